@@ -1,0 +1,1 @@
+"""The immutable document, its edits, its file format and its analysis."""

@@ -1,0 +1,1 @@
+"""An analysis as text, JSON, CSV or a script."""

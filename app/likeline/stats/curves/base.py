@@ -1,0 +1,66 @@
+"""What every curve offers. Curves know nothing of noise."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+
+from likeline.stats.outcome import Checkpoint, Reason
+from likeline.stats.sample import Array, Predictors, Sample
+
+# The centre and half-width of each predictor that a form's coordinates are measured against.
+Frame = tuple[tuple[float, float], ...]
+
+
+class Form(ABC):
+    """A curve bound to data, in well-conditioned coordinates θ.
+
+    The parameters that people read are a linear map of θ. Computing in θ is what lets x sit near
+    1e12, or a polynomial have degree 15, without losing digits.
+    """
+
+    names: tuple[str, ...]  # of the free parameters, in reporting order
+    frame: Frame
+    linear: bool  # values(θ) is jacobian · θ
+    takes_link: bool  # False where the curve is the mean itself
+
+    @abstractmethod
+    def values(self, theta: Array, x: Predictors) -> Array:
+        """The curve at x, for θ of shape (p,) or (k, p): shape (n,) or (k, n). NaN outside its domain."""
+
+    @abstractmethod
+    def jacobian(self, theta: Array, x: Predictors) -> Array:
+        """∂values/∂θ, of shape (n, p)."""
+
+    @abstractmethod
+    def to_parameters(self, theta: Array) -> Array:
+        """The parameters as people read them, for θ of shape (p,) or (k, p)."""
+
+    @abstractmethod
+    def from_parameters(self, parameters: Array) -> Array:
+        """The inverse of `to_parameters`."""
+
+    @abstractmethod
+    def adopt(self, theta: Array, frame: Frame) -> Array:
+        """This form's θ for the same curve given in another frame."""
+
+    @abstractmethod
+    def starts(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
+        """Least-squares optima to climb from, best first and fully refined; empty if none converged."""
+
+    @abstractmethod
+    def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
+        """The right-hand side with these texts in place of the parameters: `2.2 + 0.6x`."""
+
+    @abstractmethod
+    def latex(self, values: Sequence[str] | None, x_names: Sequence[str]) -> str:
+        """The same in LaTeX, from LaTeX pieces; with no values, the parameters' own symbols."""
+
+
+class Curve(ABC):
+    """A family of functions. Immutable, and equal when their specs are."""
+
+    spec: str  # as `--model` takes it
+    title: str
+
+    @abstractmethod
+    def bind(self, sample: Sample, held: Mapping[str, float]) -> Form | Reason:
+        """The form for this data, with `held` parameters as constants. An empty sample is allowed."""

@@ -1,0 +1,1 @@
+"""Optimisers, which know nothing of any one curve or noise."""

@@ -1,0 +1,1 @@
+"""Bytes in, named columns out, with what was skipped and why."""

@@ -1,0 +1,64 @@
+"""A table as it was read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Kind = Literal["number", "date", "text"]
+
+
+class TableError(Exception):
+    """A file that gives no table. The message is one line that names the cause."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Answers to what a file leaves open. None means: let the file settle it."""
+
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    encoding: str | None = None
+    separator: str | None = None  # " " stands for any run of white space
+    header_line: int | None = None  # 0 for no header
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the file does not settle, and the option that does."""
+
+    option: Literal["decimal", "dates"]
+    text: str  # names the line and the cell
+    answers: tuple[tuple[str, str], ...]  # the option's value, and how the cell reads under it
+
+
+@dataclass(frozen=True, eq=False)
+class TableColumn:
+    name: str  # unique and never empty
+    kind: Kind
+    values: NDArray[np.float64]  # NaN where a cell gave no number; dates are days since 1970-01-01
+    texts: Mapping[int, str] = field(default_factory=dict)  # by row: non-blank cells that gave no number
+    question: Question | None = None  # while it is open, the column must not be fitted
+
+
+@dataclass(frozen=True)
+class SkippedLine:
+    """A line that is no data row: a title, units, a comment or a footer."""
+
+    line: int
+    reason: str
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[TableColumn, ...]  # every column of the file, in its order
+    lines: NDArray[np.int64]  # each row's line in the file, from 1
+    set_aside: Mapping[int, str] = field(default_factory=dict)  # by row: why it is no point ("a totals row")
+    skipped: tuple[SkippedLine, ...] = ()
+    sheets: tuple[str, ...] = ()
+    read_as: ReadOptions = field(default_factory=ReadOptions)  # what was found or given
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Controls and readouts: they show an analysis and turn input into edits."""

@@ -1,0 +1,1 @@
+"""One visible thing a file. A plot takes an analysis and a style, and does no statistics."""

@@ -1,0 +1,1 @@
+"""Examples, lessons and icons."""
