@@ -1,0 +1,228 @@
+"""A document's fit and scene, as the views need them. Each part is computed when first asked for."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from likeline.document import edits
+from likeline.document.document import Document, MyLine, Scene, Theta
+from likeline.document.fitted import PENDING, Fitted, Part, fit_points, has_points, unfitted
+from likeline.document.points import Point, Points, gather, locate
+from likeline.stats.candidate import Candidate
+from likeline.stats.curves.base import Form, Frame
+from likeline.stats.fit import Fit
+from likeline.stats.landscape import Scores
+from likeline.stats.noises.base import Noise
+from likeline.stats.outcome import Checkpoint, Reason, carry_on
+from likeline.stats.sample import Array
+
+# Up to this many points, gathering and a quick fit take well under a frame.
+SMALL = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    document: Document
+    fitted: Fitted
+    draft: bool = False  # parts must be instant, and may be approximate
+    checkpoint: Checkpoint = carry_on
+
+    @property
+    def scene(self) -> Scene:
+        return self.document.scene
+
+    @property
+    def points(self) -> Points:
+        """In a drag of large data these are the points as they were grabbed; `point` is always current."""
+        return self.fitted.points
+
+    @property
+    def fit(self) -> Fit | None:
+        return self.fitted.outcome if isinstance(self.fitted.outcome, Fit) else None
+
+    @property
+    def reason(self) -> Reason | None:
+        return self.fitted.outcome if isinstance(self.fitted.outcome, Reason) else None
+
+    @property
+    def pending(self) -> bool:
+        return self.fitted.outcome is PENDING
+
+    @property
+    def provisional(self) -> bool:
+        return self.pending or (self.fit is not None and self.fit.provisional)
+
+    @property
+    def noise(self) -> Noise:
+        return self.fit.noise if self.fit else self.fitted.model.noise
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*(self.fit.notes if self.fit else ()), *self.points.notes)
+
+    @property
+    def one_predictor(self) -> bool:
+        return len(self.document.variables.x) == 1
+
+    def point(self, row: int) -> Point:
+        return locate(self.document.data, self.document.variables, row)
+
+    def refined(self, key: Hashable, compute: Callable[[bool], Part]) -> Part:
+        """A part with a quick and an exact form, as `compute(draft)`. A draft takes the exact one if it exists."""
+        draft = self.draft and not self.fitted.known((key, False))
+        return self.fitted.part((key, draft), lambda: compute(draft))
+
+    def slow(self, key: Hashable, compute: Callable[[], Part]) -> Part | None:
+        """A part that is too slow for a frame: a draft goes without it."""
+        return None if self.draft and not self.fitted.known(key) else self.fitted.part(key, compute)
+
+    @cached_property
+    def template(self) -> Candidate | None:
+        """Some candidate in the current coordinates, to make others from."""
+        return self.fit.best if self.fit else self.fitted.flat
+
+    def thetas(self, stored: tuple[Theta, ...], frame: Frame) -> Array | None:
+        """Saved candidates in the current coordinates, unless they belong to another kind of curve."""
+        if self.template is None:
+            return None
+        form = self.template.form
+        if len(frame) != len(form.frame) or any(len(theta) != len(form.names) for theta in stored):
+            return None
+        thetas = np.array(stored, np.float64).reshape(len(stored), len(form.names))
+        return thetas if frame == form.frame else thetas @ self._change_of_frame(form, frame)
+
+    def _change_of_frame(self, form: Form, frame: Frame) -> Array:
+        def compute() -> Array:
+            return np.array([form.adopt(unit, frame) for unit in np.eye(len(form.names))])
+
+        return self.fitted.part(("frame", frame), compute)
+
+    def candidate(self, stored: MyLine | None) -> Candidate | None:
+        thetas = self.thetas((stored.theta,), stored.frame) if stored else None
+        return None if thetas is None or self.template is None else self.template.with_theta(thetas[0])
+
+    @cached_property
+    def my_line_or_start(self) -> Candidate | None:
+        """My line, whether or not it is shown; before it has been moved, the flat curve."""
+        return self.candidate(self.scene.my_line) or self._start()
+
+    def _start(self) -> Candidate | None:
+        if self.fit and not self.fit.form.linear:
+            # A typed curve may have no flat member, so start visibly off the best one.
+            return self.fit.best.with_parameter(0, 0.8 * self.fit.parameters[0] or 1.0)
+        flat = self.fitted.flat
+        return self.candidate(edits.as_my_line(flat)) if flat else None
+
+    @property
+    def my_line(self) -> Candidate | None:
+        return self.my_line_or_start if self.scene.show_my_line else None
+
+    @cached_property
+    def trail(self) -> Array | None:
+        """The θ of the lines that the user has tried, oldest first."""
+        stored = self.scene.my_line
+        return self.thetas(stored.trail, stored.frame) if stored and stored.trail and self.my_line else None
+
+    @property
+    def shown_fit(self) -> Fit | None:
+        """The fit, unless it is hidden."""
+        return self.fit if self.scene.best_fit else None
+
+    @property
+    def subject(self) -> Candidate | None:
+        """The curve whose residuals are drawn: my line while it is shown, else the best fit."""
+        return self.my_line or (self.shown_fit.best if self.shown_fit else None)
+
+    def score(self, thetas: Array) -> Scores | None:
+        landscape = self.fitted.landscape
+        if landscape is None:
+            return None
+        return self.refined(("score", thetas.tobytes()), lambda draft: landscape.score(thetas, draft=draft))
+
+    @cached_property
+    def my_score(self) -> Scores | None:
+        return self.score(self.my_line.theta[None]) if self.my_line else None
+
+    @cached_property
+    def trail_scores(self) -> Scores | None:
+        landscape = self.fitted.landscape
+        if self.trail is None or landscape is None:
+            return None
+        return landscape.score(self.trail, draft=self.draft or len(self.points.sample) > SMALL)
+
+    @cached_property
+    def subject_scale(self) -> float | None:
+        """The noise scale that goes with the subject: given, or the one that suits it best."""
+        if self.fitted.model.sigma is not None:
+            return self.fitted.model.sigma
+        if self.my_line:
+            scale = self.my_score.scale if self.my_score else None
+            return float(scale[0]) if scale is not None and scale[0] > 0 else None
+        return self.fit.scale if self.fit and not self.fit.exact else None
+
+    def with_my_line(self, candidate: Candidate, *, leave_trail: bool = True) -> Document:
+        """The document with my line shown there."""
+        trail = self.trail
+        if leave_trail and self.my_line:
+            here = self.my_line.theta[None]
+            trail = here if trail is None else np.vstack([trail, here])
+        return edits.with_scene(self.document, my_line=edits.as_my_line(candidate, trail), show_my_line=True)
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether the exact form of every part is as quick as its draft."""
+        fit = self.fit
+        if len(self.points.sample) > SMALL or self.pending:
+            return False
+        if fit is None:
+            return self.fitted.final
+        return fit.form.linear and fit.noise.quadratic and fit.model.prior is None
+
+
+def analyse(
+    document: Document, previous: Analysis | None = None, checkpoint: Checkpoint = carry_on
+) -> Analysis:
+    """The exact analysis, reusing whatever of an earlier one still holds."""
+    if previous and previous.fitted.final and previous.fitted.serves(document):
+        return Analysis(document, previous.fitted, checkpoint=checkpoint)
+    fitted = fit_points(points_for(document, previous), document.setup, checkpoint)
+    return Analysis(document, fitted, checkpoint=checkpoint)
+
+
+def points_for(document: Document, previous: Analysis | None) -> Points:
+    if previous and has_points(previous.points, document):
+        return previous.points
+    return gather(document.data, document.variables)
+
+
+def sketch(document: Document, previous: Analysis | None) -> Analysis:
+    """A draft that never searches. It is instant for small data, or where only the scene changed."""
+    if previous and previous.fitted.serves(document):
+        return Analysis(document, previous.fitted, draft=True)
+    points = points_for(document, previous)
+    waiting = unfitted(points, document.setup)
+    near = previous.fit if previous and _continues(previous.document, document) else None
+    flat = None if near else waiting.flat
+    must_search = flat is not None and not flat.form.linear
+    fitted = waiting if must_search else fit_points(points, document.setup, near=near)
+    if near and not isinstance(fitted.outcome, Fit) and not near.form.linear:
+        fitted = waiting  # the warm start failed, which says nothing about a fresh one
+    return Analysis(document, fitted, draft=True)
+
+
+def same_subject(one: Document, other: Document) -> bool:
+    """Whether both plot the same quantities of the same table, edits apart."""
+    axes = replace(one.variables, errors=other.variables.errors, errors_are=other.variables.errors_are)
+    return one.data.lines is other.data.lines and axes == other.variables
+
+
+def _continues(before: Document, after: Document) -> bool:
+    one, other = before.setup, after.setup
+    same_family = one.noise.partition(":")[0] == other.noise.partition(":")[0]
+    return (
+        same_subject(before, after)
+        and same_family
+        and (one.curve, one.held, one.starts) == (other.curve, other.held, other.starts)
+    )

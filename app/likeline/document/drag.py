@@ -1,0 +1,29 @@
+"""The frames of a drag: this document with one point moved, at a cost that does not grow with the data."""
+
+from likeline.document.analysis import SMALL, Analysis
+from likeline.document.document import Document
+from likeline.document.fitted import Fitted
+from likeline.document.points import gather, locate
+from likeline.stats.live import Live
+
+
+class Drag:
+    def __init__(self, grabbed: Analysis, row: int) -> None:
+        self.row = row
+        self._fitted = fitted = grabbed.fitted
+        index = fitted.points.index_of(row)
+        self._live = None
+        if index is not None and not fitted.points.problem and not grabbed.pending:
+            self._live = Live(fitted.outcome, fitted.points.sample, fitted.model, index, fitted.landscape)
+
+    def frame(self, document: Document) -> Analysis:
+        """The draft for a document that differs from the grabbed one in this row alone."""
+        before = self._fitted
+        outcome, landscape = before.outcome, before.landscape
+        if self._live:
+            point = locate(document.data, document.variables, self.row)
+            outcome, landscape = self._live.moved(point.x, point.y, point.spread)
+        small = len(before.points.sample) <= SMALL
+        points = gather(document.data, document.variables) if small else before.points
+        fitted = Fitted(points, before.setup, before.model, outcome, landscape, final=False)
+        return Analysis(document, fitted, draft=True)

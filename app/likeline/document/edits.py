@@ -1,0 +1,186 @@
+"""Every way to change a document. Each takes a document and gives a new one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from likeline.document.data import Column, Data, as_rows, union, without
+from likeline.document.document import Descent, Document, MyLine, Sampling, Scene, Transform, Variables, View
+from likeline.document.transforms import TRANSFORMS
+from likeline.stats.candidate import Candidate
+from likeline.stats.sample import Array, Indices
+
+TRAIL_LENGTH = 120
+
+
+def with_data(document: Document, **changes: Any) -> Document:
+    return replace(document, data=replace(document.data, **changes))
+
+
+def with_scene(document: Document, **changes: Any) -> Document:
+    return replace(document, scene=replace(document.scene, **changes))
+
+
+def with_view(document: Document, **changes: Any) -> Document:
+    return replace(document, view=replace(document.view, **changes))
+
+
+def with_setup(document: Document, **changes: Any) -> Document:
+    before = document.setup
+    if changes.get("curve", before.curve) != before.curve:
+        changes = {"starts": (), "held": (), **changes}
+    after = replace(before, **changes)
+
+    def coordinates(curve: str, noise: str, held: Any) -> object:
+        from likeline.stats.noises.registry import parse_noise
+
+        return curve, parse_noise(noise).link.name, [name for name, _ in held]
+
+    same = coordinates(before.curve, before.noise, before.held) == coordinates(
+        after.curve, after.noise, after.held
+    )
+    return replace(document if same else _without_candidates(document), setup=after)
+
+
+def with_variables(document: Document, **changes: Any) -> Document:
+    before = document.variables
+    after = replace(before, **changes)
+    if replace(after, errors=before.errors, errors_are=before.errors_are) != before:
+        document = with_scene(_without_candidates(document), predict_at=None)
+        document = replace(document, view=View(panel=document.view.panel))
+    return replace(document, variables=after)
+
+
+def _without_candidates(document: Document) -> Document:
+    """Forget parameters that mean nothing once the curve or the axes have changed."""
+    scene = document.scene
+    return with_scene(
+        document,
+        my_line=None,
+        descent=Descent(scene.descent.method),
+        sampling=Sampling(scene.sampling.source, seed=scene.sampling.seed),
+    )
+
+
+def with_cells(document: Document, rows: Indices, cells: Mapping[int, Array]) -> Document:
+    """Set these rows of each given column. NaN blanks a cell."""
+    columns = list(document.data.columns)
+    for index, values in cells.items():
+        columns[index] = columns[index].with_values(rows, values)
+    return with_data(document, columns=tuple(columns))
+
+
+def add_rows(document: Document, count: int) -> Document:
+    """Blank rows at the end; the first is number `document.data.size`."""
+    return with_data(document, added=document.data.added + count)
+
+
+def add_column(document: Document, name: str, value: float = np.nan) -> Document:
+    data = document.data
+    column = Column(_unused(name, data.columns), np.full(len(data.lines), value))
+    if data.added and not np.isnan(value):
+        column = column.with_values(np.arange(len(data.lines), data.size), np.full(data.added, value))
+    return with_data(document, columns=(*data.columns, column))
+
+
+def rename_column(document: Document, index: int, name: str) -> Document:
+    columns = list(document.data.columns)
+    column = columns.pop(index)
+    columns.insert(index, replace(column, name=_unused(name.strip() or column.name, columns)))
+    return with_data(document, columns=tuple(columns))
+
+
+def _unused(name: str, columns: tuple[Column, ...] | list[Column]) -> str:
+    taken = {column.name for column in columns}
+    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
+    return next(choice for choice in (name, *numbered) if choice not in taken)
+
+
+def _untransformed(transform: Transform, plotted: float, was: float) -> Array:
+    with np.errstate(all="ignore"):
+        value = TRANSFORMS[transform].inverse(np.array([plotted]))
+    # Squaring loses the sign, so a moved point keeps the one that it had.
+    return -value if transform == "square" and was < 0 else value
+
+
+def move_point(document: Document, row: int, x: float | None, y: float) -> Document:
+    """Put a row where x and y are plotted. With no x, only y changes."""
+    variables, columns = document.variables, document.data.columns
+    cells = {variables.y: _untransformed(variables.y_transform, y, columns[variables.y].value(row))}
+    if x is not None:
+        cells[variables.x[0]] = _untransformed(variables.x_transform, x, columns[variables.x[0]].value(row))
+    if not all(np.isfinite(value[0]) for value in cells.values()):
+        return document
+    return with_cells(document, as_rows([row]), cells)
+
+
+def add_point(document: Document, x: float, y: float) -> Document:
+    """A new row, with an error bar or weight like the others'."""
+    row, errors = document.data.size, document.variables.errors
+    document = move_point(add_rows(document, 1), row, x, y)
+    if errors is None:
+        return document
+    others = document.data.columns[errors].values(row + 1)[-1000:]
+    typical = np.median(others[others > 0]) if (others > 0).any() else 1.0
+    return with_cells(document, as_rows([row]), {errors: np.array([typical])})
+
+
+def set_error_bar(document: Document, row: int, plotted: float) -> Document:
+    variables = document.variables
+    assert variables.errors is not None
+    y = np.array([document.data.columns[variables.y].value(row)])
+    with np.errstate(all="ignore"):
+        error = plotted / np.abs(TRANSFORMS[variables.y_transform].slope(y))
+    return with_cells(document, as_rows([row]), {variables.errors: error})
+
+
+def add_error_bars(document: Document, size: float) -> Document:
+    """A new column of equal error bars, to be dragged or typed over."""
+    document = add_column(document, "error bar", size)
+    document = with_setup(document, sigma=None)
+    return with_variables(document, errors=len(document.data.columns) - 1, errors_are="known")
+
+
+def remove_rows(document: Document, rows: Indices) -> Document:
+    data = document.data
+    return with_data(document, removed=union(data.removed, rows), excluded=without(data.excluded, rows))
+
+
+def exclude_rows(document: Document, rows: Indices) -> Document:
+    return with_data(document, excluded=union(document.data.excluded, rows))
+
+
+def include_rows(document: Document, rows: Indices) -> Document:
+    """Fit these rows again, whether the user or the reader had left them out."""
+    data = document.data
+    still_aside = without(as_rows(list(data.set_aside)), rows)
+    set_aside = {int(row): data.set_aside[int(row)] for row in still_aside}
+    return with_data(document, excluded=without(data.excluded, rows), set_aside=set_aside)
+
+
+def toggle_excluded(document: Document, rows: Indices) -> Document:
+    """Exclude the rows, or bring them back if none of them is fitted."""
+    data = document.data
+    if len(without(without(rows, data.excluded), as_rows(list(data.set_aside)))):
+        return exclude_rows(document, rows)
+    return include_rows(document, rows)
+
+
+def clear(document: Document) -> Document:
+    """An empty plot with the same model."""
+    scene, defaults = document.scene, Scene()
+    fresh = replace(defaults, residuals=scene.residuals, bells=scene.bells, best_fit=scene.best_fit)
+    setup = (
+        document.setup
+        if len(document.variables.x) == 1
+        else replace(document.setup, curve="line", prior=None)
+    )
+    empty = Data.from_values({"x": [], "y": []})
+    return Document(empty, Variables(), setup, fresh, View(panel=document.view.panel))
+
+
+def as_my_line(candidate: Candidate, trail: Array | None = None) -> MyLine:
+    tried = () if trail is None else tuple(map(tuple, trail[-TRAIL_LENGTH:].tolist()))
+    return MyLine(tuple(candidate.theta.tolist()), candidate.form.frame, tried)

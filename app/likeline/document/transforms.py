@@ -1,0 +1,36 @@
+"""Transforms of x and y. Outside its domain a transform gives no finite value."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.document.document import Transform
+from likeline.stats.sample import Array
+
+Function = Callable[[Array], Array]
+
+
+@dataclass(frozen=True)
+class Mapping:
+    title: str
+    label: str  # a pattern for the axis name
+    forward: Function
+    inverse: Function
+    slope: Function  # carries an error bar along, to first order
+
+    def name(self, column: str) -> str:
+        needs_brackets = "(" not in self.label and self.label != "{}" and not column.isalnum()
+        return self.label.format(f"({column})" if needs_brackets else column)
+
+
+TRANSFORMS: dict[Transform, Mapping] = {
+    "none": Mapping("none", "{}", lambda v: v, lambda v: v, np.ones_like),
+    "log": Mapping("log", "log({})", np.log, np.exp, lambda v: 1 / v),
+    "log10": Mapping("log₁₀", "log₁₀({})", np.log10, lambda v: 10**v, lambda v: 1 / (v * np.log(10))),
+    "sqrt": Mapping(
+        "square root", "√{}", np.sqrt, lambda v: np.maximum(v, 0) ** 2, lambda v: 0.5 / np.sqrt(v)
+    ),
+    "square": Mapping("square", "{}²", np.square, lambda v: np.sqrt(np.maximum(v, 0)), lambda v: 2 * v),
+    "reciprocal": Mapping("reciprocal", "1/{}", lambda v: 1 / v, lambda v: 1 / v, lambda v: -1 / v**2),
+}
