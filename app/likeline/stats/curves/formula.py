@@ -1,0 +1,133 @@
+"""Curves typed as formulas."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from likeline.stats.curves.base import Curve, Form, Frame
+from likeline.stats.curves.formula_print import Language, as_latex, as_source, as_text, source_names, symbol
+from likeline.stats.curves.formula_syntax import parse
+from likeline.stats.curves.formula_tape import Tape
+from likeline.stats.curves.formula_tree import Node, number
+from likeline.stats.outcome import Checkpoint, Reason, SpecError
+from likeline.stats.sample import Array, Predictors, Sample
+
+
+def parse_formula(text: str) -> "Formula":
+    """The curve that `text` describes. Raises SpecError, with the position of the mistake."""
+    _parsed(text)
+    return Formula(text.strip(), "Formula", text.strip())
+
+
+_parsed = lru_cache(maxsize=64)(parse)
+
+
+@dataclass(frozen=True)
+class Formula(Curve):
+    spec: str
+    title: str = field(compare=False)
+    formula: str = field(compare=False)
+
+    @property
+    def tree(self) -> Node:
+        return _parsed(self.formula)
+
+    @cached_property
+    def parameter_names(self) -> tuple[str, ...]:
+        """In order of appearance, but b1, b2, … in order of number."""
+        names = tuple(self.tree.parameters)
+        stem = names[0].rstrip("0123456789")
+        if all(re.fullmatch(stem + "[0-9]+", name) for name in names):
+            return tuple(sorted(names, key=lambda name: int(name.removeprefix(stem))))
+        return names
+
+    @cached_property
+    def variables(self) -> dict[str, int]:
+        """Each variable as typed, and which predictor it stands for."""
+        return {node.name: int(node.value) for node in self.tree.walk() if node.op == "x"}
+
+    def latex(self) -> str:
+        """The right-hand side, in its own symbols."""
+        return as_latex(self.tree, {name: symbol(name) for name in (*self.parameter_names, *self.variables)})
+
+    def source_names(self, language: Language) -> tuple[str, ...]:
+        """What `source` calls each of `parameter_names`."""
+        return source_names(self.parameter_names, language)
+
+    def source(self, language: Language) -> str:
+        """An expression in the variables and `source_names`. Python needs `np`, and `scipy` for erf."""
+        leaves = dict(zip(self.parameter_names, self.source_names(language), strict=True))
+        return as_source(self.tree, leaves | {name: name for name in self.variables}, language)
+
+    def bind(self, sample: Sample, held: Mapping[str, float]) -> Form | Reason:
+        if unknown := _unknown(held, self.parameter_names, "hold"):
+            return Reason(unknown)
+        chosen, needed = len(sample.x), max(self.variables.values()) + 1
+        if needed > chosen:
+            return Reason(f"The formula uses x{needed}, so it needs {needed} predictors, not {chosen}.")
+        if chosen > 1 and "x" in self.variables:
+            return Reason(f"With {chosen} predictors, the curve must be a formula in x1, x2, …, not in x.")
+        return _form(self, tuple(held.items()))
+
+
+def _unknown(names: Mapping[str, float], known: Sequence[str], verb: str) -> str:
+    strangers = ", ".join(name for name in names if name not in known)
+    return strangers and f"The formula has no parameter {strangers} to {verb}; it has {', '.join(known)}."
+
+
+class FormulaForm(Form):
+    """θ is the free parameters themselves."""
+
+    frame: Frame = ()
+    linear = False
+    takes_link = False
+
+    def __init__(self, curve: Formula, held: tuple[tuple[str, float], ...]) -> None:
+        constants = {name: number(value) for name, value in held}
+        self.names = tuple(name for name in curve.parameter_names if name not in constants)
+        self._curve = curve
+        self._tree = curve.tree.substitute(constants)
+        self._tape = Tape(self._tree, self.names)
+
+    def values(self, theta: Array, x: Predictors) -> Array:
+        return self._tape.values(theta, x)
+
+    def jacobian(self, theta: Array, x: Predictors) -> Array:
+        return self._tape.linearise(theta, x, range(len(self.names)))[1].T
+
+    def to_parameters(self, theta: Array) -> Array:
+        return theta
+
+    def from_parameters(self, parameters: Array) -> Array:
+        return parameters
+
+    def adopt(self, theta: Array, frame: Frame) -> Array:
+        return theta
+
+    def starts(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
+        from likeline.stats.solvers.search import least_squares_optima
+
+        if unknown := _unknown(given, self._curve.parameter_names, "start"):
+            raise SpecError(unknown)
+        if not self.names:
+            return [np.empty(0)]
+        free = {name: value for name, value in given.items() if name in self.names}
+        return least_squares_optima(self._tree, self.names, sample, free, checkpoint)
+
+    def _leaves(self, values: Sequence[str], x_names: Sequence[str]) -> dict[str, str]:
+        variables = {name: x_names[index] for name, index in self._curve.variables.items()}
+        return variables | dict(zip(self.names, values, strict=True))
+
+    def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
+        return as_text(self._tree, self._leaves(values, x_names))
+
+    def latex(self, values: Sequence[str] | None, x_names: Sequence[str]) -> str:
+        pieces = [symbol(name) for name in self.names] if values is None else values
+        return as_latex(self._tree, self._leaves(pieces, x_names))
+
+
+# A drag binds the same curve in every frame.
+_form = lru_cache(maxsize=64)(FormulaForm)
