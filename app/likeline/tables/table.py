@@ -42,6 +42,7 @@ class TableColumn:
     values: NDArray[np.float64]  # NaN where a cell gave no number; dates are days since 1970-01-01
     texts: Mapping[int, str] = field(default_factory=dict)  # by row: non-blank cells that gave no number
     question: Question | None = None  # while it is open, the column must not be fitted
+    is_auxiliary: bool = False  # row numbers or a few settings beside the data: a poor default for x or y
 
 
 @dataclass(frozen=True)
@@ -62,3 +63,27 @@ class Table:
     sheets: tuple[str, ...] = ()
     read_as: ReadOptions = field(default_factory=ReadOptions)  # what was found or given
     notes: tuple[str, ...] = ()
+
+    def usable_columns(self) -> list[int]:
+        """The number and date columns that have values, the best default x and y first."""
+        usable = [
+            index
+            for index, column in enumerate(self.columns)
+            if column.kind != "text" and not np.isnan(column.values).all()
+        ]
+        main = [index for index in usable if not self.columns[index].is_auxiliary]
+        if len(main) < 2:
+            return usable
+        if self.columns[main[0]].kind == "date":  # an end date is a poor y for a start date
+            main[1:] = sorted(main[1:], key=lambda index: self.columns[index].kind == "date")
+        return main + [index for index in usable if self.columns[index].is_auxiliary]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether this is an ordinary two-column file, which needs no preview."""
+        return (
+            len(self.columns) == len(self.usable_columns()) == 2
+            and len(self.sheets) <= 1
+            and not (self.set_aside or self.skipped or self.notes)
+            and not any(column.question for column in self.columns)
+        )
