@@ -11,9 +11,11 @@ from likeline.stats.curves.base import Curve, Form, Frame
 from likeline.stats.curves.formula_print import Language, as_latex, as_source, as_text, source_names, symbol
 from likeline.stats.curves.formula_syntax import parse
 from likeline.stats.curves.formula_tape import Tape
-from likeline.stats.curves.formula_tree import Node, number
+from likeline.stats.curves.formula_tree import Node, number, parameter
 from likeline.stats.outcome import Checkpoint, Reason, SpecError
 from likeline.stats.sample import Array, Predictors, Sample
+
+Held = tuple[tuple[str, float], ...]
 
 
 def parse_formula(text: str) -> "Formula":
@@ -70,7 +72,10 @@ class Formula(Curve):
             return Reason(f"The formula uses x{needed}, so it needs {needed} predictors, not {chosen}.")
         if chosen > 1 and "x" in self.variables:
             return Reason(f"With {chosen} predictors, the curve must be a formula in x1, x2, …, not in x.")
-        return _form(self, tuple(held.items()))
+        return self._form(sample, tuple(held.items()))
+
+    def _form(self, sample: Sample, held: Held) -> "FormulaForm":
+        return _typed_form(self, held)
 
 
 def _unknown(names: Mapping[str, float], known: Sequence[str], verb: str) -> str:
@@ -85,10 +90,10 @@ class FormulaForm(Form):
     linear = False
     takes_link = False
 
-    def __init__(self, curve: Formula, held: tuple[tuple[str, float], ...]) -> None:
-        constants = {name: number(value) for name, value in held}
-        self.names = tuple(name for name in curve.parameter_names if name not in constants)
-        self._curve = curve
+    def __init__(self, curve: Formula, held: Held) -> None:
+        constants = {parameter(name): number(value) for name, value in held}
+        self.names = tuple(name for name in curve.parameter_names if parameter(name) not in constants)
+        self.curve = curve  # exactly what is fitted, which is what a script should repeat
         self._tree = curve.tree.substitute(constants)
         self._tape = Tape(self._tree, self.names)
 
@@ -108,17 +113,20 @@ class FormulaForm(Form):
         return theta
 
     def starts(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
-        from likeline.stats.solvers.search import least_squares_optima
-
-        if unknown := _unknown(given, self._curve.parameter_names, "start"):
+        if unknown := _unknown(given, self.curve.parameter_names, "start"):
             raise SpecError(unknown)
         if not self.names:
             return [np.empty(0)]
-        free = {name: value for name, value in given.items() if name in self.names}
-        return least_squares_optima(self._tree, self.names, sample, free, checkpoint)
+        return self._optima(sample, {name: given[name] for name in self.names if name in given}, checkpoint)
+
+    def _optima(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
+        from likeline.stats.solvers.search import least_squares_optima, refined_start
+
+        solve = refined_start if len(given) == len(self.names) else least_squares_optima
+        return solve(self._tree, self.names, sample, given, checkpoint)
 
     def _leaves(self, values: Sequence[str], x_names: Sequence[str]) -> dict[str, str]:
-        variables = {name: x_names[index] for name, index in self._curve.variables.items()}
+        variables = {name: x_names[index] for name, index in self.curve.variables.items()}
         return variables | dict(zip(self.names, values, strict=True))
 
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
@@ -130,4 +138,4 @@ class FormulaForm(Form):
 
 
 # A drag binds the same curve in every frame.
-_form = lru_cache(maxsize=64)(FormulaForm)
+_typed_form = lru_cache(maxsize=64)(FormulaForm)

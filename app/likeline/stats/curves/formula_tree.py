@@ -36,17 +36,17 @@ class Node:
             yield node
             waiting.extend(reversed(node.args))
 
-    def substitute(self, leaves: Mapping[str, "Node"]) -> "Node":
-        """The tree with these in place of the parameters that they are named for."""
-        if not self.args:
-            return leaves.get(self.name, self) if self.op == "parameter" else self
-        return Node(self.op, tuple(arg.substitute(leaves) for arg in self.args))
+    def substitute(self, parts: Mapping["Node", "Node"]) -> "Node":
+        """The tree with each of these parts replaced."""
+        if self in parts or not self.args:
+            return parts.get(self, self)
+        return Node(self.op, tuple(arg.substitute(parts) for arg in self.args))
 
-    def terms(self) -> list["Node"]:
-        """What this adds up, signs aside."""
-        if self.op in ("+", "-", "neg"):
-            return [term for arg in self.args for term in arg.terms()]
-        return [self]
+    def terms(self, sign: int = 1) -> list[tuple["Node", int]]:
+        """What this adds up, and the sign of each."""
+        if self.op in ("+", "-"):
+            return self.args[0].terms(sign) + self.args[1].terms(sign if self.op == "+" else -sign)
+        return self.args[0].terms(-sign) if self.op == "neg" else [(self, sign)]
 
     def factors(self, power: float = 1.0) -> list[tuple["Node", float]]:
         """What this multiplies together and the power of each, signs aside."""

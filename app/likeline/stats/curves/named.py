@@ -1,19 +1,82 @@
 """The curves that have names. Each is a formula, parsed when first used."""
 
-from likeline.stats.curves.base import Curve
-from likeline.stats.curves.formula import Formula
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+
+from likeline.stats.curves.base import Curve, Frame
+from likeline.stats.curves.formula import Formula, FormulaForm, Held
+from likeline.stats.outcome import Checkpoint
+from likeline.stats.sample import Array, Sample
+
+# Data this many of its own spans away from zero is measured from a round number beside it.
+_FAR = 20
+
+
+@dataclass(frozen=True)
+class NamedCurve(Formula):
+    # Its amplitude A and phase phi describe x = 0, where a curve through dates would overflow.
+    movable: bool = field(default=False, compare=False)
+
+    def _form(self, sample: Sample, held: Held) -> FormulaForm:
+        return _named_form(self, held, _origin(sample.x[0]) if self.movable and len(sample) else 0.0)
+
+
+def _origin(x: Array) -> float:
+    low, span = float(x.min()), float(np.ptp(x))
+    if not 0 < _FAR * span < abs(low):
+        return 0.0
+    digits = -math.floor(math.log10(span))
+    return round(math.floor(low * 10.0**digits) / 10.0**digits, digits)
+
+
+class _NamedForm(FormulaForm):
+    def __init__(self, curve: NamedCurve, held: Held, origin: float) -> None:
+        moved = f"(x {'-' if origin > 0 else '+'} {repr(abs(origin)).removesuffix('.0')})"
+        super().__init__(
+            replace(curve, formula=re.sub(r"\bx\b", moved, curve.formula)) if origin else curve, held
+        )
+        self.frame = ((origin, 1.0),) if origin else ()
+        self._held = held
+
+    def adopt(self, theta: Array, frame: Frame) -> Array:
+        if frame == self.frame:
+            return theta
+        shift = (self.frame[0][0] if self.frame else 0.0) - (frame[0][0] if frame else 0.0)
+        named = dict(self._held) | dict(zip(self.names, theta.T, strict=True))
+        with np.errstate(all="ignore"):
+            named["A"] = named["A"] * np.exp(shift * (named.get("k", 0.0) - 1 / named.get("tau", np.inf)))
+            if "phi" in named:
+                named["phi"] = np.angle(np.exp(1j * (named["phi"] + math.tau * shift / named["T"])))
+        return np.array([named[name] for name in self.names]).T
+
+    def _optima(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
+        from likeline.stats.solvers.search import least_squares_optima
+
+        # Whatever the start, widths and periods come out positive: their signs say nothing new.
+        given = {name: abs(value) if name in ("w", "T") else value for name, value in given.items()}
+        return least_squares_optima(self._tree, self.names, sample, given, checkpoint)
+
+
+_named_form = lru_cache(maxsize=64)(_NamedForm)
 
 NAMED_CURVES: dict[str, Curve] = {
     curve.spec: curve
     for curve in (
-        Formula("exponential", "Exponential growth", "a*exp(k*x)"),
-        Formula("decay", "Exponential decay", "a*exp(-x/tau) + c"),
-        Formula("power", "Power law", "a*x^b"),
-        Formula("logarithm", "Logarithm", "a + b*ln(x)"),
-        Formula("logistic", "Logistic", "L/(1 + exp(-k*(x - x0)))"),
-        Formula("michaelis-menten", "Michaelis–Menten", "V_max*x/(K_m + x)"),
-        Formula("gaussian-peak", "Gaussian peak", "A*exp(-(x - mu)^2/(2*w^2)) + c"),
-        Formula("sinusoid", "Sinusoid", "A*sin(2*pi*x/T + phi) + c"),
-        Formula("damped-oscillation", "Damped oscillation", "A*exp(-x/tau)*cos(2*pi*x/T + phi) + c"),
+        NamedCurve("exponential", "Exponential growth", "A*exp(k*x)", movable=True),
+        NamedCurve("decay", "Exponential decay", "A*exp(-x/tau) + c", movable=True),
+        NamedCurve("power", "Power law", "a*x^b"),
+        NamedCurve("logarithm", "Logarithm", "a + b*ln(x)"),
+        NamedCurve("logistic", "Logistic", "L/(1 + exp(-k*(x - x0)))"),
+        NamedCurve("michaelis-menten", "Michaelis–Menten", "V_max*x/(K_m + x)"),
+        NamedCurve("gaussian-peak", "Gaussian peak", "A*exp(-(x - mu)^2/(2*w^2)) + c"),
+        NamedCurve("sinusoid", "Sinusoid", "A*sin(2*pi*x/T + phi) + c", movable=True),
+        NamedCurve(
+            "damped-oscillation", "Damped oscillation", "A*exp(-x/tau)*cos(2*pi*x/T + phi) + c", movable=True
+        ),
     )
 }

@@ -1,7 +1,7 @@
 """Levenberg–Marquardt least squares, for many starts at once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,11 @@ class Descent:
     thetas: Array
     sse: Array
     converged: NDArray[np.bool_]
+    stalled: NDArray[np.bool_]  # no step helped, however short: at an optimum, a kink or the domain's edge
     rounding: Array  # of the residuals' norm
+
+    def select(self, rows: list[int]) -> "Descent":
+        return Descent(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
 def norms(rows: Array) -> Array:
@@ -39,6 +43,13 @@ def norms(rows: Array) -> Array:
         largest = np.abs(rows[extreme]).max(axis=-1, initial=1e-300)
         lengths[extreme] = largest * np.linalg.norm(rows[extreme] / largest[:, None], axis=-1)
     return lengths
+
+
+def unit_weights(sample: Sample) -> Array:
+    """Multipliers of the residuals, scaled so that y has length 1 in any units."""
+    weights = np.ones(1) if sample.spread is None else sample.spread.min() / sample.spread
+    with np.errstate(all="ignore"):
+        return weights / (float(norms((sample.y * weights)[None])[0]) or 1.0)
 
 
 def _local_models(linearise: Linearise, thetas: Array, floor: Array) -> list[Array]:
@@ -102,7 +113,7 @@ def descend(
             stuck = ~better & (settled | (growth[rows] > 2**12))
             moving[rows] = ~stuck & (removable[rows] > tolerance**2 * sse[rows])
         arrived = removable <= max(_ARRIVED, tolerance) ** 2 * sse + 16 * rounding**2
-        return Descent(thetas, sse, np.isfinite(sse) & arrived, rounding)
+        return Descent(thetas, sse, np.isfinite(sse) & arrived, np.isfinite(sse) & ~moving, rounding)
 
 
 def refine(
@@ -116,13 +127,12 @@ def refine(
     """The weighted least-squares optimum near θ, or None. A tolerance of 1e-5 is plenty for a drag."""
     if not len(theta):
         return theta
-    weights = 1.0 if sample.spread is None else 1 / sample.spread
-    rounding = EPSILON * np.linalg.norm(sample.y * weights)
+    weights = unit_weights(sample)
 
     def linearise(thetas: Array) -> tuple[Array, Array, Array]:
         residuals = (sample.y - form.values(thetas[0], sample.x)) * weights
         slopes = form.jacobian(thetas[0], sample.x).T * weights
-        return residuals[None], slopes[None], np.array([rounding])
+        return residuals[None], slopes[None], np.array([EPSILON])
 
     found = descend(linearise, theta[None], iterations, tolerance, 1e-9, checkpoint)
     return found.thetas[0] if found.converged[0] else None

@@ -1,0 +1,192 @@
+"""A formula's least-squares optima, found with or without starting values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from likeline.stats.curves.formula_tape import Tape
+from likeline.stats.curves.formula_tree import Node
+from likeline.stats.outcome import Checkpoint
+from likeline.stats.sample import Array, Sample
+from likeline.stats.solvers.marquardt import EPSILON, Descent, descend, unit_weights
+from likeline.stats.solvers.search_projection import WAVES, Projection, Separation
+from likeline.stats.solvers.search_seeds import Seeds, fastest_turn
+
+# The search runs on this many points, then briefly on more, to catch features that the few missed.
+_FEW, _MORE = 320, 4000
+_POOL = 8
+_MOST_ROUNDS = 40
+# In elementary array operations, so that the limit is the same on every machine.
+_BUDGET = 6e8
+_SAME = 1e-6
+# Terms this much larger than y cancel each other: the parameters are running off to infinity.
+_RUNAWAY = 1e7
+
+
+def least_squares_optima(
+    tree: Node, names: Sequence[str], sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint
+) -> list[Array]:
+    """Distinct optima, best first; widths, periods and amplitudes are positive unless given otherwise."""
+    if len(sample) < len(names):
+        return []
+    with np.errstate(all="ignore"):
+        separation = Separation(tree, names)
+        if not separation.nonlinear:
+            thetas = Projection(separation, sample).thetas(np.empty((1, 0)))
+            return [theta for theta in separation.as_typed(thetas) if np.isfinite(theta).all()]
+        return _Search(separation, sample, given, checkpoint).optima()
+
+
+def refined_start(
+    tree: Node, names: Sequence[str], sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint
+) -> list[Array]:
+    """The optimum downhill from a value for every parameter, if there is one."""
+    projected = least_squares_optima(tree, names, sample, given, checkpoint)
+    if len(sample) < len(names):
+        return projected
+    tape, weights = Tape(tree, names), unit_weights(sample)
+
+    def linearise(thetas: Array) -> tuple[Array, Array, Array]:
+        values, slopes = tape.linearise(thetas, sample.x, range(len(names)))
+        return (sample.y - values) * weights, slopes * weights, np.full(len(thetas), EPSILON)
+
+    # Plain descent keeps the signs and roles that the start implies; projection copes with worse starts.
+    start = np.array([[given[name] for name in names]])
+    plain = descend(linearise, start, 500, checkpoint=checkpoint)
+    if projected:
+        rival = descend(linearise, projected[0][None], 0)
+        if not plain.converged[0] or _beats(rival.sse[0], plain.sse[0], rival.rounding[0]):
+            return projected
+    return list(plain.thetas[plain.converged])
+
+
+def _beats(sse: float, other: float, rounding: float) -> bool:
+    return bool(np.sqrt(sse) * (1 + _SAME) + 8 * rounding < np.sqrt(other))
+
+
+def _subsample(sample: Sample, size: int, rng: np.random.Generator) -> Sample:
+    """Random rows, which alias no period, and the ends, which bound the domain."""
+    if len(sample) <= 1.25 * size:
+        return sample
+    ends = [end(column) for column in sample.x for end in (np.argmin, np.argmax)]
+    rows = np.union1d(rng.choice(len(sample), size, replace=False), ends)
+    spread = None if sample.spread is None else sample.spread[rows]
+    return replace(sample, x=tuple(x[rows] for x in sample.x), y=sample.y[rows], spread=spread, lines=None)
+
+
+class _Search:
+    """Keeps a pool of the best descents so far, and redraws parts of them until none improves."""
+
+    def __init__(
+        self, separation: Separation, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint
+    ) -> None:
+        self._separation = separation
+        self._sample = sample
+        self._checkpoint = checkpoint
+        self._rng = np.random.default_rng(0)
+        names = separation.nonlinear_names
+        self._given = np.array([given.get(name, np.nan) for name in names])
+        self._open = np.isnan(self._given)
+        self._work = 0.0
+        nodes = list(dict.fromkeys(separation.tree.walk()))
+        self._kinked = any(node.op == "abs" for node in nodes)
+        waves = [node.args[0] for node in nodes if node.op in WAVES and node.has_x and node.parameters]
+        self._waves = [Tape(wave, names) for wave in waves if given.keys().isdisjoint(wave.parameters)]
+        self._fastest = max(map(fastest_turn, sample.x)) if waves else 100.0
+        # Parameters that belong together, such as one peak's centre and width.
+        parts = [node for node in nodes if node.op not in ("+", "-", "neg")]
+        groups = (
+            np.unique([[name in node.parameters for name in names] for node in parts], axis=0) & self._open
+        )
+        self._groups = groups[groups.any(axis=1)]
+
+    def optima(self) -> list[Array]:
+        pool = self._given[None]
+        if self._open.any():
+            problem = Projection(self._separation, _subsample(self._sample, _FEW, self._rng))
+            found = self._explore(problem, pool[:0], 28, patience=min(2 * int(self._open.sum()), 10))
+            if problem.sample is not self._sample:
+                problem = Projection(self._separation, _subsample(self._sample, _MORE, self._rng))
+                found = self._explore(problem, found.thetas, 6, patience=2)
+            found = self._best(problem, self._descend(problem, found.thetas[:4], 300, 1e-7))
+            # With many points, a rival that is clearly worse on some of them is not worth refining.
+            close = found.sse <= (np.inf if len(self._sample) <= _MORE else 1.1) * found.sse[:1]
+            pool = self._positive(problem, found.thetas[close])
+        return self._finish(pool)
+
+    def _descend(self, problem: Projection, starts: Array, iterations: int, tolerance: float) -> Descent:
+        def linearise(z: Array) -> tuple[Array, Array, Array]:
+            # The constant stands for the interpreter's own time in each step.
+            self._work += 4 * (z.shape[0] * len(problem.sample) + 2000) * (len(self._separation.tape) + 10)
+            return problem.linearise(z)
+
+        return descend(linearise, starts, iterations, tolerance, checkpoint=self._checkpoint)
+
+    def _best(self, problem: Projection, found: Descent) -> Descent:
+        """The few best that differ, without waves too fast for the sampling to show."""
+        usable = np.isfinite(found.sse)
+        for wave in self._waves:
+            usable &= np.ptp(wave.values(found.thetas, problem.sample.x), axis=1) <= self._fastest
+        rows: list[int] = []
+        for row in sorted(np.flatnonzero(usable), key=lambda row: found.sse[row]):
+            if not rows or _beats(found.sse[rows[-1]], found.sse[row], 0.0):
+                rows.append(row)
+        return found.select(rows[:_POOL])
+
+    def _explore(self, problem: Projection, pool: Array, descents: int, patience: int) -> Descent:
+        best = self._best(problem, self._descend(problem, pool, 30, 1e-4))
+        idle = 0
+        for _ in range(_MOST_ROUNDS):
+            self._checkpoint()
+            seeds = self._seeds(problem, best.thetas, 14 * descents)
+            sse = problem.sse(seeds)
+            ranked = np.argsort(sse)[: np.isfinite(sse).sum()]
+            # How good a seed looks is only a rough guide to where it ends.
+            leading = descents // 2
+            chosen = [*ranked[:leading], *self._rng.permutation(ranked[leading:])[: descents - leading]]
+            starts = np.vstack([best.thetas, seeds[chosen]])
+            before, best = best, self._best(problem, self._descend(problem, starts, 20, 1e-4))
+            improved = len(best.sse) and best.sse[0] < 0.999 * before.sse.min(initial=np.inf)
+            idle = 0 if improved else idle + 1
+            exact = len(best.sse) and best.sse[0] <= (100 * EPSILON) ** 2
+            if exact or idle >= patience or self._work > _BUDGET:
+                break
+        return best
+
+    def _seeds(self, problem: Projection, parents: Array, count: int) -> Array:
+        """Some wholly new, seeded from y itself; others a parent with one part redrawn from its residuals."""
+        sample = problem.sample
+        weights = unit_weights(sample)
+        fresh = count if not len(parents) else count // 3
+        level = np.median(sample.y)
+        batches = [(np.tile(self._given, (fresh, 1)), (sample.y - level) * weights)]
+        if len(parents):
+            kept = parents[(len(parents) * self._rng.random(count - fresh) ** 3).astype(int)]
+            kept[self._rng.choice(self._groups, len(kept))] = np.nan
+            batches.append((kept, problem.residuals(parents[:1])[0]))
+        return np.vstack([Seeds(problem, *batch, self._fastest, self._rng).draw() for batch in batches])
+
+    def _positive(self, problem: Projection, pool: Array) -> Array:
+        """Turns each negative parameter positive where that leaves the curve as it was."""
+        pool = pool.copy()
+        sse = problem.sse(pool)
+        for column in np.flatnonzero(~(self._given < 0) & (pool < 0).any(axis=0)):
+            turned = pool.copy()
+            turned[:, column] = np.abs(pool[:, column])
+            same = problem.sse(turned) <= sse * (1 + _SAME) + 1e-24
+            pool[same] = turned[same]
+        return pool
+
+    def _finish(self, pool: Array) -> list[Array]:
+        problem = Projection(self._separation, self._sample)
+        iterations = 500 if len(self._sample) <= _MORE else 40
+        found = descend(problem.linearise, pool, iterations, checkpoint=self._checkpoint)
+        found = self._best(problem, found)
+        arrived = found.converged | (found.stalled & self._kinked)
+        arrived &= problem.cancellation(found.thetas) < _RUNAWAY
+        # A curve that keeps improving as it runs away discredits every optimum that is clearly worse.
+        spare = max(len(self._sample) - len(self._separation.linear) - pool.shape[1], 1)
+        if not arrived.any() or (not arrived[0] and found.sse[arrived][0] > found.sse[0] * (1 + 4 / spare)):
+            return []
+        return list(self._separation.as_typed(problem.thetas(found.thetas[arrived])))
