@@ -64,7 +64,7 @@ def _local_models(linearise: Linearise, thetas: Array, floor: Array) -> list[Arr
     scale[broken] = 1.0
     stacked = np.concatenate([slopes / scale[:, :, None], residuals[:, None]], axis=1)
     stacked[broken], sse[broken] = 0.0, np.inf
-    triangle = np.linalg.qr(stacked.mT, mode="r")[:, :count]
+    triangle = np.asarray(np.linalg.qr(stacked.mT, mode="r"))[:, :count]
     left, singular, right = np.linalg.svd(triangle[:, :, :count], full_matrices=False)
     along = (triangle[:, None, :, count] @ left)[:, 0] * (singular > 8 * EPSILON * singular[:, :1])
     rounding = rounding + EPSILON * np.abs(lengths * thetas).sum(axis=1)

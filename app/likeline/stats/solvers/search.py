@@ -1,12 +1,13 @@
 """A formula's least-squares optima, found with or without starting values."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from likeline.stats.curves.formula_tape import Tape
-from likeline.stats.curves.formula_tree import Node
+from likeline.stats.curves.formula_tree import Node, parameter
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array, Sample
 from likeline.stats.solvers.marquardt import EPSILON, Descent, descend, unit_weights
@@ -65,6 +66,13 @@ def _beats(sse: float, other: float, rounding: float) -> bool:
     return bool(np.sqrt(sse) * (1 + _SAME) + 8 * rounding < np.sqrt(other))
 
 
+def _is_delay(argument: Node, name: str) -> bool:
+    """Whether a wave's argument has the form w·(x − name)."""
+    sums = [factor for factor, power in argument.factors() if factor.has_x and power == 1]
+    only_x = sum(factor.has_x for factor, _ in argument.factors()) == 1
+    return only_x and any(term == parameter(name) for factor in sums for term, _ in factor.terms())
+
+
 def _subsample(sample: Sample, size: int, rng: np.random.Generator) -> Sample:
     """Random rows, which alias no period, and the ends, which bound the domain."""
     if len(sample) <= 1.25 * size:
@@ -92,8 +100,15 @@ class _Search:
         nodes = list(dict.fromkeys(separation.tree.walk()))
         self._kinked = any(node.op == "abs" for node in nodes)
         waves = [node.args[0] for node in nodes if node.op in WAVES and node.has_x and node.parameters]
-        self._waves = [Tape(wave, names) for wave in waves if given.keys().isdisjoint(wave.parameters)]
         self._fastest = max(map(fastest_turn, sample.x)) if waves else 100.0
+        waves = [wave for wave in waves if given.keys().isdisjoint(wave.parameters)]
+        self._waves = [Tape(wave, names) for wave in waves]
+        self._delays = [
+            (tape, names.index(name))
+            for tape, wave in zip(self._waves, waves, strict=True)
+            for name in wave.parameters
+            if separation.tree.parameters[name] == 1 and _is_delay(wave, name)
+        ]
         # Parameters that belong together, such as one peak's centre and width.
         parts = [node for node in nodes if node.op not in ("+", "-", "neg")]
         groups = (
@@ -105,23 +120,32 @@ class _Search:
         pool = self._given[None]
         if self._open.any():
             problem = Projection(self._separation, _subsample(self._sample, _FEW, self._rng))
-            found = self._explore(problem, pool[:0], 28, patience=min(2 * int(self._open.sum()), 10))
+            found = self._explore(problem, pool[:0], 28, patience=min(3 * int(self._open.sum()), 14))
             if problem.sample is not self._sample:
                 problem = Projection(self._separation, _subsample(self._sample, _MORE, self._rng))
                 found = self._explore(problem, found.thetas, 6, patience=2)
-            found = self._best(problem, self._descend(problem, found.thetas[:4], 300, 1e-7))
-            # With many points, a rival that is clearly worse on some of them is not worth refining.
-            close = found.sse <= (np.inf if len(self._sample) <= _MORE else 1.1) * found.sse[:1]
-            pool = self._positive(problem, found.thetas[close])
-        return self._finish(pool)
+            leaders = self._rewound(problem, found.thetas[:4])
+            found = descend(problem.linearise, leaders, 300, 1e-7, checkpoint=self._checkpoint)
+            if not self._open.all() and found.converged.any():
+                # The optimum that suits the given values best is wanted, even if another is deeper.
+                found = found.select([int(found.converged.argmax())])
+            pool = self._best(problem, found).thetas
+        problem = Projection(self._separation, self._sample)
+        if len(self._sample) > _MORE:
+            pool = pool[np.argsort(problem.sse(pool))[:1]]
+        return self._finish(problem, self._positive(problem, pool))
 
-    def _descend(self, problem: Projection, starts: Array, iterations: int, tolerance: float) -> Descent:
+    def _descend(self, problem: Projection, starts: Array) -> Descent:
+        """Roughly, and with the given parameters held where they were put."""
+
         def linearise(z: Array) -> tuple[Array, Array, Array]:
             # The constant stands for the interpreter's own time in each step.
             self._work += 4 * (z.shape[0] * len(problem.sample) + 2000) * (len(self._separation.tape) + 10)
-            return problem.linearise(z)
+            residuals, slopes, rounding = problem.linearise(z)
+            slopes[:, ~self._open] = 0.0
+            return residuals, slopes, rounding
 
-        return descend(linearise, starts, iterations, tolerance, checkpoint=self._checkpoint)
+        return descend(linearise, starts, 20, 1e-4, checkpoint=self._checkpoint)
 
     def _best(self, problem: Projection, found: Descent) -> Descent:
         """The few best that differ, without waves too fast for the sampling to show."""
@@ -130,12 +154,14 @@ class _Search:
             usable &= np.ptp(wave.values(found.thetas, problem.sample.x), axis=1) <= self._fastest
         rows: list[int] = []
         for row in sorted(np.flatnonzero(usable), key=lambda row: found.sse[row]):
-            if not rows or _beats(found.sse[rows[-1]], found.sse[row], 0.0):
-                rows.append(row)
+            # Descents that are still sliding down one valley would otherwise fill the pool.
+            margin = 1.0 if found.converged[row] else 1.02
+            if not rows or _beats(margin * found.sse[rows[-1]], found.sse[row], 0.0):
+                rows.append(int(row))
         return found.select(rows[:_POOL])
 
     def _explore(self, problem: Projection, pool: Array, descents: int, patience: int) -> Descent:
-        best = self._best(problem, self._descend(problem, pool, 30, 1e-4))
+        best = self._best(problem, self._descend(problem, pool))
         idle = 0
         for _ in range(_MOST_ROUNDS):
             self._checkpoint()
@@ -145,12 +171,13 @@ class _Search:
             # How good a seed looks is only a rough guide to where it ends.
             leading = descents // 2
             chosen = [*ranked[:leading], *self._rng.permutation(ranked[leading:])[: descents - leading]]
-            starts = np.vstack([best.thetas, seeds[chosen]])
-            before, best = best, self._best(problem, self._descend(problem, starts, 20, 1e-4))
+            starts = np.vstack([self._rewound(problem, best.thetas), seeds[chosen]])
+            before, best = best, self._best(problem, self._descend(problem, starts))
             improved = len(best.sse) and best.sse[0] < 0.999 * before.sse.min(initial=np.inf)
             idle = 0 if improved else idle + 1
             exact = len(best.sse) and best.sse[0] <= (100 * EPSILON) ** 2
-            if exact or idle >= patience or self._work > _BUDGET:
+            settled = len(best.sse) and best.converged[0]
+            if exact or idle >= patience * (1 if settled else 2) or self._work > _BUDGET:
                 break
         return best
 
@@ -167,6 +194,15 @@ class _Search:
             batches.append((kept, problem.residuals(parents[:1])[0]))
         return np.vstack([Seeds(problem, *batch, self._fastest, self._rng).draw() for batch in batches])
 
+    def _rewound(self, problem: Projection, pool: Array) -> Array:
+        """Brings each wave's delay, which can slip by whole periods, back to where the data starts."""
+        pool = pool.copy()
+        first = tuple(x.min(keepdims=True) for x in problem.sample.x)
+        for wave, column in self._delays:
+            angle, slope = wave.linearise(pool, first, [column])
+            pool[:, column] -= np.nan_to_num(math.tau * np.rint(angle[:, 0] / math.tau) / slope[:, 0, 0])
+        return pool
+
     def _positive(self, problem: Projection, pool: Array) -> Array:
         """Turns each negative parameter positive where that leaves the curve as it was."""
         pool = pool.copy()
@@ -178,8 +214,7 @@ class _Search:
             pool[same] = turned[same]
         return pool
 
-    def _finish(self, pool: Array) -> list[Array]:
-        problem = Projection(self._separation, self._sample)
+    def _finish(self, problem: Projection, pool: Array) -> list[Array]:
         iterations = 500 if len(self._sample) <= _MORE else 40
         found = descend(problem.linearise, pool, iterations, checkpoint=self._checkpoint)
         found = self._best(problem, found)

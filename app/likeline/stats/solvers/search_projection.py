@@ -77,6 +77,9 @@ class Separation:
         self.tape = Tape(tree, names)
         self.linear = [index for index, name in enumerate(names) if name in linear]
         self.nonlinear = [index for index, name in enumerate(names) if name not in linear]
+        curved = [term.parameters for term, _ in tree.terms() if not linear.issuperset(term.parameters)]
+        # Which of the linear parameters multiply something that the nonlinear ones can change.
+        self.coupled = [any(names[index] in term for term in curved) for index in self.linear]
         self.linear_names = linear
         self.nonlinear_names = [name for name in names if name not in linear]
 
@@ -116,7 +119,7 @@ class Projection:
         self._weights = unit_weights(sample)
 
     def _solve(self, z: Array) -> tuple[Array, Array, Array, Array]:
-        """The whole θ, its residuals, an orthonormal basis of the linear part, and the size of its terms."""
+        """The whole θ, its residuals, an orthonormal basis of the linear part, and its terms' sizes."""
         linear, nonlinear = self.separation.linear, self.separation.nonlinear
         thetas = np.zeros((len(z), len(linear) + len(nonlinear)))
         thetas[:, nonlinear] = z
@@ -132,7 +135,7 @@ class Projection:
             along[:, index] /= triangle[:, index, index]
             along[:, :index] -= triangle[:, :index, index] * along[:, index, None]
         thetas[:, linear] = along / lengths
-        return thetas, residuals, basis, np.abs(along).sum(axis=1)
+        return thetas, residuals, basis, np.abs(along)
 
     def thetas(self, z: Array) -> Array:
         return self._solve(z)[0]
@@ -141,8 +144,8 @@ class Projection:
         return self._solve(z)[1]
 
     def cancellation(self, z: Array) -> Array:
-        """How many times larger than y the linear terms are."""
-        return self._solve(z)[3]
+        """How many times larger than y the terms that depend on z are."""
+        return np.asarray(self._solve(z)[3][:, self.separation.coupled].sum(axis=1))
 
     def sse(self, z: Array) -> Array:
         # In pieces that stay in the processor's cache.
@@ -152,11 +155,11 @@ class Projection:
 
     def linearise(self, z: Array) -> tuple[Array, Array, Array]:
         """Kaufman's Jacobian: approximate, but it gives the exact gradient."""
-        thetas, residuals, basis, size = self._solve(z)
+        thetas, residuals, basis, sizes = self._solve(z)
         slopes = self.separation.tape.linearise(thetas, self.sample.x, self.separation.nonlinear)[1]
         slopes *= self._weights
         lengths = norms(slopes)
         slopes -= slopes @ basis.mT @ basis
         # What is left of a parameter that the linear ones can stand in for is only rounding.
         slopes[norms(slopes) < 64 * EPSILON * lengths] = 0.0
-        return residuals, slopes, EPSILON * (1 + size + np.abs(lengths * z).sum(axis=1))
+        return residuals, slopes, EPSILON * (1 + sizes.sum(axis=1) + np.abs(lengths * z).sum(axis=1))

@@ -12,7 +12,7 @@ import numpy as np
 
 from likeline.stats.curves.formula_tape import OPERATIONS
 from likeline.stats.curves.formula_tree import Node
-from likeline.stats.sample import Array, Predictors
+from likeline.stats.sample import Array, Indices, Predictors
 from likeline.stats.solvers.search_projection import WAVES, Projection
 
 Wish = Callable[[Array], Array]  # values at the probes (k, m) → multipliers (k, 1)
@@ -42,7 +42,7 @@ def _strong_turns(u: Array, residuals: Array, limit: float) -> Array:
     power = np.abs(np.fft.rfft(placed, bins * padding)[: int(cycles * padding) + 2])
     peaks = 1 + np.flatnonzero((power[1:-1] >= power[:-2]) & (power[1:-1] > power[2:]))
     strongest = peaks[np.argsort(-power[peaks])[:24]]
-    return strongest * (math.tau / padding) if len(peaks) else np.ones(1)
+    return strongest.astype(float) * (math.tau / padding) if len(peaks) else np.ones(1)
 
 
 def _signed_power(base: Array, power: Array | float) -> Array:
@@ -73,7 +73,7 @@ class Seeds:
         self._settle(self._tree, lambda g: self._y[_FOCUS] / g[_FOCUS] * self._decades(-0.3, 0.5))
         return np.hstack([self._chosen[name] for name in self._kept])
 
-    def _probes(self) -> np.ndarray:
+    def _probes(self) -> Indices:
         count = len(self._sample)
         order = np.argsort(self._sample.x[0])
         misfit = np.cumsum(self._residuals[order] ** 4)
@@ -82,7 +82,7 @@ class Seeds:
         away = np.ceil((count / 2) ** np.sqrt(self._uniform())).astype(int)
         nearby = np.where(focus + away < count, focus + away, (focus - away).clip(0))
         across = np.tile(np.linspace(0, count - 1, _ACROSS).astype(int), self._shape)
-        return order[np.hstack([focus, nearby, across])]
+        return np.asarray(order[np.hstack([focus, nearby, across])])
 
     def _uniform(self) -> Array:
         return self._rng.random(self._shape)
@@ -134,8 +134,10 @@ class Seeds:
             margin = (high - low) * self._decades(-2.5, 1, negative=0.5)
             beyond = np.where(margin < 0, low, high) + margin
             alike = np.abs(cancelling[_FOCUS]) * self._decades(-2.5, 1.5, negative=0.3)
+            # Just off the data point, where a formula such as sin(u)/u is undefined.
+            within = cancelling[_FOCUS] + 0.1 * self._uniform() * (cancelling[_NEARBY] - cancelling[_FOCUS])
             kind = np.where(high > low, self._uniform(), 1.0)
-            return np.where(kind < 0.45, cancelling[_FOCUS], np.where(kind < 0.65, beyond, alike))
+            return np.where(kind < 0.45, within, np.where(kind < 0.65, beyond, alike))
 
         return wish
 
@@ -151,25 +153,27 @@ class Seeds:
         elif (factors := node.factors())[0][0] is not node:
             self._settle_product(node, factors, wish)
         elif node.op == "^":
-            self._settle_power(*node.args, wish=wish)
+            self._settle_power(node.args[0], node.args[1], wish)
         elif node.op in (*WAVES, "tan") and node.has_x:
-            self._settle(node.args[0], self._turning(node.args[0]))
-        elif node.op == "exp" and node.args[0].op in ("+", "-"):
-            aim = np.where(self._uniform() < 0.5, np.log(np.abs(wish(self._ones))), 0.0)
-            self._settle_sum(node.args[0], self._changing, aim)
+            self._settle_sum(node.args[0], self._turning(node.args[0]), for_change=True)
+        elif node.op in _SATURATING:
+            # With no amplitude in front, the constant in exp(a + b·x) has to supply one.
+            aim = np.where(self._uniform() < 0.5, np.log(np.abs(wish(self._ones))), 0.0) * (node.op == "exp")
+            self._settle_sum(node.args[0], self._changing, for_change=True, aim=aim)
         else:
-            inner = wish if node.op == "abs" else self._moderate
-            self._settle(node.args[0], self._changing if node.op in _SATURATING else inner)
+            self._settle(node.args[0], wish if node.op == "abs" else self._moderate)
 
-    def _settle_sum(self, node: Node, wish: Wish, aim: Array | float = 0.0) -> None:
+    def _settle_sum(self, node: Node, wish: Wish, for_change: bool = False, aim: Array | float = 0.0) -> None:
+        """The first term takes the wish and the others rival it. A wish for change passes constants by."""
         beside: Array | None = None
         for term, sign in sorted(node.terms(), key=lambda item: (self._is_open(item[0]), not item[0].has_x)):
             if not self._linear.isdisjoint(term.parameters):
                 self._settle(term, wish)
                 continue
-            # In exp(1 + b·x) the scale of b comes from the exponent, whatever is added to it.
-            leads = beside is None or (wish == self._changing and term.has_x and not np.ptp(beside[0]))
-            self._settle(term, wish if beside is None or leads else self._rivalling(beside - aim, sign))
+            if beside is None or (for_change and term.has_x):
+                self._settle(term, wish)
+            else:
+                self._settle(term, self._rivalling(beside - aim, sign))
             beside = sign * self._probed(term) + (0.0 if beside is None else beside)
 
     def _settle_product(self, node: Node, factors: list[tuple[Node, float]], wish: Wish) -> None:

@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+from scipy.optimize import least_squares
+
+from likeline.stats.curves.formula import parse_formula
+from likeline.stats.curves.named import NAMED_CURVES
+from likeline.stats.outcome import Cancelled, carry_on
+from likeline.stats.sample import Sample
+from likeline.stats.solvers.marquardt import refine
+
+# Each curve's true parameters, for x from `low` over a `span`.
+ANYWHERE = {
+    "exponential": lambda low, span: [2, 5 / span],
+    "decay": lambda low, span: [-3, span / 6, 10],
+    "logistic": lambda low, span: [4, -15 / span, low + 0.4 * span],
+    "gaussian-peak": lambda low, span: [-2, low + 0.7 * span, span / 30, 5],
+    "sinusoid": lambda low, span: [2, span / 17, -2.5, 1],
+    "damped-oscillation": lambda low, span: [2, span / 2, span / 9, 3, 1],
+    "a*cos(w*(x - t)) + c": lambda low, span: [2, 40 / span, low, 1],
+    "a/(1 + ((x - m)/g)^2) + c": lambda low, span: [2, low + 0.3 * span, span / 25, 1],
+}
+FROM_ZERO = {
+    "power": lambda low, span: [span**-1.7, 1.7],
+    "logarithm": lambda low, span: [1, 2],
+    "michaelis-menten": lambda low, span: [3, span / 10],
+    "a*exp(-x/s) + b*exp(-x/t)": lambda low, span: [2, span / 20, 1, span / 2],
+    "d + (a - d)/(1 + (x/c)^b)": lambda low, span: [1, 5, span / 3, 3],
+    "a/sqrt((w^2 - x^2)^2 + (g*x)^2)": lambda low, span: [span**2, span / 2, span / 10],
+    "a*sin(w*x + p) + b*sin(v*x + q)": lambda low, span: [2, 30 / span, 1, 1, 70 / span, 2],
+}
+CASES = [(spec, 0, span) for spec in ANYWHERE | FROM_ZERO for span in (1e-9, 1e6)]
+CASES += [(spec, *axis) for spec in ANYWHERE for axis in ((19000, 90), (1.7e9, 3600))]
+
+
+def bind(spec, x, y, spread=None, **held):
+    sample = Sample((x,), y, spread)
+    return (NAMED_CURVES.get(spec) or parse_formula(spec)).bind(sample, held), sample
+
+
+def starts(spec, x, y, **given):
+    form, sample = bind(spec, x, y)
+    return form.starts(sample, given, carry_on)
+
+
+@pytest.mark.parametrize(("spec", "low", "span"), CASES)
+def test_does_as_well_as_scipy_started_from_the_truth(spec, low, span):
+    rng = np.random.default_rng(3)
+    x = low + span * rng.uniform(0.01, 1, 80)
+    form, _ = bind(spec, x, x)
+    truth = np.array((ANYWHERE | FROM_ZERO)[spec](low, span), dtype=float)
+    mean = form.values(truth, (x,))
+    spread = 0.03 * mean.std() * rng.uniform(0.5, 2, 80)
+    y = rng.normal(mean, spread)
+
+    def misses(theta):
+        return (form.values(theta, (x,)) - y) / spread
+
+    oracle = least_squares(
+        misses, truth, lambda t: form.jacobian(t, (x,)) / spread[:, None], x_scale="jac", xtol=None
+    )
+    found = form.starts(Sample((x,), y, spread), {}, carry_on)[0]
+    assert (misses(found) ** 2).sum() <= 2 * oracle.cost * (1 + 1e-9)
+    if spec in NAMED_CURVES:
+        assert found == pytest.approx(oracle.x, rel=1e-3, abs=0)
+
+
+@pytest.mark.parametrize("unit", [1e-100, 1.0, 1e100])
+def test_recovers_exact_data_to_full_precision(unit):
+    x = np.linspace(0, 5, 30)
+    found = starts("decay", x, unit * (3 * np.exp(-x / 1.5) + 1))[0]
+    assert found == pytest.approx([3 * unit, 1.5, unit], rel=1e-12, abs=0)
+
+
+def test_is_repeatable_and_can_be_cancelled():
+    x = np.arange(40.0)
+    form, sample = bind("sinusoid", x, np.random.default_rng(0).normal(np.sin(x)))
+    np.testing.assert_array_equal(form.starts(sample, {}, carry_on), form.starts(sample, {}, carry_on))
+
+    def cancel():
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        form.starts(sample, {}, cancel)
+
+
+def test_starts_choose_between_optima():
+    x = np.linspace(0, 10, 100)
+    y = 3 * np.exp(-((x - 2) ** 2) * 4) + np.exp(-((x - 8) ** 2) * 4)
+    peak = "a*exp(-((x - m)/w)^2)"
+    assert starts(peak, x, y)[0] == pytest.approx([3, 2, 0.5])
+    assert starts(peak, x, y, a=2, m=7.7, w=-1)[0] == pytest.approx([1, 8, -0.5])
+    assert starts(peak, x, y, m=7.9)[0] == pytest.approx([1, 8, 0.5])
+
+
+def test_named_curves_are_canonical_from_any_start():
+    x = np.linspace(0, 10, 50)
+    found = starts("sinusoid", x, -2 * np.sin(2 * np.pi * x / 3 + 1), A=-2, T=-3.1, phi=20, c=0)[0]
+    assert found == pytest.approx([2, 3, 1 - np.pi, 0], abs=1e-10)
+
+
+def test_finds_a_narrow_peak_among_many_points():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 100, 30_000)
+    found = starts("gaussian-peak", x, rng.normal(2 * np.exp(-((x - 33) ** 2) / 0.02), 0.2))[0]
+    assert found == pytest.approx([2, 33, 0.1, 0], rel=0.05, abs=0.01)
+
+
+def test_gives_nothing_where_there_is_no_optimum():
+    x = np.arange(1.0, 11)
+    assert starts("decay", x, 2 * x + 1) == []
+    assert starts("a*log(-x) + b", x, x) == []
+    assert starts("decay", x[:2], x[:2]) == []
+
+
+def test_a_curve_far_from_zero_keeps_its_shape_when_its_origin_moves():
+    x = 19003 + np.arange(60.0)
+    (one, _), (other, _) = bind("damped-oscillation", x, x), bind("damped-oscillation", x + 25, x)
+    theta = np.array([2, 30, 7, 1, 5.0])
+    assert "x − 19000" in one.text(one.names, ["x"])
+    assert other.frame != one.frame
+    assert other.values(other.adopt(theta, one.frame), (x,)) == pytest.approx(one.values(theta, (x,)))
+
+
+def test_warm_refinement_reaches_what_a_fresh_search_does():
+    x = np.linspace(0, 5, 30)
+    y = np.random.default_rng(0).normal(3 * np.exp(-x), 0.1)
+    before = starts("decay", x, y)[0]
+    y[4] += 1
+    assert refine(*bind("decay", x, y), before) == pytest.approx(starts("decay", x, y)[0], rel=1e-10)
