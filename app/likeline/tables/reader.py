@@ -1,37 +1,69 @@
-"""The one way in for every table."""
+"""The one way in for every table: a text file, a workbook or a paste."""
 
-import csv
+import io
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
-import numpy as np
+from likeline.tables import limits
+from likeline.tables.delimited import read_delimited
+from likeline.tables.table import ReadOptions, Table, TableError
+from likeline.tables.text_file import read_chunks
+from likeline.tables.workbook import SIGNATURES, read_workbook
 
-from likeline.tables.cells import parse_cell
-from likeline.tables.table import ReadOptions, Table, TableColumn, TableError
-
-_OPEN = ReadOptions()
+_NO_ANSWERS = ReadOptions()
+_LOADING_SHARE = 0.15
 
 
 def read_table(
-    path: Path, options: ReadOptions = _OPEN, progress: Callable[[float], None] = lambda _: None
+    path: Path, options: ReadOptions = _NO_ANSWERS, progress: Callable[[float], None] = lambda _: None
 ) -> Table:
+    """Read a file by its content, whatever its extension. Raises `TableError` if it gives no table.
+
+    `progress` is called on this thread with a share that rises to 1, and may raise to cancel.
+    """
+    reached = 0.0
+
+    def report(share: float) -> None:
+        nonlocal reached
+        reached = max(reached, min(share, 1.0))
+        progress(reached)
+
+    if path.is_dir():
+        raise TableError(f"“{path.name or path}” is a folder, not a file.")
     try:
-        return read_text(path.read_text(options.encoding or "utf-8-sig"), options)
-    except (OSError, UnicodeError) as error:
-        raise TableError(f"{path.name} cannot be read: {error}") from error
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            limits.require_within(size, limits.MAX_FILE_BYTES, "bytes")
+            if file.peek(4).startswith(SIGNATURES):
+                table = read_workbook(file, options, report)
+            else:
+                table = _read_stream(file, size, options, report)
+    except FileNotFoundError as error:
+        raise TableError(f"The file “{path}” does not exist.") from error
+    except OSError as error:
+        raise TableError(f"The file “{path}” cannot be read: {error.strerror or error}.") from error
+    except MemoryError as error:
+        raise TableError("The table is too large for this computer's memory.") from error
+    report(1.0)
+    return table
 
 
-def read_text(text: str, options: ReadOptions = _OPEN) -> Table:
-    separator = options.separator or max(",;\t", key=text.count)
-    rows = list(csv.reader(text.splitlines(), delimiter=separator))
-    if not rows:
-        raise TableError("The file is empty.")
-    named = all(parse_cell(cell, "number") is None for cell in rows[0])
-    columns = []
-    for index, name in enumerate(rows[0]):
-        cells = [row[index] if index < len(row) else "" for row in rows[named:]]
-        values = np.array([parse_cell(cell, "number") for cell in cells], dtype=float)
-        texts = {row: cell for row, cell in enumerate(cells) if cell and np.isnan(values[row])}
-        name = name if named and name else f"Column {index + 1}"
-        columns.append(TableColumn(name, "text" if np.isnan(values).all() else "number", values, texts))
-    return Table(tuple(columns), np.arange(named + 1, len(rows) + 1))
+def read_text(text: str, options: ReadOptions = _NO_ANSWERS) -> Table:
+    """Read pasted text."""
+    data = text.encode(errors="replace")
+    return _read_stream(io.BytesIO(data), len(data), replace(options, encoding="utf-8"), lambda _: None)
+
+
+def _read_stream(file: BinaryIO, size: int, options: ReadOptions, progress: Callable[[float], None]) -> Table:
+    if options.sheet is not None:
+        raise TableError(f"There is no sheet named “{options.sheet}”: a text file has no sheets.")
+    chunks, encoding = read_chunks(
+        file, options.encoding, lambda done: progress(_LOADING_SHARE * done / max(size, done))
+    )
+    return read_delimited(
+        chunks,
+        replace(options, encoding=encoding),
+        lambda done: progress(_LOADING_SHARE + (1 - _LOADING_SHARE) * done),
+    )

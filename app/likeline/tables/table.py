@@ -14,6 +14,10 @@ class TableError(Exception):
     """A file that gives no table. The message is one line that names the cause."""
 
 
+class NoRowsError(TableError):
+    """A file or a sheet that was read, and holds no data rows."""
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """Answers to what a file leaves open. None means: let the file settle it."""

@@ -1,0 +1,198 @@
+"""Whole columns from their pieces, read by the conventions that the file shows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from likeline.tables.blocks import Block, Piece
+from likeline.tables.cells import format_date, shown
+from likeline.tables.forms import DateForm, Floats, NumberForm
+from likeline.tables.readings import Cells, Reading, Rows, pack, read_cells
+from likeline.tables.table import Kind, Question
+from likeline.tables.texts import Texts
+
+MARKS = (".", ",")
+ORDERS = ("day-first", "month-first")
+# Spreadsheets that part thousands with points write semicolons or tabs, so between these 1.200 is a decimal.
+POINT_SEPARATORS = (",", " ", "|")
+
+
+@dataclass
+class Column:
+    """A column on its way to being a `TableColumn`."""
+
+    kind: Kind
+    values: Floats
+    texts: Texts
+    question: Question | None = None
+    is_clock: bool = False  # times of day with no date
+    note: str | None = None  # continues "Column “name” ..."
+    is_auxiliary: bool = False
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What settles a cell that its own column leaves open."""
+
+    decimal: str | None
+    dates: str | None
+    dotted_dates: str
+    separator: str | None
+
+
+class Gathered:
+    """The pieces of one column."""
+
+    def __init__(self, blocks: Sequence[Block], index: int) -> None:
+        self._blocks = blocks
+        self._pieces = [block.pieces[index] if index < len(block.pieces) else Piece() for block in blocks]
+        self.kind = self._kind()
+        if self.kind != "text":
+            for piece in self._pieces:
+                if piece.readings is None and piece.cells is not None:
+                    piece.readings = read_cells(piece.cells)
+
+    @cached_property
+    def votes(self) -> Counter[str]:
+        choices = {"number": MARKS, "date": ORDERS, "text": ()}[self.kind]
+        votes = sum((piece.readings.votes for piece in self._pieces if piece.readings), Counter[str]())
+        return Counter({choice: votes[choice] for choice in choices if votes[choice]})
+
+    def column(self, lines: NDArray[np.int64], conventions: Conventions, missing: Sequence[float]) -> Column:
+        values = np.empty(len(lines))
+        parts, doubts = [], []
+        start = 0
+        for block, piece in zip(self._blocks, self._pieces, strict=True):
+            part = values[start : start + len(block.lines)]
+            part[:] = piece.numbers if piece.numbers is not None and self.kind == "number" else np.nan
+            for reading in filter(self._belongs, piece.readings.found if piece.readings else ()):
+                choice = self._choice(reading, conventions)
+                part[reading.rows] = _values(reading, choice)
+                if reading.other is not None and choice is None and piece.cells is not None:
+                    row = reading.rows[0]
+                    doubts.append((int(lines[start + row]), piece.cells[row].decode(), reading))
+            if missing and self.kind == "number":
+                part[np.isin(part, missing)] = np.nan
+            rows, cells = _unread(piece, part)
+            parts.append((rows + start, cells))
+            start += len(part)
+        question = _question(*min(doubts, key=lambda doubt: doubt[0])) if doubts else None
+        forms = [reading.form for reading in self._readings() if self._belongs(reading)]
+        is_clock = bool(forms) and all(isinstance(form, DateForm) and form.is_clock for form in forms)
+        return Column(self.kind, values, Texts(parts), question, is_clock, self._note(forms))
+
+    def _readings(self) -> Iterator[Reading]:
+        for piece in self._pieces:
+            yield from piece.readings.found if piece.readings else ()
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        """Cells by what they hold: "date", "clock", or a number's unit after "number "."""
+        counts = Counter[str]()
+        for reading in self._readings():
+            counts[_holding(reading)] += len(reading.rows)
+        for piece in self._pieces:
+            if piece.numbers is not None:
+                counts["number "] += len(piece.numbers) - int(np.count_nonzero(np.isnan(piece.numbers)))
+        return +counts
+
+    def _kind(self) -> Kind:
+        """Text, unless values outnumber the different words beside them and fill a tenth of the cells."""
+        if not self._counts:
+            return "text"
+        values = self._counts.total()
+        unread = [_stray_cells(piece) for piece in self._pieces if piece.cells is not None]
+        words = sum(map(len, unread)) - sum(p.readings.missing for p in self._pieces if p.readings)
+        if words > values and (words > 9 * values or _has_more_kinds(unread, values)):
+            return "text"
+        return "number" if self._usual.startswith("number") else "date"
+
+    @cached_property
+    def _usual(self) -> str:
+        return self._counts.most_common(1)[0][0]
+
+    def _belongs(self, reading: Reading) -> bool:
+        """3 mV does not belong among volts, nor a date among numbers."""
+        if self.kind == "text":
+            return False
+        return _holding(reading) == self._usual or (self.kind == "number" and _holding(reading) == "number ")
+
+    def _choice(self, reading: Reading, conventions: Conventions) -> str | None:
+        form = reading.form
+        if len(self.votes) == 1:
+            return next(iter(self.votes))
+        if isinstance(form, DateForm):
+            return conventions.dotted_dates if form.is_dotted else conventions.dates
+        if self.votes and conventions.decimal is None and self.votes.most_common(1)[0][0] == form.decimal:
+            return form.decimal  # a slip with the other mark does not turn decimals into thousands
+        if conventions.decimal is None and form.decimal == "." and conventions.separator in POINT_SEPARATORS:
+            return "."
+        return conventions.decimal
+
+    def _note(self, forms: Sequence[NumberForm | DateForm]) -> str | None:
+        if len(self.votes) > 1:
+            both = (
+                "decimal points and decimal commas" if self.kind == "number" else "day-first and month-first"
+            )
+            return f"mixes {both}{' dates' * (self.kind == 'date')}."
+        if any(isinstance(form, DateForm) and form.part("year") == "00" for form in forms):
+            return "has two-digit years, read as the last part of each date and as 1969 to 2068."
+        return None
+
+
+def _holding(reading: Reading) -> str:
+    if isinstance(reading.form, NumberForm):
+        return f"number {reading.form.unit}"
+    return "clock" if reading.form.is_clock else "date"
+
+
+def _stray_cells(piece: Piece) -> Cells:
+    assert piece.cells is not None
+    stray = piece.cells != b""
+    for reading in piece.readings.found if piece.readings else ():
+        stray[reading.rows] = False
+    cells: Cells = piece.cells[stray]
+    return cells
+
+
+def _has_more_kinds(parts: Sequence[Cells], limit: int) -> bool:
+    kinds: set[bytes] = set()
+    for cells in parts:
+        kinds.update(cells.tolist())
+        if len(kinds) > limit:
+            return True
+    return False
+
+
+def _values(reading: Reading, choice: str | None) -> Floats:
+    first = reading.form.decimal if isinstance(reading.form, NumberForm) else "day-first"
+    return reading.values if reading.other is None or choice in (first, None) else reading.other
+
+
+def _unread(piece: Piece, values: Floats) -> tuple[Rows, Cells]:
+    """The cells that are not blank and gave no value."""
+    empty = np.isnan(values)
+    if not empty.any():
+        return np.empty(0, np.intp), pack([])
+    cells = pack([""]).repeat(len(values)) if piece.cells is None else piece.cells
+    if piece.numbers is not None and (refused := empty & ~np.isnan(piece.numbers)).any():
+        cells = cells.astype(object)
+        cells[refused] = [shown(number).encode() for number in piece.numbers[refused].tolist()]
+    rows = np.flatnonzero(empty & (cells != b""))
+    return rows, cells if len(rows) == len(cells) else cells[rows]
+
+
+def _question(line: int, cell: str, reading: Reading) -> Question:
+    if isinstance(reading.form, NumberForm):
+        point, comma = (shown(_values(reading, mark)[0]) for mark in MARKS)
+        text = (
+            f"“{cell}” on line {line} is {point} if the decimal mark is a point and {comma} if it is a comma."
+        )
+        return Question("decimal", text, ((".", point), (",", comma)))
+    day, month = (format_date(_values(reading, order)[0]) for order in ORDERS)
+    text = f"“{cell}” on line {line} is {day} if the day comes first and {month} if the month does."
+    return Question("dates", text, (("day-first", day), ("month-first", month)))

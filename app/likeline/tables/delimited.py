@@ -1,0 +1,134 @@
+"""Tables in text: CSV, TSV and columns parted by white space."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import chain, islice
+
+from likeline.tables import limits
+from likeline.tables.assemble import WrongDecimalMark, assemble
+from likeline.tables.blocks import SPLIT_NUMBER, Block, block_of
+from likeline.tables.bulk import BulkReader
+from likeline.tables.dialect import Dialect, Record, find_dialect
+from likeline.tables.layout import SAMPLE_ROWS, Layout, find_layout
+from likeline.tables.table import ReadOptions, Table, TableError
+from likeline.tables.text_file import QUOTED_LINES, Chunk
+
+BULK_BYTES = 400_000  # below this, importing pandas takes longer than it saves
+_SMALL_BYTES = 16_000
+_WORKERS = min(4, os.cpu_count() or 1)
+
+
+def read_delimited(chunks: Sequence[Chunk], options: ReadOptions, progress: Callable[[float], None]) -> Table:
+    if all(chunk.data.isspace() or not chunk.data for chunk in chunks):
+        raise TableError("The table is empty.")
+    sampled = _sample(chunks)
+    first_line = _lines(chunks[0].data[:200], errors="ignore")[0] if chunks[0].data else ""
+    dialect = find_dialect(first_line, sampled, options.separator)
+    limits.require_size(1, max((len(dialect.split(line)) for line in sampled), default=0))
+    sample = list(dialect.records(sampled))
+    layout = find_layout(_records(chunks, dialect), sample, dialect, options.header_line)
+    limits.require_size(sum(chunk.line_count for chunk in chunks) - layout.first_line + 1, layout.width)
+    body = [_from_line(chunk, layout.first_line) for chunk in chunks]
+    body = [chunk for chunk in body if chunk.line_count > 0]
+    options = replace(options, separator=dialect.separator)
+
+    def read(bulk: BulkReader | None) -> Table:
+        blocks = _blocks(body, layout, dialect, bulk, lambda done: progress(0.9 * done))
+        decimal = bulk.decimal if bulk else None
+        return assemble(blocks, layout, options, lambda done: progress(0.9 + 0.1 * done), decimal)
+
+    if (
+        layout.header
+        and dialect.separator == ","
+        and layout.width > len(layout.header.cells) == len(layout.names) > 1
+    ):
+        _refuse_split_numbers(list(islice(_records(body, dialect), SAMPLE_ROWS)), len(layout.names))
+    if sum(len(chunk.data) for chunk in body) < BULK_BYTES:
+        return read(None)
+    bulk = BulkReader.plan(list(dialect.records(_sample(body))), dialect, layout)
+    try:
+        return read(bulk)
+    except WrongDecimalMark:
+        return read(replace(bulk, decimal=None))
+
+
+def _refuse_split_numbers(rows: Sequence[Record], named: int) -> None:
+    """Unquoted 1,5,2,5 under x,y has no one reading."""
+    wider = [row for row in rows if row.width > named and not row.is_comment]
+    if wider and all(SPLIT_NUMBER.search(row.text) for row in wider):
+        raise TableError(
+            f"Line {wider[0].line} has {wider[0].width} cells under {named} names, so commas may be both "
+            "the separator and a decimal or thousands mark. Save the table with semicolons or tabs, "
+            "or name every column."
+        )
+
+
+def _blocks(
+    body: Sequence[Chunk],
+    layout: Layout,
+    dialect: Dialect,
+    bulk: BulkReader | None,
+    progress: Callable[[float], None],
+) -> list[Block]:
+    blocks = []
+    pool = ThreadPoolExecutor(_WORKERS, "table")
+    try:
+        attempts = pool.map(bulk.read, body) if bulk else [None] * len(body)
+        for done, (chunk, block) in enumerate(zip(body, attempts, strict=True), 1):
+            blocks.append(
+                block or block_of(dialect.records(_lines(chunk.data), chunk.first_line), layout, dialect)
+            )
+            progress(done / len(body))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return blocks
+
+
+def _lines(data: bytes, errors: str = "strict") -> list[str]:
+    return [line.decode(errors=errors) for line in data.splitlines()]
+
+
+def _records(chunks: Sequence[Chunk], dialect: Dialect) -> Iterator[Record]:
+    """Records from the top, without splitting a whole chunk for the few that are usually wanted."""
+
+    def of_chunk(chunk: Chunk) -> Iterator[Record]:
+        opening = _lines(chunk.data[:_SMALL_BYTES], errors="ignore")[:-1]
+        sure = chunk.first_line + len(opening) - QUOTED_LINES
+        line = 0
+        for record in dialect.records(opening, chunk.first_line):
+            if record.line >= sure:
+                break
+            line = record.line
+            yield record
+        yield from (r for r in dialect.records(_lines(chunk.data), chunk.first_line) if r.line > line)
+
+    return chain.from_iterable(map(of_chunk, chunks))
+
+
+def _sample(chunks: Sequence[Chunk]) -> list[str]:
+    """All the lines of a short file, or lines from all over a long one."""
+    total = sum(len(chunk.data) for chunk in chunks)
+    if sum(chunk.line_count for chunk in chunks) <= 20 * SAMPLE_ROWS:
+        lines = [line for chunk in chunks for line in _lines(chunk.data)]
+        return lines[:: max(1, min(total // _SMALL_BYTES, len(lines) // SAMPLE_ROWS))]
+    lines = []
+    offset, step = 0, total // SAMPLE_ROWS + 1
+    for chunk in chunks:
+        reach = 8 * len(chunk.data) // chunk.line_count + 100
+        while offset < len(chunk.data):
+            whole = chunk.data[offset : offset + reach].splitlines()[1:-1]
+            lines += [line.decode() for line in whole if line.strip()][:1]
+            offset += step
+        offset -= len(chunk.data)
+    return lines
+
+
+def _from_line(chunk: Chunk, line: int) -> Chunk:
+    passed = min(line - chunk.first_line, chunk.line_count)
+    if passed <= 0:
+        return chunk
+    opening = chunk.data[:_SMALL_BYTES].splitlines(keepends=True)[:-1]
+    lines = opening if passed <= len(opening) else chunk.data.splitlines(keepends=True)
+    return Chunk(chunk.data[sum(map(len, lines[:passed])) :], line, chunk.line_count - passed)

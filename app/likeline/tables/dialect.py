@@ -1,0 +1,157 @@
+"""How lines part into cells, and how that is found from a sample."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from likeline.tables.cells import Cell, shown, sort_of
+from likeline.tables.table import TableError
+from likeline.tables.text_file import QUOTED_LINES
+from likeline.tables.words import COMMENT
+
+_SEPARATORS = ("\t", ";", ",", "|")
+_WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+')
+_PHRASE = re.compile(r"[^ \t]+(?: [^ \t]+)*")
+_TRAILING_COMMENT = re.compile(r"[ \t]#(?: [^,;\t]*)$")
+_DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
+
+
+class Record(NamedTuple):
+    line: int
+    cells: Sequence[Cell]  # stripped; a comment's are those after its marker
+    source: str | None = None  # None in a workbook
+    is_comment: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.source or "\t".join(map(shown, self.cells)).strip()
+
+    @property
+    def width(self) -> int:
+        """The number of cells up to the last that is not blank."""
+        width = len(self.cells)
+        while width and self.cells[width - 1] == "":
+            width -= 1
+        return width
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str  # " " for white space
+    comment: str = COMMENT  # a pattern for the start of a comment line
+    wide_gaps: bool = False  # single spaces are inside cells
+
+    @cached_property
+    def _comment(self) -> re.Pattern[str]:
+        return re.compile(rf" *(?:{self.comment})+")
+
+    def records(self, lines: Sequence[str], first_line: int = 1) -> Iterator[Record]:
+        index = 0
+        while index < len(lines):
+            line = lines[index]
+            marker = self._comment.match(line)
+            text = line[marker.end() :] if marker else line
+            cells, used = None, 1
+            if '"' in text and not marker and self.separator != " ":
+                cells, used = self._quoted(lines, index)
+            yield Record(first_line + index, cells or self.split(text), line, bool(marker))
+            index += used
+
+    def split(self, line: str) -> list[str]:
+        """The cells of one line, with any quotation mark that it leaves open taken as text."""
+        if "#" in line:
+            line = _TRAILING_COMMENT.sub("", line)
+        if self.separator == " ":
+            return [word[0].strip('"') for word in self.words(line)]
+        if '"' in line and line.count('"') % 2 == 0 and len(line) < csv.field_size_limit():
+            cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+        else:
+            cells = line.split(self.separator)
+        return [cell.strip() for cell in cells]
+
+    def words(self, line: str) -> list[re.Match[str]]:
+        return list((_PHRASE if self.wide_gaps else _WORD).finditer(line))
+
+    def _quoted(self, lines: Sequence[str], start: int) -> tuple[list[str] | None, int]:
+        following = (lines[index] + " " for index in range(start, min(start + QUOTED_LINES, len(lines))))
+        reader = csv.reader(
+            (line[:-1] if line.endswith('" ') else line for line in following),
+            delimiter=self.separator,
+            skipinitialspace=True,
+            strict=True,
+        )
+        try:
+            return [cell.strip() for cell in next(reader)], reader.line_num
+        except csv.Error:
+            return None, 1
+
+
+def find_dialect(first_line: str, sample: Sequence[str], separator: str | None) -> Dialect:
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise TableError(f"{separator!r} cannot be a separator: it must be one character, not a quote.")
+    if separator is None and (declared := _DECLARED.fullmatch(first_line)) and declared[1] != '"':
+        separator = declared[1]
+    # Other comment markers also start names and labels, so they count only at the top of the file.
+    marker = first_line[:1] if first_line[:1] in ("%", "!", "*") or first_line[:2] == "; " else ""
+    comment = f"{COMMENT}|{re.escape(marker)}" if marker else COMMENT
+    numbered = [line for line in sample if re.search(r"\d", line)]
+    lines = [line for line in numbered if not re.match(rf" *(?:{comment})", line)]
+    if not lines and len(numbered) > 1 and all(re.match(r"#\w", line) for line in numbered):
+        comment, lines = "//", numbered  # rows labelled #1, #2 or by colour
+    spaces = Dialect(" ", comment)
+    separator = separator or _best_separator(lines or sample, spaces)
+    if separator != " ":
+        return Dialect(separator, comment)
+    wide = replace(spaces, wide_gaps=True)
+    lines = [line for line in lines if _value_length(spaces.split(line))]
+    steadier = _steadiness(wide, lines) > _steadiness(spaces, lines)
+    return wide if steadier and _score(wide, lines) >= 0.9 * _score(spaces, lines) else spaces
+
+
+def _best_separator(lines: Sequence[str], spaces: Dialect) -> str:
+    """The separator that leaves the most text inside numbers and dates."""
+    present = [mark for mark in _SEPARATORS if any(mark in line for line in lines)]
+    scores = {mark: _score(Dialect(mark), lines) for mark in present}
+    best = max(present, key=lambda mark: (scores[mark], sum(mark in line for line in lines)), default=None)
+    if best is None:
+        whole = sum(_value_length([line.strip()]) for line in lines)
+        return " " if _score(spaces, lines) > whole else "\t"
+    if not any(" " in line for line in lines) and best != "\t":
+        return best
+    rows = [spaces.split(line) for line in lines]
+    pairs = sum(sum(sort_of(cell) == "value" for cell in row) >= 2 for row in rows)
+    if 2 * pairs > len(lines) and _score(spaces, lines) > 1.2 * scores[best]:
+        return " "
+    if best == "\t" and _tabs_only_align(lines):
+        return " "
+    return best
+
+
+def _tabs_only_align(lines: Sequence[str]) -> bool:
+    """Whether every line, the header too, has the same number of words after a varying number of tabs."""
+    rows = [line.rstrip().split("\t") for line in lines]
+    gaps = [row for row in rows if "" in row[1:]]
+    return (
+        len({len(line.split()) for line in lines}) == 1
+        and len({len(row) for row in rows}) > 1
+        and all(row[0] for row in rows)
+        and bool(gaps)
+    )
+
+
+def _score(dialect: Dialect, lines: Sequence[str]) -> int:
+    return sum(_value_length(cells) for cells in map(dialect.split, lines) if len(cells) > 1)
+
+
+def _value_length(cells: Sequence[str]) -> int:
+    return sum(len(cell) for cell in cells if sort_of(cell) == "value")
+
+
+def _steadiness(dialect: Dialect, lines: Sequence[str]) -> int:
+    """How many lines share the commonest number of cells, if that is more than one."""
+    widths = Counter(len(dialect.split(line)) for line in lines)
+    return max((count for width, count in widths.items() if width > 1), default=0)

@@ -1,0 +1,76 @@
+"""The words that tables use for units, gaps, totals and months."""
+
+import re
+
+UNIT = (
+    r"(?:[pnuµμmcdhkMG]?(?:m|g|s|V|A|W|J|N|Pa|Hz|Ω|Ω|[Oo]hms?|F|H|T|C|K|[lL]|M|S|mol|bar|eV|Wh|Ah|B|rad|Bq)"
+    r"|[°º] ?[CFK]?|℃|deg(?:rees?)? ?[CF]?|sec|min|h|hrs?|in|ft|mi|lbs?|oz|mph|kph|rpm|psi|atm|mmHg|Torr"
+    r"|dBm?|pp[mb]|lx|lux|k?cal|Å|px|AU|a\.u\.)"
+    r"(?:\^?-?[0-4]|⁻?[¹²³])?"
+)
+COMPOUND_UNIT = rf"{UNIT}(?:[/·*]{UNIT}){{0,2}}"
+
+# What a row of units, or of a logger's column types, holds under the names.
+UNITS_CELL = re.compile(
+    rf"[(\[<].*[)\]>]|(?:in |1/)?{COMPOUND_UNIT}|[-%‰$€£1]|% ?RH|USD|EUR|GBP|TS|RN|UTC|\d+[sdn]"
+    r"|(?i:units?|counts?|volts?|amp(?:ere)?s?|seconds?|minutes|hours|days|years|met(?:er|re)s|grams|celsius"
+    r"|kelvin|percent|sequence|none|unitless|avg|smp|tot|[ymdh]{2,4}(?:[-/.: ][ymdhs]{2,4})+)"
+)
+
+_SPREADSHEET_ERRORS = (
+    r"N/?A\b|NV\b|N/D\b|DIV/0|[¡¿]|(?:VALUE|REF|NUM|NULL|NUL|WERT|ZAHL|BEZUG|VALEUR|NOMBRE|VALOR|SPILL|CALC"
+    r"|ERROR)!|NAME\?|NOM\?"
+)
+MISSING = re.compile(
+    rf"(?i:n[./]?[ad]\.?|[-+]?nan|nat|<na>|null|nil|none|missing|no data|k\.a\.|[-+]?(?:inf|infinity|∞))"
+    rf"|[-–—.?*:_…]+|[$€£] *-|\\N|#(?:{_SPREADSHEET_ERRORS}).*|#{{3,}}|Err:\d+"
+)
+COMMENT = rf"#(?!{_SPREADSHEET_ERRORS}|#{{2,}}[,;\t])|//"
+
+# A count ("Missing: 3") is no mark, so only the usual stand-ins are taken: negative, or a run of nines.
+DECLARED_MISSING = re.compile(
+    r"(?:missing|no[ _-]?data|fill[ _]?value|fehlwert|fehlend|manquant)[^\d\n]{0,40}?"
+    r"(?<![\w.])(-\d+(?:[.,]\d+)?(?:e[-+]?\d+)?|99+(?:[.,]\d+)?(?!\d)|1(?:\.0*)?e\+?\d\d)",
+    re.IGNORECASE,
+)
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word.replace("_", " ") for word in text.split())
+
+
+# These never name an observation.
+TOTALS = _words(
+    "total totals subtotal sub-total sub_total grand_total sum sums mean average avg σ ∑ summe gesamt "
+    "insgesamt gesamtsumme gesamtergebnis zwischensumme mittelwert durchschnitt totaux somme moyenne "
+    "sous-total total_général total_general total_geral totales suma promedio totale somma soma média totaal "
+    "gemiddelde eindtotaal totalt summa i_alt yhteensä razem ogółem średnia celkem összesen toplam "
+    "итого всего сумма среднее σύνολο 合计 总计 合計 總計 平均 합계"
+)
+# These can be names too (Max, Media), so the numbers or the row's place must agree.
+SUMMARIES = _words(
+    "min max minimum maximum median count n sd std stdev stddev std_dev st_dev standard_deviation variance "
+    "var se sem range all overall media som slope intercept standardabweichung écart-type"
+)
+
+_MONTH_NAMES = (
+    "january januar jänner janvier enero gennaio janeiro januari",
+    "february februar février febrero febbraio fevereiro februari",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei maj",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août agosto augustus augusti",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
+)
+MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in (3, 4, None)
+    if name[:length] != "jui"  # juin or juillet
+}
