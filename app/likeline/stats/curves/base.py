@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from likeline.stats.outcome import Checkpoint, Reason
 from likeline.stats.sample import Array, Predictors, Sample
 
@@ -21,6 +23,23 @@ class Form(ABC):
     frame: Frame
     linear: bool  # values(θ) is jacobian · θ
     takes_link: bool  # False where the curve is the mean itself
+    straight: bool = False  # one predictor, and values that are linear in it
+    has_intercept: bool = False  # θ₀ and the first parameter both add a constant
+    through_origin: bool = False
+
+    @property
+    def parameter_map(self) -> Array:
+        """∂parameters/∂θ, of shape (p, p)."""
+        return self.to_parameters(np.eye(len(self.names))).T
+
+    @property
+    def inverse_map(self) -> Array:
+        """∂θ/∂parameters."""
+        return self.from_parameters(np.eye(len(self.names))).T
+
+    def raw_design(self, x: Predictors) -> Array:
+        """The textbook X of a linear form, of shape (n, p): values are X · parameters."""
+        return self.jacobian(np.zeros(len(self.names)), x) @ self.inverse_map
 
     @abstractmethod
     def values(self, theta: Array, x: Predictors) -> Array:

@@ -1,0 +1,229 @@
+"""Polynomials and planes, in a centred basis whose columns all lie between −1 and 1."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from likeline.stats.curves.base import Form, Frame
+from likeline.stats.outcome import Checkpoint
+from likeline.stats.sample import Array, Predictors, Sample
+from likeline.stats.solvers.points import Points
+from likeline.stats.solvers.sums import least_squares
+from likeline.stats.solvers.twofold import Twofold
+
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _raised(name: str, power: int) -> str:
+    if power == 1:
+        return name
+    return (name if name.isalnum() and name.isascii() else f"({name})") + str(power).translate(_SUPERSCRIPTS)
+
+
+def _signed_sum(terms: Sequence[str], minus: str) -> str:
+    rest = (f" {minus} {term[1:]}" if term.startswith(("-", "−")) else f" + {term}" for term in terms[1:])
+    return terms[0] + "".join(rest)
+
+
+class LinearForm(Form):
+    """A sum of terms, each a parameter times a power of one predictor."""
+
+    linear = True
+    takes_link = True
+    terms: tuple[tuple[int, int], ...]  # (predictor, power), one for each parameter
+
+    @abstractmethod
+    def basis(self, x: Predictors) -> Array:
+        """The basis functions at x, of shape (p, n)."""
+
+    @abstractmethod
+    def twofold_basis(self, x: Predictors) -> Twofold:
+        """The same in twice the precision."""
+
+    @abstractmethod
+    def exact_parameters(self, theta: Sequence[Fraction]) -> list[Fraction]:
+        """`to_parameters` without rounding."""
+
+    @abstractmethod
+    def reframed(self, frame: Frame) -> "LinearForm":
+        """The same terms, measured against another frame."""
+
+    def values(self, theta: Array, x: Predictors) -> Array:
+        return theta @ self.basis(x)
+
+    def jacobian(self, theta: Array, x: Predictors) -> Array:
+        return self.basis(x).T
+
+    def raw_design(self, x: Predictors) -> Array:
+        return np.column_stack([x[predictor] ** power for predictor, power in self.terms])
+
+    def to_parameters(self, theta: Array) -> Array:
+        return theta @ self.parameter_map.T
+
+    def from_parameters(self, parameters: Array) -> Array:
+        return parameters @ self.inverse_map.T
+
+    def starts(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
+        sums = least_squares(Points.of(sample, self), np.zeros(len(self.names)), checkpoint)
+        return [] if sums is None or sums.inverse is None else [sums.optimum]
+
+    def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
+        pieces = []
+        for value, (predictor, power) in zip(values, self.terms, strict=True):
+            name = x_names[predictor]
+            joint = "" if len(name) == 1 and name.isalpha() and re.fullmatch(r"[-−]?[\d.]+", value) else "·"
+            pieces.append(value + joint + _raised(name, power) if power else value)
+        return _signed_sum(pieces, "−")
+
+    def latex(self, values: Sequence[str] | None, x_names: Sequence[str]) -> str:
+        first = 0 if self.has_intercept else 1
+        values = values or [rf"\beta_{{{first + index}}}" for index in range(len(self.terms))]
+        pieces = []
+        for value, (predictor, power) in zip(values, self.terms, strict=True):
+            name = x_names[predictor]
+            factor = name if power == 1 else f"{{{name}}}^{{{power}}}"
+            pieces.append(rf"{value}\,{factor}" if power else value)
+        return _signed_sum(pieces, "-")
+
+    def _twofold_unit(self, x: Predictors, predictor: int) -> Twofold:
+        centre, half_width = self.frame[predictor]
+        return (Twofold.of(x[predictor]) - Twofold.of(centre)) / half_width
+
+
+class PlaneForm(LinearForm):
+    """A slope for each predictor, with or without an intercept."""
+
+    def __init__(self, frame: Frame, x_names: Sequence[str], *, intercept: bool) -> None:
+        self.frame = frame
+        self.has_intercept, self.through_origin = intercept, not intercept
+        self.straight = len(frame) == 1
+        self._first = int(intercept)
+        self.names = ("intercept",) * intercept + (("slope",) if self.straight else tuple(x_names))
+        self.terms = ((0, 0),) * intercept + tuple((predictor, 1) for predictor in range(len(frame)))
+
+    def reframed(self, frame: Frame) -> LinearForm:
+        return PlaneForm(frame, self.names[self._first :], intercept=self.has_intercept)
+
+    def _substitution(self, frame: Sequence[tuple[float, float]]) -> Array:
+        """What becomes of the coefficients when each predictor is replaced by shift + stretch · itself."""
+        matrix = np.eye(len(self.names))
+        for index, (shift, stretch) in enumerate(frame, self._first):
+            matrix[0, index] += shift
+            matrix[index, index] = stretch
+        return matrix
+
+    @cached_property
+    def parameter_map(self) -> Array:
+        return self._substitution([(-centre / half, 1 / half) for centre, half in self.frame])
+
+    @cached_property
+    def inverse_map(self) -> Array:
+        return self._substitution(self.frame)
+
+    def adopt(self, theta: Array, frame: Frame) -> Array:
+        pairs = zip(self.frame, frame, strict=True)
+        return theta @ self._substitution([((c - d) / g, h / g) for (c, h), (d, g) in pairs]).T
+
+    def basis(self, x: Predictors) -> Array:
+        rows = np.empty((len(self.names), len(x[0])))
+        rows[0] = 1.0
+        for row, column, (centre, half_width) in zip(rows[self._first :], x, self.frame, strict=True):
+            np.subtract(column, centre, out=row)
+            row *= 1 / half_width
+        return rows
+
+    def twofold_basis(self, x: Predictors) -> Twofold:
+        units = [self._twofold_unit(x, predictor) for predictor in range(len(x))]
+        return Twofold.stack([Twofold.of(np.ones(len(x[0])))] * self._first + units)
+
+    def exact_parameters(self, theta: Sequence[Fraction]) -> list[Fraction]:
+        slopes = [t / Fraction(half) for t, (_, half) in zip(theta[self._first :], self.frame, strict=True)]
+        shift = sum(slope * Fraction(centre) for slope, (centre, _) in zip(slopes, self.frame, strict=True))
+        return [theta[0] - shift] * self._first + slopes
+
+
+@lru_cache
+def _chebyshev(size: int) -> tuple[Array, Array, Array, Array]:
+    """Chebyshev coefficients to powers, and back; then the binomials and exponents of a shift."""
+    to_powers = np.eye(size)
+    for order in range(2, size):
+        to_powers[:, order] = 2 * np.roll(to_powers[:, order - 1], 1) - to_powers[:, order - 2]
+    binomials = np.zeros((size, size))
+    binomials[0] = 1.0
+    for order in range(1, size):
+        binomials[1:, order] = binomials[1:, order - 1] + binomials[:-1, order - 1]
+    orders = np.arange(size, dtype=float)
+    return to_powers, np.linalg.inv(to_powers), binomials, np.maximum(orders - orders[:, None], 0)
+
+
+class PolynomialForm(LinearForm):
+    """Chebyshev polynomials of the first predictor, over the range of the data."""
+
+    has_intercept = True
+
+    def __init__(self, frame: Frame, degree: int) -> None:
+        self.frame = frame
+        self.straight = degree <= 1 and len(frame) == 1
+        self.terms = tuple((0, power) for power in range(degree + 1))
+        self.names = ("intercept", "slope", *(_raised("x", n) for n in range(2, degree + 1)))[: degree + 1]
+        self._to_powers, self._from_powers, self._binomials, self._exponents = _chebyshev(degree + 1)
+
+    def reframed(self, frame: Frame) -> LinearForm:
+        return PolynomialForm(frame, len(self.names) - 1)
+
+    def _substitution(self, shift: float, stretch: float) -> Array:
+        """What becomes of the coefficients of powers when x is replaced by shift + stretch · itself."""
+        with np.errstate(all="ignore"):
+            matrix: Array = self._binomials * shift**self._exponents * stretch ** self._exponents[0, :, None]
+        return matrix
+
+    @cached_property
+    def parameter_map(self) -> Array:
+        centre, half_width = self.frame[0]
+        return self._substitution(-centre / half_width, 1 / half_width) @ self._to_powers
+
+    @cached_property
+    def inverse_map(self) -> Array:
+        return self._from_powers @ self._substitution(*self.frame[0])
+
+    def adopt(self, theta: Array, frame: Frame) -> Array:
+        if frame == self.frame:
+            return theta
+        (centre, half_width), (old_centre, old_half_width) = self.frame[0], frame[0]
+        change = self._substitution((centre - old_centre) / old_half_width, half_width / old_half_width)
+        return theta @ (self._from_powers @ change @ self._to_powers).T
+
+    def basis(self, x: Predictors) -> Array:
+        centre, half_width = self.frame[0]
+        rows = np.empty((len(self.names), len(x[0])))
+        rows[0] = 1.0
+        if len(rows) > 1:
+            twice = (x[0] - centre) * (2 / half_width)
+            np.multiply(twice, 0.5, out=rows[1])
+            for order in range(2, len(rows)):
+                row = np.multiply(twice, rows[order - 1], out=rows[order])
+                row -= rows[order - 2]
+        return rows
+
+    def twofold_basis(self, x: Predictors) -> Twofold:
+        unit = self._twofold_unit(x, 0)
+        rows, twice = [Twofold.of(np.ones(len(x[0]))), unit], unit + unit
+        while len(rows) < len(self.names):
+            rows.append(twice * rows[-1] - rows[-2])
+        return Twofold.stack(rows[: len(self.names)])
+
+    def exact_parameters(self, theta: Sequence[Fraction]) -> list[Fraction]:
+        centre, half_width = map(Fraction, self.frame[0])
+        powers = [
+            sum(int(count) * value for count, value in zip(row, theta, strict=True) if count)
+            / half_width**order
+            for order, row in enumerate(self._to_powers)
+        ]
+        for lowest in range(len(powers) - 1):
+            for order in range(len(powers) - 2, lowest - 1, -1):
+                powers[order] -= centre * powers[order + 1]
+        return powers

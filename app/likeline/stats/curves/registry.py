@@ -1,0 +1,91 @@
+"""Every curve, by the text that names it."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from likeline.stats.curves.base import Curve, Form, Frame
+from likeline.stats.curves.linear import LinearForm, PlaneForm, PolynomialForm
+from likeline.stats.curves.subspace import Subspace
+from likeline.stats.outcome import Reason, SpecError
+from likeline.stats.sample import Sample
+
+HIGHEST_DEGREE = 15
+
+
+def _frame(sample: Sample, *, centred: bool) -> Frame:
+    frame = []
+    for column in sample.x:
+        low, high = (float(column.min()), float(column.max())) if len(column) else (0.0, 0.0)
+        centre = low / 2 + high / 2 if centred else 0.0
+        frame.append((centre, max(high - centre, centre - low) or 1.0))
+    return tuple(frame)
+
+
+@dataclass(frozen=True)
+class LinearCurve(Curve):
+    spec: str
+    title: str
+
+    @abstractmethod
+    def _form(self, sample: Sample) -> LinearForm | Reason: ...
+
+    def bind(self, sample: Sample, held: Mapping[str, float]) -> Form | Reason:
+        form = self._form(sample)
+        if isinstance(form, Reason) or not held:
+            return form
+        if unknown := [name for name in held if name not in form.names]:
+            return Reason(f"This curve has no parameter called {unknown[0]} to hold.")
+        if len(held) == len(form.names):
+            return Reason("Every parameter is held, so there is nothing left to fit.")
+        return Subspace.holding(form, {form.names.index(name): value for name, value in held.items()})
+
+
+@dataclass(frozen=True)
+class Plane(LinearCurve):
+    intercept: bool
+
+    def _form(self, sample: Sample) -> LinearForm:
+        return PlaneForm(_frame(sample, centred=self.intercept), sample.x_names, intercept=self.intercept)
+
+
+@dataclass(frozen=True)
+class Polynomial(LinearCurve):
+    degree: int
+
+    def _form(self, sample: Sample) -> LinearForm | Reason:
+        if self.degree and len(sample.x) > 1:
+            return Reason("A polynomial takes one x column. With several, choose a line or type a formula.")
+        return PolynomialForm(_frame(sample, centred=True), self.degree)
+
+
+_PLAIN = {
+    curve.spec: curve
+    for curve in (
+        Plane("line", "Line", intercept=True),
+        Plane("origin", "Line through the origin", intercept=False),
+        Polynomial("constant", "Constant", 0),
+    )
+}
+
+
+def parse_curve(spec: str) -> Curve:
+    name = spec.strip()
+    if name in _PLAIN:
+        return _PLAIN[name]
+    family, _, degree = name.partition(":")
+    if family == "poly":
+        if degree.strip() not in map(str, range(HIGHEST_DEGREE + 1)):
+            raise SpecError(f"A polynomial model needs a degree from 0 to {HIGHEST_DEGREE}, as in poly:2.")
+        return Polynomial(f"poly:{int(degree)}", "Polynomial", int(degree))
+    # Imported here, so that fitting a line does not load the formula language.
+    from likeline.stats.curves.formula import parse_formula
+    from likeline.stats.curves.named import NAMED_CURVES
+
+    return NAMED_CURVES.get(name) or parse_formula(spec)
+
+
+def curve_choices() -> tuple[Curve, ...]:
+    from likeline.stats.curves.named import NAMED_CURVES
+
+    return (*_PLAIN.values(), parse_curve("poly:2"), *NAMED_CURVES.values())

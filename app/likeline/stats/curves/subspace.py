@@ -1,0 +1,88 @@
+"""A form confined to a flat subspace of its coordinates: how parameters are held."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from likeline.stats.curves.base import Form, Frame
+from likeline.stats.curves.linear import LinearForm
+from likeline.stats.outcome import Checkpoint
+from likeline.stats.sample import Array, Predictors, Sample
+from likeline.stats.solvers.points import Points
+from likeline.stats.solvers.sums import least_squares
+
+
+def free_directions(rows: Array) -> Array:
+    """An orthonormal basis, as columns, of the moves that leave rows · θ alone."""
+    units = rows / np.abs(rows).max(axis=1, keepdims=True)
+    return np.linalg.qr(units.T, mode="complete")[0][:, len(rows) :]
+
+
+class Subspace(Form):
+    """The parent's curve at base + directions · θ. `held` maps a parent's index to its fixed value."""
+
+    linear = False  # the base adds an offset
+
+    def __init__(self, parent: Form, base: Array, directions: Array, held: Mapping[int, float]) -> None:
+        self._parent, self._base, self._directions, self._held = parent, base, directions, held
+        self._free = [index for index in range(len(parent.names)) if index not in held]
+        self.names = tuple(parent.names[index] for index in self._free)
+        self.frame, self.takes_link, self.straight = parent.frame, parent.takes_link, parent.straight
+
+    @staticmethod
+    def holding(parent: Form, held: Mapping[int, float]) -> "Subspace":
+        rows = parent.parameter_map[list(held)]
+        sizes = np.abs(rows).max(axis=1)
+        base = np.linalg.lstsq(rows / sizes[:, None], np.array(list(held.values())) / sizes)[0]
+        return Subspace(parent, base, free_directions(rows), held)
+
+    def lift(self, theta: Array) -> Array:
+        """The parent's θ."""
+        return self._base + theta @ self._directions.T
+
+    @cached_property
+    def parameter_map(self) -> Array:
+        return self._parent.parameter_map[self._free] @ self._directions
+
+    @cached_property
+    def inverse_map(self) -> Array:
+        return np.linalg.lstsq(self._directions, self._parent.inverse_map[:, self._free])[0]
+
+    def values(self, theta: Array, x: Predictors) -> Array:
+        return self._parent.values(self.lift(theta), x)
+
+    def jacobian(self, theta: Array, x: Predictors) -> Array:
+        return (self._directions.T @ self._parent.jacobian(self.lift(theta), x).T).T
+
+    def to_parameters(self, theta: Array) -> Array:
+        return self._parent.to_parameters(self.lift(theta))[..., self._free]
+
+    def from_parameters(self, parameters: Array) -> Array:
+        return (parameters - self.to_parameters(np.zeros(len(self.names)))) @ self.inverse_map.T
+
+    def adopt(self, theta: Array, frame: Frame) -> Array:
+        if frame == self.frame:
+            return theta
+        earlier = Subspace.holding(self._reframed(frame), self._held)
+        return (self._parent.adopt(earlier.lift(theta), frame) - self._base) @ self._directions
+
+    def _reframed(self, frame: Frame) -> Form:
+        assert isinstance(self._parent, LinearForm)  # other curves hold their own parameters
+        return self._parent.reframed(frame)
+
+    def starts(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
+        sums = least_squares(Points.of(sample, self), np.zeros(len(self.names)), checkpoint)
+        return [] if sums is None else [sums.origin]
+
+    def _with_held(self, values: Sequence[str], minus: str) -> list[str]:
+        pieces = dict(zip(self._free, values, strict=True))
+        pieces |= {index: f"{value:g}".replace("-", minus) for index, value in self._held.items()}
+        return [pieces[index] for index in sorted(pieces)]
+
+    def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
+        return self._parent.text(self._with_held(values, "−"), x_names)
+
+    def latex(self, values: Sequence[str] | None, x_names: Sequence[str]) -> str:
+        symbols = [rf"\beta_{{{index + self._parent.through_origin}}}" for index in self._free]
+        return self._parent.latex(self._with_held(values or symbols, "-"), x_names)

@@ -1,0 +1,193 @@
+"""Fits under every noise but the Gaussian, with least squares kept as a reference."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from likeline.stats.candidate import Candidate
+from likeline.stats.gaussian_fit import EXACT, NO_MAXIMUM, gaussian_fit, with_note
+from likeline.stats.model import Model
+from likeline.stats.noises.base import Discrete, normal_quantile
+from likeline.stats.noises.kinked import Kinked
+from likeline.stats.noises.links import IDENTITY
+from likeline.stats.noises.student import HIGHEST_DF, StudentT
+from likeline.stats.outcome import Checkpoint, Reason
+from likeline.stats.result import Fit
+from likeline.stats.sample import Array
+from likeline.stats.screening import NOT_CONVERGED, dependence, has_full_rank
+from likeline.stats.solvers.climb import Climber, Peak
+from likeline.stats.solvers.newton import Ending
+from likeline.stats.solvers.points import BLOCK, Points
+from likeline.stats.solvers.sums import Sums, reduce
+from likeline.stats.summary import Summary
+from likeline.stats.summits import cold_starts, collapse, highest
+
+_FROM_HESSIAN = "Standard errors come from the curvature of ℓ at its peak, over every free parameter."
+_FROM_SPARSITY = (
+    "Standard errors come from how densely the residuals lie around the curve "
+    "(a Hall–Sheather window), assuming that they share one distribution."
+)
+_NOT_UNIQUE = "The best curve is not unique: others fit exactly as well, and this is one of them."
+_AS_GAUSSIAN = "The degrees of freedom grow without limit, so the noise is reported as Gaussian."
+_COLLAPSED = "So many points lie exactly on one curve that it counts as an exact fit."
+_AT_THE_EDGE = Reason(
+    "The solver did not converge: the likelihood rises towards a curve whose mean leaves the possible range."
+)
+
+
+def _sparsity(points: Points, peak: Peak, noise: Kinked, checkpoint: Checkpoint) -> float:
+    """The reciprocal of the residuals' density at the curve, from the gap between two of their quantiles."""
+    parts = (block.residuals(peak.theta) for block in points.blocks(checkpoint))
+    typical = peak.loss * peak.scale / len(points)
+    # The curve is made to pass through some points, whose zeros say nothing of the density.
+    residuals = np.concatenate([part[np.abs(part) > 1e-13 * typical] for part in parts])
+    n, tau, z = len(residuals), noise.tau, float(normal_quantile(noise.tau))
+    if n > 2:
+        window = (1.5 * 1.96**2 * math.exp(-z * z) / (2 * math.pi) / (2 * z * z + 1) / n) ** (1 / 3)
+        low = min(max(round((tau - window) * (n + 1)) - 1, 0), n - 2)
+        high = min(max(round((tau + window) * (n + 1)) - 1, low + 1), n - 1)
+        residuals.partition(low)
+        residuals[low + 1 :].partition(high - low - 1)
+        if (gap := float(residuals[high] - residuals[low])) > 1e-9 * typical:
+            return gap * (n + 1) / (high - low)
+    return peak.scale / math.exp(noise.peak(0.0))
+
+
+def _root_of_inverse(hessian: Array | None, size: int) -> Array | None:
+    """A square root of the leading block of the inverse; None unless the Hessian is positive definite."""
+    if hessian is None or not np.isfinite(hessian).all():
+        return None
+    try:
+        lower = np.linalg.cholesky(hessian[::-1, ::-1])[-size:, -size:]
+    except np.linalg.LinAlgError:
+        return None
+    return np.asarray(np.linalg.inv(lower).T[::-1], dtype=float)
+
+
+class _Assembly:
+    def __init__(self, summary: Summary, model: Model, checkpoint: Checkpoint, *, quick: bool) -> None:
+        self.summary, self.model, self.checkpoint = summary, model, checkpoint
+        link = model.link_for(summary.form)
+        self.points = summary.points if link is IDENTITY else replace(summary.points, link=link)
+        # An outlier can dwarf the other points, so their rounding is judged from a middling y.
+        few = self.points.thinned(101)
+        middling = float(np.sort(np.abs(few.per_spread(few.y)))[len(few) // 2])
+        rounding = min(summary.rounding, max(1e-15 * middling, 1e-6 * summary.rounding))
+        self.climber = Climber(model.noise, model.sigma, rounding, checkpoint, quick)
+        assert summary.weighted.inverse is not None
+        self.whitener = summary.weighted.inverse
+        straight = summary.weighted.condition < 1e4 and (summary.form.linear or quick)
+        self.directions = None if straight else self.whitener
+
+    def warm(self, near: Fit) -> Peak:
+        theta = self.summary.form.adopt(near.best.theta, near.form.frame)
+        start = Peak(theta, self.model.sigma or near.working_scale, near.noise)
+        if near.model.noise.family != self.model.noise.family:
+            start = self.climber.start(self.points, theta)
+        return self.climber.climb(self.points, start, self.directions)
+
+    def _about(self, theta: Array, *, weighted: bool) -> Sums | None:
+        if self.summary.form.linear and self.points.link is IDENTITY:
+            return self.summary.weighted if weighted else self.summary.plain
+        return reduce(self.points if weighted else self.points.unweighted(), theta, self.checkpoint)
+
+    def _errors(self, peak: Peak, weighted: Sums) -> tuple[Array, float | None, str]:
+        noise, size = peak.noise, len(peak.theta)
+        if isinstance(noise, Kinked):
+            sparsity = _sparsity(self.points, peak, noise, self.checkpoint)
+            width = math.sqrt(peak.scale * sparsity / noise.steepness)
+            if weighted.inverse is None:
+                return self.whitener * width, None, _FROM_SPARSITY
+            return (
+                weighted.inverse * width,
+                math.sqrt(noise.tau * (1 - noise.tau)) * sparsity / width,
+                _FROM_SPARSITY,
+            )
+        hessian, directions = peak.hessian, self.directions
+        # The curve's own bending fades from the Hessian as the points grow many.
+        bends = not (
+            self.summary.form.linear or noise.discrete or self.climber.quick or len(self.points) > BLOCK
+        )
+        if bends and directions is not None:
+            hessian = self.climber.observed_hessian(self.points, peak, directions)
+        root = _root_of_inverse(hessian, size)
+        if root is None:
+            return (
+                self.whitener * peak.scale,
+                None,
+                "ℓ is flat in some direction, so there are no standard errors.",
+            )
+        return root if directions is None else directions @ root, 1.0, _FROM_HESSIAN
+
+    def finish(self, peak: Peak, exact_note: str | None = None) -> Fit | Reason:
+        summary, noise, n = self.summary, peak.noise, len(self.points)
+        local = self._about(peak.theta, weighted=False)
+        weighted = local if self.points.spread is None else self._about(peak.theta, weighted=True)
+        if local is None or weighted is None:
+            return NOT_CONVERGED
+        scale = peak.scale if noise.has_scale and not exact_note else None
+        if exact_note:
+            bowl, factor, method = (
+                self.whitener * summary.totals.nominal_scale,
+                None,
+                "An exact fit has no errors.",
+            )
+            notes = [f"{exact_note} {NO_MAXIMUM}"]
+        else:
+            bowl, factor, method = self._errors(peak, weighted)
+            notes = [EXACT] * (summary.exact and noise.has_scale) + [_NOT_UNIQUE] * (not peak.unique)
+        peaks = (noise.peak(block.y) for block in self.points.blocks(self.checkpoint))
+        varying = np.ndim(noise.peak(self.points.y[:1]))
+        ceiling = sum(float(np.sum(part)) for part in peaks) if varying else n * float(noise.peak(0.0))
+        best = Candidate(summary.form, peak.theta, self.points.link)
+        if summary.exact and noise.has_scale:
+            best = summary.weighted_optimum
+        return Fit(
+            summary=summary,
+            model=self.model,
+            noise=noise,
+            best=best,
+            least_squares=summary.plain_optimum,
+            maximum_likelihood=best,
+            sse=0.0 if summary.exact and noise.has_scale else weighted.sse_at(peak.theta),
+            local=local,
+            scale=scale,
+            ceiling=ceiling - summary.totals.log_spread,
+            loss=0.0 if exact_note else max(peak.loss, 0.0),
+            bowl=bowl,
+            error_factor=factor,
+            error_method=method,
+            exact=exact_note is not None or (summary.exact and noise.has_scale),
+            provisional=self.climber.quick or summary.provisional,
+            notes=tuple(notes),
+        )
+
+
+def general_fit(summary: Summary, model: Model, near: Fit | None, checkpoint: Checkpoint) -> Fit | Reason:
+    form, noise = summary.form, model.noise
+    if not has_full_rank(summary.plain, form) or summary.weighted.inverse is None:
+        return dependence(summary)
+    warm = near is not None and near.best.link is model.link_for(form) and not (near.exact and form.linear)
+    work = _Assembly(summary, model, checkpoint, quick=warm)
+    if summary.exact and model.estimates_scale:
+        return work.finish(Peak(summary.weighted_optimum.theta, 1.0, noise), EXACT)
+    if warm and near:
+        peak = work.warm(near)
+        if peak.ending is Ending.STUCK and form.linear:
+            return general_fit(summary, model, None, checkpoint)
+    else:
+        starts = cold_starts(summary, work.points, work.climber)
+        if (theta := collapse(work.points, starts, work.climber)) is not None:
+            return work.finish(Peak(theta, 1.0, noise), _COLLAPSED)
+        peak = highest(work.points, starts, work.climber, work.directions)
+    if isinstance(noise, StudentT) and model.estimates_scale and peak.scale < 30 * work.climber.rounding:
+        return work.finish(replace(peak, noise=noise), _COLLAPSED)
+    if isinstance(noise, Discrete) and peak.ending is not Ending.ARRIVED:
+        return _AT_THE_EDGE if work.points.link is IDENTITY else Reason(noise.unbounded)
+    if peak.ending is not Ending.ARRIVED:
+        return NOT_CONVERGED
+    if noise.estimates_knob and isinstance(peak.noise, StudentT) and peak.noise.nu >= 0.999 * HIGHEST_DF:
+        found = with_note(gaussian_fit(summary, model, near, checkpoint), _AS_GAUSSIAN)
+        return replace(found, provisional=True) if warm and isinstance(found, Fit) else found
+    return work.finish(peak)

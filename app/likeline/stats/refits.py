@@ -1,0 +1,55 @@
+"""Refitting the other parameters while some are held: the paths that profiles follow."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from likeline.stats.curves.subspace import Subspace, free_directions
+from likeline.stats.outcome import Checkpoint
+from likeline.stats.result import Fit
+from likeline.stats.sample import Array
+from likeline.stats.solvers.climb import Climber, Peak
+from likeline.stats.solvers.points import Points
+from likeline.stats.solvers.sums import least_squares, lengths
+
+
+def ridge(root: Array, rows: Array) -> Array:
+    """Columns that each add 1 to one of rows · θ, along the crest of a bowl with this root."""
+    whitened = rows @ root
+    sizes = lengths(whitened)
+    units = whitened / sizes[:, None]
+    if len(rows) == 1:
+        return root @ units.T / sizes
+    overlap = float(units[0] @ units[1])
+    across = units[1] - overlap * units[0]
+    second = across / (across @ across)
+    return root @ np.column_stack([units[0] - overlap * second, second]) / sizes
+
+
+class Refitter:
+    """Moves θ to the best place that leaves rows · θ as it is."""
+
+    def __init__(self, fit: Fit, rows: Array, checkpoint: Checkpoint, *, quick: bool) -> None:
+        self._fit, self._checkpoint = fit, checkpoint
+        self._directions = fit.bowl @ free_directions(rows @ fit.bowl)
+        noise, sigma = fit.noise, fit.model.sigma
+        if noise.quadratic:
+            sigma = fit.working_scale  # the best curve does not depend on it
+        elif not quick:
+            noise = fit.model.noise
+        self._climber = Climber(noise, sigma, fit.summary.rounding, checkpoint, quick)
+
+    def by_likelihood(self, theta: Array) -> Peak:
+        fit = self._fit
+        start = Peak(theta, fit.working_scale, fit.noise)
+        if not self._directions.size and (fit.noise.power or not fit.noise.has_scale):
+            return start
+        return self._climber.climb(fit.points, start, self._directions)
+
+    def by_least_squares(self, theta: Array) -> Array:
+        points: Points = self._fit.points
+        within = Subspace(points.form, theta, self._directions, {})
+        start = np.zeros(self._directions.shape[1])
+        plain = replace(points, form=within, spread=None)
+        sums = least_squares(plain, start, self._checkpoint, tolerance=1e-8, steps=15)
+        return theta if sums is None else within.lift(sums.origin)

@@ -1,0 +1,144 @@
+"""From one start to the nearest maximum of the likelihood, for any curve and noise."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likeline.stats.curves.subspace import Subspace
+from likeline.stats.noises.base import Continuous, Noise
+from likeline.stats.noises.kinked import Kinked
+from likeline.stats.outcome import Checkpoint
+from likeline.stats.sample import Array
+from likeline.stats.solvers.likelihood import Likelihood
+from likeline.stats.solvers.newton import Ending, descend
+from likeline.stats.solvers.points import BLOCK, Points
+from likeline.stats.solvers.simplex import best_step, typical_size
+
+_SHARES = np.append(np.linspace(1, 0.125, 8), 0.1 * 0.6 ** np.arange(16))
+
+
+@dataclass(frozen=True, eq=False)
+class Peak:
+    theta: Array
+    scale: float
+    noise: Noise
+    loss: float = math.inf
+    ending: Ending = Ending.STUCK
+    hessian: Array | None = None  # of −ℓ, over θ or the directions searched, then the other free parameters
+    unique: bool = True
+
+    def height(self, n: int) -> float:
+        """ℓ, less the terms that depend on the data alone."""
+        return n * (float(self.noise.peak(0.0)) - math.log(self.scale)) - self.loss
+
+
+def best_scales(
+    noise: Continuous, residuals: Array, guess: Array | float, floor: float, rounds: int = 60
+) -> Array:
+    """The scale that maximises ℓ for each row of residuals, no smaller than `floor`."""
+    n = residuals.shape[-1]
+    if noise.power:
+        return np.maximum((noise.power / n * noise.rho(residuals).sum(axis=-1)) ** (1 / noise.power), floor)
+    squares = residuals * residuals
+    scales = np.full(residuals.shape[:-1], guess)
+    for round_ in range(rounds):
+        pull, slope = noise.scale_sums(squares * (scales**-2.0)[..., None])
+        # Newton's method on log(pull / n), which is straight in the log scale for a pure power.
+        step = np.log(pull / n + 1e-300) * np.fmin(pull / slope, 2.0 if round_ < 20 else 1.0)
+        scales, before = np.maximum(scales * np.exp(step), floor), scales
+        if rounds > 3 and not (np.abs(scales / before - 1) > 1e-9).any():
+            break
+    return scales
+
+
+@dataclass(frozen=True, eq=False)
+class Climber:
+    noise: Noise
+    sigma: float | None  # None where the scale is free
+    rounding: float
+    checkpoint: Checkpoint
+    quick: bool = False  # from a start close by, and to the precision of a drawing
+
+    def start(self, points: Points, theta: Array) -> Peak:
+        """θ with a fitting scale."""
+        scale = self.sigma or 1.0
+        if self.sigma is None and isinstance(self.noise, Continuous):
+            residuals = points.thinned(2000).residuals(theta)
+            scale = float(best_scales(self.noise, residuals, typical_size(residuals), self.rounding, 3))
+        return Peak(theta, scale, self.noise)
+
+    def climb(self, points: Points, start: Peak, directions: Array | None = None) -> Peak:
+        """With `directions`, θ moves only along its columns."""
+        if directions is not None:
+            within = Subspace(points.form, start.theta, directions, {})
+            peak = self.climb(
+                replace(points, form=within), replace(start, theta=np.zeros(directions.shape[1]))
+            )
+            return replace(peak, theta=within.lift(peak.theta))
+        if isinstance(self.noise, Kinked):
+            return self._walk(points, start.theta, self.noise)
+        objective = self._objective(points, len(start.theta))
+        tolerance = 1e-6 if self.quick or len(points) > BLOCK else 1e-18
+        bottom = descend(objective, objective.pack(start.theta, start.scale, start.noise), tolerance)
+        theta, scale, noise = objective.unpack(bottom.place)
+        return Peak(
+            theta, scale, noise, bottom.value - objective.offset(scale, noise), bottom.ending, bottom.hessian
+        )
+
+    def observed_hessian(self, points: Points, peak: Peak, directions: Array) -> Array | None:
+        """The Hessian with a nonlinear curve's own bending included, from differences of the gradient."""
+        if peak.hessian is None:
+            return None
+        size = directions.shape[1]
+        objective = self._objective(
+            replace(points, form=Subspace(points.form, peak.theta, directions, {})), size
+        )
+        place = objective.pack(np.zeros(size), peak.scale, peak.noise)
+        steps = 1e-3 / np.sqrt(peak.hessian.diagonal()[:size])
+        block = np.array(
+            [
+                (objective.at(place + move).gradient - objective.at(place - move).gradient)[:size]
+                / (2 * step)
+                for move, step in zip(np.eye(size, len(place)) * steps[:, None], steps, strict=True)
+            ]
+        )
+        hessian = peak.hessian.copy()
+        hessian[:size, :size] = (block + block.T) / 2
+        return hessian
+
+    def _objective(self, points: Points, size: int) -> Likelihood:
+        sigma = self.sigma if self.noise.has_scale else 1.0
+        return Likelihood(
+            points, self.noise, size, sigma, self.rounding, self.checkpoint, self.noise.estimates_knob
+        )
+
+    def _walk(self, points: Points, theta: Array, noise: Kinked) -> Peak:
+        """Exact for a linear curve; otherwise a series of exact fits to the curve's tangent."""
+
+        def totals(thetas: Array) -> Array:
+            parts = (
+                noise.rho(block.residuals(thetas)).sum(axis=-1) for block in points.blocks(self.checkpoint)
+            )
+            return np.nan_to_num(sum(parts, np.zeros(len(thetas))), nan=np.inf, posinf=np.inf)
+
+        n, total, ending, unique = len(points), float(totals(theta[None])[0]), Ending.STUCK, True
+        for count in range(200 if math.isfinite(total) else 0):
+            vertex = best_step(points, theta, noise.tau, self.checkpoint, warm=self.quick or count > 0)
+            if vertex is None:
+                break
+            trial, unique, before = theta + vertex.step, vertex.unique, total
+            value = float(totals(trial[None])[0])
+            if not points.form.linear and not value <= total * (1 + 1e-13):
+                trials = theta + _SHARES[:, None] * vertex.step
+                values = totals(trials)
+                trial, value = trials[values.argmin()], float(values.min())
+            if points.form.linear or value <= total * (1 + 1e-13):
+                theta, total = trial, value
+            # After a long way down, a linear fit goes round again to resolve the smaller residuals.
+            enough = 100.0 if points.form.linear else (1e-3 / n if self.quick else 1e-12)
+            if before - total <= enough * total + n * self.rounding:
+                ending = Ending.ARRIVED
+                break
+        scale = self.sigma or max(total / n, self.rounding)
+        return Peak(theta, scale, noise, total / scale, ending, unique=unique)

@@ -1,0 +1,109 @@
+"""Damped Newton steps to the bottom of a smooth function: one loop for every smooth likelihood."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+import numpy as np
+
+from likeline.stats.sample import Array
+
+_MOST_STEPS = 300
+# When rounding stops all progress, a step that promises less than this has still arrived.
+_CLOSE_ENOUGH = 1e-6
+
+
+class Ending(Enum):
+    ARRIVED = auto()
+    RAN_AWAY = auto()  # the function keeps falling towards infinite parameters
+    STUCK = auto()
+
+
+@dataclass(slots=True)
+class Local:
+    value: float
+    gradient: Array
+    hessian: Array
+    blur: float  # the rounding error of the value
+
+
+class Objective(Protocol):
+    def at(self, place: Array) -> Local: ...
+
+    def metric(self, place: Array) -> Array:
+        """A positive definite stand-in for the Hessian, towards which failing steps are bent."""
+
+    def confine(self, place: Array, step: Array) -> Array:
+        """Where a step ends, kept within bounds."""
+
+    def pinned(self, place: Array, gradient: Array) -> list[int]:
+        """The coordinates that are pressing against a bound."""
+
+    def strides(self, step: Array) -> bool:
+        """Whether a step that gains next to nothing is nevertheless a long one."""
+
+
+@dataclass(frozen=True)
+class Bottom:
+    place: Array
+    value: float
+    hessian: Array
+    ending: Ending
+
+
+def without(hessian: Array, pinned: list[int]) -> Array:
+    """With these coordinates cut loose from the rest."""
+    if pinned:
+        hessian = hessian.copy()
+        hessian[pinned] = hessian[:, pinned] = 0.0
+        hessian[pinned, pinned] = 1.0
+    return hessian
+
+
+def _newton_step(hessian: Array, gradient: Array, pinned: list[int]) -> Array | None:
+    hessian = without(hessian, pinned)
+    try:
+        np.linalg.cholesky(hessian)
+        step = np.linalg.solve(hessian, -gradient)
+    except np.linalg.LinAlgError:
+        return None
+    if pinned:
+        step[pinned] = 0.0
+    return np.asarray(step)
+
+
+def descend(objective: Objective, place: Array, tolerance: float) -> Bottom:
+    """Stops when a full step promises less than `tolerance`, and takes that step too."""
+    local, damping, last_gain, gain = objective.at(place), 0.0, math.inf, math.inf
+    for _ in range(_MOST_STEPS if math.isfinite(local.value) else 0):
+        pinned = objective.pinned(place, local.gradient)
+        full = _newton_step(local.hessian, local.gradient, pinned)
+        gain = math.inf if full is None else -0.5 * float(full @ local.gradient)
+        if full is not None and gain < 1e-4 and objective.strides(full):
+            if gain < 1e-11 or local.value < 1e-3:
+                return Bottom(place, local.value, local.hessian, Ending.RAN_AWAY)
+        elif full is not None and (gain <= tolerance or last_gain <= gain <= local.blur):
+            end = objective.confine(place, full)
+            return Bottom(end, local.value - gain, without(local.hessian, pinned), Ending.ARRIVED)
+        last_gain, metric = gain, None
+        while damping < 1e12:
+            step = full
+            if damping:
+                metric = objective.metric(place) if metric is None else metric
+                step = _newton_step(local.hessian + damping * metric, local.gradient, pinned)
+            if step is not None:
+                trial_place = objective.confine(place, step)
+                trial = objective.at(trial_place)
+                if trial.value <= local.value + local.blur:
+                    break
+            damping = max(6 * damping, 0.05) if damping > 1e-4 or not damping else 30 * damping
+        else:
+            break
+        if full is None and -float(local.gradient @ (trial_place - place)) <= 1e-6 * local.blur:
+            # Level ground: every place near here is as good.
+            return Bottom(place, local.value, local.hessian, Ending.ARRIVED if damping < 1 else Ending.STUCK)
+        # Where Newton's own step is no use, the damping fades slowly and the steps grow.
+        damping = damping / 8 if damping > 0.02 or full is None else 0.0
+        place, local = trial_place, trial
+    return Bottom(place, local.value, local.hessian, Ending.ARRIVED if gain < _CLOSE_ENOUGH else Ending.STUCK)

@@ -1,0 +1,112 @@
+"""Where to start climbing a likelihood that is not Gaussian, and which of its maxima to keep."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from likeline.stats.noises.base import Continuous
+from likeline.stats.noises.gaussian import Gaussian
+from likeline.stats.noises.kinked import Kinked, Laplace
+from likeline.stats.noises.links import IDENTITY
+from likeline.stats.noises.student import StudentT
+from likeline.stats.sample import Array
+from likeline.stats.solvers.climb import Climber, Peak, best_scales
+from likeline.stats.solvers.newton import Ending
+from likeline.stats.solvers.points import Points
+from likeline.stats.solvers.simplex import typical_size
+from likeline.stats.summary import Summary
+
+# Large data is climbed on subsamples of these sizes first.
+_STAGES = (1500, 40_000)
+
+
+def _through_few_points(points: Points, theta: Array, noise: Continuous, rounding: float) -> list[Array]:
+    """The likeliest of some seeded curves through p points each, which outliers in x cannot mislead."""
+    points, size = points.thinned(150), len(theta)
+    system = points.linearised(theta).T
+    chosen = system[np.random.default_rng(0).random((150, len(points))).argsort(axis=1)[:, :size]]
+    chosen = chosen[np.abs(np.linalg.det(chosen[..., :-1])) > 0]
+    if not len(chosen):
+        return []
+    thetas = theta + np.linalg.solve(chosen[..., :-1], chosen[..., -1:])[..., 0]
+    residuals = points.residuals(thetas)
+    scales = best_scales(noise, residuals, typical_size(system[:, -1]), rounding, 8)
+    depths = len(points) * np.log(scales) + noise.rho(residuals / scales[:, None]).sum(axis=1)
+    _, firsts = np.unique(depths.round(6), return_index=True)
+    return [thetas[index] for index in firsts[:4] if np.isfinite(depths[index])]
+
+
+def _feasible_means(points: Points, theta: Array, climber: Climber) -> list[Array]:
+    """A least-squares curve may leave the range of a probability or a rate, so flatter ones are tried too."""
+    flattener, starts = replace(climber, noise=Gaussian(), sigma=1.0, quick=True), [theta]
+    middle = float(points.y.mean())
+    for share in (0.7, 0.3):
+        flatter = replace(points, y=middle + share * (points.y - middle))
+        starts.append(flattener.climb(flatter, flattener.start(flatter, starts[-1])).theta)
+    return starts
+
+
+def cold_starts(summary: Summary, points: Points, climber: Climber) -> list[Array]:
+    noise, points = climber.noise, points.thinned(_STAGES[0])
+    optima = [summary.weighted_optimum.theta, *summary.rivals]
+    if points.link is not IDENTITY:
+        middle = np.array([(summary.totals.mean * summary.totals.n + 0.25) / (summary.totals.n + 0.5)])
+        return [np.eye(len(optima[0]))[0] * points.link.eta(middle) * points.form.has_intercept]
+    if noise.discrete:
+        return [start for theta in optima for start in _feasible_means(points, theta, climber)]
+    if isinstance(noise, Kinked) and points.form.linear:
+        return optima
+    median = replace(climber, noise=Laplace())
+    medians = [median.climb(points, median.start(points, theta)).theta for theta in optima]
+    if isinstance(noise, StudentT) or not points.form.linear:
+        judge = StudentT(noise.df or 1.0) if isinstance(noise, StudentT) else StudentT(1.0)
+        return medians + optima + _through_few_points(points, medians[0], judge, climber.rounding)
+    return medians
+
+
+def collapse(points: Points, thetas: list[Array], climber: Climber) -> Array | None:
+    """A curve that passes through so many points that ℓ is unbounded, if one of these does."""
+    if not isinstance(climber.noise, StudentT) or climber.sigma:
+        return None
+
+    def share(points: Points, theta: Array) -> float:
+        # Rounding is judged on the points that the curve passes through, since the others may be far larger.
+        sizes = np.abs(points.per_spread(points.y))
+        slack = min(1e-13 * float(np.median(sizes)), 8 * climber.rounding) + 1e-14 * sizes
+        return float(np.count_nonzero(np.abs(points.residuals(theta)) <= slack)) / len(points)
+
+    limit, few = climber.noise.collapsing_share, points.thinned(_STAGES[0])
+    return next((t for t in thetas if share(few, t) > limit - 0.1 and share(points, t) > limit + 1e-12), None)
+
+
+def highest(points: Points, thetas: list[Array], climber: Climber, directions: Array | None) -> Peak:
+    """The best of the maxima above these starts; if none is reached, how the first climb ended."""
+    few = points.thinned(_STAGES[0])
+    peaks = [climber.start(few, theta) for theta in thetas]
+    if isinstance(climber.noise, StudentT) and climber.noise.estimates_knob:
+        peaks += [replace(peak, noise=StudentT(1.0), scale=climber.sigma or peak.scale / 2) for peak in peaks]
+    staged = not (isinstance(climber.noise, Kinked) and points.form.linear)  # the simplex thins for itself
+    stages = [points.thinned(count) for count in _STAGES if staged and 2 * count < len(points)]
+    for stage in [*stages, points]:
+        n, scout = (
+            len(stage),
+            climber if stage is points and len(peaks) == 1 else replace(climber, quick=staged),
+        )
+        climbed = [scout.climb(stage, peak, directions) for peak in peaks]
+        arrived = sorted(
+            (peak for peak in climbed if peak.ending is Ending.ARRIVED), key=lambda p: -p.height(n)
+        )
+        if stage is points:
+            if not arrived:
+                return climbed[0]
+            return arrived[0] if scout is climber else climber.climb(points, arrived[0], directions)
+        # On a subsample, any maximum within the luck of the draw may yet turn out the best.
+        heights = [peak.height(n) for peak in arrived]
+        peaks = [
+            peak
+            for rank, peak in enumerate(arrived)
+            if not rank
+            or (heights[rank - 1] - heights[rank] > 1e-2 and heights[0] - heights[rank] < 3 * math.sqrt(n))
+        ] or peaks
+    raise AssertionError("the last stage returns")
