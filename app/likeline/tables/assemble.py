@@ -11,7 +11,7 @@ import numpy as np
 
 from likeline.tables import limits
 from likeline.tables.blocks import Block
-from likeline.tables.cells import form_of_cell, shown
+from likeline.tables.cells import form_of_cell, format_date, shown
 from likeline.tables.columns import MARKS, ORDERS, Column, Conventions, Gathered
 from likeline.tables.forms import SECONDS_A_DAY, DateForm
 from likeline.tables.layout import Layout
@@ -26,7 +26,10 @@ Choice = TypeVar("Choice", bound=str)
 _ROW_NUMBER = re.compile(
     r"unnamed: 0|\.\.\.1|row ?(?:names?|number|no\.?)?|index|idx|#|id|n[or°º]\.?|obs", re.I
 )
-_DATE_NAME = re.compile(r"(?<![a-z])(?:date|datum|fecha|yyyymmdd)", re.I)
+_SERIAL_1970, _SERIAL_2050 = 25_569, 54_789
+_NO_ROWS = "The table has no data rows."
+_STAND_INS = (-999, -9999, -99999, -999.9, -999.99, -99.99, -9999.9)
+_DATE_NAME = re.compile(r"(?<![a-z])(?<!to )(?:date|datetime|datum|fecha|yyyymmdd)(?![a-z])", re.I)
 
 
 class WrongDecimalMark(Exception):
@@ -42,6 +45,8 @@ def assemble(
 ) -> Table:
     """`options` holds the user's answers, with the separator, sheet and encoding filled in."""
     lines = np.concatenate([np.empty(0, np.int64), *(block.lines for block in blocks)])
+    if not len(lines):
+        raise NoRowsError(_NO_ROWS)
     width = max([len(layout.names), *(len(block.pieces) for block in blocks)])
     limits.require_size(len(lines), width)
     gathered = [Gathered(blocks, index) for index in range(width)]
@@ -72,19 +77,24 @@ def assemble(
             column.values = np.delete(column.values, sifted.dropped)
             column.texts = column.texts.without(sifted.dropped)
     if not len(lines):
-        raise NoRowsError("The table has no data rows.")
+        raise NoRowsError(_NO_ROWS)
     while len(columns) > len(layout.names) and columns[-1].kind == "text" and not columns[-1].texts:
         columns.pop()
 
     names = unique_names(layout.names, len(columns))
     _mark_auxiliary(columns, layout.names)
+    for column, name in zip(columns, names, strict=True):
+        if column.kind == "number":
+            _note_stand_in(column)
+            if _DATE_NAME.search(name) and not column.question:
+                _find_numbered_dates(column, name)
     _join_dates(columns, names)
     notes = [*layout.notes]
     notes += [
         f"Column “{name}” {column.note}" for name, column in zip(names, columns, strict=True) if column.note
     ]
     notes += [f"The file says that {shown(mark)} marks a missing value." for mark in missing]
-    set_aside = find_totals(columns, len(lines))
+    set_aside = find_totals(columns, lines)
     for line, fault in (item for block in blocks for item in block.misshapen.items()):
         row = int(lines.searchsorted(line))
         if row < len(lines) and lines[row] == line:
@@ -134,20 +144,33 @@ def _mark_auxiliary(columns: Sequence[Column], names: Sequence[str]) -> None:
                 column.is_auxiliary |= bool(whole and (unnamed or (values[1:] > values[:-1]).all()))
 
 
+def _find_numbered_dates(column: Column, name: str) -> None:
+    """Under a date's name, 20240131 is a date, and so is the 45322 that a spreadsheet stores for it."""
+    filled = ~np.isnan(column.values)
+    values = column.values[filled]
+    days = np.array([np.nan])
+    if ((values > 1500_00_00) & (values < 2200_00_00) & (values == np.floor(values))).all():
+        form = form_of_cell("0000-00-00")
+        assert isinstance(form, DateForm)
+        whole = values.astype(np.int32)
+        places = [(whole // 10**place % 10 + ord("0")).astype(np.uint8) for place in range(7, -1, -1)]
+        days = form.read(np.column_stack(places))
+    elif "julian" not in name.lower() and ((values > _SERIAL_1970) & (values < _SERIAL_2050)).all():
+        days = values - _SERIAL_1970
+    if len(days) and not np.isnan(days).any():
+        column.kind, column.values[filled] = "date", days
+        column.note = f"was read as dates: {shown(values[0])} is {format_date(days[0])}."
+
+
+def _note_stand_in(column: Column) -> None:
+    lowest = column.values.min()
+    lowest = np.fmin.reduce(column.values) if np.isnan(lowest) else lowest
+    if lowest in _STAND_INS and not (column.values[column.values > lowest] < lowest / 2).any():
+        column.note = f"holds {shown(lowest)}, which often marks a missing value. It was read as a number."
+
+
 def _join_dates(columns: Sequence[Column], names: Sequence[str]) -> None:
-    """Read 20240131 under a date's name as a date, and give times of day the date that stands before them."""
-    compact = form_of_cell("0000-00-00")
-    assert isinstance(compact, DateForm)
-    for column, name in zip(columns, names, strict=True):
-        if column.kind == "number" and _DATE_NAME.search(name):
-            filled = ~np.isnan(column.values)
-            values = column.values[filled]
-            if ((values > 1500_00_00) & (values < 2200_00_00) & (values == np.floor(values))).all():
-                whole = values.astype(np.int32)
-                digits = [(whole // 10**place % 10 + ord("0")).astype(np.uint8) for place in range(7, -1, -1)]
-                days = compact.read(np.column_stack(digits))
-                if not np.isnan(days).any():
-                    column.kind, column.values[filled], column.note = "date", days, "was read as dates."
+    """Give times of day the date that stands before them, so that they run on past midnight."""
     for (day, name), (clock, _) in pairwise(zip(columns, names, strict=True)):
         if clock.is_clock and day.kind == "date" and not day.is_clock:
             dated = not (np.isnan(day.values) & ~np.isnan(clock.values)).any()

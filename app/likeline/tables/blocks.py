@@ -1,22 +1,23 @@
 """A stretch of the body, turned from records into columns."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
 from likeline.tables import limits
-from likeline.tables.cells import Cell, form_of_cell, shown, sort_of
+from likeline.tables.cells import Cell, shown, sort_of
 from likeline.tables.dialect import Dialect, Record
 from likeline.tables.forms import Floats
 from likeline.tables.layout import Layout
 from likeline.tables.readings import Cells, Readings, pack, read_cells
 from likeline.tables.table import SkippedLine
 
-_GLANCE = 200
+_BLOCK_CELLS = 40_000
+_GLANCE = np.arange(200) * 0.6180339887 % 1  # spread out, and in step with no period
 SPLIT_NUMBER = re.compile(r"(?:^|,)[-+$€£ ]*\d+,\d")
 
 
@@ -31,9 +32,13 @@ class Piece:
     @classmethod
     def of_cells(cls, cells: Cells, numbers: Floats | None = None) -> "Piece":
         # Labels have countless shapes. They are read later, if the rest of their column holds values.
-        glance = cells[:: max(1, len(cells) // _GLANCE)].tolist()
-        worth_reading = len(cells) <= 2 * _GLANCE or any(form_of_cell(cell.decode()) for cell in glance)
-        return cls(numbers, cells, read_cells(cells) if worth_reading else None)
+        if len(cells) > len(_GLANCE):
+            sorts = [
+                sort_of(cell.decode()) for cell in cells[(_GLANCE * len(cells)).astype(np.intp)].tolist()
+            ]
+            if "value" not in sorts and 2 * sorts.count("text") > len(sorts):
+                return cls(numbers, cells)
+        return cls(numbers, cells, read_cells(cells))
 
 
 @dataclass
@@ -42,6 +47,12 @@ class Block:
     pieces: list[Piece]
     skipped: list[SkippedLine] = field(default_factory=list)
     misshapen: dict[int, str] = field(default_factory=dict)  # by line: why its cells cannot be trusted
+
+
+def blocks_of(records: Iterator[Record], layout: Layout, dialect: Dialect | None) -> Iterator[Block]:
+    """In short stretches, so that no one step keeps other threads waiting."""
+    while stretch := list(islice(records, max(1, _BLOCK_CELLS // layout.width))):
+        yield block_of(stretch, layout, dialect)
 
 
 def block_of(records: Iterable[Record], layout: Layout, dialect: Dialect | None) -> Block:

@@ -18,7 +18,7 @@ from likeline.tables.texts import Texts
 MARKS = (".", ",")
 ORDERS = ("day-first", "month-first")
 # Spreadsheets that part thousands with points write semicolons or tabs, so between these 1.200 is a decimal.
-POINT_SEPARATORS = (",", " ", "|")
+POINT_SEPARATORS = (",", " ")
 
 
 @dataclass
@@ -58,6 +58,8 @@ class Gathered:
 
     @cached_property
     def votes(self) -> Counter[str]:
+        if self._starts_with_year:
+            return Counter()
         choices = {"number": MARKS, "date": ORDERS, "text": ()}[self.kind]
         votes = sum((piece.readings.votes for piece in self._pieces if piece.readings), Counter[str]())
         return Counter({choice: votes[choice] for choice in choices if votes[choice]})
@@ -82,8 +84,29 @@ class Gathered:
             start += len(part)
         question = _question(*min(doubts, key=lambda doubt: doubt[0])) if doubts else None
         forms = [reading.form for reading in self._readings() if self._belongs(reading)]
-        is_clock = bool(forms) and all(isinstance(form, DateForm) and form.is_clock for form in forms)
+        is_clock = self.kind == "date" and self._usual == "clock"
         return Column(self.kind, values, Texts(parts), question, is_clock, self._note(forms))
+
+    @cached_property
+    def _starts_with_year(self) -> bool:
+        """Whether dates such as 24/01/15 make a series in time only with the year first."""
+        if self.kind != "date" or any(r.year_first is None for r in self._readings() if self._belongs(r)):
+            return False
+        by_year, *others = (self._dates(order) for order in ("year-first", *ORDERS))
+        if np.isnan(by_year).any() or not _is_series(by_year):
+            return False
+        hourly = len(np.unique(by_year % 1)) > 2
+        return all(
+            not _is_series(days) or (hourly and np.ptp(days) > 30 * np.ptp(by_year)) for days in others
+        )
+
+    def _dates(self, order: str) -> Floats:
+        parts = []
+        for piece in self._pieces:
+            if piece.readings and (found := list(filter(self._belongs, piece.readings.found))):
+                in_file_order = np.argsort(np.concatenate([reading.rows for reading in found]))
+                parts.append(np.concatenate([_values(reading, order) for reading in found])[in_file_order])
+        return np.concatenate(parts)
 
     def _readings(self) -> Iterator[Reading]:
         for piece in self._pieces:
@@ -123,6 +146,8 @@ class Gathered:
 
     def _choice(self, reading: Reading, conventions: Conventions) -> str | None:
         form = reading.form
+        if self._starts_with_year:
+            return "year-first"
         if len(self.votes) == 1:
             return next(iter(self.votes))
         if isinstance(form, DateForm):
@@ -140,8 +165,16 @@ class Gathered:
             )
             return f"mixes {both}{' dates' * (self.kind == 'date')}."
         if any(isinstance(form, DateForm) and form.part("year") == "00" for form in forms):
-            return "has two-digit years, read as the last part of each date and as 1969 to 2068."
+            place = "first" if self._starts_with_year else "last"
+            return f"has two-digit years, read from the {place} part of each date as 1969 to 2068."
+        if self.kind == "date" and self._usual == "clock":
+            return "was read as times of day, in which 1:30 is an hour and a half."
         return None
+
+
+def _is_series(days: Floats) -> bool:
+    steps = np.diff(days)
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _holding(reading: Reading) -> str:
@@ -169,6 +202,8 @@ def _has_more_kinds(parts: Sequence[Cells], limit: int) -> bool:
 
 
 def _values(reading: Reading, choice: str | None) -> Floats:
+    if choice == "year-first" and reading.year_first is not None:
+        return reading.year_first
     first = reading.form.decimal if isinstance(reading.form, NumberForm) else "day-first"
     return reading.values if reading.other is None or choice in (first, None) else reading.other
 

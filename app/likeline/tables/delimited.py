@@ -8,10 +8,11 @@ from itertools import chain, islice
 
 from likeline.tables import limits
 from likeline.tables.assemble import WrongDecimalMark, assemble
-from likeline.tables.blocks import SPLIT_NUMBER, Block, block_of
+from likeline.tables.blocks import SPLIT_NUMBER, Block, blocks_of
 from likeline.tables.bulk import BulkReader
 from likeline.tables.dialect import Dialect, Record, find_dialect
 from likeline.tables.layout import SAMPLE_ROWS, Layout, find_layout
+from likeline.tables.sideways import read_sideways
 from likeline.tables.table import ReadOptions, Table, TableError
 from likeline.tables.text_file import QUOTED_LINES, Chunk
 
@@ -25,14 +26,16 @@ def read_delimited(chunks: Sequence[Chunk], options: ReadOptions, progress: Call
         raise TableError("The table is empty.")
     sampled = _sample(chunks)
     first_line = _lines(chunks[0].data[:200], errors="ignore")[0] if chunks[0].data else ""
-    dialect = find_dialect(first_line, sampled, options.separator)
-    limits.require_size(1, max((len(dialect.split(line)) for line in sampled), default=0))
+    dialect = find_dialect(first_line, sampled, options)
+    options = replace(options, separator=dialect.separator)
+    if sideways := read_sideways(_records(chunks, dialect), options, progress):
+        return sideways
     sample = list(dialect.records(sampled))
+    limits.require_size(1, max((len(record.cells) for record in sample), default=0))
     layout = find_layout(_records(chunks, dialect), sample, dialect, options.header_line)
     limits.require_size(sum(chunk.line_count for chunk in chunks) - layout.first_line + 1, layout.width)
     body = [_from_line(chunk, layout.first_line) for chunk in chunks]
     body = [chunk for chunk in body if chunk.line_count > 0]
-    options = replace(options, separator=dialect.separator)
 
     def read(bulk: BulkReader | None) -> Table:
         blocks = _blocks(body, layout, dialect, bulk, lambda done: progress(0.9 * done))
@@ -47,11 +50,13 @@ def read_delimited(chunks: Sequence[Chunk], options: ReadOptions, progress: Call
         _refuse_split_numbers(list(islice(_records(body, dialect), SAMPLE_ROWS)), len(layout.names))
     if sum(len(chunk.data) for chunk in body) < BULK_BYTES:
         return read(None)
-    bulk = BulkReader.plan(list(dialect.records(_sample(body))), dialect, layout)
-    try:
-        return read(bulk)
-    except WrongDecimalMark:
-        return read(replace(bulk, decimal=None))
+    bulk = BulkReader.plan(list(dialect.records(_sample(body))), dialect, layout, options.decimal)
+    with suppress(WrongDecimalMark):
+        table = read(bulk)
+        asks = any(column.question and column.question.option == "decimal" for column in table.columns)
+        if not (asks and bulk.decimal):  # or else pandas may have read past the cell that settles it
+            return table
+    return read(replace(bulk, decimal=None))
 
 
 def _refuse_split_numbers(rows: Sequence[Record], named: int) -> None:
@@ -76,11 +81,11 @@ def _blocks(
     pool = ThreadPoolExecutor(_WORKERS, "table")
     try:
         attempts = pool.map(bulk.read, body) if bulk else [None] * len(body)
-        for done, (chunk, block) in enumerate(zip(body, attempts, strict=True), 1):
-            blocks.append(
-                block or block_of(dialect.records(_lines(chunk.data), chunk.first_line), layout, dialect)
-            )
-            progress(done / len(body))
+        first, count = layout.first_line, sum(chunk.line_count for chunk in body)
+        for chunk, whole in zip(body, attempts, strict=True):
+            for block in [whole] if whole else blocks_of(_records([chunk], dialect), layout, dialect):
+                blocks.append(block)
+                progress((int(block.lines[-1]) - first) / count if len(block.lines) else 0)
     finally:
         pool.shutdown(cancel_futures=True)
     return blocks

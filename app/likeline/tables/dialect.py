@@ -9,14 +9,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from likeline.tables.cells import Cell, shown, sort_of
-from likeline.tables.table import TableError
+from likeline.tables.table import ReadOptions, TableError
 from likeline.tables.text_file import QUOTED_LINES
 from likeline.tables.words import COMMENT
 
 _SEPARATORS = ("\t", ";", ",", "|")
 _WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+')
 _PHRASE = re.compile(r"[^ \t]+(?: [^ \t]+)*")
-_TRAILING_COMMENT = re.compile(r"[ \t]#(?: [^,;\t]*)$")
+_TRAILING_COMMENT = re.compile(r"(?<=\d)[ \t]+# [^,;\t]*$")
+_WRAPPED = re.compile(r'"((?:[^"]|"")*)"|\s*[(\[]([^()[\]]*)[)\]],?\s*')
+_ONE_NUMBER = re.compile(r' *"?-?\d+(,\d+)?"? *')
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
 
 
@@ -44,6 +46,7 @@ class Dialect:
     separator: str  # " " for white space
     comment: str = COMMENT  # a pattern for the start of a comment line
     wide_gaps: bool = False  # single spaces are inside cells
+    wrapped: bool = False  # whole lines stand in quotes or brackets
 
     @cached_property
     def _comment(self) -> re.Pattern[str]:
@@ -56,7 +59,9 @@ class Dialect:
             marker = self._comment.match(line)
             text = line[marker.end() :] if marker else line
             cells, used = None, 1
-            if '"' in text and not marker and self.separator != " ":
+            if self.wrapped:
+                text = _unwrapped(text)
+            elif '"' in text and not marker and self.separator != " ":
                 cells, used = self._quoted(lines, index)
             yield Record(first_line + index, cells or self.split(text), line, bool(marker))
             index += used
@@ -90,7 +95,8 @@ class Dialect:
             return None, 1
 
 
-def find_dialect(first_line: str, sample: Sequence[str], separator: str | None) -> Dialect:
+def find_dialect(first_line: str, sample: Sequence[str], options: ReadOptions) -> Dialect:
+    separator = options.separator
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise TableError(f"{separator!r} cannot be a separator: it must be one character, not a quote.")
     if separator is None and (declared := _DECLARED.fullmatch(first_line)) and declared[1] != '"':
@@ -102,8 +108,15 @@ def find_dialect(first_line: str, sample: Sequence[str], separator: str | None) 
     lines = [line for line in numbered if not re.match(rf" *(?:{comment})", line)]
     if not lines and len(numbered) > 1 and all(re.match(r"#\w", line) for line in numbered):
         comment, lines = "//", numbered  # rows labelled #1, #2 or by colour
+    if separator is None and _is_one_column(first_line, lines, options):
+        return Dialect("\t", comment)
+    if lines and all(_WRAPPED.fullmatch(line) for line in lines):
+        inner = find_dialect(_unwrapped(first_line), [_unwrapped(line) for line in lines], options)
+        return replace(inner, wrapped=True)
     spaces = Dialect(" ", comment)
-    separator = separator or _best_separator(lines or sample, spaces)
+    separator = separator or _best_separator(lines or sample, sample, spaces)
+    if separator == "\t" and options.separator is None and _tabs_only_align(lines, sample):
+        separator = " "
     if separator != " ":
         return Dialect(separator, comment)
     wide = replace(spaces, wide_gaps=True)
@@ -112,34 +125,68 @@ def find_dialect(first_line: str, sample: Sequence[str], separator: str | None) 
     return wide if steadier and _score(wide, lines) >= 0.9 * _score(spaces, lines) else spaces
 
 
-def _best_separator(lines: Sequence[str], spaces: Dialect) -> str:
+def _unwrapped(line: str) -> str:
+    match = _WRAPPED.fullmatch(line)
+    return (match[2] or match[1] or "").replace('""', '"') if match else line
+
+
+def _is_one_column(first_line: str, lines: Sequence[str], options: ReadOptions) -> bool:
+    """Whether 1,05 and 2,5 are numbers, not pairs."""
+    matches = [_ONE_NUMBER.fullmatch(line) for line in lines if line != first_line]
+    if not matches or not all(matches) or ("," in first_line and not _ONE_NUMBER.fullmatch(first_line)):
+        return False
+    fractions = [match[1] or "" for match in matches if match]
+    padded = any(fraction.startswith(",0") and len(fraction) > 2 for fraction in fractions)
+    return options.decimal == "," or padded or '"' in lines[-1] or 4 * fractions.count("") > len(fractions)
+
+
+def _best_separator(lines: Sequence[str], sample: Sequence[str], spaces: Dialect) -> str:
     """The separator that leaves the most text inside numbers and dates."""
-    present = [mark for mark in _SEPARATORS if any(mark in line for line in lines)]
-    scores = {mark: _score(Dialect(mark), lines) for mark in present}
-    best = max(present, key=lambda mark: (scores[mark], sum(mark in line for line in lines)), default=None)
-    if best is None:
+    present = [Dialect(mark) for mark in _SEPARATORS if any(mark in line for line in lines)]
+    if not present:
         whole = sum(_value_length([line.strip()]) for line in lines)
         return " " if _score(spaces, lines) > whole else "\t"
-    if not any(" " in line for line in lines) and best != "\t":
-        return best
-    rows = [spaces.split(line) for line in lines]
-    pairs = sum(sum(sort_of(cell) == "value" for cell in row) >= 2 for row in rows)
-    if 2 * pairs > len(lines) and _score(spaces, lines) > 1.2 * scores[best]:
-        return " "
-    if best == "\t" and _tabs_only_align(lines):
-        return " "
-    return best
+    # Commas also stand inside numbers and prose, so any other mark that parts values beats them.
+    rivals = [dialect for dialect in present if dialect.separator != "," and _parts_values(dialect, lines)]
+    best = max(
+        rivals or present,
+        key=lambda dialect: (_score(dialect, lines), sum(dialect.separator in line for line in lines)),
+    )
+    return " " if _spaces_beat(best, spaces, lines, sample) else best.separator
 
 
-def _tabs_only_align(lines: Sequence[str]) -> bool:
-    """Whether every line, the header too, has the same number of words after a varying number of tabs."""
-    rows = [line.rstrip().split("\t") for line in lines]
-    gaps = [row for row in rows if "" in row[1:]]
+def _spaces_beat(rival: Dialect, spaces: Dialect, lines: Sequence[str], sample: Sequence[str]) -> bool:
+    """Whether the rival's mark only stands inside values, as in 1,5 120,25."""
+    if not any(" " in line or "\t" in line for line in lines) or not _parts_values(spaces, lines):
+        return False
+    usual = Counter(len(spaces.split(line)) for line in lines).most_common(1)[0][0]
+    rows = [line for line in lines if len(spaces.split(line)) == usual]
+    words = [word for line in rows for word in spaces.split(line) if sort_of(word) == "text"]
+    if rival.separator != "," and _parts_values(rival, lines):  # only numbers parted both ways beat it
+        return not words and _score(spaces, rows) > 1.2 * _score(rival, rows)
+    headings = (line for line in sample if line not in lines and len(spaces.split(line)) == 1)
+    width = len(rival.split(rows[-1]))
     return (
-        len({len(line.split()) for line in lines}) == 1
+        2 * sum(rival.separator in word for word in words) < len(rows)
+        and _score(spaces, rows) > _score(rival, rows)
+        and not any(len(rival.split(line)) == width > 1 for line in headings)
+    )
+
+
+def _parts_values(dialect: Dialect, lines: Sequence[str]) -> bool:
+    """Whether a good share of the lines come apart into two values or more, missing ones included."""
+    rows = ([sort_of(cell) for cell in dialect.split(line) if cell] for line in lines)
+    return 3 * sum("value" in row and len(row) - row.count("text") >= 2 for row in rows) > len(lines)
+
+
+def _tabs_only_align(numbered: Sequence[str], sample: Sequence[str]) -> bool:
+    """Whether every line, the header too, has the same number of cells after a varying number of tabs."""
+    rows = [line.rstrip().split("\t") for line in sample if "\t" in line]
+    return (
+        len({len(line.split()) for line in numbered}) == 1
+        and len({len(row) - row.count("") for row in rows}) == 1
         and len({len(row) for row in rows}) > 1
         and all(row[0] for row in rows)
-        and bool(gaps)
     )
 
 

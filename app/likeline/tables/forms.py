@@ -7,6 +7,7 @@ matched once, and its form then reads all the cells of that shape from their dig
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from likeline.tables.words import COMPOUND_UNIT, MONTHS
 
 Digits = NDArray[np.uint8]  # the digit characters of cells of one shape, a row for each cell
 Floats = NDArray[np.float64]
+Order = Literal["day-first", "month-first", "year-first"]
 
 LONGEST_VALUE = 120
 SECONDS_A_DAY = 86_400
@@ -27,12 +29,13 @@ _NUMBER = re.compile(
     r"(?:(?P<mark>[.,])(?P<fraction>0*))?(?:[eEdD](?P<exponent>[-+]?0+))?"
     rf"(?P<after>[-)]?) *(?:{_CURRENCY}|[%‰]|(?P<unit>{COMPOUND_UNIT}))?(?P<close>\)?)"
 )
+_NO_CENTS = re.compile(r"(?<=0)(?:[.,]-+|\.)(?= ?€?$)")  # 5,- is five, and 5. shows no decimal mark
 _UNDECIDED = re.compile(r"0{1,3}[.,]000")
 
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "BST": 1}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _CLOCK = (
-    r"(?P<hour>00?)(?::(?P<minute>00)(?::(?P<second>00)(?:[.,:](?P<part>0{1,12}))?)?|(?= ?[AaPp]))"
+    r"(?P<hour>0{1,3})(?::(?P<minute>00)(?::(?P<second>00)(?:[.,:](?P<part>0{1,12}))?)?|(?= ?[AaPp]))"
     r"(?: ?(?P<half>[AaPp])\.? ?[Mm]\.?)?"
     rf"(?: ?(?P<zone>{'|'.join(_ZONES)}))?(?: ?(?P<east>[-+])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?)?"
 )
@@ -101,10 +104,14 @@ class DateForm:
         return self.part("either") is not None
 
     @property
+    def may_start_with_year(self) -> bool:
+        return self.either_order and self.part("year") == self.part("day") == self.part("month") == "00"
+
+    @property
     def is_dotted(self) -> bool:
         return (self.part("by") or "").startswith(".")
 
-    def read(self, digits: Digits, *, month_first: bool = False) -> Floats:
+    def read(self, digits: Digits, order: Order = "day-first") -> Floats:
         """Days since 1970-01-01, in UTC where the cell names a zone. NaN where no such date exists."""
         hour, minute, second = (self._field(digits, name) for name in ("hour", "minute", "second"))
         valid = (minute < 60) & (second <= 60) & (self.is_clock | (hour <= 24))
@@ -115,11 +122,13 @@ class DateForm:
         east = (-east if self.part("east") == "-" else east) + 60 * _ZONES.get(self.part("zone") or "", 0)
         seconds = (hour * 60 + minute - east) * 60 + second
         fraction = self._field(digits, "part") / 10 ** len(self.part("part") or "")
-        days = 0.0 if self.is_clock else self._days(digits, month_first)
+        days = 0.0 if self.is_clock else self._days(digits, order)
         return np.where(valid, (days * SECONDS_A_DAY + seconds + fraction) / SECONDS_A_DAY, np.nan)
 
-    def _days(self, digits: Digits, month_first: bool) -> Floats:
+    def _days(self, digits: Digits, order: Order) -> Floats:
         year, month, day = (self._field(digits, name) for name in ("year", "month", "day"))
+        if order == "year-first":
+            year, day = day, year
         if self.part("year") == "00":
             year += np.where(year < 69, 2000, 1900)
         if name := self.part("name"):
@@ -128,7 +137,7 @@ class DateForm:
             month = self._field(digits, "quarter") * 3 - 2
         if not self.part("day"):
             day += 1
-        if month_first:
+        if order == "month-first":
             day, month = month, day
         months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
         first, following = (start.astype("datetime64[D]").astype(np.int64) for start in (months, months + 1))
@@ -154,13 +163,15 @@ def form_of(shape: str) -> NumberForm | DateForm | None:
 
 
 def _number_form(shape: str) -> NumberForm | None:
-    match = _NUMBER.fullmatch(shape)
+    match = _NUMBER.fullmatch(_NO_CENTS.sub("", shape))
     if not match:
         return None
     part = match.groupdict("")
     signs = part["before"] + part["sign"] + part["after"] + part["close"]
     whole, fraction, group, mark = part["whole"], part["fraction"], part["group"], part["mark"]
     if signs not in ("", "+", "-", "()") or not whole + fraction or "0" in part["unit"]:
+        return None
+    if mark == "," and not fraction:
         return None
     if part["unit"] in ("K", "M", "B", "T") and not shape.endswith(" " + part["unit"]):
         return None  # 5K may be five thousand

@@ -10,7 +10,7 @@ from likeline.tables.cells import Sort, shown, sort_of
 from likeline.tables.dialect import Dialect, Record
 from likeline.tables.names import names_of
 from likeline.tables.table import NoRowsError, SkippedLine
-from likeline.tables.words import UNITS_CELL
+from likeline.tables.words import NAMES_COME_FIRST, UNITS_CELL
 
 SAMPLE_ROWS = 60
 _LONGEST_PREAMBLE = 20_000
@@ -181,7 +181,7 @@ def _find_header(
         adjoins = len(partial) < 3 or all(len(head[index].cells) > 1 for index in partial)
         if adjoins and _fits(head[header], pattern):
             return header, _after_units(head, body, pattern)
-    if mixed is not None:
+    if mixed is not None and not _is_setting(head, mixed, pattern):
         return mixed, mixed + 1
     while partial and _is_sparse_row(head[partial[-1]], pattern):
         start = partial.pop()
@@ -198,6 +198,8 @@ def _find_header(
 
 def _names_row(head: Sequence[Record], candidates: Sequence[int], pattern: _Pattern) -> int:
     """The lowest row that is not the units, or the repeated labels, of the row above it."""
+    if NAMES_COME_FIRST.match(head[0].text):
+        return next((index for index in candidates if index and pattern.spans(head[index])), candidates[0])
     for below, above in pairwise(reversed(candidates)):
         upper, lower = (_filled(head[index], pattern) for index in (above, below))
         names_all = len(set(upper)) == len(pattern.value_columns) and _fits(head[above], pattern)
@@ -219,7 +221,7 @@ def _is_units(record: Record, pattern: _Pattern) -> bool:
     units = [cell for cell in cells if UNITS_CELL.fullmatch(cell)]
     sorts = pattern.sorts(record)
     only_ones = all(cell == "1" for cell in cells if sort_of(cell) == "value")
-    return "text" in sorts and only_ones and 3 * len(units) >= 2 * len(cells)
+    return ("text" in sorts or set(cells) == {"-"}) and only_ones and 3 * len(units) >= 2 * len(cells)
 
 
 def _fits(record: Record, pattern: _Pattern) -> bool:
@@ -233,6 +235,11 @@ def _names_numbers(record: Record, pattern: _Pattern) -> bool:
     sorts = pattern.sorts(record)
     led_by_word = sorts[0] == "text" or sorts.count("text") > sorts.count("value")
     return led_by_word and record.width >= pattern.width and _fits(record, pattern)
+
+
+def _is_setting(head: Sequence[Record], index: int, pattern: _Pattern) -> bool:
+    """Whether a row such as "Points,500" is the last of a list of its like."""
+    return index > 0 and pattern.width == head[index - 1].width == 2
 
 
 def _has_numbered_names(records: Sequence[Record], pattern: _Pattern) -> bool:

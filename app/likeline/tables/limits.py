@@ -10,9 +10,13 @@ MAX_FILE_BYTES = 2_000_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 
 
+def past(limit: int, what: str) -> TableError:
+    return TableError(f"The table is past the limit of {limit:,} {what}.")
+
+
 def require_within(amount: int, limit: int, what: str) -> None:
     if amount > limit:
-        raise TableError(f"The table is past the limit of {limit:,} {what}.")
+        raise past(limit, what)
 
 
 def require_size(rows: int, columns: int) -> None:

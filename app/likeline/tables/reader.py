@@ -43,7 +43,9 @@ def read_table(
     except FileNotFoundError as error:
         raise TableError(f"The file “{path}” does not exist.") from error
     except OSError as error:
-        raise TableError(f"The file “{path}” cannot be read: {error.strerror or error}.") from error
+        if error.errno is None:  # not the system's, so `progress` raised it
+            raise
+        raise TableError(f"The file “{path}” cannot be read: {error.strerror}.") from error
     except MemoryError as error:
         raise TableError("The table is too large for this computer's memory.") from error
     report(1.0)

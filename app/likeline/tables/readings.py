@@ -27,6 +27,7 @@ class Reading:
     rows: Rows
     values: Floats  # the mark taken as decimal, or the day first
     other: Floats | None = None  # the mark taken as thousands, or the month first
+    year_first: Floats | None = None  # for 24/01/15
 
 
 @dataclass
@@ -74,14 +75,15 @@ def _add_numbers(readings: Readings, form: NumberForm, rows: Rows, digits: Digit
 
 def _add_dates(readings: Readings, form: DateForm, rows: Rows, digits: Digits) -> None:
     values = form.read(digits)
-    other = form.read(digits, month_first=True) if form.either_order else values
+    other = form.read(digits, "month-first") if form.either_order else values
     by_day, by_month = ~np.isnan(values), ~np.isnan(other)
     undecided = by_day & by_month & (values != other)
     decided = (by_day | by_month) & ~undecided
-    if undecided.any():
-        readings.found.append(Reading(form, rows[undecided], values[undecided], other[undecided]))
-    if decided.any():
-        readings.found.append(Reading(form, rows[decided], np.fmax(values, other)[decided]))
+    by_year = form.read(digits, "year-first") if form.may_start_with_year else None
+    for chosen, first, second in ((undecided, values, other), (decided, np.fmax(values, other), None)):
+        if chosen.any():
+            others = (None if way is None else way[chosen] for way in (second, by_year))
+            readings.found.append(Reading(form, rows[chosen], first[chosen], *others))
     # A dotted date is day-first anywhere, so it says nothing about dates with slashes.
     if not form.is_dotted:
         readings.votes += Counter({"day-first": int((by_day & ~by_month).sum())})

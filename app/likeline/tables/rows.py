@@ -42,7 +42,7 @@ def sift_rows(columns: Sequence[Column], lines: NDArray[np.int64], heading: set[
         text = " ".join(filter(None, cells))
         after_gap = row > 0 and bool(dropped[row - 1] or lines[row] > lines[row - 1] + 1)
         prose = text == cells[0] and sort_of(text) == "text" and (after_gap or " " in text or ":" in text)
-        if RULE.fullmatch(text) and len(set(cells)) + len(text) > 8:
+        if RULE.fullmatch(text):
             reason = "a ruled line"
         elif row > last_value and (words or prose):
             reason = "a footer"

@@ -11,7 +11,7 @@ import numpy as np
 from likeline.tables import limits
 from likeline.tables.table import TableError
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 21
 QUOTED_LINES = 200  # a quoted cell that runs on for longer is a stray quotation mark
 
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
@@ -81,16 +81,21 @@ def _detect(part: bytes) -> str:
 
     wide = ["utf_16_le" if part[0] else "utf_16_be"] if b"\0" in part[:2] else []
     order = ["utf_16", *wide, "utf_8", "cp1252"]
+    if wide or part[:2] in (codecs.BOM_LE, codecs.BOM_BE):
+        part = part[: min(64, len(part) // 2 * 2)]
+    else:
+        _refuse_binary(part)
+        lines = part[: max(part.rfind(b"\n"), part.rfind(b"\r"))]
+        part = part if lines.isascii() else lines  # it may stop inside a character
     # Tables are mostly symbols, which its ranking takes for garble: so it only says what decodes.
     matches = from_bytes(
-        part[: len(part) // 2 * 2] if wide or part[:2] in (codecs.BOM_LE, codecs.BOM_BE) else part,
+        part,
         cp_isolation=order[1:2] if wide else order,
         threshold=np.inf,
         preemptive_behaviour=False,
     )
     names = [name for name in order for match in matches if name in match.could_be_from_charset]
     if not names:
-        _refuse_binary(part)
         raise TableError("The file is not UTF-8, UTF-16 or Western European text. Choose its encoding.")
     return names[0].replace("_", "-")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from likeline.tables.columns import Column
 from likeline.tables.forms import Floats
@@ -22,10 +23,12 @@ _STARTS = np.unique(
 )
 
 
-def find_totals(columns: Sequence[Column], count: int) -> dict[int, str]:
+def find_totals(columns: Sequence[Column], lines: NDArray[np.int64]) -> dict[int, str]:
     """By row, why it is set aside."""
+    count = len(lines)
     numbers = [column.values for column in columns if column.kind == "number" and not column.is_auxiliary]
     tail = range(max(1, count - _TAIL), count)
+    after_gap = [row for row in tail if lines[row] - lines[row - 1] > lines[1] - lines[0]]
     found: set[int] = set()
     for column in columns:
         labels = {row: _label(column.texts[row]) for row in _candidates(column.texts, tail)}
@@ -35,7 +38,7 @@ def find_totals(columns: Sequence[Column], count: int) -> dict[int, str]:
         found |= certain
         likely = [row for row, label in labels.items() if label in SUMMARIES or _mentions_total(label)]
         for row in sorted(likely) if len(likely) <= 1000 else ():
-            follows = row in tail and row - 1 in found
+            follows = row in tail and (row - 1 in found or row in after_gap)
             ends = row == count - 1 and len(likely) == 1 and labels[row].split()[0].startswith("total")
             if follows or ends or _sums_up(numbers, row, found):
                 found.add(row)

@@ -11,11 +11,16 @@ UNIT = (
 COMPOUND_UNIT = rf"{UNIT}(?:[/·*]{UNIT}){{0,2}}"
 
 # What a row of units, or of a logger's column types, holds under the names.
-UNITS_CELL = re.compile(
-    rf"[(\[<].*[)\]>]|(?:in |1/)?{COMPOUND_UNIT}|[-%‰$€£1]|% ?RH|USD|EUR|GBP|TS|RN|UTC|\d+[sdn]"
-    r"|(?i:units?|counts?|volts?|amp(?:ere)?s?|seconds?|minutes|hours|days|years|met(?:er|re)s|grams|celsius"
-    r"|kelvin|percent|sequence|none|unitless|avg|smp|tot|[ymdh]{2,4}(?:[-/.: ][ymdhs]{2,4})+)"
+_UNIT_NAME = (
+    r"(?i:(?:milli|centi|kilo)?(?:volt|amp(?:ere)?|second|minute|met(?:er|re)|gram|newton|watt|count|unit)s?"
+    r"|hours|days|years|deg(?:rees)? ?[CFT]?|celsius|kelvin|percent)"
 )
+UNITS_CELL = re.compile(
+    rf"[(\[<].*[)\]>]|(?:in |1/)?{COMPOUND_UNIT}|{_UNIT_NAME}(?:/{_UNIT_NAME})?|[-%‰$€£1]|% ?RH|USD|EUR|GBP"
+    r"|UTC|\d+[sdn]|yr|mo|dy|mn|(?i:sequence|none|unitless|[ymdh]{2,4}(?:[-/.: ][ymdhs]{2,4})+)"
+)
+# Formats that put the names above several other rows of words.
+NAMES_COME_FIRST = re.compile(r'Vernier Format|"?TOA5')
 
 _SPREADSHEET_ERRORS = (
     r"N/?A\b|NV\b|N/D\b|DIV/0|[¡¿]|(?:VALUE|REF|NUM|NULL|NUL|WERT|ZAHL|BEZUG|VALEUR|NOMBRE|VALOR|SPILL|CALC"

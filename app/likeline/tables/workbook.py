@@ -3,7 +3,7 @@
 import datetime
 import math
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from likeline.tables import limits
 from likeline.tables.assemble import assemble
-from likeline.tables.blocks import block_of
+from likeline.tables.blocks import blocks_of
 from likeline.tables.cells import Cell
 from likeline.tables.dialect import Record
 from likeline.tables.layout import SAMPLE_ROWS, find_layout
+from likeline.tables.sideways import read_sideways
 from likeline.tables.table import NoRowsError, ReadOptions, Table, TableError
 
 if TYPE_CHECKING:
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 _ZIP = b"PK\x03\x04"
 SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
-_BLOCK_CELLS = 40_000
 _SAMPLED_FROM = 5_000
 
 
@@ -84,6 +84,8 @@ def _faults_named() -> Iterator[None]:
     except PasswordError as error:
         raise TableError("The workbook is encrypted. Save a copy without its password.") from error
     except BaseException as error:  # a panic in the Rust reader is no Exception
+        if "Cell limit" in str(error):  # it refuses before it allocates a sheet with a far-flung cell
+            raise limits.past(limits.MAX_CELLS, "cells") from error
         raise TableError("The file is a damaged workbook, or no workbook (xlsx, xls or ods).") from error
 
 
@@ -92,19 +94,22 @@ def _read_sheet(sheet: "CalamineSheet", options: ReadOptions, progress: Callable
         raise NoRowsError(f"The sheet “{sheet.name}” is empty.")
     height, width = sheet.end[0] + 1, sheet.width
     limits.require_size(height, width)
+    if sideways := read_sideways(_records(sheet), options, progress):
+        return sideways
     opening = [record for record in islice(_records(sheet), _SAMPLED_FROM) if record.width]
     sample = opening[:: max(1, len(opening) // (5 * SAMPLE_ROWS))]
     layout = find_layout(_records(sheet), sample, None, options.header_line)
     body = (record for record in _records(sheet) if record.line >= layout.first_line)
     blocks = []
-    while records := list(islice(body, max(1, _BLOCK_CELLS // width))):
-        blocks.append(block_of(records, layout, None))
-        progress(0.9 * min(1, records[-1].line / height))
+    for block in blocks_of(body, layout, None):
+        blocks.append(block)
+        progress(0.9 * block.lines.max(initial=0) / height)
     return assemble(blocks, layout, options, lambda done: progress(0.9 + 0.1 * done))
 
 
 def _records(sheet: "CalamineSheet") -> Iterator[Record]:
-    for line, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, row in enumerate(rows, 1):
         yield Record(line, [_cell(value) for value in row])
 
 
