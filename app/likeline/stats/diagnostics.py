@@ -8,6 +8,7 @@ from likeline.stats.candidate import Candidate
 from likeline.stats.fit import fit as refit
 from likeline.stats.noises.base import Discrete, normal_quantile
 from likeline.stats.noises.links import IDENTITY
+from likeline.stats.one_point import slopes_at
 from likeline.stats.outcome import Checkpoint, carry_on
 from likeline.stats.result import Fit
 from likeline.stats.sample import Array, Indices
@@ -16,6 +17,8 @@ from likeline.stats.surface import SMALL
 
 # A point with a leverage this close to 1 settles a parameter alone, so nothing can be said without it.
 _ALONE = 1e-10
+# Not a seed that anyone would generate data with: the same stream would tie the residuals to x.
+_QQ_SEED = 0x9E3779B97F4A7C15
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,8 +131,7 @@ def without_point(fit: Fit, index: int) -> Candidate | None:
         )
         return found.best if isinstance(found, Fit) else None
     point = fit.points.take(slice(index, index + 1))
-    scale = fit.working_scale * (1.0 if point.spread is None else point.spread)
-    _, pull, curvature = fit.noise.slopes(point.y, point.eta(theta), scale, point.link)
+    _, pull, curvature = slopes_at(fit, point, point.eta(theta))
     lever = point.rows(theta)[:, 0] @ fit.bowl
     free = 1 - float(curvature[0] * (lever @ lever))
     return fit.best.with_theta(theta - fit.bowl @ lever * (pull[0] / free)) if free > _ALONE else None
@@ -145,7 +147,7 @@ def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
         points = fit.points.thinned(100_000)
         mean = fit.best(points.x)
         below, upto = noise.cumulative(points.y - 1, mean), noise.cumulative(points.y, mean)
-        observed = below + np.random.default_rng(0).random(len(mean)) * (upto - below)
+        observed = below + np.random.default_rng(_QQ_SEED).random(len(mean)) * (upto - below)
     else:
         parts = [block.residuals(fit.best.theta) for block in fit.points.blocks(carry_on)]
         observed = np.concatenate(parts) / fit.working_scale

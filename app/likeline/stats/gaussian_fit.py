@@ -75,7 +75,7 @@ def gaussian_fit(summary: Summary, model: Model, near: Fit | None, checkpoint: C
         sigma = summary.totals.nominal_scale if summary.exact else math.sqrt(summary.least_sse / n)
         climbed = _climbed(summary, sigma, near, checkpoint)
     notes = ["Climbing the likelihood did not converge; the fit is from least squares."] * (
-        solved and not climbed
+        solved and not climbed and not near
     )
     mode, factor = None, None
     if model.prior is None:

@@ -19,7 +19,8 @@ from likeline.stats.screening import NOT_CONVERGED, dependence, has_full_rank
 from likeline.stats.solvers.climb import Climber, Peak
 from likeline.stats.solvers.newton import Ending
 from likeline.stats.solvers.points import BLOCK, Points
-from likeline.stats.solvers.sums import Sums, reduce
+from likeline.stats.solvers.simplex import typical_size
+from likeline.stats.solvers.sums import Sums, invert, reduce
 from likeline.stats.summary import Summary
 from likeline.stats.summits import cold_starts, collapse, highest
 
@@ -36,22 +37,24 @@ _AT_THE_EDGE = Reason(
 )
 
 
-def _sparsity(points: Points, peak: Peak, noise: Kinked, checkpoint: Checkpoint) -> float:
+def _sparsity(points: Points, peak: Peak, noise: Kinked, climber: Climber) -> float:
     """The reciprocal of the residuals' density at the curve, from the gap between two of their quantiles."""
-    parts = (block.residuals(peak.theta) for block in points.blocks(checkpoint))
-    typical = peak.loss * peak.scale / len(points)
-    # The curve is made to pass through some points, whose zeros say nothing of the density.
-    residuals = np.concatenate([part[np.abs(part) > 1e-13 * typical] for part in parts])
+    nothing = max(1e-9 * typical_size(points.thinned(1000).residuals(peak.theta)), climber.rounding)
+    parts = (block.residuals(peak.theta) for block in points.blocks(climber.checkpoint))
+    # The curve is made to pass through some points, so their zeros count only once.
+    residuals = np.concatenate([np.zeros(1), *(part[np.abs(part) > nothing] for part in parts)])
     n, tau, z = len(residuals), noise.tau, float(normal_quantile(noise.tau))
-    if n > 2:
-        window = (1.5 * 1.96**2 * math.exp(-z * z) / (2 * math.pi) / (2 * z * z + 1) / n) ** (1 / 3)
-        low = min(max(round((tau - window) * (n + 1)) - 1, 0), n - 2)
-        high = min(max(round((tau + window) * (n + 1)) - 1, low + 1), n - 1)
-        residuals.partition(low)
-        residuals[low + 1 :].partition(high - low - 1)
-        if (gap := float(residuals[high] - residuals[low])) > 1e-9 * typical:
-            return gap * (n + 1) / (high - low)
-    return peak.scale / math.exp(noise.peak(0.0))
+    assumed = peak.scale / math.exp(noise.peak(0.0))
+    if n < 3:
+        return assumed
+    window = (1.5 * 1.96**2 * math.exp(-z * z) / (2 * math.pi) / (2 * z * z + 1) / n) ** (1 / 3)
+    low = min(max(round((tau - window) * (n + 1)) - 1, 0), n - 2)
+    high = min(max(round((tau + window) * (n + 1)) - 1, low + 1), n - 1)
+    residuals.partition(low)
+    residuals[low + 1 :].partition(high - low - 1)
+    measured = float(residuals[high] - residuals[low]) * (n + 1) / (high - low)
+    # With ties, or hardly any points on one side, the gap can be far too small.
+    return max(measured, assumed) if measured <= nothing or n * min(tau, 1 - tau) < 2 else measured
 
 
 def _root_of_inverse(hessian: Array | None, size: int) -> Array | None:
@@ -62,7 +65,7 @@ def _root_of_inverse(hessian: Array | None, size: int) -> Array | None:
         lower = np.linalg.cholesky(hessian[::-1, ::-1])[-size:, -size:]
     except np.linalg.LinAlgError:
         return None
-    return np.asarray(np.linalg.inv(lower).T[::-1], dtype=float)
+    return invert(np.asarray(lower, dtype=float)).T[::-1]
 
 
 class _Assembly:
@@ -95,7 +98,7 @@ class _Assembly:
     def _errors(self, peak: Peak, weighted: Sums) -> tuple[Array, float | None, str]:
         noise, size = peak.noise, len(peak.theta)
         if isinstance(noise, Kinked):
-            sparsity = _sparsity(self.points, peak, noise, self.checkpoint)
+            sparsity = _sparsity(self.points, peak, noise, self.climber)
             width = math.sqrt(peak.scale * sparsity / noise.steepness)
             if weighted.inverse is None:
                 return self.whitener * width, None, _FROM_SPARSITY
@@ -174,7 +177,7 @@ def general_fit(summary: Summary, model: Model, near: Fit | None, checkpoint: Ch
         return work.finish(Peak(summary.weighted_optimum.theta, 1.0, noise), EXACT)
     if warm and near:
         peak = work.warm(near)
-        if peak.ending is Ending.STUCK and form.linear:
+        if peak.ending is not Ending.ARRIVED and form.linear:
             return general_fit(summary, model, None, checkpoint)
     else:
         starts = cold_starts(summary, work.points, work.climber)

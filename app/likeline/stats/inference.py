@@ -58,7 +58,7 @@ def intervals(fit: Fit) -> Array | None:
     """95% limits, of shape (p, 2); credible ones under a normal prior."""
     if fit.std_errors is None:
         return None
-    return fit.parameters[:, None] + _critical(_df(fit)) * fit.std_errors[:, None] * _SIDES
+    return np.asarray(fit.parameters[:, None] + _critical(_df(fit)) * fit.std_errors[:, None] * _SIDES)
 
 
 def chi2_p_value(fit: Fit) -> float | None:

@@ -13,7 +13,7 @@ from likeline.stats.outcome import Checkpoint, carry_on
 from likeline.stats.refits import Refitter, ridge
 from likeline.stats.result import Fit
 from likeline.stats.sample import Array, Indices
-from likeline.stats.solvers.sums import lengths
+from likeline.stats.solvers.sums import invert, lengths
 from likeline.stats.surface import SMALL, Surface
 
 # How many point-and-candidate pairs a draft may evaluate.
@@ -268,7 +268,7 @@ class Landscape:
         fit, (forward, inverse) = self.fit, self._maps(centred)
         root = fit.bowl * (fit.error_factor or 1.0) if fit.noise.quadratic else fit.bowl
         if held:
-            return 1 / float(lengths(np.linalg.solve(root, inverse[:, index])))
+            return 1 / float(lengths(invert(root) @ inverse[:, index]))
         return float(lengths(forward[index] @ root))
 
     def cloud(self, count: int) -> Array:
@@ -280,4 +280,4 @@ class Landscape:
 def _scatter(count: int, size: int) -> Array:
     rng = np.random.default_rng(0)
     directions = rng.normal(size=(count, size))
-    return directions * (4 * np.sqrt(rng.random(count)) / lengths(directions))[:, None]
+    return np.asarray(directions * (4 * np.sqrt(rng.random(count)) / lengths(directions))[:, None])

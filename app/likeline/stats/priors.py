@@ -12,7 +12,7 @@ from likeline.stats.noises.base import number_text
 from likeline.stats.outcome import Reason, SpecError
 from likeline.stats.sample import Array
 from likeline.stats.solvers.lasso import lasso
-from likeline.stats.solvers.sums import Sums, lengths, triangle
+from likeline.stats.solvers.sums import Sums, invert, lengths, triangle
 
 if TYPE_CHECKING:
     from likeline.stats.result import Fit
@@ -135,7 +135,7 @@ class Shrinkage(Prior):
         theta = lift[:, 1:] @ slopes
         theta[0] += weighted.origin[0] + (first[-1] + first[1:-1] @ weighted.origin[1:]) / first[0]
         parameters = np.append(form.parameter_map[0] @ theta, slopes / problem.deviations)
-        lift[:, 1:] = lift[:, 1:] @ np.linalg.inv(upper)
+        lift[:, 1:] = lift[:, 1:] @ invert(upper)
         return Mode(theta, parameters, lift, form.parameter_map[1:] * problem.deviations[:, None], slopes)
 
 
@@ -156,7 +156,7 @@ class Ridge(Shrinkage):
 
     def _slopes(self, problem: _Standardised, start: Array | None) -> tuple[Array, Array]:
         upper = problem.ridge_triangle(self.value)
-        return np.linalg.solve(upper[:, :-1], upper[:, -1]), upper[:, :-1]
+        return invert(upper[:, :-1]) @ upper[:, -1], upper[:, :-1]
 
 
 @dataclass(frozen=True)
@@ -226,7 +226,7 @@ class Normal(Prior):
         )
         # Heavy rows first keeps the factorisation accurate when prior and data differ greatly in weight.
         upper = triangle(stack[np.argsort(-np.abs(stack[:, :-1]).max(axis=1))])[:-1]
-        root = np.linalg.inv(upper[:, :-1])
+        root = invert(upper[:, :-1])
         theta = weighted.origin + root @ upper[:, -1]
         log_volume = np.linalg.slogdet(rows)[1] + np.log(sigma / np.abs(upper.diagonal())).sum()
         return Mode(theta, None, root, rows, rows @ theta, float(log_volume))

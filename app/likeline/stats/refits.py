@@ -23,7 +23,7 @@ def ridge(root: Array, rows: Array) -> Array:
     overlap = float(units[0] @ units[1])
     across = units[1] - overlap * units[0]
     second = across / (across @ across)
-    return root @ np.column_stack([units[0] - overlap * second, second]) / sizes
+    return np.asarray(root @ np.column_stack([units[0] - overlap * second, second]) / sizes)
 
 
 class Refitter:

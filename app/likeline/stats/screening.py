@@ -32,8 +32,8 @@ def _listed(names: list[str]) -> str:
 
 def unusable_values(sample: Sample, model: Model) -> Reason | None:
     noise = model.noise
-    if model.sigma is not None and not 1e-140 <= model.sigma <= 1e140:
-        return Reason("σ must be a positive number, between 10⁻¹⁴⁰ and 10¹⁴⁰.")
+    if model.sigma is not None and not 1e-100 <= model.sigma <= 1e100:
+        return Reason("σ must be a positive number, between 10⁻¹⁰⁰ and 10¹⁰⁰.")
     if isinstance(noise, Discrete):
         name = noise.family.capitalize()
         if sample.spread is not None or model.sigma is not None:
@@ -67,7 +67,8 @@ def unusable_model(model: Model, form: Form, n: int) -> Reason | None:
 def out_of_range(totals: Totals, form: Form) -> bool:
     """Whether squares of y, or the raw coefficients, would leave the range of a float."""
     if totals.n and not (
-        1e-280 < totals.weight < 1e280 and (1e-280 < totals.squares < 1e280 or not totals.mean)
+        1e-220 < totals.weight < 1e220
+        and (1e-220 < totals.squares < 1e220 or not (totals.mean or totals.variation))
     ):
         return True
     if not math.isfinite(totals.variation):

@@ -13,6 +13,7 @@ from likeline.stats.result import Fit
 from likeline.stats.sample import Array
 from likeline.stats.solvers.climb import best_scales
 from likeline.stats.solvers.points import BLOCK, Points
+from likeline.stats.solvers.sums import invert
 
 # Up to this many points a drag frame works on all of them.
 SMALL = 500
@@ -92,7 +93,7 @@ class Surface:
         if sigma := fit.model.sigma:
             top = fit.ceiling - fit.n * math.log(sigma)
             return Heights(sse, top - weighted * (0.5 / sigma / sigma), np.full(len(sse), sigma))
-        variance = np.maximum(weighted * (1 / fit.n), max(self._floor**2, 1e-300))
+        variance = np.maximum(weighted * (1 / fit.n), self._floor**2)
         return Heights(sse, fit.ceiling - fit.n / 2 - fit.n / 2 * np.log(variance), np.sqrt(variance))
 
     def _direct(self, thetas: Array, points: Points, checkpoint: Checkpoint, rough: bool) -> Heights:
@@ -136,7 +137,7 @@ class Surface:
 
     @cached_property
     def _whitener(self) -> Array:
-        return np.asarray(np.linalg.inv(self.fit.bowl), dtype=float)
+        return invert(self.fit.bowl)
 
     def _anchored(self, thetas: Array, points: Points, checkpoint: Checkpoint, rough: bool) -> Heights:
         """Near the optimum, the exact quadratic there; further off, a subsample tied to that optimum."""

@@ -74,4 +74,4 @@ class Totals:
         # Capped, because an x as far out as a timestamp is usually a whole number, and so not rounded.
         offset = min(max((abs(centre) / half for centre, half in frame), default=0.0), 1e5)
         size = math.sqrt(self.squares) + (2 + offset) * math.sqrt(self.variation)
-        return max(4 * EPSILON * size / math.sqrt(max(self.n, 1)), 1e-150)
+        return 4 * EPSILON * (size / math.sqrt(max(self.n, 1)) or self.nominal_scale)

@@ -12,7 +12,7 @@ from likeline.stats.curves.base import Form, Frame
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array, Predictors, Sample
 from likeline.stats.solvers.points import Points
-from likeline.stats.solvers.sums import least_squares
+from likeline.stats.solvers.sums import invert, least_squares
 from likeline.stats.solvers.twofold import Twofold
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -157,7 +157,7 @@ def _chebyshev(size: int) -> tuple[Array, Array, Array, Array]:
     for order in range(1, size):
         binomials[1:, order] = binomials[1:, order - 1] + binomials[:-1, order - 1]
     orders = np.arange(size, dtype=float)
-    return to_powers, np.linalg.inv(to_powers), binomials, np.maximum(orders - orders[:, None], 0)
+    return to_powers, invert(to_powers), binomials, np.maximum(orders - orders[:, None], 0)
 
 
 class PolynomialForm(LinearForm):

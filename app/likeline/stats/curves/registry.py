@@ -1,23 +1,32 @@
 """Every curve, by the text that names it."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+
+import numpy as np
 
 from likeline.stats.curves.base import Curve, Form, Frame
 from likeline.stats.curves.linear import LinearForm, PlaneForm, PolynomialForm
 from likeline.stats.curves.subspace import Subspace
 from likeline.stats.outcome import Reason, SpecError
-from likeline.stats.sample import Sample
+from likeline.stats.sample import Array, Sample
 
 HIGHEST_DEGREE = 15
 
 
-def _frame(sample: Sample, *, centred: bool) -> Frame:
+def _median(column: Array) -> float:
+    few = np.sort(column[:: len(column) // 32 + 1])
+    return float(few[len(few) // 2])
+
+
+def _frame(sample: Sample, centre_of: Callable[[Array], float] | None = None) -> Frame:
+    """About the middle of each range, unless another centre is asked for."""
     frame = []
     for column in sample.x:
-        low, high = (float(column.min()), float(column.max())) if len(column) else (0.0, 0.0)
-        centre = low / 2 + high / 2 if centred else 0.0
+        values = column if len(column) else np.zeros(1)
+        low, high = float(values.min()), float(values.max())
+        centre = centre_of(values) if centre_of else low / 2 + high / 2
         frame.append((centre, max(high - centre, centre - low) or 1.0))
     return tuple(frame)
 
@@ -46,7 +55,9 @@ class Plane(LinearCurve):
     intercept: bool
 
     def _form(self, sample: Sample) -> LinearForm:
-        return PlaneForm(_frame(sample, centred=self.intercept), sample.x_names, intercept=self.intercept)
+        # About the median, the bulk of the points keeps its digits however far away one of them is.
+        frame = _frame(sample, _median if self.intercept else lambda _: 0.0)
+        return PlaneForm(frame, sample.x_names, intercept=self.intercept)
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,7 @@ class Polynomial(LinearCurve):
     def _form(self, sample: Sample) -> LinearForm | Reason:
         if self.degree and len(sample.x) > 1:
             return Reason("A polynomial takes one x column. With several, choose a line or type a formula.")
-        return PolynomialForm(_frame(sample, centred=True), self.degree)
+        return PolynomialForm(_frame(sample), self.degree)
 
 
 _PLAIN = {

@@ -47,7 +47,7 @@ class Subspace(Form):
 
     @cached_property
     def inverse_map(self) -> Array:
-        return np.linalg.lstsq(self._directions, self._parent.inverse_map[:, self._free])[0]
+        return self._directions.T @ self._parent.inverse_map[:, self._free]
 
     def values(self, theta: Array, x: Predictors) -> Array:
         return self._parent.values(self.lift(theta), x)

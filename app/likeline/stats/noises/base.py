@@ -80,8 +80,8 @@ class Noise(ABC):
         """The log density at a perfect prediction and a scale of 1."""
 
     @abstractmethod
-    def slopes(self, y: Array, eta: Array, scale: Values, link: Link) -> tuple[Array, Array, Array]:
-        """The loss, its downhill slope in η, and its curvature in η."""
+    def slopes(self, z: Array, y: Array, eta: Array, link: Link) -> tuple[Array, Array, Array]:
+        """The loss, then its downhill slope and its curvature in η / scale, where z = (y − η) / scale."""
 
     @abstractmethod
     def draw(self, rng: "np.random.Generator", mean: Array, scale: Values | None) -> Array: ...
@@ -122,10 +122,8 @@ class Continuous(Noise):
         residual = np.asarray(y, dtype=float) - mean
         return self.rho(residual if scale is None else residual / scale)
 
-    def slopes(self, y: Array, eta: Array, scale: Values, link: Link) -> tuple[Array, Array, Array]:
-        z = (y - eta) / scale
-        first, second = self.bend(z)
-        return self.rho(z), first / scale, second / scale**2
+    def slopes(self, z: Array, y: Array, eta: Array, link: Link) -> tuple[Array, Array, Array]:
+        return self.rho(z), *self.bend(z)
 
     def draw(self, rng: "np.random.Generator", mean: Array, scale: Values | None) -> Array:
         z = self.quantile(np.maximum(rng.random(np.shape(mean)), 2.0**-54))
@@ -167,9 +165,9 @@ class Discrete(Noise):
     def linked_loss(self, y: Array, eta: Array, scale: Values, link: Link) -> Array:
         return self.loss(y, eta, None) if link is IDENTITY else self.canonical_loss(y, eta)
 
-    def slopes(self, y: Array, eta: Array, scale: Values, link: Link) -> tuple[Array, Array, Array]:
+    def slopes(self, z: Array, y: Array, eta: Array, link: Link) -> tuple[Array, Array, Array]:
         mean = link.mean(eta)
-        loss, variance = self.linked_loss(y, eta, scale, link), self.variance(mean)
+        loss, variance = self.linked_loss(y, eta, 1.0, link), self.variance(mean)
         if link is not IDENTITY:
             return loss, y - mean, variance
         weight = 1 / np.maximum(variance, 1e-100)

@@ -87,12 +87,12 @@ class Poisson(Discrete):
 
     def peak(self, y: Values) -> Array:
         counts = np.asarray(y, dtype=float)
-        tabled = _POISSON_PEAKS[counts.clip(0, _TABLED).astype(int)]
+        tabled: Array = _POISSON_PEAKS[counts.clip(0, _TABLED).astype(int)]
         if not (counts > _TABLED).any():
-            return np.asarray(tabled)
+            return tabled
         t = 1 / np.maximum(counts, _TABLED)
         stirling = 0.5 * np.log(t / (2 * np.pi)) - t * (1 / 12 - t * t * (1 / 360 - t * t / 1260))
-        return np.where(counts > _TABLED, stirling, tabled)
+        return np.asarray(np.where(counts > _TABLED, stirling, tabled))
 
     def loss(self, y: Values, mean: Values, scale: Values | None) -> Array:
         with np.errstate(all="ignore"):

@@ -53,7 +53,7 @@ class Huber(Continuous):
         return -math.log(2 * tail + middle)
 
     def rho(self, z: Array) -> Array:
-        inner = z.clip(-self.corner, self.corner)
+        inner: Array = z.clip(-self.corner, self.corner)
         return inner * (z - 0.5 * inner)
 
     def bend(self, z: Array) -> tuple[Array, Array]:
@@ -66,4 +66,4 @@ class Huber(Continuous):
         with np.errstate(divide="ignore"):
             outer = np.log(area * k) / k - k / 2
         inner = normal_quantile((area - tail) / _ROOT_TWO_PI + math.erfc(k / math.sqrt(2)) / 2)
-        return np.copysign(np.where(area < tail, outer, inner), share - 0.5)
+        return np.asarray(np.copysign(np.where(area < tail, outer, inner), share - 0.5))

@@ -24,7 +24,9 @@ class Kinked(Continuous):
         return math.log(self.steepness * self.tau * (1 - self.tau))
 
     def rho(self, z: Array) -> Array:
-        return np.maximum(z * (self.steepness * self.tau), z * (self.steepness * (self.tau - 1)))
+        above = self.steepness * self.tau
+        loss: Array = np.maximum(z * above, z * (above - self.steepness))
+        return loss
 
     def bend(self, z: Array) -> tuple[Array, Array]:
         return self.steepness * (self.tau - (z < 0)), np.zeros(z.shape)

@@ -74,8 +74,14 @@ class StudentT(Continuous):
 
     def bend(self, z: Array) -> tuple[Array, Array]:
         nu = self.nu
-        weight = (nu + 1) / (nu + z * z)
-        return weight * z, weight * (weight * (2 * nu / (nu + 1)) - 1)
+        weight = z * z
+        weight += nu
+        np.divide(nu + 1, weight, out=weight)
+        second = weight * (2 * nu / (nu + 1))
+        second -= 1
+        second *= weight
+        weight *= z
+        return weight, second
 
     def scale_sums(self, squares: Array) -> tuple[Array, Array]:
         share = squares / (squares + self.nu)

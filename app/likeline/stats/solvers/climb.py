@@ -39,7 +39,8 @@ def best_scales(
     """The scale that maximises ℓ for each row of residuals, no smaller than `floor`."""
     n = residuals.shape[-1]
     if noise.power:
-        return np.maximum((noise.power / n * noise.rho(residuals).sum(axis=-1)) ** (1 / noise.power), floor)
+        mean_loss = noise.rho(residuals).sum(axis=-1) / n
+        return np.asarray(np.maximum((noise.power * mean_loss) ** (1 / noise.power), floor))
     squares = residuals * residuals
     scales = np.full(residuals.shape[:-1], guess)
     for round_ in range(rounds):
@@ -79,7 +80,8 @@ class Climber:
         if isinstance(self.noise, Kinked):
             return self._walk(points, start.theta, self.noise)
         objective = self._objective(points, len(start.theta))
-        tolerance = 1e-6 if self.quick or len(points) > BLOCK else 1e-18
+        # The last step is taken unseen, so this bounds only the error of the Hessian: √(tolerance / n).
+        tolerance = 1e-6 if self.quick else 1e-14 * len(points) if len(points) > BLOCK else 1e-18
         bottom = descend(objective, objective.pack(start.theta, start.scale, start.noise), tolerance)
         theta, scale, noise = objective.unpack(bottom.place)
         return Peak(
@@ -117,27 +119,30 @@ class Climber:
         """Exact for a linear curve; otherwise a series of exact fits to the curve's tangent."""
 
         def totals(thetas: Array) -> Array:
-            parts = (
-                noise.rho(block.residuals(thetas)).sum(axis=-1) for block in points.blocks(self.checkpoint)
-            )
-            return np.nan_to_num(sum(parts, np.zeros(len(thetas))), nan=np.inf, posinf=np.inf)
+            sums = np.zeros(len(thetas))
+            for block in points.blocks(self.checkpoint):
+                sums += noise.rho(block.residuals(thetas)).sum(axis=-1)
+            return np.where(np.isnan(sums), np.inf, sums)
 
-        n, total, ending, unique = len(points), float(totals(theta[None])[0]), Ending.STUCK, True
+        n, linear, few = len(points), points.form.linear, points.thinned(1000)
+        total, ending, unique = 0.0 if linear else float(totals(theta[None])[0]), Ending.STUCK, True
+        typical = typical_size(few.residuals(theta))
         for count in range(200 if math.isfinite(total) else 0):
             vertex = best_step(points, theta, noise.tau, self.checkpoint, warm=self.quick or count > 0)
             if vertex is None:
                 break
-            trial, unique, before = theta + vertex.step, vertex.unique, total
+            trial, unique, before, was_typical = theta + vertex.step, vertex.unique, total, typical
             value = float(totals(trial[None])[0])
-            if not points.form.linear and not value <= total * (1 + 1e-13):
+            if not linear and value > total * (1 + 1e-13):
                 trials = theta + _SHARES[:, None] * vertex.step
                 values = totals(trials)
                 trial, value = trials[values.argmin()], float(values.min())
-            if points.form.linear or value <= total * (1 + 1e-13):
-                theta, total = trial, value
-            # After a long way down, a linear fit goes round again to resolve the smaller residuals.
-            enough = 100.0 if points.form.linear else (1e-3 / n if self.quick else 1e-12)
-            if before - total <= enough * total + n * self.rounding:
+            if linear or value <= total * (1 + 1e-13):
+                theta, total, typical = trial, value, typical_size(few.residuals(trial))
+            # After a long way down, even a linear fit goes round again to resolve the smaller residuals.
+            resolved = was_typical < 100 * max(typical, self.rounding) or count > 3
+            gain = (1e-3 / n if self.quick else 1e-12) * total + n * self.rounding
+            if resolved and (linear or before - total <= gain):
                 ending = Ending.ARRIVED
                 break
         scale = self.sigma or max(total / n, self.rounding)

@@ -47,26 +47,28 @@ class Likelihood:
         p, loss = self.size, 0.0
         gradient, hessian = np.zeros(len(place)), np.zeros((len(place), len(place)))
         for block in self.points.blocks(self.checkpoint):
-            eta, rows = block.eta(theta), block.rows(theta)
-            scales = scale if block.spread is None else scale * block.spread
-            losses, pull, curvature = noise.slopes(block.y, eta, scales, block.link)
+            eta, rows = block.eta(theta), block.per_spread(block.rows(theta))
+            z = block.standardised(eta, scale)
+            losses, pull, curvature = noise.slopes(z, block.y, eta, block.link)
             part = float(losses.sum())
             loss += part
             gradient[:p] -= rows @ pull
             hessian[:p, :p] += products(rows * curvature, rows)
             if not self.sigma:
-                residuals = block.y - eta
-                cross = curvature * residuals + pull
-                gradient[p] += len(block) - pull @ residuals
+                cross = curvature * z
+                cross += pull
+                gradient[p] += len(block) - pull @ z
                 hessian[p, :p] += rows @ cross
-                hessian[p, p] += cross @ residuals
+                hessian[p, p] += cross @ z
             if self.free_df and isinstance(noise, StudentT):
-                z = (block.y - eta) / scales
                 first, second, cross = noise.df_slopes(z, part)
                 gradient[-1] += first
-                hessian[-1, :p] -= rows @ (cross / scales)
+                hessian[-1, :p] -= rows @ cross
                 hessian[-1, p:-1] -= cross @ z
                 hessian[-1, -1] += second
+        gradient[:p] /= scale
+        hessian[:, :p] /= scale
+        hessian[:p, :p] /= scale
         for extra in range(p, len(place)):
             hessian[:extra, extra] = hessian[extra, :extra]
         n, value = len(self.points), loss + self.offset(scale, noise)
@@ -83,13 +85,13 @@ class Likelihood:
         p, n = self.size, len(self.points)
         metric = np.diag([0.0] * p + [2.0 * n] * (not self.sigma) + [0.05 * n] * self.free_df)
         for block in self.points.blocks(self.checkpoint):
-            eta, rows = block.eta(theta), block.rows(theta)
-            scales = scale if block.spread is None else scale * block.spread
-            _, pull, curvature = noise.slopes(block.y, eta, scales, block.link)
+            eta, rows = block.eta(theta), block.per_spread(block.rows(theta)) / scale
+            z = block.standardised(eta, scale)
+            _, pull, curvature = noise.slopes(z, block.y, eta, block.link)
             if noise.discrete:
                 weights = curvature + 0.1 * (np.abs(pull) if block.link is not IDENTITY else 0.0) + 1e-12
             else:
-                weights = np.divide(pull, block.y - eta, out=curvature, where=pull != 0)
+                weights = np.divide(pull, z, out=curvature, where=pull != 0)
             metric[:p, :p] += products(rows * weights, rows)
         return metric + np.diag(1e-10 * metric.diagonal())
 

@@ -68,6 +68,12 @@ class Points:
     def per_spread(self, values: Array) -> Array:
         return values if self.spread is None else values / self.spread
 
+    def standardised(self, eta: Array, scale: float) -> Array:
+        """y − η, in units of each point's own scale."""
+        z = self.y - eta
+        z *= 1 / scale
+        return self.per_spread(z)
+
     def residuals(self, theta: Array) -> Array:
         """In units of each point's spread."""
         return self.per_spread(self.y - self.link.mean(self.eta(theta)))

@@ -9,7 +9,7 @@ import numpy as np
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array, Indices
 from likeline.stats.solvers.points import Points
-from likeline.stats.solvers.sums import Sums, triangle
+from likeline.stats.solvers.sums import Sums, invert, triangle
 
 _DIRECT_POINTS = 4000
 _TOLERANCE = 1e-9
@@ -65,10 +65,11 @@ def _walk(
     None if the loss has no minimum. Column j of `edges` moves the curve off the jth basis point alone.
     """
     size = len(rows)
-    edges, residuals, unfilled = np.eye(size), y.copy(), size
-    if basis is not None and abs(np.linalg.det(rows[:, basis])) > 0:
-        inverse = np.linalg.inv(rows[:, basis].T)
-        if np.abs(inverse).max() * np.abs(rows[:, basis]).max() < 1e7:
+    edges: Array = np.eye(size)
+    residuals, unfilled = y.copy(), size
+    if basis is not None and abs(np.linalg.det(corner := rows[:, basis].T)) > 0:
+        inverse = invert(corner)
+        if np.abs(inverse).max() * np.abs(corner).max() < 1e7:
             edges, unfilled = inverse, 0
             residuals -= (edges @ y[basis]) @ rows
     basis = np.zeros(size, dtype=np.int64) if basis is None or unfilled else basis.copy()

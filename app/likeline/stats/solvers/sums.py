@@ -32,6 +32,10 @@ def triangle(matrix: Array) -> Array:
     return packed[:, :size].T * _upper_ones(size)
 
 
+def invert(matrix: Array) -> Array:
+    return np.asarray(np.linalg.inv(matrix), dtype=float)
+
+
 def lengths(matrix: Array) -> Array:
     """Of each row, without overflow."""
     return np.asarray(np.hypot.reduce(np.abs(matrix), axis=-1))
@@ -52,7 +56,7 @@ class Sums:
     def from_triangle(origin: Array, upper: Array) -> "Sums":
         factor, target, floor = upper[:-1, :-1], upper[:-1, -1], float(upper[-1, -1] ** 2)
         if factor.diagonal().all():
-            inverse = np.linalg.inv(factor)
+            inverse = invert(factor)
             scaled = inverse * lengths(factor.T)[:, None]
             condition = math.sqrt(np.vdot(scaled, scaled))
             if condition < WORST_CONDITION:
@@ -121,17 +125,21 @@ def _by_products(points: Points, origin: Array, checkpoint: Checkpoint) -> Sums 
         system = block.linearised(origin)
         gram += products(system, system)
     try:
-        sums = Sums.from_triangle(origin, np.linalg.cholesky(gram).T)
+        sums = Sums.from_triangle(origin, np.asarray(np.linalg.cholesky(gram).T, dtype=float))
     except np.linalg.LinAlgError:
         return None
     return sums if sums.condition < _GRAM_CONDITION and sums.floor > 1e-3 * sums.at_origin else None
 
 
 def products(left: Array, right: Array) -> Array:
-    """left · rightᵀ. For a few long rows, dot products beat a matrix product."""
-    if left.shape[1] > 2000 and len(left) <= 8:
-        return np.asarray(np.vecdot(left[:, None], right))
-    return left @ right.T
+    """left · rightᵀ, known to be symmetric. For a few long rows, half of it by dot products is quickest."""
+    size = len(left)
+    if left.shape[1] < 2000 or size > 12:
+        return left @ right.T
+    result = np.empty((size, size))
+    for index, row in enumerate(left):
+        result[index, : index + 1] = result[: index + 1, index] = right[: index + 1] @ row
+    return result
 
 
 def reduce(points: Points, origin: Array, checkpoint: Checkpoint) -> Sums | None:
