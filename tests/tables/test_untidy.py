@@ -1,4 +1,4 @@
-"""Seeded untidy spellings of known numbers. Each is read right, or asks a question whose answer reads it right."""
+"""Seeded untidy spellings of known numbers. Each is read right, at once or after one question."""
 
 import csv
 import io

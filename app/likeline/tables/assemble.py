@@ -42,19 +42,21 @@ def assemble(
     options: ReadOptions,
     progress: Callable[[float], None],
     assumed_decimal: str | None = None,
+    seen_marks: Sequence[str] = (),
 ) -> Table:
-    """`options` holds the user's answers, with the separator, sheet and encoding filled in."""
+    """`options` holds the user's answers, with the separator, sheet and encoding filled in.
+
+    Numbers read in bulk took `assumed_decimal` and cast no votes: `seen_marks` votes for them.
+    """
     lines = np.concatenate([np.empty(0, np.int64), *(block.lines for block in blocks)])
     if not len(lines):
         raise NoRowsError(_NO_ROWS)
     width = max([len(layout.names), *(len(block.pieces) for block in blocks)])
     limits.require_size(len(lines), width)
     gathered = [Gathered(blocks, index) for index in range(width)]
-    votes = sum((column.votes for column in gathered), Counter[str]())
-    if assumed_decimal:
-        if any(votes[mark] for mark in MARKS if mark != assumed_decimal):
-            raise WrongDecimalMark
-        votes[assumed_decimal] += 1
+    votes = sum((column.votes for column in gathered), Counter(seen_marks))
+    if assumed_decimal and any(votes[mark] for mark in MARKS if mark != assumed_decimal):
+        raise WrongDecimalMark
     found = replace(
         options,
         decimal=options.decimal or _unanimous(votes, (".", ",")),

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -39,8 +40,9 @@ def read_delimited(chunks: Sequence[Chunk], options: ReadOptions, progress: Call
 
     def read(bulk: BulkReader | None) -> Table:
         blocks = _blocks(body, layout, dialect, bulk, lambda done: progress(0.9 * done))
-        decimal = bulk.decimal if bulk else None
-        return assemble(blocks, layout, options, lambda done: progress(0.9 + 0.1 * done), decimal)
+        assumed = bulk.decimal if bulk else None
+        seen = [assumed] if assumed and bulk and bulk.is_shown else []
+        return assemble(blocks, layout, options, lambda done: progress(0.9 + 0.1 * done), assumed, seen)
 
     if (
         layout.header
