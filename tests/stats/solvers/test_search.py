@@ -105,6 +105,13 @@ def test_finds_a_narrow_peak_among_many_points():
     assert found == pytest.approx([2, 33, 0.1, 0], rel=0.05, abs=0.01)
 
 
+def test_terms_that_round_y_away_do_not_pass_for_an_exact_fit():
+    x = np.linspace(1959, 2025, 40)
+    for seed in range(20):
+        y = np.random.default_rng(seed).normal(np.exp(0.09 * x - 168) + 250, 3e4)
+        assert starts("exp(a + b*x) + c", x, y)[0][1] == pytest.approx(0.09, rel=0.3)
+
+
 def test_gives_nothing_where_there_is_no_optimum():
     x = np.arange(1.0, 11)
     assert starts("decay", x, 2 * x + 1) == []

@@ -1,6 +1,6 @@
 """A formula as a flat list of array operations, with exact derivatives by a backward pass."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,9 @@ class Tape:
         self._needs = [frozenset([slot]) for slot in range(len(names))]
         self._variables: list[tuple[int, int]] = []
         self._steps: list[tuple[int, str, tuple[int, ...]]] = []
+        self._with_x: set[int] = set()
         self._result = self._record(tree)
+        self._spare = self._spare_operands()
 
     def __len__(self) -> int:
         return len(self._steps)
@@ -63,36 +65,44 @@ class Tape:
             slot = self._slots[key] = len(self._initial)
             self._initial.append(np.float64(node.value))
             self._needs.append(frozenset().union(*(self._needs[operand] for operand in operands)))
+            if node.has_x:
+                self._with_x.add(slot)
             if op == "x":
                 self._variables.append((slot, int(node.value)))
             elif operands:
                 self._steps.append((slot, op, operands))
         return self._slots[key]
 
-    def _forward(self, theta: Array, x: Predictors) -> list[Any]:
+    def _spare_operands(self) -> dict[int, int]:
+        """For each step, a full-sized operand that no later step reads, if it has one."""
+        last_read = {operand: slot for slot, _, operands in self._steps for operand in operands}
+        full = [slot for slot, _, _ in self._steps if self._needs[slot] and slot in self._with_x]
+        return {last_read[slot]: slot for slot in full if slot in last_read}
+
+    def _forward(self, theta: Array, x: Predictors, overwrite: Mapping[int, int]) -> tuple[Array, list[Any]]:
         slots = self._initial.copy()
         slots[: self._count] = theta if theta.ndim == 1 else theta.T[:, :, None]
         for slot, index in self._variables:
             slots[slot] = x[index]
         for slot, op, operands in self._steps:
-            slots[slot] = OPERATIONS[op](*[slots[operand] for operand in operands])
-        return slots
-
-    def _finite(self, slots: list[Any], theta: Array, x: Predictors) -> Array:
-        values = np.empty((*theta.shape[:-1], len(x[0])))
-        values[...] = slots[self._result]
+            out = slots[overwrite[slot]] if slot in overwrite else None
+            slots[slot] = OPERATIONS[op](*[slots[operand] for operand in operands], out=out)
+        values = slots[self._result]
+        if not overwrite:
+            values = np.empty((*theta.shape[:-1], len(x[0])))
+            values[...] = slots[self._result]
         values[np.isinf(values)] = np.nan
-        return values
+        return values, slots
 
     def values(self, theta: Array, x: Predictors) -> Array:
         with np.errstate(all="ignore"):
-            return self._finite(self._forward(theta, x), theta, x)
+            # For many θ, fresh memory for each step would cost more than the arithmetic.
+            return self._forward(theta, x, self._spare)[0]
 
     def linearise(self, theta: Array, x: Predictors, wanted: Sequence[int]) -> tuple[Array, Array]:
         """The values, and their derivatives by the wanted parameters, of shape (…, wanted, n)."""
         with np.errstate(all="ignore"):
-            slots = self._forward(theta, x)
-            values = self._finite(slots, theta, x)
+            values, slots = self._forward(theta, x, {})
             slopes = np.empty((*values.shape[:-1], len(wanted), values.shape[-1]))
             self._backward(slots, wanted, slopes, at_limits=False)
             if np.isnan(slopes.sum()):

@@ -80,15 +80,15 @@ def parameter(name: str) -> Node:
 PI = Node("number", name="pi", value=math.pi)
 
 
-def _erf(u: Array) -> Array:
+def _erf(u: Array, out: Array | None = None) -> Array:
     from scipy.special import erf
 
-    return np.asarray(erf(u))
+    return np.asarray(erf(u, out=out))
 
 
 @dataclass(frozen=True)
 class Function:
-    apply: Callable[[Array], Array]
+    apply: Callable[..., Array]  # takes `out`, as numpy's functions do
     slope: Callable[[Array, Array], Array]  # from the argument and the result
 
 

@@ -11,6 +11,7 @@ from likeline.stats.sample import Array, Sample
 from likeline.stats.solvers.marquardt import EPSILON, norms, unit_weights
 
 WAVES = ("sin", "cos")
+_SWAMPED = 1e9
 
 
 def _degree(node: Node, names: set[str]) -> int:
@@ -125,6 +126,9 @@ class Projection:
         thetas[:, nonlinear] = z
         offset, basis = self.separation.tape.linearise(thetas, self.sample.x, linear)
         residuals = (self.sample.y - offset) * self._weights
+        if linear and nonlinear:
+            # y is rounded away beside so large a term; cancelling that term would then pass for an exact fit.
+            residuals[np.vecdot(residuals, residuals) > _SWAMPED**2] = np.nan
         basis *= self._weights
         lengths = np.maximum(norms(basis), 1e-300)
         basis /= lengths[:, :, None]
