@@ -129,6 +129,9 @@ EXPORTS = {
     "numbers in the notes": ("x,y,note\n" + rows("{x},{y},took 1000 ms at 25.125 C"), ("x", "y")),
     "commas in the notes": ("x;y;note\n" + rows("{x};{y};seen, 10000, 200000"), ("x", "y")),
     "across the page": (f"x,{str(X)[1:-1]}\ny,{str(Y)[1:-1]}\n", ("x", "y")),
+    "numbered columns": ("x,y\n(1),(2)\n" + CSV, ("x", "y")),
+    "words in the second row": ("x,y\n" + CSV.replace("\n", "\nlost,broken\n", 1), ("x", "y")),
+    "an absence after a gap": ("x,y\n" + CSV.replace("\n2.5", "\n\nabsent,absent\n2.5"), ("x", "y")),
     "points in brackets": (rows("({x}, {y})"), NAMELESS),
 }
 

@@ -86,6 +86,16 @@ def test_times_run_on_past_midnight():
     assert read_text(text).usable_columns() == [1, 2, 0]
 
 
+def test_what_only_looks_like_dates_or_names():
+    assert read_text("season,y\n2010-11,1\n2011-12,2\n").columns[0].kind == "text"
+    assert values("1900,1905\n1950,2010\n") == [1905, 2010]
+
+
+def test_percentages_keep_their_number_and_a_mixture_is_noted():
+    assert values("x,y\n1,50%\n2,0.6\n") == [50, 0.6]
+    assert "percent" in read_text("x,y\n1,50%\n2,0.6\n").notes[0]
+
+
 def test_gaps_keep_rows_paired():
     table = read_text("x,y\n1,\n,4\n\n3,NA\n4,about 5\n5,6\n6,7\n")
     assert table.lines.tolist() == [2, 3, 5, 6, 7, 8]
@@ -131,6 +141,7 @@ def test_an_unlabelled_total_must_be_no_coincidence():
 
 def test_rows_whose_cells_may_have_moved_are_set_aside():
     assert list(set_aside("x,y\n1,900\n2,950\n3,1,200\n4,990\n")) == [4]
+    assert list(set_aside("x,y\n1,2\n2,4,99\n3,5\n")) == [3]
     assert list(set_aside("name,x,y\na,1,2\nSmith, J,2,4\nb,3,5\n")) == [3]
     assert list(set_aside("x y z\n1 2 3\n2 4\n3 5 7\n")) == [3]
 

@@ -16,6 +16,8 @@ from likeline.tables.layout import Layout
 from likeline.tables.readings import Cells, Readings, pack, read_cells
 from likeline.tables.table import SkippedLine
 
+Lines = NDArray[np.int64]
+
 _BLOCK_CELLS = 40_000
 _GLANCE = np.arange(200) * 0.6180339887 % 1  # spread out, and in step with no period
 SPLIT_NUMBER = re.compile(r"(?:^|,)[-+$€£ ]*\d+,\d")
@@ -36,14 +38,14 @@ class Piece:
             sorts = [
                 sort_of(cell.decode()) for cell in cells[(_GLANCE * len(cells)).astype(np.intp)].tolist()
             ]
-            if "value" not in sorts and 2 * sorts.count("text") > len(sorts):
+            if sorts.count("text") > max(len(sorts) // 2, 15 * sorts.count("value")):
                 return cls(numbers, cells)
         return cls(numbers, cells, read_cells(cells))
 
 
 @dataclass
 class Block:
-    lines: NDArray[np.int64]
+    lines: Lines
     pieces: list[Piece]
     skipped: list[SkippedLine] = field(default_factory=list)
     misshapen: dict[int, str] = field(default_factory=dict)  # by line: why its cells cannot be trusted
@@ -59,11 +61,8 @@ def block_of(records: Iterable[Record], layout: Layout, dialect: Dialect | None)
     lines, rows, skipped, misshapen = [], [], [], {}
     for record in records:
         cells = record.cells
-        if record.is_comment:
-            skipped.append(SkippedLine(record.line, "a comment", record.text))
-            continue
-        if layout.header and cells == layout.header.cells and "text" in map(sort_of, cells):
-            skipped.append(SkippedLine(record.line, "the header again", record.text))
+        if line := as_skipped(record, layout):
+            skipped.append(line)
             continue
         if dialect and len(cells) != layout.width:
             cells, fault = _mend(record, layout, dialect)
@@ -75,6 +74,14 @@ def block_of(records: Iterable[Record], layout: Layout, dialect: Dialect | None)
     columns = zip_longest(*rows, fillvalue="")
     pieces = [_piece(column, typed=dialect is None) for column in columns]
     return Block(np.array(lines, np.int64), pieces, skipped, misshapen)
+
+
+def as_skipped(record: Record, layout: Layout) -> SkippedLine | None:
+    if record.is_comment:
+        return SkippedLine(record.line, "a comment", record.text)
+    if layout.header and record.cells == layout.header.cells and "text" in map(sort_of, record.cells):
+        return SkippedLine(record.line, "the header again", record.text)
+    return None
 
 
 def _piece(column: Sequence[Cell], *, typed: bool) -> Piece:

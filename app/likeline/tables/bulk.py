@@ -4,16 +4,19 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from likeline.tables.blocks import Block, Piece
+from likeline.tables.blocks import Block, Lines, Piece, as_skipped
 from likeline.tables.cells import shown
 from likeline.tables.columns import POINT_SEPARATORS
 from likeline.tables.dialect import Dialect, Record
 from likeline.tables.forms import LONGEST_VALUE
 from likeline.tables.layout import Layout
 from likeline.tables.readings import Cells, Readings, pack, read_cells
+from likeline.tables.table import SkippedLine
 from likeline.tables.text_file import Chunk
 
 _GAPS = (b"NA", b"NaN", b"nan")
@@ -53,54 +56,69 @@ class BulkReader:
         )
 
     def read(self, chunk: Chunk) -> Block | None:
-        if (
-            self.dialect.wide_gaps
-            or self.dialect.wrapped
-            or not self.dialect.separator.isascii()
-            or self._is_interrupted(chunk.data)
-        ):
+        dialect = self.dialect
+        if dialect.wide_gaps or dialect.wrapped or not dialect.separator.isascii():
+            return None
+        data, lines = bytes(chunk.data), np.arange(chunk.first_line, chunk.first_line + chunk.line_count)
+        skipped: list[SkippedLine] = []
+        if self._may_be_interrupted(data):
+            data, lines, skipped = self._only_rows(data, lines)
+        if b"#" in data and (b" # " in data or b"\t# " in data):
             return None
         as_text = {index: self.widths[index] for index in self.worded}
-        gap = next((mark for mark in _GAPS if mark[:1] in chunk.data and mark in chunk.data), b"")
+        gap = next((mark for mark in _GAPS if mark[:1] in data and mark in data), b"")
         for _ in range(3):
-            columns = self._parse(chunk, as_text, gap)
-            if columns is None:
+            columns = self._parse(data, as_text, gap)
+            if columns is None or len(columns[0]) != len(lines):
                 return None
             wanted = {i: room for i, column in enumerate(columns) if (room := self._room_needed(i, column))}
             if not wanted:
-                return self._block(chunk, columns, gap)
+                return Block(lines, [_piece(column, gap) for column in columns], skipped)
             if max(wanted.values()) > _LONGEST_CELL:
                 return None
             as_text |= wanted
         return None
 
-    def _is_interrupted(self, data: bytes) -> bool:
-        """Whether it may hold a comment or the header again."""
-        header = self.layout.header
-        name = header.text.strip().encode() if header else b""
-        if name and all(bytes([byte]) in data for byte in set(name) - set(b"0123456789")) and name in data:
-            return True
-        if b"#" in data and (b" # " in data or b"\t# " in data):
-            return True
-        markers = {b"#", b"/", self.dialect.comment[-1:].encode()}
-        candidates = (
-            match[0]
-            for marker in markers
-            if marker in data
-            for match in re.finditer(rb"[\r\n] *" + re.escape(marker) + rb".{0,12}", b"\n" + data)
-        )
+    @cached_property
+    def _header(self) -> bytes:
+        return self.layout.header.text.strip().encode() if self.layout.header else b""
+
+    @cached_property
+    def _markers(self) -> list[bytes]:
+        return [marker.encode() for marker in self.dialect.markers]
+
+    def _may_be_interrupted(self, data: bytes) -> bool:
+        """Whether it may hold a comment, the header again or, between spaces, a blank line."""
+        blanks = (b"\n\n", b"\n\r") if self.dialect.separator == " " else ()
+        # Looking for one byte is far quicker than looking for several, and rules most of them out.
         return any(
-            re.match(rf"\s*(?:{self.dialect.comment})", line.decode(errors="replace")) for line in candidates
+            sign and all(byte in data for byte in set(sign)) and sign in data
+            for sign in (self._header, *self._markers, *blanks)
         )
 
-    def _parse(self, chunk: Chunk, as_text: dict[int, int], gap: bytes) -> list[Cells] | None:
+    def _only_rows(self, data: bytes, lines: Lines) -> tuple[bytes, Lines, list[SkippedLine]]:
+        texts = data.splitlines()
+        starts = (*self._markers, self._header) if self._header else tuple(self._markers)
+        blank, skipped = [], []
+        for index, text in enumerate(map(bytes.strip, texts)):
+            if not text:
+                blank.append(index)
+            elif text.startswith(starts):
+                record = next(self.dialect.records([texts[index].decode()], int(lines[index])))
+                if line := as_skipped(record, self.layout):
+                    skipped.append(line)
+        kept = np.ones(len(texts), bool)
+        kept[blank + [line.line - lines[0] for line in skipped]] = False
+        return b"\n".join(compress(texts, kept.tolist())), lines[kept], skipped
+
+    def _parse(self, data: bytes, as_text: dict[int, int], gap: bytes) -> list[Cells] | None:
         """Each NaN in a column of numbers stands for a cell that holds `gap`."""
         import pandas as pd
 
         spaces = self.dialect.separator == " "
         try:
             frame = pd.read_csv(
-                io.BytesIO(chunk.data),
+                io.BytesIO(data),
                 sep=r"\s+" if spaces else self.dialect.separator,
                 decimal=self.decimal or ".",
                 header=None,
@@ -108,12 +126,12 @@ class BulkReader:
                 na_values=[gap.decode()],
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=b" " in chunk.data,
+                skipinitialspace=b" " in data,
                 low_memory=False,
             )
         except (ValueError, OverflowError):
             return None
-        if len(frame) != chunk.line_count or frame.shape[1] > self.layout.width:
+        if frame.shape[1] > self.layout.width:
             return None
         columns = [column.to_numpy() for _, column in frame.items()]
         last = columns[-1]
@@ -131,14 +149,10 @@ class BulkReader:
             return 0 if sound else self.widths[index]
         return 0 if column.dtype.kind == "i" else self.widths[index]
 
-    def _block(self, chunk: Chunk, columns: Sequence[Cells], gap: bytes) -> Block:
-        pieces = []
-        for column in columns:
-            if column.dtype.kind == "S":
-                cells = np.strings.strip(column) if b" " in chunk.data else column
-                pieces.append(Piece.of_cells(cells.astype(f"S{np.strings.str_len(cells).max() or 1}")))
-            elif gap and (gaps := np.isnan(column)).any():
-                pieces.append(Piece(column, np.where(gaps, gap, b""), Readings(missing=int(gaps.sum()))))
-            else:
-                pieces.append(Piece(column.astype(np.float64, copy=False)))
-        return Block(np.arange(chunk.first_line, chunk.first_line + chunk.line_count), pieces)
+
+def _piece(column: Cells, gap: bytes) -> Piece:
+    if column.dtype.kind == "S":
+        return Piece.of_cells(np.strings.strip(column).astype(f"S{np.strings.str_len(column).max() or 1}"))
+    if gap and (gaps := np.isnan(column)).any():
+        return Piece(column, np.where(gaps, gap, b""), Readings(missing=int(gaps.sum())))
+    return Piece(column.astype(np.float64, copy=False))

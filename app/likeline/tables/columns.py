@@ -164,6 +164,11 @@ class Gathered:
                 "decimal points and decimal commas" if self.kind == "number" else "day-first and month-first"
             )
             return f"mixes {both}{' dates' * (self.kind == 'date')}."
+        percents = sum(
+            len(r.rows) for r in self._readings() if isinstance(r.form, NumberForm) and r.form.is_percent
+        )
+        if self.kind == "number" and 0 < percents < self._counts.total():
+            return "mixes percentages and bare numbers. 50% was read as 50."
         if any(isinstance(form, DateForm) and form.part("year") == "00" for form in forms):
             place = "first" if self._starts_with_year else "last"
             return f"has two-digit years, read from the {place} part of each date as 1969 to 2068."

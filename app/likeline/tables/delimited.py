@@ -1,6 +1,7 @@
 """Tables in text: CSV, TSV and columns parted by white space."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -23,7 +24,7 @@ _WORKERS = min(4, os.cpu_count() or 1)
 
 
 def read_delimited(chunks: Sequence[Chunk], options: ReadOptions, progress: Callable[[float], None]) -> Table:
-    if all(chunk.data.isspace() or not chunk.data for chunk in chunks):
+    if all(not re.search(rb"\S", chunk.data) for chunk in chunks):
         raise TableError("The table is empty.")
     sampled = _sample(chunks)
     first_line = _lines(chunks[0].data[:200], errors="ignore")[0] if chunks[0].data else ""
@@ -93,8 +94,8 @@ def _blocks(
     return blocks
 
 
-def _lines(data: bytes, errors: str = "strict") -> list[str]:
-    return [line.decode(errors=errors) for line in data.splitlines()]
+def _lines(data: memoryview, errors: str = "strict") -> list[str]:
+    return [line.decode(errors=errors) for line in bytes(data).splitlines()]
 
 
 def _records(chunks: Sequence[Chunk], dialect: Dialect) -> Iterator[Record]:
@@ -125,7 +126,7 @@ def _sample(chunks: Sequence[Chunk]) -> list[str]:
     for chunk in chunks:
         reach = 8 * len(chunk.data) // chunk.line_count + 100
         while offset < len(chunk.data):
-            whole = chunk.data[offset : offset + reach].splitlines()[1:-1]
+            whole = bytes(chunk.data[offset : offset + reach]).splitlines()[1:-1]
             lines += [line.decode() for line in whole if line.strip()][:1]
             offset += step
         offset -= len(chunk.data)
@@ -136,6 +137,6 @@ def _from_line(chunk: Chunk, line: int) -> Chunk:
     passed = min(line - chunk.first_line, chunk.line_count)
     if passed <= 0:
         return chunk
-    opening = chunk.data[:_SMALL_BYTES].splitlines(keepends=True)[:-1]
-    lines = opening if passed <= len(opening) else chunk.data.splitlines(keepends=True)
+    opening = bytes(chunk.data[:_SMALL_BYTES]).splitlines(keepends=True)[:-1]
+    lines = opening if passed <= len(opening) else bytes(chunk.data).splitlines(keepends=True)
     return Chunk(chunk.data[sum(map(len, lines[:passed])) :], line, chunk.line_count - passed)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from likeline.tables.cells import Cell, shown, sort_of
 from likeline.tables.table import ReadOptions, TableError
 from likeline.tables.text_file import QUOTED_LINES
-from likeline.tables.words import COMMENT
+from likeline.tables.words import HASH_COMMENT
 
 _SEPARATORS = ("\t", ";", ",", "|")
 _WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+')
@@ -44,19 +44,20 @@ class Record(NamedTuple):
 @dataclass(frozen=True)
 class Dialect:
     separator: str  # " " for white space
-    comment: str = COMMENT  # a pattern for the start of a comment line
+    markers: tuple[str, ...] = ("#", "//")  # how comments start
     wide_gaps: bool = False  # single spaces are inside cells
     wrapped: bool = False  # whole lines stand in quotes or brackets
 
     @cached_property
-    def _comment(self) -> re.Pattern[str]:
-        return re.compile(rf" *(?:{self.comment})+")
+    def comment(self) -> re.Pattern[str]:
+        starts = (HASH_COMMENT if marker == "#" else re.escape(marker) for marker in self.markers)
+        return re.compile(rf" *(?:{'|'.join(starts)})+")
 
     def records(self, lines: Sequence[str], first_line: int = 1) -> Iterator[Record]:
         index = 0
         while index < len(lines):
             line = lines[index]
-            marker = self._comment.match(line)
+            marker = self.comment.match(line)
             text = line[marker.end() :] if marker else line
             cells, used = None, 1
             if self.wrapped:
@@ -102,23 +103,22 @@ def find_dialect(first_line: str, sample: Sequence[str], options: ReadOptions) -
     if separator is None and (declared := _DECLARED.fullmatch(first_line)) and declared[1] != '"':
         separator = declared[1]
     # Other comment markers also start names and labels, so they count only at the top of the file.
-    marker = first_line[:1] if first_line[:1] in ("%", "!", "*") or first_line[:2] == "; " else ""
-    comment = f"{COMMENT}|{re.escape(marker)}" if marker else COMMENT
+    own = re.match(r"[%!*]|;(?= )", first_line)
+    spaces = Dialect(" ", ("#", "//", own[0]) if own else ("#", "//"))
     numbered = [line for line in sample if re.search(r"\d", line)]
-    lines = [line for line in numbered if not re.match(rf" *(?:{comment})", line)]
+    lines = [line for line in numbered if not spaces.comment.match(line)]
     if not lines and len(numbered) > 1 and all(re.match(r"#\w", line) for line in numbered):
-        comment, lines = "//", numbered  # rows labelled #1, #2 or by colour
+        spaces, lines = Dialect(" ", ("//",)), numbered  # rows labelled #1, #2 or by colour
     if separator is None and _is_one_column(first_line, lines, options):
-        return Dialect("\t", comment)
+        return Dialect("\t", spaces.markers)
     if lines and all(_WRAPPED.fullmatch(line) for line in lines):
         inner = find_dialect(_unwrapped(first_line), [_unwrapped(line) for line in lines], options)
         return replace(inner, wrapped=True)
-    spaces = Dialect(" ", comment)
     separator = separator or _best_separator(lines or sample, sample, spaces)
     if separator == "\t" and options.separator is None and _tabs_only_align(lines, sample):
         separator = " "
     if separator != " ":
-        return Dialect(separator, comment)
+        return Dialect(separator, spaces.markers)
     wide = replace(spaces, wide_gaps=True)
     lines = [line for line in lines if _value_length(spaces.split(line))]
     steadier = _steadiness(wide, lines) > _steadiness(spaces, lines)

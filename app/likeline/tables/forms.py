@@ -76,6 +76,7 @@ class NumberForm:
     decimal: str  # the decimal mark that the shape shows or implies, or ""
     undecided: bool  # 0,000 or 0.000: the mark may part thousands instead
     unit: str
+    is_percent: bool
 
     def read(self, digits: Digits, *, as_thousands: bool = False) -> Floats:
         template = self.template.replace(".", "") if as_thousands else self.template
@@ -125,6 +126,12 @@ class DateForm:
         days = 0.0 if self.is_clock else self._days(digits, order)
         return np.where(valid, (days * SECONDS_A_DAY + seconds + fraction) / SECONDS_A_DAY, np.nan)
 
+    def spans_years(self, digits: Digits) -> bool:
+        """Whether cells such as 2010-11 and 2011-12 are seasons, not months."""
+        if self.part("day") or self.part("year") != "0000" or self.part("month") != "00" or len(digits) < 2:
+            return False
+        return bool(((self._field(digits, "year") + 1) % 100 == self._field(digits, "month")).all())
+
     def _days(self, digits: Digits, order: Order) -> Floats:
         year, month, day = (self._field(digits, name) for name in ("year", "month", "day"))
         if order == "year-first":
@@ -139,8 +146,10 @@ class DateForm:
             day += 1
         if order == "month-first":
             day, month = month, day
-        months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-        first, following = (start.astype("datetime64[D]").astype(np.int64) for start in (months, months + 1))
+        months = (year - 1970) * 12 + month - 1
+        calendar = np.arange(months.min(), months.max() + 2).astype("datetime64[M]")
+        starts = calendar.astype("datetime64[D]").astype(np.int64)
+        first, following = starts[months - months.min()], starts[1:][months - months.min()]
         valid = (year > 0) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
         return np.where(valid, first + day - 1, np.nan)
 
@@ -186,6 +195,7 @@ def _number_form(shape: str) -> NumberForm | None:
         decimal=mark or {".": ",", ",": "."}.get(group, ""),
         undecided=undecided and not part["exponent"],
         unit=part["unit"],
+        is_percent="%" in shape,
     )
 
 

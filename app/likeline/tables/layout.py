@@ -98,19 +98,23 @@ def find_layout(
 def _pattern_of(sample: Sequence[Record]) -> _Pattern:
     rows = [(record, [sort_of(cell) for cell in record.cells]) for record in sample if not record.is_comment]
     rows = [(record, sorts) for record, sorts in rows if "value" in sorts]
-    # Rows vote by their values, so that a short table outweighs the settings above it.
     widths: Counter[int] = Counter()
     for record, sorts in rows:
-        widths[len(record.cells)] += sorts.count("value") ** 2
+        widths[len(record.cells)] += _weight(sorts)
     width = max(widths, key=lambda width: (widths[width], -width), default=0)
     rows = [(record, sorts) for record, sorts in rows if len(sorts) == width]
     votes: Counter[tuple[int, Sort]] = Counter()
     for _, sorts in rows:
-        weight = sorts.count("value") ** 2
-        votes.update(dict.fromkeys(enumerate(sorts), weight))
+        votes.update(dict.fromkeys(enumerate(sorts), _weight(sorts)))
     columns = [i for i in range(width) if votes[i, "value"] > max(votes[i, "text"], votes[i, "gap"] / 3)]
     model = max(reversed(rows), key=lambda row: -row[1].count("gap"))[0] if rows else None
     return _Pattern(model.width if model else 0, tuple(columns), model)
+
+
+def _weight(sorts: Sequence[Sort]) -> int:
+    """Rows of several values count for more, so that a short table outweighs the settings above it."""
+    values = sorts.count("value")
+    return 1 if values < 2 else 3 + min(values, 6)
 
 
 def _from_line(records: Iterable[Record], line: int) -> list[Record]:
@@ -143,6 +147,9 @@ def _scan(records: Iterable[Record], pattern: _Pattern) -> tuple[list[Record], l
         elif not pattern.value_columns and record.width and not record.is_comment:
             break
         elif pattern.is_heading(record) and not record.is_comment:
+            words = {cell for cell in _filled(record, pattern) if sort_of(cell) == "text"}
+            if runs and len(words) < min(2, len(pattern.value_columns)):
+                continue  # a row of "absent, absent"
             gap = gap or heading is not None
             heading = record
         elif not pattern.spans(record):
@@ -156,7 +163,8 @@ def _main_run(runs: Sequence[_Run], pattern: _Pattern) -> _Run:
     for run in runs[1:]:
         if best.heading and run.heading and best.heading.cells == run.heading.cells:
             break  # a header that repeats
-        slight = best.heading is None or (best.rows == 1 and len(pattern.value_columns) > 1)
+        among_settings = best.start > 1 or run.set_apart
+        slight = not best.heading or (best.rows == 1 and among_settings and len(pattern.value_columns) > 1)
         if (slight and run.rows > best.rows) or (run.set_apart and run.rows >= 3 * best.rows):
             best = run
     return best
@@ -218,6 +226,8 @@ def _filled(record: Record, pattern: _Pattern) -> list[str]:
 
 def _is_units(record: Record, pattern: _Pattern) -> bool:
     cells = _filled(record, pattern)
+    if len(cells) > 1 and all(f"({i + 1})" == cell or f"({i + 2})" == cell for i, cell in enumerate(cells)):
+        return True  # column numbers, which would pass for negative amounts
     units = [cell for cell in cells if UNITS_CELL.fullmatch(cell)]
     sorts = pattern.sorts(record)
     only_ones = all(cell == "1" for cell in cells if sort_of(cell) == "value")
@@ -248,7 +258,8 @@ def _has_numbered_names(records: Sequence[Record], pattern: _Pattern) -> bool:
     def counts_years(record: Record) -> bool:
         cells = _filled(record, pattern)
         years = [int(cell) for cell in cells if re.fullmatch(r"(?:1[89]|20)\d\d", cell)]
-        return len(years) == len(cells) > 1 and all(0 < abs(b - a) <= 10 for a, b in pairwise(years))
+        fewest = 2 if len(cells) < record.width else 3  # with no label beside them, two may be a point
+        return len(years) == len(cells) >= fewest and all(0 < abs(b - a) <= 10 for a, b in pairwise(years))
 
     first, *others = records
     if pattern.sorts(first)[0] == "text" and not any(pattern.sorts(row)[0] == "text" for row in others):

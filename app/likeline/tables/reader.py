@@ -62,7 +62,7 @@ def _read_stream(file: BinaryIO, size: int, options: ReadOptions, progress: Call
     if options.sheet is not None:
         raise TableError(f"There is no sheet named “{options.sheet}”: a text file has no sheets.")
     chunks, encoding = read_chunks(
-        file, options.encoding, lambda done: progress(_LOADING_SHARE * done / max(size, done))
+        file, size, options.encoding, lambda done: progress(_LOADING_SHARE * done / max(size, done))
     )
     return read_delimited(
         chunks,

@@ -15,7 +15,7 @@ from likeline.tables.words import MISSING
 Cells = NDArray[Any]  # UTF-8 of a fixed width, or `bytes` objects where a long cell would waste memory
 Rows = NDArray[np.intp]
 
-_SHAPE_BYTES = np.frombuffer(bytes.maketrans(b"123456789", b"0" * 9), np.uint8)
+_SHAPE_BYTES = bytes.maketrans(b"123456789", b"0" * 9)
 _FULL_WIDTH_LEAD = b"\xef\xbc"
 
 
@@ -52,10 +52,10 @@ def read_cells(cells: Cells) -> Readings:
         if form is None:
             readings.missing += len(rows) if MISSING.fullmatch(text.strip()) else 0
             continue
-        digits = characters[rows][:, np.flatnonzero(np.frombuffer(shape, np.uint8) == ord("0"))]
+        digits = characters.take(rows, axis=0)[:, np.flatnonzero(np.frombuffer(shape, np.uint8) == ord("0"))]
         if isinstance(form, NumberForm):
             _add_numbers(readings, form, rows, digits)
-        else:
+        elif not form.spans_years(digits):
             _add_dates(readings, form, rows, digits)
     return readings
 
@@ -93,7 +93,8 @@ def _add_dates(readings: Readings, form: DateForm, rows: Rows, digits: Digits) -
 def _characters(cells: Cells) -> Digits:
     if cells.dtype == object:
         cells = pack([cell.decode() if len(cell) <= LONGEST_VALUE else "long" for cell in cells])
-    if _FULL_WIDTH_LEAD in cells.tobytes():
+    data = cells.tobytes()
+    if not data.isascii() and _FULL_WIDTH_LEAD in data:
         texts = (cell.decode() for cell in cells.tolist())
         cells = pack(
             [unicodedata.normalize("NFKC", text) if _is_full_width(text) else text for text in texts]
@@ -107,7 +108,7 @@ def _is_full_width(text: str) -> bool:
 
 
 def _by_shape(characters: Digits) -> Iterator[tuple[bytes, Rows]]:
-    shapes = _SHAPE_BYTES[characters].view(f"S{characters.shape[1]}").ravel()
+    shapes = np.frombuffer(characters.tobytes().translate(_SHAPE_BYTES), f"S{characters.shape[1]}")
     rows = np.arange(len(shapes))
     # Picking off the common shapes is several times faster than sorting them.
     while len(rows):

@@ -25,11 +25,11 @@ class Sifted:
 def sift_rows(columns: Sequence[Column], lines: NDArray[np.int64], heading: set[str]) -> Sifted:
     """`heading` holds the cells of the header and the lines around it, which a file may repeat."""
     measured = [index for index, column in enumerate(columns) if column.kind != "text"]
+    if any(not np.isnan(columns[index].values.max()) for index in measured):
+        return Sifted(np.empty(0, np.intp))
     valueless = np.ones(len(lines), bool)
     for index in measured:
         valueless &= np.isnan(columns[index].values)
-        if not valueless.any():
-            return Sifted(np.empty(0, np.intp))
     worded = np.zeros(len(lines), bool)
     for column in columns:
         column.texts.mark(worded)
@@ -48,7 +48,7 @@ def sift_rows(columns: Sequence[Column], lines: NDArray[np.int64], heading: set[
             reason = "a footer"
         elif words and (text == words[0] or heading.issuperset(words)):
             reason = "a note among the rows"
-        elif after_gap and len(words) > 1 and 2 * len(words) > len(measured):
+        elif after_gap and len(set(words)) > 1 and 2 * len(words) > len(measured):
             reason = "the header of another table"
             second_table = second_table or int(lines[row])
         else:

@@ -19,28 +19,29 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 @dataclass(frozen=True)
 class Chunk:
-    data: bytes
+    data: memoryview
     first_line: int
     line_count: int
 
 
 def read_chunks(
-    file: BinaryIO, encoding: str | None, on_read: Callable[[int], None]
+    file: BinaryIO, size: int, encoding: str | None, on_read: Callable[[int], None]
 ) -> tuple[list[Chunk], str]:
     """The chunks and the encoding that they were read in."""
     decoder = _Decoder(encoding)
 
     def parts() -> Iterator[bytes]:
-        size = 0
+        done = 0
         while part := file.read(CHUNK_BYTES):
             part += file.readline(CHUNK_BYTES)
-            size += len(part)
-            limits.require_within(size, limits.MAX_FILE_BYTES, "bytes")
-            on_read(size)
+            done += len(part)
+            limits.require_within(done, limits.MAX_FILE_BYTES, "bytes")
+            on_read(done)
             yield decoder.to_utf8(part)
 
     chunks: list[Chunk] = []
     line = 1
+    room = np.empty(size, np.uint8).data  # one allocation costs far fewer page faults than one a chunk
     for data in _whole_lines(parts()):
         if not chunks:
             data = data.removeprefix(codecs.BOM_UTF8)
@@ -48,7 +49,11 @@ def read_chunks(
         if b"\0" in data or b"\x1a" in data:  # loggers pad their files, and DOS marked the end
             data = data.translate(None, b"\0\x1a")
         _refuse_long_lines(data)
-        chunks.append(Chunk(data, line, _count_lines(data)))
+        kept = memoryview(data)
+        if len(data) <= len(room):
+            kept, room = room[: len(data)], room[len(data) :]
+            kept[:] = data
+        chunks.append(Chunk(kept, line, _count_lines(data)))
         line += chunks[-1].line_count
         limits.require_within(line - 2, limits.MAX_ROWS, "rows")
     return chunks, decoder.encoding or "utf-8"

@@ -30,7 +30,7 @@ MISSING = re.compile(
     rf"(?i:n[./]?[ad]\.?|[-+]?nan|nat|<na>|null|nil|none|missing|no data|k\.a\.|[-+]?(?:inf|infinity|∞))"
     rf"|[-–—.?*:_…]+|[$€£] *-|\\N|#(?:{_SPREADSHEET_ERRORS}).*|#{{3,}}|Err:\d+"
 )
-COMMENT = rf"#(?!{_SPREADSHEET_ERRORS}|#{{2,}}[,;\t])|//"
+HASH_COMMENT = rf"#(?!{_SPREADSHEET_ERRORS}|#{{2,}}[,;\t])"
 
 # A count ("Missing: 3") is no mark, so only the usual stand-ins are taken: negative, or a run of nines.
 DECLARED_MISSING = re.compile(
