@@ -8,7 +8,7 @@ import numpy as np
 
 from likeline.document import edits
 from likeline.document.document import Document, MyLine, Scene, Theta
-from likeline.document.fitted import PENDING, Fitted, Part, fit_points, has_points, unfitted
+from likeline.document.fitted import MISSING, PENDING, Fitted, Part, fit_points, has_points, unfitted
 from likeline.document.points import Point, Points, gather, locate
 from likeline.stats.candidate import Candidate
 from likeline.stats.curves.base import Form, Frame
@@ -71,12 +71,19 @@ class Analysis:
 
     def refined(self, key: Hashable, compute: Callable[[bool], Part]) -> Part:
         """A part with a quick and an exact form, as `compute(draft)`. A draft takes the exact one if it exists."""
-        draft = self.draft and not self.fitted.known((key, False))
-        return self.fitted.part((key, draft), lambda: compute(draft))
+        exact: Part = self.fitted.recall((key, False))
+        if exact is not MISSING:
+            return exact
+        return self.fitted.part((key, self.draft), lambda: compute(self.draft))
 
     def slow(self, key: Hashable, compute: Callable[[], Part]) -> Part | None:
         """A part that is too slow for a frame: a draft goes without it."""
-        return None if self.draft and not self.fitted.known(key) else self.fitted.part(key, compute)
+        value: Part = self.fitted.recall(key) if self.draft else self.fitted.part(key, compute)
+        return None if value is MISSING else value
+
+    def per_point(self, key: Hashable, compute: Callable[[], Part]) -> Part | None:
+        """A part that visits every point: instant for small data, slow for large."""
+        return self.fitted.part(key, compute) if len(self.points.sample) <= SMALL else self.slow(key, compute)
 
     @cached_property
     def template(self) -> Candidate | None:
@@ -162,13 +169,13 @@ class Analysis:
             return float(scale[0]) if scale is not None and scale[0] > 0 else None
         return self.fit.scale if self.fit and not self.fit.exact else None
 
-    def with_my_line(self, candidate: Candidate, *, leave_trail: bool = True) -> Document:
-        """The document with my line shown there."""
+    def moved_to(self, candidate: Candidate) -> MyLine:
+        """My line at a new place, with its present one added to the trail."""
         trail = self.trail
-        if leave_trail and self.my_line:
+        if self.my_line:
             here = self.my_line.theta[None]
             trail = here if trail is None else np.vstack([trail, here])
-        return edits.with_scene(self.document, my_line=edits.as_my_line(candidate, trail), show_my_line=True)
+        return edits.as_my_line(candidate, trail)
 
     @property
     def is_cheap(self) -> bool:

@@ -107,6 +107,7 @@ class Scene:
     posterior_lines: bool = True
     predict_at: tuple[float, ...] | None = None
     influence: bool = False
+    added_variable: int = 0  # the predictor, by its place among those chosen
     residuals_against_fitted: bool = False
     standardised_residuals: bool = False
     log_x: bool = False

@@ -7,9 +7,20 @@ from typing import Any
 import numpy as np
 
 from likeline.document.data import Column, Data, as_rows, union, without
-from likeline.document.document import Descent, Document, MyLine, Sampling, Scene, Transform, Variables, View
+from likeline.document.document import (
+    Descent,
+    Document,
+    MyLine,
+    Sampling,
+    Scene,
+    Setup,
+    Transform,
+    Variables,
+    View,
+)
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.candidate import Candidate
+from likeline.stats.noises.registry import parse_noise
 from likeline.stats.sample import Array, Indices
 
 TRAIL_LENGTH = 120
@@ -32,16 +43,21 @@ def with_setup(document: Document, **changes: Any) -> Document:
     if changes.get("curve", before.curve) != before.curve:
         changes = {"starts": (), "held": (), **changes}
     after = replace(before, **changes)
+    if _coordinates(before) != _coordinates(after):
+        document = _without_candidates(document)
+    return replace(document, setup=after)
 
-    def coordinates(curve: str, noise: str, held: Any) -> object:
-        from likeline.stats.noises.registry import parse_noise
 
-        return curve, parse_noise(noise).link.name, [name for name, _ in held]
+def _coordinates(setup: Setup) -> object:
+    """What gives a list of parameters its meaning."""
+    return setup.curve, parse_noise(setup.noise).link.name, [name for name, _ in setup.held]
 
-    same = coordinates(before.curve, before.noise, before.held) == coordinates(
-        after.curve, after.noise, after.held
-    )
-    return replace(document if same else _without_candidates(document), setup=after)
+
+def with_noise(document: Document, spec: str) -> Document:
+    """A new kind of noise. A given scale, error bars or a transform of y go if they cannot apply to it."""
+    if parse_noise(spec).discrete:
+        document = with_variables(with_setup(document, sigma=None), errors=None, y_transform="none")
+    return with_setup(document, noise=spec)
 
 
 def with_variables(document: Document, **changes: Any) -> Document:
@@ -105,12 +121,15 @@ def _untransformed(transform: Transform, plotted: float, was: float) -> Array:
     return -value if transform == "square" and was < 0 else value
 
 
-def move_point(document: Document, row: int, x: float | None, y: float) -> Document:
-    """Put a row where x and y are plotted. With no x, only y changes."""
+def move_point(document: Document, row: int, x: float | None, y: float | None) -> Document:
+    """Put a row where x and y are plotted. None leaves that one as it is."""
     variables, columns = document.variables, document.data.columns
-    cells = {variables.y: _untransformed(variables.y_transform, y, columns[variables.y].value(row))}
-    if x is not None:
-        cells[variables.x[0]] = _untransformed(variables.x_transform, x, columns[variables.x[0]].value(row))
+    axes = [(variables.x[0], variables.x_transform, x), (variables.y, variables.y_transform, y)]
+    cells = {
+        column: _untransformed(transform, value, columns[column].value(row))
+        for column, transform, value in axes
+        if value is not None
+    }
     if not all(np.isfinite(value[0]) for value in cells.values()):
         return document
     return with_cells(document, as_rows([row]), cells)
@@ -136,11 +155,15 @@ def set_error_bar(document: Document, row: int, plotted: float) -> Document:
     return with_cells(document, as_rows([row]), {variables.errors: error})
 
 
+def with_errors(document: Document, column: int | None) -> Document:
+    """Error bars take the place of a given noise scale."""
+    return with_variables(with_setup(document, sigma=None), errors=column)
+
+
 def add_error_bars(document: Document, size: float) -> Document:
     """A new column of equal error bars, to be dragged or typed over."""
     document = add_column(document, "error bar", size)
-    document = with_setup(document, sigma=None)
-    return with_variables(document, errors=len(document.data.columns) - 1, errors_are="known")
+    return with_variables(with_errors(document, len(document.data.columns) - 1), errors_are="known")
 
 
 def remove_rows(document: Document, rows: Indices) -> Document:

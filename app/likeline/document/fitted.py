@@ -1,8 +1,10 @@
 """What depends on the data and the model alone, so that moving my line refits nothing."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from threading import Lock
 from typing import Any, TypeVar
 
 from likeline.document.document import Document, Setup, Variables
@@ -19,6 +21,7 @@ from likeline.stats.priors import parse_prior
 Part = TypeVar("Part")
 
 MOST_PARTS = 48
+MISSING: Any = object()
 PENDING = Reason("Searching for the best fit…")
 
 
@@ -43,7 +46,8 @@ class Fitted:
     outcome: Fit | Reason
     landscape: Landscape | None
     final: bool  # the result that a fresh start gives
-    _parts: dict[Hashable, Any] = field(default_factory=dict)
+    _parts: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
+    _lock: Lock = field(default_factory=Lock)  # the window and a worker share the parts
 
     def serves(self, document: Document) -> bool:
         return has_points(self.points, document) and self.setup == document.setup
@@ -56,15 +60,22 @@ class Fitted:
         candidate = starting_candidate(self.points.sample, self.model)
         return None if isinstance(candidate, Reason) else candidate
 
-    def known(self, key: Hashable) -> bool:
-        return key in self._parts
+    def recall(self, key: Hashable) -> Any:
+        """A part that has been computed, or MISSING."""
+        with self._lock:
+            if key in self._parts:
+                self._parts.move_to_end(key)
+            return self._parts.get(key, MISSING)
 
     def part(self, key: Hashable, compute: Callable[[], Part]) -> Part:
         """Compute something once. Parts that depend on a moving line pile up, so old ones are dropped."""
-        value: Part = self._parts.pop(key) if key in self._parts else compute()
-        self._parts[key] = value
-        for stale in list(self._parts)[:-MOST_PARTS]:
-            self._parts.pop(stale, None)
+        value: Part = self.recall(key)
+        if value is MISSING:
+            value = compute()
+            with self._lock:
+                self._parts[key] = value
+                if len(self._parts) > MOST_PARTS:
+                    self._parts.popitem(last=False)
         return value
 
 

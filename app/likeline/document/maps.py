@@ -1,0 +1,173 @@
+"""ℓ, SSE and any prior over two parameters."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.document import sweeps
+from likeline.document.analysis import Analysis
+from likeline.document.document import Span
+from likeline.stats import inference
+from likeline.stats.candidate import Candidate
+from likeline.stats.fit import Fit
+from likeline.stats.landscape import Grid, Landscape, Sweep
+from likeline.stats.outcome import Reason
+from likeline.stats.sample import Array
+
+LEVELS = (0.68, 0.95, 0.99)
+_STEPS = np.linspace(0, 1, 44)
+_MARGIN = 1.25
+# A valley thinner than this share of the map falls between the cells of an upright grid.
+_NEEDLE = 0.12
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """Cell (row, column) is at xs[column], ys[row] + tilt[column]."""
+
+    xs: Array
+    ys: Array
+    tilt: Array
+    grid: Grid
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """The map's two parameters, and how candidates are placed on it."""
+
+    analysis: Analysis
+    fit: Fit
+    landscape: Landscape
+    pair: tuple[int, int]
+    centred: bool
+    through: Candidate | None  # set for a slice, where the other parameters are held
+
+    @property
+    def names(self) -> tuple[str, str]:
+        names = list(self.fit.names)
+        if self.centred:
+            names[0] = "height at the mean x"
+        return names[self.pair[0]], names[self.pair[1]]
+
+    def locate(self, thetas: Array) -> Array:
+        return self.landscape.coordinates(thetas, self.centred)[..., list(self.pair)]
+
+    def line_at(self, x: float, y: float) -> Candidate | None:
+        theta = self.landscape.place(self.pair, (x, y), through=self.through, centred=self.centred)
+        return self.fit.best.with_theta(theta) if np.isfinite(theta).all() else None
+
+    def reference(self) -> Candidate | None:
+        """The other optimum: without the prior if there is one, else least squares."""
+        other = self.fit.maximum_likelihood if self.fit.penalised else self.fit.least_squares
+        return other if other is not None and other.link == self.fit.best.link else None
+
+    def drops(self) -> list[float]:
+        return [inference.likelihood_drop(self.fit, 2, level) for level in LEVELS]
+
+    def sse_levels(self, least: float) -> list[float]:
+        """The SSE along the contours that Gaussian noise would give, so that the two sets can coincide."""
+        fit = self.fit
+        if fit.model.sigma is not None and fit.routes_coincide:
+            return [
+                least + 2 * drop * fit.model.sigma**2 * fit.n / fit.totals.weight for drop in self.drops()
+            ]
+        return [least * math.exp(min(2 * drop / max(fit.n, 1), 50)) for drop in self.drops()]
+
+    def _reaches(self) -> Array:
+        held = self.through is not None
+        return np.array([self.landscape.reach(index, held=held, centred=self.centred) for index in self.pair])
+
+    def spans(self, also: Array | None = None, *, with_my_line: bool = True) -> tuple[Span, Span]:
+        """Room for the outer contour, both optima, my line, and any further θ."""
+        fit, drop = self.fit, self.drops()[-1]
+        radius = math.sqrt(fit.residual_df * math.expm1(min(2 * drop / fit.n, 6)) if fit.uses_t else 2 * drop)
+        centre, half = self.locate((self.through or fit.best).theta), self._reaches() * radius * _MARGIN
+        mine = self.analysis.my_line if with_my_line else None
+        lines = [line.theta for line in (fit.best, self.reference(), mine) if line is not None]
+        places = self.locate(np.vstack([*lines, *(() if also is None else (also,))]))
+        if fit.penalised:  # a prior is centred on zero; the free intercept has none
+            free = [index == 0 and fit.log_evidence is None for index in self.pair]
+            places = np.vstack([places, np.where(free, centre, 0.0)])
+        with np.errstate(all="ignore"):
+            room = np.maximum(half * 0.35, 0.15 * np.ptp(places, axis=0))
+            low, high = (
+                np.fmin(centre - half, places.min(axis=0) - room),
+                np.fmax(centre + half, places.max(axis=0) + room),
+            )
+        return (float(low[0]), float(high[0])), (float(low[1]), float(high[1]))
+
+    def terrain(self, x: Span, y: Span) -> Terrain:
+        xs, ys, slope = x[0] + _STEPS * (x[1] - x[0]), y[0] + _STEPS * (y[1] - y[0]), 0.0
+        if self.through is None and not self.fit.penalised:
+            slope, thinness = _crest(self)
+            if thinness < _NEEDLE:
+                centre = self.locate(self.fit.best.theta)
+                ys = (
+                    centre[1]
+                    + slope * (xs.mean() - centre[0])
+                    + (_STEPS - 0.5) * (y[1] - y[0]) * thinness * 3
+                )
+            else:
+                slope = 0.0
+
+        def compute(draft: bool) -> Terrain:
+            options = {
+                "through": self.through,
+                "centred": self.centred,
+                "checkpoint": self.analysis.checkpoint,
+            }
+            tilt = slope * (xs - xs.mean())
+            return Terrain(
+                xs, ys, tilt, self.landscape.grid(self.pair, xs, ys, draft=draft, slope=slope, **options)
+            )  # type: ignore[arg-type]
+
+        held = None if self.through is None else self.through.theta.tobytes()
+        return self.analysis.refined(("map", self.pair, self.centred, held, x, y), compute)
+
+    def cuts(self, span: Span) -> tuple[Sweep, Sweep]:
+        """Through the peak along the map's first parameter: the profile, and the slice."""
+        index, peak = self.pair[0], self.locate(self.fit.best.theta)[0]
+        values = np.sort(np.append(sweeps.spaced(span), np.clip(peak, *span)))
+
+        def cut(through: Candidate | None, draft: bool) -> Sweep:
+            checkpoint = self.analysis.checkpoint
+            return self.landscape.sweep(
+                index, values, through=through, draft=draft, centred=self.centred, checkpoint=checkpoint
+            )
+
+        key = ("cuts", index, self.centred, span)
+        return self.analysis.refined(key, lambda draft: (cut(None, draft), cut(self.fit.best, draft)))
+
+
+def least_sse_on(chart: Chart, grid: Grid) -> float:
+    """The bottom of the SSE valley, which may lie between the cells."""
+    known = sweeps.least_sse(chart.fit) if chart.through is None and chart.reference() else None
+    return known or float(np.nan_to_num(grid.sse, nan=np.inf).min())
+
+
+def _crest(chart: Chart) -> tuple[float, float]:
+    """The slope of the valley on the map, and its thickness as a share of its extent."""
+    origin = np.zeros(len(chart.fit.names))
+    across, up = (chart.locate(chart.fit.bowl.T) - chart.locate(origin)).T
+    with np.errstate(all="ignore"):
+        slope = (across @ up) / (across @ across)
+        thinness = np.linalg.norm(up - slope * across) / np.linalg.norm(up)
+    return (float(slope), float(thinness)) if np.isfinite(slope + thinness) and thinness > 0 else (0.0, 1.0)
+
+
+def chart(analysis: Analysis) -> Chart | Reason:
+    found = sweeps.fit_and_landscape(analysis)
+    if isinstance(found, Reason):
+        return found
+    (fit, landscape), scene = found, analysis.scene
+    count = len(fit.names)
+    if count < 2:
+        return Reason("A map needs two parameters, and this curve has only one. See Curves.")
+    if fit.log_likelihood is None:
+        return Reason("The fit is exact, so ℓ has no peak to map. Fix σ, or move a point.")
+    pair = scene.map_parameters
+    if max(pair) >= count or pair[0] == pair[1]:
+        pair = (1, 0)
+    centred = scene.centred and fit.form.has_intercept and fit.n > 0
+    return Chart(analysis, fit, landscape, pair, centred, sweeps.held_line(analysis) if count > 2 else None)

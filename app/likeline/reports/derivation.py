@@ -1,0 +1,287 @@
+"""The two routes to the best line, step by step, with the current numbers."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from likeline.document import residuals, sweeps
+from likeline.document.analysis import Analysis
+from likeline.reports.numbers import likelihood, number
+from likeline.stats.curves.linear import LinearForm
+from likeline.stats.noises.links import IDENTITY
+from likeline.stats.sample import Array
+
+# What a step is talking about, for the plots to show.
+Topic = Literal["", "residuals", "squares", "bells", "densities", "fit"]
+
+_T = r"^{\mathsf{T}}"
+_SHOWN_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    latex: str
+    topic: Topic
+    numbers: str = ""
+
+
+@dataclass(frozen=True)
+class Derivation:
+    likelihood_assumes: str
+    loss_assumes: str
+    likelihood: tuple[Step, ...]
+    loss: tuple[Step, ...]
+    ending: Step
+
+
+@dataclass(frozen=True)
+class _Facts:
+    """The current line's numbers as text; blank where there is no line."""
+
+    residual: str = ""
+    square: str = ""
+    density: str = ""
+    sse: str = ""
+    mse: str = ""
+    level: float | None = None
+    loss: str = ""
+
+
+def _facts(analysis: Analysis, row: int | None) -> _Facts:
+    fit, points = analysis.fit, analysis.points
+    if fit is None or analysis.subject is None or not len(points.rows):
+        return _Facts()
+    row = row if row is not None and points.index_of(row) is not None else int(points.rows[0])
+    one, score = residuals.of_point(analysis, analysis.point(row)), analysis.my_score
+    assert one is not None
+    sse = float(score.sse[0]) if score else fit.plain_sse
+    level = float(score.log_likelihood[0]) if score else fit.log_likelihood
+    which, residual = f"row {analysis.document.data.line_of(row)}", float(one.residual[0])
+    scale = analysis.subject_scale or 1.0
+    return _Facts(
+        f"{which}: {number(float(one.y[0]))} − {_signed(float(one.mean[0]))} = {number(residual, 3)}",
+        f"{which}: {_signed(residual, 3)}² = {number(residual * residual, 3)}",
+        ""
+        if one.log_density is None
+        else f"{which}: r = {number(residual, 3)}, p = {likelihood(float(one.log_density[0]))}",
+        number(sse),
+        f"{number(sse)} / {fit.n:,} = {number(sse / fit.n)}",
+        level,
+        ""
+        if level is None
+        else number((fit.ceiling - fit.n * np.log(scale) - level) * (2 if fit.noise.quadratic else 1)),
+    )
+
+
+def _signed(value: float, digits: int = 4) -> str:
+    return f"({number(value, digits)})" if value < 0 else number(value, digits)
+
+
+def derive(analysis: Analysis, row: int | None = None) -> Derivation:
+    """`row` is the point to use as the example."""
+    noise, facts = analysis.noise, _facts(analysis, row)
+    template, prior = analysis.template, analysis.fitted.model.prior
+    linear = template is None or template.form.linear
+    weighted = analysis.points.sample.spread is not None
+    assumes = noise.story.assumption
+    if weighted:
+        assumes = f"Each y is the curve plus independent {noise.title} noise, scaled by its own error bar."
+    steps = [
+        *_shared_steps(analysis, facts),
+        *(_gaussian_steps if noise.quadratic else _other_steps)(analysis, facts, linear),
+    ]
+    if prior:
+        steps[-1] = Step(
+            "Add the log of the prior: it is a penalty",
+            rf"\log p(\beta)=\mathrm{{const}}{prior.log_prior_latex}",
+            "fit",
+            prior.title,
+        )
+    return Derivation(
+        f"Assume: {assumes[0].lower()}{assumes[1:]} x is exact.",
+        "Assume nothing about the noise. Just pick a price for missing: the square.",
+        tuple(steps),
+        _loss_steps(analysis, facts, linear),
+        _ending(analysis, linear, weighted),
+    )
+
+
+def _shared_steps(analysis: Analysis, facts: _Facts) -> list[Step]:
+    noise, count = analysis.noise, len(analysis.points.sample)
+    density, log_density = noise.story.density_latex, noise.story.log_density_latex
+    if analysis.points.sample.spread is not None:
+        density, log_density = (_own_scale(latex, noise.scale_symbol) for latex in (density, log_density))
+    known = facts.level is not None
+    return [
+        Step(
+            f"Each point has a {'probability' if noise.discrete else 'density'}",
+            f"p_i={density}",
+            "bells",
+            facts.density,
+        ),
+        Step(
+            "Independent, so multiply",
+            r"L=p_1\,p_2\cdots p_n",
+            "densities",
+            f"{count:,} factors: L = {likelihood(facts.level)}" * known,
+        ),
+        Step(
+            "A log turns it into a sum",
+            rf"\ell=\sum_i\left[{log_density}\right]",
+            "densities",
+            f"ℓ = log L = {number(facts.level)}" * known,
+        ),
+    ]
+
+
+def _own_scale(latex: str, symbol: str) -> str:
+    """The formula with a scale for each point."""
+    return (
+        latex.replace(r"\sigma", r"\sigma_i")
+        if symbol == "σ"
+        else re.sub(rf"(?<![a-zA-Z]){symbol}(?![a-zA-Z])", f"{symbol}_i", latex)
+    )
+
+
+def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Step]:
+    gradient = rf"X{_T}{{}}(y-X\beta)" if linear else rf"D{_T}{{}}\,r"
+    scale, known = analysis.subject_scale, facts.level is not None
+    if analysis.points.sample.spread is not None:
+        return [
+            Step(
+                "χ² appears",
+                r"\chi^2=\sum_i\frac{r_i^2}{\sigma_i^2}",
+                "squares",
+                f"χ² = {facts.loss}" * known,
+            ),
+            Step(
+                "The rest ignores the line",
+                r"\ell=\mathrm{constant}-\frac{\chi^2}{2}",
+                "squares",
+                "The greatest ℓ is the least χ².",
+            ),
+            Step(
+                "At the top, ℓ is level",
+                rf"\frac{{\partial\ell}}{{\partial\beta}}={gradient.replace('{}', 'W')}=0",
+                "fit",
+                "W holds the weights 1/σᵢ².",
+            ),
+        ]
+    return [
+        Step(
+            "SSE appears",
+            r"\ell=-\frac{\textcolor{LOSS}{\mathrm{SSE}}}{2\sigma^2}-\frac{n}{2}\log(2\pi\sigma^2)",
+            "squares",
+            f"SSE = {facts.sse}, σ = {number(scale)}" * known,
+        ),
+        Step(
+            "The rest ignores the line",
+            r"\max_\beta\,\ell\;\Leftrightarrow\;\min_\beta\,\textcolor{LOSS}{\mathrm{SSE}}",
+            "squares",
+            "…whatever σ is.",
+        ),
+        Step(
+            "At the top, ℓ is level",
+            rf"\frac{{\partial\ell}}{{\partial\beta}}=\frac{{{gradient.replace('{}', '')}}}{{\sigma^2}}=0",
+            "fit",
+            "X has a row for each point." if linear else "D holds each ∂fᵢ/∂β.",
+        ),
+    ]
+
+
+def _other_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Step]:
+    noise = analysis.noise
+    return [
+        Step(
+            f"A loss appears: {noise.loss_name}",
+            rf"\mathrm{{loss}}={noise.story.loss_latex}",
+            "squares",
+            "It is not the SSE.",
+        ),
+        Step(
+            "The rest ignores the line",
+            r"\max_\beta\,\ell\;\Leftrightarrow\;\min_\beta\,\mathrm{loss}",
+            "squares",
+        ),
+        Step(
+            "Climb to the top",
+            r"\hat\beta=\arg\max_\beta\,\ell",
+            "fit",
+            "No formula gives it, so a solver does.",
+        ),
+    ]
+
+
+def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[Step, ...]:
+    fit, prior = analysis.shown_fit, analysis.fitted.model.prior
+    least = f"least SSE = {number(sweeps.least_sse(fit))}" if fit else ""
+    total = r"J=\textcolor{LOSS}{\mathrm{SSE}}=" + (
+        rf"(y-X\beta){_T}(y-X\beta)" if linear else r"\sum_i r_i^2"
+    )
+    gradient = rf"X{_T}(y-X\beta)" if linear else r"\sum_i r_i\frac{\partial f_i}{\partial\beta}"
+    last = Step("At the bottom, J is level", rf"\frac{{\partial J}}{{\partial\beta}}=-2{gradient}=0", "fit")
+    if prior:
+        last = Step("Add a price for large coefficients", rf"\mathrm{{penalty}}={prior.penalty_latex}", "fit")
+    return (
+        Step("Measure each miss", r"r_i=y_i-f(x_i)", "residuals", facts.residual),
+        Step("Square it", r"r_i^2", "squares", facts.square),
+        Step("Add the squares up", total, "squares", f"SSE = {facts.sse}" * bool(facts.sse)),
+        Step("Averaging changes nothing", r"\mathrm{MSE}=\frac{\mathrm{SSE}}{n}", "squares", facts.mse),
+        Step("Look for the least", r"\hat\beta=\arg\min_\beta\,J", "fit", least),
+        last,
+    )
+
+
+def _ending(analysis: Analysis, linear: bool, weighted: bool) -> Step:
+    noise, prior = analysis.noise, analysis.fitted.model.prior
+    if prior:
+        return Step(
+            "The routes meet again: a penalty is a prior",
+            r"\max_\beta\,(\ell+\log p(\beta))\;\Leftrightarrow\;\min_\beta\,(\mathrm{loss}+\mathrm{penalty})",
+            "fit",
+        )
+    if not noise.quadratic:
+        return Step(
+            "Here the routes part",
+            r"\hat\beta_{\mathrm{likelihood}}\neq\hat\beta_{\mathrm{squares}}",
+            "fit",
+            noise.story.moral,
+        )
+    if not linear:
+        return Step(
+            "Both routes reach one equation",
+            r"\sum_i " + "w_i" * weighted + r"\,r_i\frac{\partial f_i}{\partial\beta}=0",
+            "fit",
+            "It holds for any curve f, though only a line or a polynomial has a formula for it.",
+        )
+    if weighted:
+        return Step(
+            "The routes meet once the squares are weighted", rf"\hat\beta=(X{_T}WX)^{{-1}}X{_T}Wy", "fit"
+        )
+    return Step("Both routes end at the same line", rf"\hat\beta=(X{_T}X)^{{-1}}X{_T}y", "fit")
+
+
+def matrices(analysis: Analysis) -> list[tuple[str, Array]]:
+    """The first rows of X, then XᵀX, Xᵀy and β̂, where the formula applies. They come from cached sums."""
+    fit = analysis.shown_fit
+    if (
+        fit is None
+        or not fit.from_sums
+        or fit.penalised
+        or not isinstance(fit.form, LinearForm)
+        or fit.best.link is not IDENTITY
+    ):
+        return []
+    sums, weights = fit.weighted, "" if fit.sample.spread is None else "W"
+    with np.errstate(all="ignore"):
+        root = sums.factor @ fit.form.inverse_map
+        design = fit.form.raw_design(tuple(values[: _SHOWN_ROWS + 1] for values in fit.sample.x))
+        return [
+            ("X", design),
+            (f"Xᵀ{weights}X", root.T @ root),
+            (f"Xᵀ{weights}y", (root.T @ (sums.factor @ sums.origin + sums.target))[:, None]),
+            ("β\u0302", fit.parameters[:, None]),
+        ]

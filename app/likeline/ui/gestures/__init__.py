@@ -1,0 +1,1 @@
+"""Pointer and keyboard input on plots, turned into edits."""

@@ -1,0 +1,81 @@
+"""Gestures that change points: moving one, and stretching its error bar."""
+
+import math
+
+from PySide6.QtCore import QPointF
+
+from likeline.document import edits
+from likeline.document.data import as_rows, union, without
+from likeline.document.document import Document
+from likeline.ui.editor import Editor
+from likeline.ui.gestures.base import Gesture
+from likeline.ui.plots.pane import Pane
+from likeline.ui.plots.projection import Ruler
+
+
+def tidy_value(ruler: Ruler, pixel: float) -> float:
+    """The value at a pixel, without digits finer than the pointer can mean."""
+    value = float(ruler.value(pixel))
+    step = abs(float(ruler.value(pixel + 0.5)) - value)
+    return round(value, -math.floor(math.log10(step))) if step > 0 else value
+
+
+def place_at(editor: Editor, pane: Pane, at: QPointF) -> tuple[float, float]:
+    return tidy_value(pane.x, at.x()), editor.analysis.noise.snap(tidy_value(pane.y, at.y()))
+
+
+def add_point(editor: Editor, pane: Pane, at: QPointF) -> int | None:
+    if not editor.analysis.one_predictor:
+        editor.said.emit("With several predictors, add rows in the Table tab.")
+        return None
+    if not editor.may_edit():
+        return None
+    row = editor.document.data.size
+    editor.apply("Add point", edits.add_point(editor.document, *place_at(editor, pane, at)))
+    return row
+
+
+class MovePoint(Gesture):
+    def __init__(self, editor: Editor, pane: Pane, row: int, pressed: QPointF, extend: bool) -> None:
+        self._editor, self._pane, self._row, self._extend = editor, pane, row, extend
+        self._before = editor.document
+        point = editor.analysis.point(row)
+        self._grip = QPointF(pane.x.pixel(point.x[0]), pane.y.pixel(point.y)) - pressed
+
+    def move(self, at: QPointF) -> None:
+        editor = self._editor
+        if not editor.may_edit():
+            return
+        if not editor.in_gesture:
+            editor.grab(self._row)
+            editor.hover(self._row)
+        editor.preview(self.edited(self._before, at + self._grip))
+
+    def edited(self, document: Document, at: QPointF) -> Document:
+        x, y = place_at(self._editor, self._pane, at)
+        return edits.move_point(document, self._row, x if self._editor.analysis.one_predictor else None, y)
+
+    def finish(self) -> None:
+        self._editor.commit("Move point")
+
+    def click(self) -> None:
+        selected, row = self._editor.attention.selected, as_rows([self._row])
+        if self._extend:
+            row = without(selected, row) if self._row in selected else union(selected, row)
+        self._editor.attend(selected=row)
+
+
+class StretchErrorBar(MovePoint):
+    def __init__(self, editor: Editor, pane: Pane, row: int, pressed: QPointF) -> None:
+        super().__init__(editor, pane, row, pressed, extend=False)
+        self._grip = QPointF()
+        self._y = editor.analysis.point(row).y
+
+    def edited(self, document: Document, at: QPointF) -> Document:
+        ruler = self._pane.y
+        least = abs(ruler.value(ruler.pixel(self._y) + 2) - self._y)
+        size = max(abs(ruler.value(at.y()) - self._y), least)
+        return edits.set_error_bar(document, self._row, float(f"{size:.3g}"))
+
+    def finish(self) -> None:
+        self._editor.commit("Change error bar")

@@ -1,0 +1,115 @@
+"""A card of live numbers. Its labels have fixed sizes, so that a changing digit moves nothing and costs no layout."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QPalette, QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from likeline.ui.panels.widgets import label, paint, tooltip
+from likeline.ui.style import Style
+
+
+class Figure(NamedTuple):
+    name: str
+    value: str
+    meaning: str
+
+
+class Card(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__(autoFillBackground=True)
+        self.setObjectName(name)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._stripe = QWidget(self, autoFillBackground=True)
+        self._title, self._equation = self._label(), self._label()
+        self._equation.setWordWrap(True)
+        self._equation.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._rows: list[tuple[QLabel, QLabel]] = []
+        self._figures: Sequence[Figure] = ()
+        self._look: Style | None = None
+
+    def _label(self, *, muted: bool = False) -> QLabel:
+        made = label(muted=muted)
+        made.setParent(self)
+        made.setFixedSize(1, 1)
+        return made
+
+    def set_look(self, style: Style, colour: str) -> None:
+        self._look = style
+        paint(self._stripe, colour, QPalette.ColorRole.Base)
+        self._title.setForegroundRole(QPalette.ColorRole.WindowText)
+        paint(self._title, style.legible(colour))
+        self._title.setFont(style.font(bold=True))
+        self._equation.setFont(style.font(1.12))
+        self._arrange()
+
+    def fill(
+        self, title: str, equation: str, figures: Sequence[Figure], *, steady: bool, meaning: str = ""
+    ) -> None:
+        if steady and len(figures) != len(self._figures):
+            figures = [figure._replace(value="–") for figure in self._figures]
+        self._title.setText(title)
+        self._equation.setText(equation)
+        while len(self._rows) < len(figures):
+            self._rows.append((self._label(muted=True), self._label()))
+            self._rows[-1][1].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        for (name, value), figure, before in zip(
+            self._rows, figures, self._figures if steady else figures, strict=False
+        ):
+            value.setText(figure.value)
+            if figure.name != before.name:
+                name.setText(figure.name)
+        self._figures = figures
+        if not steady:
+            self._equation.setToolTip(tooltip(meaning))
+            self._equation.setAccessibleDescription(title)
+            self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        if self._look is None:
+            return
+        em, metrics = self._look.em, self._look.metrics()
+        left, line, top = round(0.9 * em), round(1.36 * em), round(0.42 * em)
+        width = max(self.width() - left - round(0.55 * em), 10)
+
+        def put(widget: QWidget, x: int, y: int, wide: int, high: int) -> None:
+            widget.setFixedSize(wide, high)
+            widget.move(x, y)
+            widget.show()
+
+        put(self._title, left, top, width, line)
+        top += line
+        wrapped = self._equation.fontMetrics().boundingRect(
+            QRect(0, 0, width, 9999), Qt.TextFlag.TextWordWrap, self._equation.text()
+        )
+        height = (
+            min(wrapped.height(), 5 * self._equation.fontMetrics().lineSpacing()) + round(0.25 * em)
+            if self._equation.text()
+            else 0
+        )
+        put(self._equation, left, top + 1, width, height)
+        top += height
+        for (name, value), figure in zip(self._rows, self._figures, strict=False):
+            # The value gets whatever the name leaves, and the name gives way to a long value.
+            room = min(
+                round(metrics.horizontalAdvance(figure.name)) + 2,
+                round(width - metrics.horizontalAdvance(figure.value) - 0.4 * em),
+            )
+            name.setText(metrics.elidedText(figure.name, Qt.TextElideMode.ElideMiddle, room))
+            put(name, left, top, max(room, 0), line)
+            put(value, left + max(room, 0), top, width - max(room, 0), line)
+            for widget in (name, value):
+                widget.setToolTip(tooltip(f"{figure.name}: {figure.meaning}"))
+            value.setAccessibleDescription(figure.name)
+            top += line
+        for widgets in self._rows[len(self._figures) :]:
+            for widget in widgets:
+                widget.hide()
+        self.setFixedHeight(top + round(0.42 * em))
+        self._stripe.setGeometry(0, 0, round(0.3 * em), self.maximumHeight())

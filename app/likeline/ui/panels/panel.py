@@ -1,0 +1,46 @@
+"""What every panel shares."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from likeline.document.analysis import Analysis
+from likeline.ui.attention import Attention
+from likeline.ui.editor import Editor
+from likeline.ui.plots.plot import Plot
+from likeline.ui.style import Style
+
+AnyPlot = TypeVar("AnyPlot", bound=Plot)
+
+
+class Panel(QWidget):
+    """A view made of widgets. A subclass builds them, then calls `editor.watch(self)`."""
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self.editor = editor
+        self.look = editor.style
+
+    def watched(self, plot: AnyPlot) -> AnyPlot:
+        self.editor.watch(plot)
+        return plot
+
+    def prepare(self, analysis: Analysis) -> object:
+        return None
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None: ...
+
+    def show_attention(self, attention: Attention) -> None: ...
+
+    def set_style(self, style: Style) -> None:
+        self.look = style
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(
+        widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus
+    )
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area

@@ -1,0 +1,237 @@
+"""The numbers beside the plot: both fits, how closely they agree, the estimates, and my line."""
+
+from likeline.document import sweeps
+from likeline.document.analysis import Analysis
+from likeline.reports.equation import equation
+from likeline.reports.numbers import UNDEFINED, number, with_error
+from likeline.stats.candidate import Candidate
+from likeline.stats.fit import Fit
+from likeline.ui.editor import Editor
+from likeline.ui.panels.card import Card, Figure
+from likeline.ui.panels.my_line_sliders import MyLineSliders
+from likeline.ui.panels.panel import Panel
+from likeline.ui.panels.widgets import button, column, label, paint, say, tooltip
+from likeline.ui.plots.fits import best_name
+from likeline.ui.style import Style
+
+SSE = "Sum of squared errors (SSE)"
+LOG_LIKELIHOOD = "Log-likelihood (ℓ)"
+_SSE_MEANING = "each point’s vertical distance from the line, squared, and added up. Smaller is better."
+_LOG_LIKELIHOOD_MEANING = (
+    "the natural log of how probable the data are if this line is true. Greater is better."
+)
+_SURE_DIGITS = 12  # beyond this the count only flickers with rounding
+_MOST_ESTIMATES = 6
+
+
+def _least_squares(fit: Fit) -> list[Figure]:
+    sse = sweeps.least_sse(fit)
+    figures = [
+        Figure(SSE, number(sse), _SSE_MEANING),
+        Figure(
+            "Mean squared error (MSE)",
+            number(None if sse is None else sse / fit.n),
+            "SSE divided by the number of points.",
+        ),
+    ]
+    return figures + (_spread_figures(fit) if fit.routes_coincide and not fit.penalised else [])
+
+
+def _spread_figures(fit: Fit) -> list[Figure]:
+    r2 = "Variation explained (R²)" if fit.r2_centred else "Uncentred R²"
+    about = "its mean" if fit.r2_centred else "zero"
+    return [
+        Figure(
+            "Residual SD (s)",
+            number(fit.residual_sd),
+            "√(SSE/(n − p)) for p parameters. Standard errors use it.",
+        ),
+        Figure(
+            r2, number(fit.r2), f"the share of y’s squared variation about {about} that the fit accounts for."
+        ),
+    ][fit.sample.spread is not None :]
+
+
+def _likelihood(analysis: Analysis, fit: Fit) -> list[Figure]:
+    figures = [Figure(LOG_LIKELIHOOD, number(fit.log_likelihood), _LOG_LIKELIHOOD_MEANING)]
+    symbol, variables = fit.noise.scale_symbol, analysis.document.variables
+    if variables.errors is not None and fit.chi2 is not None:
+        meaning = "each residual in units of its known error bar, squared, and added up. Expect about n − p."
+        figures.append(Figure("Misfit, known errors (χ²)", number(fit.chi2), meaning))
+    elif variables.errors is not None and fit.model.sigma is None:
+        name = "Scale at weight 1" if variables.errors_are == "weights" else "Error bars rescaled by"
+        figures.append(
+            Figure(name, number(fit.scale), "the maximum-likelihood factor that matches them to the scatter.")
+        )
+    elif fit.noise.has_scale:
+        if fit.model.sigma is not None:
+            figures.append(
+                Figure(f"Noise scale, fixed ({symbol})", number(fit.model.sigma), "the value that you gave.")
+            )
+        meaning = "the scale that makes the data most probable." + " It is √(SSE/n)." * fit.noise.quadratic
+        figures.append(
+            Figure(
+                f"Likeliest noise scale ({symbol}\u0302)",
+                number(sweeps.natural_scale(analysis) or (0.0 if fit.exact else None)),
+                meaning,
+            )
+        )
+    if fit.model.noise.estimates_knob:
+        figures.append(
+            Figure(
+                "Degrees of freedom (ν)",
+                number(fit.df, 3) if fit.df else "∞",
+                "estimated with the line. Smaller means heavier tails.",
+            )
+        )
+    if fit.deviance is not None:
+        figures.append(
+            Figure(
+                "Deviance", number(fit.deviance), "twice the fall in ℓ from a curve that hits every point."
+            )
+        )
+    return figures
+
+
+def _agreement(fit: Fit) -> tuple[str, bool]:
+    digits = fit.agreement_digits
+    if fit.penalised:
+        return "≠ The prior pulls on the line", False
+    if not fit.routes_coincide:
+        return "≠ The two routes part", False
+    if digits is None:
+        return "", False
+    shown = f"{_SURE_DIGITS}+" if digits >= _SURE_DIGITS else str(int(digits))
+    return f"✓ Same {'line' if fit.form.straight else 'curve'}, to {shown} digits", True
+
+
+def _estimates(analysis: Analysis, fit: Fit) -> list[Figure]:
+    errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
+    names = [
+        f"{name}, per day" if name == "slope" and analysis.points.x_is_date else name for name in fit.names
+    ]
+    meaning = f"the estimate ± one standard error. {fit.error_method}"
+    figures = [
+        Figure(name, with_error(value, error), meaning)
+        for name, value, error in zip(names, fit.parameters.tolist(), errors, strict=True)
+    ]
+    if len(figures) > _MOST_ESTIMATES:
+        figures = [
+            Figure(
+                f"{len(figures)} parameters", "see Uncertainty", "they are listed under More, Uncertainty."
+            )
+        ]
+    return [
+        *figures,
+        Figure(
+            "Points fitted (n)", f"{fit.n:,}", "the rows used, without any that are excluded or incomplete."
+        ),
+    ]
+
+
+class Readouts(Panel):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.setObjectName("readouts")
+        self.least_squares, self.likelihood = Card("leastSquaresCard"), Card("likelihoodCard")
+        self.mine, self.estimates = Card("myLineCard"), Card("estimatesCard")
+        self.agreement, self.problem, self.notes = label(), label(wrap=True), label(wrap=True, muted=True)
+        self.agreement.setToolTip(
+            tooltip("Two separate solvers: one factorises a matrix to minimise SSE, and the other climbs ℓ.")
+        )
+        self.stop = button("Stop", editor.stop_fitting, "Give up on this fit.")
+        sliders = MyLineSliders(editor)
+        cards = (self.least_squares, self.likelihood, self.agreement, self.mine, sliders, self.estimates)
+        self.setLayout(column(self.problem, self.stop, *cards, self.notes))
+        editor.watch(self)
+
+    def set_style(self, style: Style) -> None:
+        super().set_style(style)
+        for card, colour in zip(
+            (self.least_squares, self.likelihood, self.mine, self.estimates),
+            (style.least_squares, style.likelihood, style.mine, style.muted),
+            strict=True,
+        ):
+            card.set_look(style, colour)
+        self.agreement.setFont(style.font(bold=True))
+        self.agreement.setFixedSize(round(19 * style.em), round(1.5 * style.em))
+        self.notes.setFont(style.font(0.92))
+
+    def prepare(self, analysis: Analysis) -> object:
+        fit = analysis.fit
+        return fit and (
+            _least_squares(fit),
+            _likelihood(analysis, fit),
+            _estimates(analysis, fit),
+            _agreement(fit),
+            analysis.my_score,
+            analysis.notes,
+        )
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        fit = analysis.shown_fit
+
+        def written(line: Candidate | None) -> str:
+            return equation(line, analysis.points.sample, short_names=True) if line else UNDEFINED
+
+        if fit or steady:
+            self.least_squares.fill(
+                "Least squares",
+                written(fit and fit.least_squares),
+                _least_squares(fit) if fit else (),
+                steady=steady,
+                meaning="The line with the least SSE, found by factorising a matrix.",
+            )
+            title = best_name(fit) if fit else "Maximum likelihood"
+            likeliest = fit and (fit.best if fit.penalised else fit.maximum_likelihood or fit.best)
+            self.likelihood.fill(
+                title,
+                written(likeliest),
+                _likelihood(analysis, fit) if fit else (),
+                steady=steady,
+                meaning="The line with the greatest ℓ, found by climbing it.",
+            )
+            self.estimates.fill(
+                "Estimates ± standard errors" if fit and fit.std_errors is not None else "Estimates",
+                "",
+                _estimates(analysis, fit) if fit else (),
+                steady=steady,
+            )
+            text, same = _agreement(fit) if fit else ("", False)
+            self.agreement.setText(
+                "Refining…" if analysis.provisional and len(analysis.points.sample) > 2000 else text
+            )
+            paint(self.agreement, self.look.legible(self.look.truth if same else self.look.warning))
+        if analysis.my_line:
+            self.mine.fill(
+                "My line",
+                written(analysis.my_line),
+                self._my_figures(analysis),
+                steady=steady,
+                meaning="Your own candidate.",
+            )
+        self.mine.setVisible(analysis.my_line is not None)
+        if steady:
+            return
+        for widget in (self.likelihood, self.agreement, self.estimates):
+            widget.setVisible(fit is not None)
+        self.least_squares.setVisible(fit is not None and fit.least_squares is not None)
+        hidden = "The best fit is hidden. How small can you make the SSE? Best fit reveals it."
+        say(self.problem, analysis.reason.text if analysis.reason else "" if fit else hidden)
+        self.stop.setVisible(analysis.pending)
+        say(self.notes, "\n".join(analysis.notes if fit else analysis.points.notes))
+
+    @staticmethod
+    def _my_figures(analysis: Analysis) -> list[Figure]:
+        score, fit = analysis.my_score, analysis.shown_fit
+        sse, level = (float(score.sse[0]), float(score.log_likelihood[0])) if score else (None, None)
+        about = "≈ " if score and score.provisional and len(analysis.points.sample) > 2000 else ""
+        if fit is None:
+            return [
+                Figure(SSE, number(sse), _SSE_MEANING),
+                Figure(LOG_LIKELIHOOD, about + number(level), _LOG_LIKELIHOOD_MEANING),
+            ]
+        return [
+            Figure(f"SSE (best {number(sweeps.least_sse(fit))})", number(sse), _SSE_MEANING),
+            Figure(f"ℓ (best {number(fit.log_likelihood)})", about + number(level), _LOG_LIKELIHOOD_MEANING),
+        ]

@@ -1,0 +1,89 @@
+"""The noise density, sideways, around the line: bells, or bars for counts and classes."""
+
+import numpy as np
+
+from likeline.document import residuals, sweeps
+from likeline.document.analysis import Analysis
+from likeline.document.residuals import Residuals
+from likeline.ui.plots.ink import Ink
+
+MOST_BELLS = 15
+_STATIONS = np.array([0.14, 0.38, 0.62, 0.86])
+
+
+def _reach(ink: Ink, count: int) -> float:
+    """How far a typical bell stands out, in pixels."""
+    return min(ink.x.length / max(count, 6) * 0.42, 3.4 * ink.style.em)
+
+
+def draw_bells(ink: Ink, analysis: Analysis, terms: Residuals | None, *, strong: bool, marked: bool) -> None:
+    """One at each point, marked with that point's density; with many points, a few along the line."""
+    subject, count = analysis.subject, len(analysis.points.sample)
+    if terms is not None and 0 < count <= MOST_BELLS:
+        draw_at(ink, analysis, terms, marked=marked, strong=strong)
+    elif subject is not None and count:
+        x = ink.x.value(ink.x.start + _STATIONS * ink.x.length)
+        mean = subject((x,)) if analysis.one_predictor else x
+        scale = analysis.subject_scale
+        scales = np.full(len(x), scale * residuals.typical_spread(analysis)) if scale else None
+        draw_at(ink, analysis, Residuals(x, mean, mean, scales, x, None), marked=False, strong=strong)
+
+
+def draw_at(ink: Ink, analysis: Analysis, terms: Residuals, *, marked: bool, strong: bool) -> None:
+    count = len(analysis.points.sample)
+    reach = _reach(ink, count if count <= MOST_BELLS else 1)
+    if analysis.noise.discrete:
+        _draw_bars(ink, analysis, terms, reach, marked, strong)
+    elif terms.scale is not None:
+        _draw_densities(ink, analysis, terms, terms.scale, reach, marked, strong)
+
+
+def _draw_densities(
+    ink: Ink,
+    analysis: Analysis,
+    terms: Residuals,
+    scales: np.ndarray,
+    reach: float,
+    marked: bool,
+    strong: bool,
+) -> None:
+    colour, (steps, heights) = ink.style.likelihood, residuals.bell(analysis.noise)
+    # Every bell has the same area, so a narrower one stands out further, as a density does.
+    usual = (sweeps.natural_scale(analysis) or analysis.subject_scale or 1.0) * residuals.typical_spread(
+        analysis
+    )
+    peaks = reach * np.minimum(usual / scales, 3.0)
+    base, shape = ink.x.pixel(terms.across), heights / heights.max()
+    outline_x = base[:, None] + peaks[:, None] * shape
+    outline_y = ink.y.pixel(terms.mean[:, None] + scales[:, None] * steps)
+    for x, y, foot in zip(outline_x, outline_y, base, strict=True):
+        ink.fill(np.append(x, [foot, foot]), np.append(y, [y[-1], y[0]]), colour, 0.3 if strong else 0.11)
+    edge = colour if strong else ink.style.tint(colour, 0.75)
+    gap = np.full((len(base), 1), np.nan)
+    ink.curve(
+        np.hstack([outline_x, gap]).ravel(), np.hstack([outline_y, gap]).ravel(), edge, 2 if strong else 1
+    )
+    if marked and terms.log_density is not None:
+        y = ink.y.pixel(terms.y)
+        tips = base + peaks * np.exp(terms.log_density) * scales / heights.max()
+        thickness = (4 if strong else 2) * ink.style.scale
+        ink.boxes([base, y - thickness / 2, tips - base, thickness], colour)
+        ink.marks(tips, y, colour, 4 if strong else 3)
+
+
+def _draw_bars(
+    ink: Ink, analysis: Analysis, terms: Residuals, reach: float, marked: bool, strong: bool
+) -> None:
+    noise, colour = analysis.noise, ink.style.likelihood
+    thickness = min(max(ink.y.per_unit * 0.7, 1.0), 0.8 * ink.style.em)
+    for x, y, mean in zip(ink.x.pixel(terms.across), terms.y, terms.mean, strict=True):
+        if not np.isfinite(mean):
+            continue
+        outcomes = noise.outcomes(float(mean))
+        chances = np.exp(noise.log_density(outcomes, np.array([mean]), np.ones(1)))
+        # Counts spread over many values, so their bars are stretched to stay visible.
+        lengths = reach * 1.3 * chances / (1.0 if len(outcomes) <= 2 else np.sqrt(chances.max()))
+        top = ink.y.pixel(outcomes) - thickness / 2
+        ink.boxes([x, top, lengths, thickness], colour, 0.45 if strong else 0.28)
+        if marked:
+            ink.boxes([x, top[outcomes == y], lengths[outcomes == y], thickness], colour)

@@ -1,0 +1,60 @@
+"""Contour lines and the shaded image of a map."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtGui import QColor, QImage, QPainter, QTransform
+
+from likeline.document.maps import Terrain
+from likeline.stats.sample import Array
+from likeline.ui.plots.ink import Dash, Ink
+from likeline.ui.style import Style
+
+
+def contour_lines(terrain: Terrain, heights: Array, levels: Sequence[float]) -> list[Array]:
+    """For each level, (x, y) rows with NaN between its separate pieces."""
+    from contourpy import contour_generator
+
+    x, y = np.broadcast_arrays(terrain.xs, terrain.ys[:, None] + terrain.tilt)
+    finite = heights if np.isfinite(heights.sum()) else np.ma.masked_invalid(heights)
+    tracer = contour_generator(x, y, finite, line_type="ChunkCombinedNan")
+    found = [tracer.lines(level)[0][0] for level in levels if np.isfinite(level)]
+    return [np.empty((0, 2)) if line is None else np.asarray(line) for line in found]
+
+
+def draw_contours(ink: Ink, lines: Sequence[Array], colour: str, width: float, dash: Dash = "solid") -> None:
+    gap = np.full((1, 2), np.nan)
+    joined = np.vstack([part for line in lines for part in (line, gap)]) if lines else gap
+    ink.curve(ink.x.pixel(joined[:, 0]), ink.y.pixel(joined[:, 1]), colour, width, dash=dash)
+
+
+@lru_cache(maxsize=4)
+def _shades(style: Style) -> np.ndarray:
+    """One hue from the paper up, which reads the same with any kind of colour vision."""
+    return np.array(
+        [QColor(style.tint(style.likelihood, 0.6 * step / 255)).rgba() for step in range(256)], np.uint32
+    )
+
+
+def draw_shading(ink: Ink, terrain: Terrain, strength: Array) -> None:
+    """`strength` runs from 0 to 1."""
+    pixels = _shades(ink.style)[(np.nan_to_num(strength).clip(0, 1) * 255).astype(np.intp)]
+    rows, columns = pixels.shape
+    image = QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGB32)
+    left, right = ink.x.exact_pixel(terrain.xs[[0, -1]])
+    first, last, far = ink.y.exact_pixel(terrain.ys[[0, -1, 0]] + terrain.tilt[[0, 0, -1]])
+    across, shear, down = (
+        (right - left) / (columns - 1),
+        (far - first) / (columns - 1),
+        (last - first) / (rows - 1),
+    )
+    painter = ink.painter
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setTransform(
+        QTransform(across, shear, 0, down, left - across / 2, first - (down + shear) / 2), combine=True
+    )
+    painter.drawImage(0, 0, image.copy())
+    painter.restore()

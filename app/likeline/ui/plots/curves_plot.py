@@ -1,0 +1,290 @@
+"""SSE over ℓ on one axis, so that the valley sits exactly above the peak."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.document import residuals, sweeps
+from likeline.document.analysis import Analysis
+from likeline.document.document import Span
+from likeline.reports.numbers import digits_to_resolve, number
+from likeline.stats.fit import Fit
+from likeline.stats.landscape import Landscape, Sweep
+from likeline.stats.outcome import Reason
+from likeline.stats.sample import Array
+from likeline.ui.plots import dots
+from likeline.ui.plots.ink import ABOVE, AROUND, BELOW, Ink
+from likeline.ui.plots.pane import Labels
+from likeline.ui.plots.plot import Plot
+from likeline.ui.plots.ticks import padded, rounded_outwards
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """What one pane shows."""
+
+    values: Array
+    heights: Array
+    best: tuple[float, float] | None  # the valley or the peak
+    cursor: tuple[float, float] | None
+    trail: tuple[Array, Array] | None = None
+
+
+def _turning_point(values: Array, heights: Array) -> tuple[float, float] | None:
+    """The lowest point of a sampled curve, from the parabola through its three lowest samples."""
+    if not np.isfinite(heights).any():
+        return None
+    at = int(np.nanargmin(heights))
+    if at in (0, len(values) - 1):
+        return None
+    (x0, x1, x2), (y0, y1, y2) = values[at - 1 : at + 2], heights[at - 1 : at + 2]
+    if min(x1 - x0, x2 - x1) > 0:
+        left, right = (y1 - y0) / (x1 - x0), (y2 - y1) / (x2 - x1)
+        if right > left:
+            return float((x0 + x1) / 2 - left * (x2 - x0) / 2 / (right - left)), float(y1)
+    return float(x1), float(y1)
+
+
+class CurvesPlot(Plot):
+    title = "Sum of squared errors and log-likelihood curves"
+
+    def __init__(self) -> None:
+        super().__init__("curvesPlot")
+        self.sse_pane = self.add_pane(self._draw_sse)
+        self.likelihood_pane = self.add_pane(self._draw_likelihood)
+        self.sse_pane.show_x_ticks = False
+        self.sweep: Sweep | None = None
+
+    def prepare(self, analysis: Analysis) -> object:
+        found = sweeps.fit_and_landscape(analysis)
+        return None if isinstance(found, Reason) else _tracks(analysis, *found, _span(analysis, *found))
+
+    def read(self, analysis: Analysis, steady: bool) -> str | None:
+        found = sweeps.fit_and_landscape(analysis)
+        if isinstance(found, Reason):
+            return found.text
+        held = self.sse_pane.target if steady else None
+        span = held[0] if held else _span(analysis, *found)
+        self.sweep, self.sse, self.likelihood = _tracks(analysis, *found, span)
+        if not held:
+            over_scale = sweeps.over_scale(analysis)
+            name = (
+                f"Noise scale ({analysis.noise.scale_symbol})"
+                if over_scale
+                else found[0].names[sweeps.parameter_index(analysis)]
+            )
+            self.sse_pane.name(Labels("Sum of squared errors (SSE)", self.look.least_squares))
+            self.likelihood_pane.name(Labels("Log-likelihood (ℓ)", self.look.likelihood, name))
+            self.sse_pane.aim(span, _sse_span(self.sse, over_scale))
+            self.likelihood_pane.aim(span, _likelihood_span(self.likelihood, found[0], over_scale))
+        return None
+
+    def describe(self) -> str:
+        name = self.likelihood_pane.labels.x
+        if self.analysis and not self.analysis.scene.best_fit:
+            return f"The best fit is hidden. The lines that you have tried are shown by {name}."
+        parts = [
+            f"{what} at {name} {number(track.best[0])}."
+            for what, track in (
+                ("SSE is least", self.sse),
+                ("The log-likelihood is greatest", self.likelihood),
+            )
+            if track.best
+        ]
+        return " ".join(parts) or f"SSE and the log-likelihood over {name}."
+
+    def _draw_sse(self, ink: Ink) -> None:
+        assert self.analysis is not None
+        one = dots.hovered_terms(self.analysis, self.attention)
+        share = None if one is None else float(one.residual[0] ** 2)
+        self._draw_track(ink, self.sse, ink.style.least_squares, "least", share)
+        if sweeps.over_scale(self.analysis) and self.sse.cursor:
+            y = ink.y.pixel(self.sse.cursor[1])
+            ink.label(
+                ink.rect.center().x(),
+                y,
+                f"SSE does not depend on {self.analysis.noise.scale_symbol}",
+                None,
+                ABOVE,
+            )
+
+    def _draw_likelihood(self, ink: Ink) -> None:
+        analysis = self.analysis
+        assert analysis is not None and analysis.fit is not None
+        one, fit = dots.hovered_terms(analysis, self.attention), analysis.fit
+        share = None if one is None or one.log_density is None else float(one.log_density[0])
+        if (
+            sweeps.over_scale(analysis)
+            and fit.residual_sd
+            and fit.noise.quadratic
+            and analysis.shown_fit
+            and not analysis.my_line
+        ):
+            x = ink.x.pixel(fit.residual_sd)
+            ink.vertical(x, ink.style.least_squares, 1.5, dash="dotted")
+            ink.label(
+                x - 0.5 * ink.style.em,
+                ink.y.start - 1.9 * ink.style.em,
+                f"s = {number(fit.residual_sd, 3)}",
+                ink.style.least_squares,
+                [(0, 1), (1, 1)],
+                bold=True,
+            )
+        self._draw_track(ink, self.likelihood, ink.style.likelihood, "greatest", share)
+        if fit.log_likelihood is None and analysis.shown_fit:
+            ink.label(ink.rect.center().x(), ink.y.start, "Exact fit: ℓ has no maximum", None, ABOVE)
+        if self.likelihood.cursor and not ink.style.for_print:
+            x, em = ink.x.pixel(self.likelihood.cursor[0]), ink.style.em
+            _draw_grip(
+                ink,
+                min(max(x, ink.x.start + em), ink.x.end - em),
+                ink.y.start - 0.8 * em,
+                self._cursor_colour(ink),
+            )
+
+    def _cursor_colour(self, ink: Ink) -> str:
+        assert self.analysis is not None
+        return ink.style.likelihood if sweeps.over_scale(self.analysis) else ink.style.mine
+
+    def _draw_track(self, ink: Ink, track: Track, colour: str, word: str, share: float | None) -> None:
+        analysis, style = self.analysis, ink.style
+        assert analysis is not None
+        over_scale = sweeps.over_scale(analysis)
+        revealed = analysis.scene.best_fit or over_scale
+        if revealed:
+            for optimum, its_colour in (
+                (self.sse.best, style.least_squares),
+                (self.likelihood.best, style.likelihood),
+            ):
+                if optimum:
+                    solid = its_colour == style.least_squares
+                    ink.vertical(
+                        ink.x.pixel(optimum[0]),
+                        its_colour,
+                        2 if solid else 1.5,
+                        dash="solid" if solid else "dashed",
+                    )
+            line_colour = style.mine if over_scale and analysis.my_line else colour
+            ink.curve(ink.x.pixel(track.values), ink.y.pixel(track.heights), line_colour, 2.6)
+        if track.trail:
+            ink.marks(
+                ink.x.pixel(track.trail[0]),
+                ink.y.pixel(track.trail[1]),
+                style.mine,
+                2.6,
+                alpha=0.3 if revealed else 0.6,
+            )
+        moved = analysis.fitted.model.sigma is not None if over_scale else analysis.my_line is not None
+        if track.cursor and moved:
+            x, y = ink.x.pixel(track.cursor[0]), ink.y.pixel(track.cursor[1])
+            ink.vertical(x, self._cursor_colour(ink), 1.5)
+            ink.mark(x, y, self._cursor_colour(ink), 6.5)
+            ink.label(
+                x,
+                min(max(y, ink.y.end), ink.y.start),
+                number(track.cursor[1]),
+                self._cursor_colour(ink),
+                AROUND,
+                bold=True,
+            )
+        if track.best and revealed:
+            x, y = ink.x.pixel(track.best[0]), ink.y.pixel(track.best[1])
+            ink.mark(x, y, colour, 5.5, "diamond")
+            at = number(track.best[0], digits_to_resolve(track.best[0], 1 / ink.x.per_unit, 3))
+            text = f"{analysis.noise.scale_symbol}\u0302 = {at}" if over_scale else f"{word} at {at}"
+            ink.label(x, y, text, colour, BELOW if word == "least" else ABOVE, bold=True)
+        if share is not None and track.cursor:
+            x, y = ink.x.pixel(track.cursor[0]), ink.y.pixel(track.cursor[1])
+            without = ink.y.pixel(track.cursor[1] - share)
+            ink.line((x, y), (x, without), style.ink, 7.5)
+            ink.line((x, y), (x, without), style.glow, 5)
+            ink.label(
+                x,
+                (y + without) / 2,
+                f"this point: {number(share, 3)}",
+                style.ink,
+                [(0, 0.5), (1, 0.5), *AROUND],
+            )
+
+
+def _draw_grip(ink: Ink, x: float, y: float, colour: str) -> None:
+    """A knob with two arrowheads, to say that the cursor slides."""
+    ink.mark(x, y, colour, 9)
+    size = ink.style.scale
+    for side in (-1, 1):
+        ink.fill(
+            x + side * size * np.array([1.5, 6.5, 1.5]), y + size * np.array([-4, 0, 4]), ink.style.paper, 1.0
+        )
+
+
+def _span(analysis: Analysis, fit: Fit, landscape: Landscape) -> Span:
+    if sweeps.over_scale(analysis):
+        return rounded_outwards(sweeps.scale_span(analysis))
+    return rounded_outwards(sweeps.parameter_span(analysis, fit, landscape))
+
+
+def _tracks(
+    analysis: Analysis, fit: Fit, landscape: Landscape, span: Span
+) -> tuple[Sweep | None, Track, Track]:
+    line, score = analysis.my_line or fit.best, analysis.my_score
+    sse = float(score.sse[0]) if score else fit.plain_sse
+    level = (
+        float(score.log_likelihood[0])
+        if score
+        else np.nan
+        if fit.log_likelihood is None
+        else fit.log_likelihood
+    )
+    if sweeps.over_scale(analysis):
+        scales, heights = sweeps.scale_sweep(analysis, landscape, line, span)
+        here, top = analysis.subject_scale or np.nan, _turning_point(scales, -heights)
+        peak = top and ((analysis.my_line is None and sweeps.natural_scale(analysis)) or top[0], -top[1])
+        return (
+            None,
+            Track(np.array(span), np.full(2, sse), None, (here, sse)),
+            Track(scales, heights, peak, (here, level)),
+        )
+    index, along = sweeps.parameter_index(analysis), sweeps.sweep(analysis, fit, landscape, span)
+    valley, top = _turning_point(along.values, along.sse), _turning_point(along.values, -along.log_likelihood)
+    peak = top and (top[0], -top[1])
+    if sweeps.held_line(analysis) is None and fit.model.prior is None:
+        # Refitted, the curves turn where the two solvers say that they do.
+        if fit.least_squares and fit.least_squares.link == fit.best.link and valley:
+            valley = (float(fit.least_squares.parameters[index]), valley[1])
+        peak = None if fit.log_likelihood is None else (float(fit.parameters[index]), fit.log_likelihood)
+    here, tried = float(line.parameters[index]), analysis.trail_scores
+    trails: list[tuple[Array, Array] | None] = [None, None]
+    if tried and analysis.trail is not None:
+        values = fit.form.to_parameters(analysis.trail)[:, index]
+        trails = [(values, tried.sse), (values, tried.log_likelihood)]
+    return (
+        along,
+        Track(along.values, along.sse, valley, (here, sse), trails[0]),
+        Track(along.values, along.log_likelihood, peak, (here, level), trails[1]),
+    )
+
+
+def _heights(track: Track) -> Span:
+    return residuals.extent(track.heights, np.array(track.cursor[1:] if track.cursor else [])) or (0.0, 1.0)
+
+
+def _sse_span(track: Track, over_scale: bool) -> Span:
+    low, high = _heights(track)
+    if over_scale:
+        return rounded_outwards((0.0, 2 * high))
+    # A curve that runs away must not flatten its own valley.
+    high = min(
+        high, max(12 * float(np.nanmedian(track.heights)), 1.1 * track.cursor[1] if track.cursor else 0.0)
+    )
+    return rounded_outwards((min(0.0, low - 0.27 * (high - low)), high))
+
+
+def _likelihood_span(track: Track, fit: Fit, over_scale: bool) -> Span:
+    low, high = _heights(track)
+    if over_scale:
+        low = max(low, high - 1.1 * fit.n - 2)
+        low = min(low, track.cursor[1]) if track.cursor and np.isfinite(track.cursor[1]) else low
+    elif fit.log_likelihood is None:
+        # The spike of an exact fit has no top, so the axis ends part of the way up.
+        high = (residuals.extent(np.sort(track.heights[np.isfinite(track.heights)])[:-2]) or (low, high))[1]
+    return rounded_outwards((padded((low, high), 0.16)[0], padded((low, high), 0.3)[1]))

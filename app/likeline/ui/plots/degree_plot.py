@@ -1,0 +1,110 @@
+"""One measure of fit, or a few, over the polynomial's degree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from likeline.document import residuals
+from likeline.document.analysis import Analysis
+from likeline.stats.curves.registry import Polynomial
+from likeline.stats.outcome import Reason
+from likeline.stats.sample import Array
+from likeline.stats.selection import DegreeTable, compare_degrees
+from likeline.ui.plots.ink import ABOVE, Dash, Ink, Shape
+from likeline.ui.plots.pane import Labels
+from likeline.ui.plots.plot import Key, Plot
+from likeline.ui.plots.ticks import padded, rounded_outwards
+
+_LOOKS: Sequence[tuple[Dash, Shape]] = (("solid", "disc"), ("dashed", "square"), ("dotted", "diamond"))
+
+
+def degree_table(analysis: Analysis) -> DegreeTable | Reason | None:
+    """None while it is still being worked out."""
+    if not analysis.scene.best_fit:
+        return Reason("The best fit is hidden.")
+    points, model = analysis.points, analysis.fitted.model
+    return points.problem or analysis.slow(
+        "degrees", lambda: compare_degrees(points.sample, model, analysis.checkpoint)
+    )
+
+
+def current_degree(analysis: Analysis) -> int | None:
+    curve = analysis.fitted.model.curve
+    return curve.degree if isinstance(curve, Polynomial) else 1 if curve.spec == "line" else None
+
+
+class DegreePlot(Plot):
+    def __init__(self, title: str, measures: dict[str, str], colour: str, *, log: bool = False) -> None:
+        """`measures` names fields of the table, and `colour` a field of the style."""
+        self.title = title
+        super().__init__(f"{next(iter(measures))}DegreePlot")
+        self.pane = self.add_pane(self._draw)
+        self.setMinimumSize(120, 90)
+        self._measures, self._colour, self._log = measures, colour, log
+        self.table: DegreeTable | None = None
+
+    def prepare(self, analysis: Analysis) -> object:
+        return degree_table(analysis)
+
+    def _series(self) -> list[Array]:
+        return [getattr(self.table, name) for name in self._measures]
+
+    def read(self, analysis: Analysis, steady: bool) -> str | None:
+        found = degree_table(analysis)
+        self.table = None if isinstance(found, Reason) else found or self.table
+        if self.table is None:
+            return " " if found else "Working…"
+        series = self._series()
+        span = residuals.extent(*series, positive=self._log)
+        if span is None:
+            return "Not defined for this fit."
+        if found:
+            colour = getattr(self.look, self._colour)
+            self.pane.name(
+                Labels(self.title, colour, "Degree", x_kind="whole", y_kind="log" if self._log else "linear")
+            )
+            if len(series) > 1:
+                self.set_keys(
+                    [
+                        Key(name, colour, dash)
+                        for name, (dash, _) in zip(self._measures.values(), _LOOKS, strict=False)
+                    ]
+                )
+                span = residuals.extent(series[0], series[-1]) or span  # AICc soars as the points run out
+            low, high = np.log10(span) if self._log else span
+            self.pane.aim(
+                (-0.6, len(series[0]) - 0.4),
+                rounded_outwards(padded((low, min(high, low + 4) if self._log else high), 0.12)),
+            )
+        return None
+
+    def describe(self) -> str:
+        assert self.table is not None
+        return " ".join(
+            f"{title} prefers degree {self.table.best[name]}." for name, title in self._measures.items()
+        )
+
+    def _draw(self, ink: Ink) -> None:
+        assert self.table is not None and self.analysis is not None
+        colour, x = getattr(ink.style, self._colour), ink.x.pixel(np.array(self.table.degrees, float))
+        if (degree := current_degree(self.analysis)) is not None:
+            ink.boxes(
+                [ink.x.pixel(np.array([degree - 0.5])), ink.y.end, ink.x.per_unit, ink.y.length],
+                ink.style.glow,
+                0.4,
+            )
+        for values, name, (dash, shape) in zip(self._series(), self._measures, _LOOKS, strict=False):
+            y = ink.y.pixel(values)
+            ink.curve(x, y, colour, 1.8, dash=dash)
+            if len(self._measures) == 1:
+                ink.marks(x, y, colour, 2.8)
+            if (best := self.table.best[name]) is not None:
+                ink.mark(x[best], y[best], colour, 5, shape)
+                ink.label(
+                    x[best],
+                    y[best],
+                    f"best: {best}",
+                    colour,
+                    ABOVE[:3] if name != "log_likelihood" else ABOVE[3:],
+                    bold=True,
+                )

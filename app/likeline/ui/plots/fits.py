@@ -1,0 +1,177 @@
+"""The lines: both fits, my line with its handles, pinned fits, and the bands around the best one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.document import handles, pins
+from likeline.document.analysis import Analysis
+from likeline.reports.equation import equation, equation_with_errors
+from likeline.reports.numbers import number
+from likeline.stats import inference
+from likeline.stats.candidate import Candidate
+from likeline.stats.fit import Fit
+from likeline.stats.sample import Array
+from likeline.ui.plots.ink import AROUND, Dash, Ink
+from likeline.ui.plots.plot import Key
+from likeline.ui.plots.projection import Ruler
+from likeline.ui.style import Style
+
+_PIN_DASHES: tuple[Dash, ...] = ("dash-dot", "dotted", "dashed")
+
+
+@dataclass(frozen=True)
+class Reveal:
+    """The best fit on its way out from my line."""
+
+    origin: Candidate
+    share: float
+
+
+def trace(ink: Ink, line: Candidate, smooth: int = 4) -> tuple[Array, Array]:
+    """The line across the pane, in pixels."""
+    if line.form.straight and line.link.name == "identity" and not (ink.x.log or ink.y.log):
+        x = ink.x.across(2)
+        y = ink.y.exact_pixel(line((x,)))
+        if np.abs(y).max() < 20_000:
+            return ink.x.pixel(x), y
+    x = ink.x.across(max(int(ink.x.length / (1 if ink.style.for_print else smooth)), 8))
+    y = ink.y.pixel(line((x,)))
+    # What is far outside need not be stroked, and a pole must not be joined across.
+    outside = np.sign(np.trunc((y - ink.rect.center().y()) / ink.y.length))
+    y[1:-1][(outside[1:-1] != 0) & (outside[:-2] != 0) & (outside[2:] != 0)] = np.nan
+    return ink.x.pixel(x), y
+
+
+def draw_fan(ink: Ink, like: Candidate, thetas: Array, colour: str, alpha: float) -> None:
+    """Many thin lines of one kind."""
+    straight = like.form.straight and like.link.name == "identity" and not (ink.x.log or ink.y.log)
+    x = ink.x.across(2 if straight else 48)
+    y = ink.y.pixel(like.link.mean(like.form.values(thetas, (x,))))
+    x = np.broadcast_to(ink.x.pixel(x), y.shape)
+    joined = np.isfinite(y[:, 1:] + y[:, :-1])
+    ink.segments([ends[joined] for ends in (x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:])], colour, 1.0, alpha)
+
+
+def pin_look(place: int, style: Style) -> tuple[str, Dash]:
+    return style.truth if place < 3 else style.muted, _PIN_DASHES[place % 3]
+
+
+def best_name(fit: Fit) -> str:
+    return "Most probable (MAP)" if fit.model.prior else "Maximum likelihood"
+
+
+def draw_bands(ink: Ink, analysis: Analysis, fit: Fit) -> None:
+    scene, colour = analysis.scene, ink.style.likelihood
+    if not (scene.confidence_band or scene.prediction_band) or not analysis.one_predictor:
+        return
+    x = ink.x.across(60)
+    bands = inference.bands(fit, (x,))
+    for shown, band, alpha in (
+        (scene.prediction_band, bands.prediction, 0.09),
+        (scene.confidence_band, bands.confidence, 0.2),
+    ):
+        if shown and band is not None:
+            ink.band(ink.x.pixel(x), ink.y.pixel(band[0]), ink.y.pixel(band[1]), colour, alpha)
+
+
+def draw_prediction(ink: Ink, analysis: Analysis, fit: Fit) -> None:
+    at = analysis.scene.predict_at
+    if at is None or len(at) != 1 or not analysis.one_predictor:
+        return
+    bands, colour = inference.bands(fit, (np.array(at),)), ink.style.likelihood
+    x, y = ink.x.pixel(float(at[0])), ink.y.pixel(float(bands.fit[0]))
+    if not ink.x.shows(x):
+        return
+    ink.vertical(x, colour, 1, 0.5, "dotted")
+    for band, width in ((bands.prediction, 2), (bands.confidence, 6)):
+        if band is not None:
+            ink.sticks(np.array([x]), *ink.y.pixel(band), colour, width)
+    ink.mark(x, y, colour, 6, "square")
+    ink.label(x, y, f"predicts {number(float(bands.fit[0]))}", colour, AROUND)
+
+
+def draw_fits(ink: Ink, analysis: Analysis, reveal: Reveal | None, *, strong: bool = False) -> None:
+    style, fit = ink.style, analysis.shown_fit
+    for place, _, curve in pins.drawable(analysis):
+        colour, dash = pin_look(place, style)
+        ink.curve(*trace(ink, curve), colour, 1.8, dash=dash)
+    if fit is None:
+        return
+    if not analysis.one_predictor:
+        diagonal = ink.x.across(2 if ink.x.log == ink.y.log else 80)
+        solid = dashed = (ink.x.pixel(diagonal), ink.y.pixel(diagonal))
+    elif reveal and len(reveal.origin.theta) == len(fit.best.theta):
+        solid = dashed = trace(
+            ink,
+            fit.best.with_theta(reveal.origin.theta + reveal.share * (fit.best.theta - reveal.origin.theta)),
+        )
+    else:
+        likeliest = fit.best if fit.model.prior else fit.maximum_likelihood or fit.best
+        dashed = trace(ink, likeliest)
+        solid = trace(ink, fit.least_squares) if fit.least_squares else (dashed[0][:0], dashed[1][:0])
+    if strong:
+        ink.curve(*dashed, style.glow, 12, 0.55)
+    if analysis.one_predictor or fit.routes_coincide:
+        ink.curve(*solid, style.least_squares, 4.2 if fit.routes_coincide and not fit.model.prior else 2.8)
+    ink.curve(*dashed, style.likelihood, 2.8, dash="dashed")
+
+
+def handle_places(line: Candidate, x: Ruler, y: Ruler) -> Array:
+    """The x of each handle, spread over the stretch of my line that is in view."""
+    count = handles.handle_count(line)
+    pixels = x.start + np.linspace(0, x.length, 101)
+    with np.errstate(all="ignore"):
+        seen = pixels[y.shows(y.pixel(line((x.value(pixels),))), -6)]
+    left, right = (seen[0], seen[-1]) if len(seen) > 5 and count <= 2 else (x.start, x.end)
+    shares = np.linspace(0.13, 0.87, count) if count != 1 else np.array([0.8])
+    values: Array = x.value(left + shares * (right - left))
+    return values
+
+
+def handle_pixels(line: Candidate, at: Array, x: Ruler, y: Ruler) -> tuple[Array, Array]:
+    """A handle that would be out of sight waits at the edge, so my line can always be fetched back."""
+    with np.errstate(all="ignore"):
+        return x.pixel(at), np.clip(y.pixel(line((at,))), y.end + 6, y.start - 6)
+
+
+def draw_my_line(ink: Ink, line: Candidate, at: Array) -> None:
+    ink.curve(*trace(ink, line), ink.style.mine, 3.0)
+    if not ink.style.for_print:
+        x, y = handle_pixels(line, at, ink.x, ink.y)
+        ink.marks(x, y, ink.style.mine, 10.5)
+        ink.marks(x, y, ink.style.paper, 3.4)
+
+
+def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
+    """The legend. In detail it carries the numbers, for when the side panel is not there to show them."""
+    fit, sample, found = analysis.shown_fit, analysis.points.sample, []
+
+    def key(name: str, detail: str | None, colour: str, dash: Dash = "solid") -> Key:
+        return Key(f"{name}:  {detail}" if detail else name, colour, dash, own_line=bool(detail))
+
+    def plain(line: Candidate) -> str:
+        return equation(line, sample, short_names=True)
+
+    if fit and fit.least_squares and (analysis.one_predictor or fit.routes_coincide):
+        found.append(
+            key("Least squares", plain(fit.least_squares) if detailed else None, style.least_squares)
+        )
+    if fit:
+        text = (equation_with_errors(fit) if style.for_print else plain(fit.best)) if detailed else None
+        found.append(key(best_name(fit), text, style.likelihood, "dashed"))
+    if analysis.my_line:
+        found.append(key("My line", plain(analysis.my_line) if detailed else None, style.mine))
+    found += [Key(pin.label, *pin_look(place, style)) for place, pin, _ in pins.drawable(analysis)]
+    if fit and analysis.one_predictor and fit.covariance is not None:
+        if analysis.scene.confidence_band:
+            found.append(
+                Key(f"95% {'credible' if fit.model.prior else 'confidence'} band", style.likelihood, fill=0.3)
+            )
+        if analysis.scene.prediction_band and not fit.noise.discrete:
+            found.append(Key("95% prediction band", style.likelihood, fill=0.12))
+    if len(analysis.points.excluded.rows):
+        found.append(Key("Excluded", style.muted, shape="ring"))
+    if len(analysis.points.altered):
+        found.append(Key("Altered by hand", style.warning, shape="diamond"))
+    return found

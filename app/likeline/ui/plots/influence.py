@@ -1,0 +1,63 @@
+"""How much each point pulls on the fit: rings for Cook's distance, and the line without the hovered point."""
+
+import numpy as np
+
+from likeline.document import residuals
+from likeline.document.analysis import Analysis
+from likeline.document.points import Point
+from likeline.reports.numbers import number
+from likeline.stats import diagnostics
+from likeline.ui.plots.fits import trace
+from likeline.ui.plots.ink import Ink
+from likeline.ui.plots.story import Line
+from likeline.ui.style import Style
+
+_MOST_RINGS = 30
+
+
+def measure(analysis: Analysis) -> tuple[diagnostics.Influence, np.ndarray] | None:
+    """Every point's influence, and which points have the most."""
+    fit = analysis.shown_fit
+    if fit is None or not analysis.scene.influence:
+        return None
+
+    def compute() -> tuple[diagnostics.Influence, np.ndarray] | None:
+        found = diagnostics.influence(fit)
+        if not isinstance(found, diagnostics.Influence):
+            return None
+        # A point that alone settles a parameter has no finite distance, and is the most influential of all.
+        pull = np.nan_to_num(found.cooks_distance, nan=np.inf)
+        return found, np.argpartition(-pull, min(_MOST_RINGS, len(pull) - 1))[:_MOST_RINGS]
+
+    return analysis.per_point("influence", compute) if fit.n else None
+
+
+def draw_rings(ink: Ink, analysis: Analysis, found: diagnostics.Influence, top: np.ndarray) -> None:
+    x, y = ink.x.pixel(residuals.sample_across(analysis)[top]), ink.y.pixel(analysis.points.sample.y[top])
+    radii = (
+        6 + 20 * np.sqrt(np.minimum(np.nan_to_num(found.cooks_distance[top], nan=2), 2))
+    ) * ink.style.scale
+    angles = np.append(np.linspace(0, 2 * np.pi, 25), np.nan)
+    ring_x, ring_y = (
+        x[:, None] + radii[:, None] * np.cos(angles),
+        y[:, None] + radii[:, None] * np.sin(angles),
+    )
+    ink.curve(ring_x.ravel(), ring_y.ravel(), ink.style.warning, 1.3)
+
+
+def draw_without(ink: Ink, analysis: Analysis, point: Point) -> None:
+    fit, index = analysis.shown_fit, analysis.points.index_of(point.row)
+    if fit is not None and index is not None and analysis.one_predictor:
+        line = analysis.fitted.part(("without", index), lambda: diagnostics.without_point(fit, index))
+        if line is not None:
+            ink.curve(*trace(ink, line), ink.style.warning, 2.2, dash="dotted")
+
+
+def story_lines(analysis: Analysis, point: Point, found: diagnostics.Influence, style: Style) -> list[Line]:
+    index = analysis.points.index_of(point.row)
+    if index is None:
+        return []
+    return [
+        ("leverage", number(float(found.leverage[index]), 2), style.warning),
+        ("Cook’s distance", number(float(found.cooks_distance[index]), 2), style.warning),
+    ]

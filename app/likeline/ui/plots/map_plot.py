@@ -1,0 +1,195 @@
+"""The likelihood map: ℓ over two parameters, with the contours of SSE or of a prior on top."""
+
+import numpy as np
+
+from likeline.document import descents, maps
+from likeline.document.analysis import Analysis
+from likeline.document.document import Span
+from likeline.reports.numbers import number
+from likeline.stats.outcome import Reason
+from likeline.stats.sample import Array
+from likeline.ui.plots.contours import contour_lines, draw_contours, draw_shading
+from likeline.ui.plots.ink import AROUND, Ink
+from likeline.ui.plots.pane import Labels
+from likeline.ui.plots.plot import Key, Plot
+from likeline.ui.plots.ticks import rounded_outwards
+
+_PRIOR_DROPS = (0.3, 1.14, 3.0)
+
+
+def _top(heights: Array) -> float:
+    finite = heights[np.isfinite(heights)]
+    return float(finite.max()) if len(finite) else 0.0
+
+
+class MapPlot(Plot):
+    title = "Likelihood map"
+    named_y_axis = True
+
+    def __init__(self, name: str = "mapPlot", *, with_path: bool = False) -> None:
+        super().__init__(name)
+        self.pane = self.add_pane(self._draw)
+        self.pane.titled = False
+        self._with_path = with_path
+        self.chart: maps.Chart | None = None
+        self.walk: descents.Walk | None = None
+        self._traced: maps.Terrain | None = None
+
+    def _walk(self, analysis: Analysis) -> descents.Walk | None:
+        # While the data changes under it, the path would have to be retraced in every frame.
+        found = (
+            descents.walk(analysis)
+            if self._with_path and analysis.fitted.final and analysis.my_line
+            else None
+        )
+        return found if isinstance(found, descents.Walk) else None
+
+    @staticmethod
+    def _spans(chart: maps.Chart, walk: descents.Walk | None) -> tuple[Span, Span]:
+        if walk is None:
+            x, y = chart.spans()
+        else:  # framed on where it began, so that a diverging path flies off the map
+            x, y = chart.spans(walk.thetas[0], with_my_line=False)
+        return rounded_outwards(x, 12), rounded_outwards(y, 12)
+
+    def prepare(self, analysis: Analysis) -> object:
+        chart = maps.chart(analysis)
+        return None if isinstance(chart, Reason) else chart.terrain(*self._spans(chart, self._walk(analysis)))
+
+    def read(self, analysis: Analysis, steady: bool) -> str | None:
+        chart = maps.chart(analysis)
+        if isinstance(chart, Reason):
+            self.chart = None
+            return chart.text
+        self.chart, self.walk = chart, self._walk(analysis)
+        if not steady or self.pane.target is None:
+            self.pane.name(Labels(x=chart.names[0], y=chart.names[1]))
+            self.pane.aim(*self._spans(chart, self.walk))
+            self.set_keys(self._legend_keys(chart))
+        assert self.pane.target is not None
+        terrain = chart.terrain(*self.pane.target)
+        if terrain is not self._traced:
+            self._traced = terrain
+            self._trace(chart, terrain)
+        return None
+
+    def _legend_keys(self, chart: maps.Chart) -> list[Key]:
+        style = self.look
+        if chart.fit.penalised:
+            return [
+                Key("Likelihood", style.likelihood, "dashed"),
+                Key("Prior", style.truth),
+                Key("Posterior", style.ink),
+            ]
+        kind = "slice" if chart.through else "profile" if len(chart.fit.names) > 2 else ""
+        return [
+            Key(f"ℓ {kind}".strip() + ", bluer is likelier", style.likelihood, "dashed"),
+            Key("SSE", style.least_squares),
+        ]
+
+    def _trace(self, chart: maps.Chart, terrain: maps.Terrain) -> None:
+        grid, fit, drops = terrain.grid, chart.fit, chart.drops()
+        on_map = chart.through is None and not fit.penalised
+        top = fit.log_likelihood if on_map and fit.log_likelihood is not None else _top(grid.log_likelihood)
+        self._likelihood = (
+            contour_lines(terrain, grid.log_likelihood, [top - drop for drop in drops]) if fit.n else []
+        )
+        self._sse, self._prior, self._posterior = [], [], []
+        fall = top - grid.log_likelihood
+        if grid.log_prior is None:
+            least = maps.least_sse_on(chart, grid)
+            self._sse = contour_lines(terrain, grid.sse, chart.sse_levels(least))
+        else:
+            posterior = grid.log_likelihood + grid.log_prior
+            fall = _top(posterior) - posterior
+            self._prior = contour_lines(
+                terrain, grid.log_prior, [_top(grid.log_prior) - drop for drop in _PRIOR_DROPS]
+            )
+            self._posterior = contour_lines(terrain, fall, drops[:2])
+        with np.errstate(all="ignore"):
+            strength = (1 + np.maximum(fall, 0) / drops[1]) ** -1.3
+        if terrain.tilt.any():  # a tilted grid must fade out before its edges
+            edge = _top(strength[[0, -1]])
+            strength = (strength - edge) / max(1 - edge, 1e-9)
+        self._strength = strength
+        # Only a profile's contours are confidence regions.
+        self._names = [
+            f"{level:.0%}" if on_map else f"ℓ − {drop:.1f}"
+            for level, drop in zip(maps.LEVELS, drops, strict=True)
+        ]
+
+    def describe(self) -> str:
+        assert self.chart is not None
+        names, (x, y) = self.chart.names, self.chart.locate(self.chart.fit.best.theta)
+        where = f" The peak is at {number(x)} and {number(y)}." if self.chart.analysis.scene.best_fit else ""
+        return f"The log-likelihood over {names[0]} and {names[1]}.{where}"
+
+    def pixels(self, thetas: Array) -> tuple[Array, Array]:
+        assert self.chart is not None
+        places = self.chart.locate(np.atleast_2d(thetas))
+        return self.pane.x.pixel(places[:, 0]), self.pane.y.pixel(places[:, 1])
+
+    def _draw(self, ink: Ink) -> None:
+        chart, analysis, style = self.chart, self.analysis, ink.style
+        assert chart is not None and analysis is not None and self._traced is not None
+        if analysis.scene.best_fit:
+            draw_shading(ink, self._traced, self._strength)
+            draw_contours(ink, self._sse, style.least_squares, 2.6 if chart.fit.routes_coincide else 1.6)
+            draw_contours(ink, self._prior, style.truth, 1.6)
+            draw_contours(ink, self._likelihood, style.likelihood, 1.6, "dashed")
+            draw_contours(ink, self._posterior, style.ink, 1.6)
+        if self.walk is not None and len(self.walk.thetas) > 1:
+            self._draw_walk(ink, self.walk, analysis.scene.descent.method)
+        elif analysis.trail is not None:
+            ink.marks(*self.pixels(analysis.trail), style.mine, 2.6, alpha=0.4)
+        if analysis.scene.best_fit:
+            self._draw_optima(ink, chart)
+        if analysis.my_line:
+            x, y = (float(values[0]) for values in self.pixels(analysis.my_line.theta))
+            ink.mark(x, y, style.mine, 8)
+            ink.mark(x, y, style.paper, 2.6)
+            if ink.rect.contains(x, y):
+                ink.label(x, y, "my line", style.mine, AROUND, bold=True)
+        if analysis.scene.best_fit and not chart.fit.penalised:
+            for name, line in zip(self._names, self._likelihood, strict=False):
+                x, y = ink.x.pixel(line[:, 0]), ink.y.pixel(line[:, 1])
+                inside = np.flatnonzero(ink.x.shows(x, -20) & ink.y.shows(y, -8))
+                if len(inside):
+                    at = inside[np.argmax(x[inside] + y[inside])]
+                    ink.label(x[at], y[at], name, style.likelihood, [(0.5, 0.5)], 0.85)
+
+    def _draw_optima(self, ink: Ink, chart: maps.Chart) -> None:
+        style, fit, other = ink.style, chart.fit, chart.reference()
+        x, y = (float(values[0]) for values in self.pixels(fit.best.theta))
+        together = fit.routes_coincide and not fit.penalised
+        if other is not None:
+            at = [float(values[0]) for values in self.pixels(other.theta)]
+            colour = style.likelihood if fit.penalised else style.least_squares
+            ink.mark(at[0], at[1], colour, 8 if together else 5.5, "diamond")
+        ink.mark(x, y, style.ink if fit.penalised else style.likelihood, 4.5 if together else 5.5, "diamond")
+        if not together:
+            ink.label(
+                x,
+                y,
+                "MAP" if fit.penalised else "greatest ℓ",
+                style.ink if fit.penalised else style.likelihood,
+                AROUND,
+                bold=True,
+            )
+            if other is not None:
+                ink.label(
+                    at[0],
+                    at[1],
+                    "MLE" if fit.penalised else "least SSE",
+                    colour,
+                    AROUND[3:] + AROUND[:3],
+                    bold=True,
+                )
+
+    def _draw_walk(self, ink: Ink, walk: descents.Walk, method: str) -> None:
+        x, y = self.pixels(walk.thetas)
+        ink.curve(x, y, ink.style.mine, 2.6)
+        if walk.twin is not None:
+            ink.curve(*self.pixels(walk.twin[:200]), ink.style.ink, 1.3, dash="dotted")
+        ink.marks(x, y, ink.style.mine, 3.2)
+        ink.label(x[0], y[0], "start", ink.style.mine, AROUND)

@@ -1,0 +1,76 @@
+"""How each standardised slope shrinks as the penalty grows."""
+
+import numpy as np
+
+from likeline.document import priors, residuals
+from likeline.document.analysis import Analysis
+from likeline.ui.plots.ink import AROUND, Ink
+from likeline.ui.plots.pane import Labels
+from likeline.ui.plots.plot import Plot
+from likeline.ui.plots.ticks import padded, rounded_outwards
+
+
+class PathPlot(Plot):
+    title = "Coefficient path"
+
+    def __init__(self) -> None:
+        super().__init__("pathPlot")
+        self.pane = self.add_pane(self._draw)
+        self.path: priors.Path | None = None
+
+    def prepare(self, analysis: Analysis) -> object:
+        return priors.path(analysis)
+
+    def read(self, analysis: Analysis, steady: bool) -> str | None:
+        fit, prior = analysis.shown_fit, analysis.fitted.model.prior
+        if fit is None or fit.mode is None or prior is None or prior.strength is None:
+            self.path = None
+            return "With ridge or lasso, each slope’s path appears here."
+        # The path does not depend on λ, so a drag of its slider keeps the one that is drawn.
+        self.path = self.path if steady else priors.path(analysis) or self.path
+        if self.path is None or self.path.slopes.shape[1] != len(fit.mode.coefficients):
+            return "Working…"
+        self._strength, self._slopes, self._names = prior.strength, fit.mode.coefficients, fit.names[1:]
+        if not steady or self.pane.target is None:
+            # Barely penalised slopes of a wild polynomial are huge, so the axis follows the present ones.
+            most = max(map(abs, residuals.extent(self.path.slopes.ravel()) or (1.0,)))
+            reach = min(
+                most,
+                3
+                * max(
+                    np.abs(self._slopes).max(),
+                    np.nanmax(np.abs(self.path.slopes[len(self.path.slopes) * 2 // 3])),
+                ),
+            )
+            low, high = residuals.extent(self.path.slopes.ravel(), np.zeros(1)) or (0.0, 1.0)
+            self.pane.name(Labels("Standardised slopes", x="Penalty (λ)", x_kind="log"))
+            span = np.log10(self.path.strengths[[0, -1]])
+            self.pane.aim((span[0], span[1]), rounded_outwards(padded((max(low, -reach), min(high, reach)))))
+        return None
+
+    def describe(self) -> str:
+        return f"{len(self._slopes)} slopes shrink as the penalty grows; {int((self._slopes == 0).sum())} are now exactly zero."
+
+    def _draw(self, ink: Ink) -> None:
+        assert self.path is not None
+        style, gap = ink.style, np.full((1, len(self._slopes)), np.nan)
+        ink.horizontal(ink.y.pixel(0.0), style.rule, 1.5)
+        x = np.tile(np.append(ink.x.pixel(self.path.strengths), np.nan), len(self._slopes))
+        ink.curve(
+            x,
+            ink.y.pixel(np.vstack([self.path.slopes, gap]).T.ravel()),
+            style.likelihood,
+            1.0 if len(self._slopes) > 6 else 1.8,
+        )
+        here, heights = ink.x.pixel(float(self._strength)), ink.y.pixel(self._slopes)
+        ink.vertical(here, style.truth, 2)
+        ink.marks(np.full(len(heights), here), heights, style.likelihood, 4)
+        if zeros := int((self._slopes == 0).sum()):
+            ink.label(
+                here, ink.y.end, f"{zeros} of {len(heights)} exactly zero", style.truth, AROUND, bold=True
+            )
+        for index in np.argsort(-np.abs(self._slopes))[:4]:
+            if self._slopes[index]:
+                ink.label(
+                    here, heights[index], self._names[index][:14], style.ink, [(0, 0.5), (1, 0.5)], 0.85
+                )

@@ -1,0 +1,276 @@
+"""What every plot shares: stacked panes with fixed margins, names, a legend, and a way in for input."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QSizePolicy
+
+from likeline.document.analysis import Analysis
+from likeline.ui.attention import Attention
+from likeline.ui.plots.ink import Dash, Ink, Shape, pen_of
+from likeline.ui.plots.pane import Canvas, Pane
+from likeline.ui.plots.projection import Ruler
+from likeline.ui.style import LIGHT, Style
+
+_LEGEND_SIZE = 0.92
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    text: str
+    colour: str
+    dash: Dash = "solid"
+    shape: Shape | None = None  # a mark in place of a line
+    fill: float = 0.0  # or a patch of this opacity
+    own_line: bool = False  # for text that changes as the user drags
+
+
+class Input:
+    """What a plot does with the pointer and the keyboard. By default, nothing."""
+
+    def press(self, event: QMouseEvent) -> None: ...
+
+    def drag(self, at: QPointF) -> None: ...
+
+    def release(self, at: QPointF) -> None: ...
+
+    def hover(self, at: QPointF | None) -> None: ...
+
+    def wheel(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def key(self, event: QKeyEvent) -> bool:
+        return False
+
+
+class Plot(pg.GraphicsView):
+    """Subclasses add panes, take what they need in `read`, and paint it in each pane's callback."""
+
+    title = ""
+    named_y_axis = False  # a rotated name, for plots with the width to spare
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setAccessibleName(self.title)
+        self.look: Style = LIGHT
+        self.analysis: Analysis | None = None
+        self.attention = Attention()
+        self.input = Input()
+        self.panes: list[Pane] = []
+        self.message = ""  # stands in the first pane in place of the picture
+        self._keys: Sequence[Key] = ()
+        self._key_places: list[QPointF] = []
+        self._header = 0.0
+        self.focus_shown = False
+        self._trim = Canvas(self._paint_trim)
+        self._legend = Canvas(self._paint_legend)
+        self.scene().addItem(self._trim)
+        self.scene().addItem(self._legend)
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setAcceptDrops(False)
+        self.setMinimumSize(180, 90)
+
+    def add_pane(self, draw: Callable[[Ink], None]) -> Pane:
+        first = not self.panes
+
+        def paint(ink: Ink) -> None:
+            if not self.message and self.analysis:
+                draw(ink)
+            elif first and self.message:
+                ink.message(self.message)
+
+        self.panes.append(Pane(self.scene(), self.look, paint, self._trim.update))
+        return self.panes[-1]
+
+    # The View protocol
+
+    def prepare(self, analysis: Analysis) -> object:
+        return None
+
+    def read(self, analysis: Analysis, steady: bool) -> str | None:
+        """Take what will be painted and aim the panes; or return a sentence saying why there is nothing."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """The picture in words, for screen readers."""
+        raise NotImplementedError
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        self.analysis = analysis
+        if steady:
+            for pane in self.panes:
+                pane.hold()
+        self.message = self.read(analysis, steady) or ""
+        if not steady:
+            for pane in self.panes if self.message else ():
+                pane.blank()
+            self.setAccessibleDescription(self.message or self.describe())
+        self.redraw()
+
+    def show_attention(self, attention: Attention) -> None:
+        self.attention = attention
+        self.redraw()
+
+    def set_style(self, style: Style) -> None:
+        self.look = style
+        self.setBackgroundBrush(QColor(style.paper))
+        cached = (
+            QGraphicsItem.CacheMode.NoCache
+            if style.for_print
+            else QGraphicsItem.CacheMode.DeviceCoordinateCache
+        )
+        self._trim.setCacheMode(cached)
+        self._legend.setCacheMode(cached)
+        self.lay_out()
+
+    def redraw(self) -> None:
+        for pane in self.panes:
+            pane.canvas.update()
+
+    # Layout
+
+    def set_keys(self, keys: Sequence[Key]) -> None:
+        if keys != self._keys:
+            self._keys, header = keys, self._header
+            self._flow_keys()
+            self._legend.update()
+            if header != self._header:
+                self.lay_out()
+
+    def _margins(self) -> tuple[float, float]:
+        em = self.look.em
+        return round((5.6 if self.named_y_axis else 4.2) * em), round(1.3 * em)
+
+    def _flow_keys(self) -> None:
+        em, (left, right) = self.look.em, self._margins()
+        x, y = left, 0.5 * em
+        self._key_places = []
+        for key in self._keys:
+            width = 3.3 * em + self.look.metrics(_LEGEND_SIZE).horizontalAdvance(key.text)
+            if x > left and (key.own_line or x + width - em > self.width() - right):
+                x, y = left, y + 1.35 * em
+            self._key_places.append(QPointF(x, y + 0.675 * em))
+            x = float("inf") if key.own_line else x + width
+        self._header = round(y + 1.35 * em) if self._keys else 0
+
+    def lay_out(self) -> None:
+        em, (left, right) = self.look.em, self._margins()
+        self._flow_keys()
+        above = [round((1.9 if pane.titled else 0.55) * em) for pane in self.panes]
+        below = [round((3.1 if pane.show_x_ticks else 0.4) * em) for pane in self.panes]
+        spare = self.height() - self._header - sum(above) - sum(below)
+        top, height = self._header, max(spare // max(len(self.panes), 1), 10)
+        for pane, over, under in zip(self.panes, above, below, strict=True):
+            pane.place(QRectF(left, top + over, max(self.width() - left - right, 10), height), self.look)
+            top += over + height + under
+        self._trim.setRect(QRectF(self.rect()))
+        self._legend.setRect(QRectF(0, 0, self.width(), self._header))
+        self._trim.update()
+        self._legend.update()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if getattr(self, "panes", None):
+            self.lay_out()
+
+    def _ink(self, painter: QPainter) -> Ink:
+        return Ink(painter, self.look, Ruler((0, 1), 0, self.width()), Ruler((0, 1), self.height(), 0))
+
+    def _paint_trim(self, painter: QPainter) -> None:
+        ink, style, em = self._ink(painter), self.look, self.look.em
+
+        def fitted(name: str, remark: str, room: float, size: float, bold: bool = False) -> tuple[str, float]:
+            metrics, remark = style.metrics(size, bold=bold), f"  ({remark})" if remark else ""
+            text = metrics.elidedText(
+                name, Qt.TextElideMode.ElideRight, room - metrics.horizontalAdvance(remark)
+            )
+            return text + remark, metrics.horizontalAdvance(text + remark)
+
+        for pane in self.panes:
+            rect, labels = pane.rect, pane.labels
+            y_remark = pane.y_ticks.remark if pane.show_y_ticks and pane.target else ""
+            if pane.titled:
+                text, _ = fitted(
+                    labels.title, "" if labels.y else y_remark, self.width() - 1.2 * em, 0.95, True
+                )
+                ink.text(0.8 * em, rect.top() - 0.6 * em, text, labels.colour or style.ink, 0.95, True)
+            if pane.show_x_ticks and pane.target:
+                text, width = fitted(labels.x, pane.x_ticks.remark, self.width() - em, 0.95)
+                left = min(rect.center().x() - width / 2, self.width() - width - em / 2)
+                ink.text(left, rect.bottom() + 2.55 * em, text, style.ink, 0.95)
+            if labels.y and pane.target:
+                text, width = fitted(labels.y, y_remark, rect.height() + 2 * em, 0.95)
+                painter.save()
+                painter.translate(1.35 * em, max(rect.center().y() + width / 2, width + 2))
+                painter.rotate(-90)
+                ink.text(0, 0, text, style.ink, 0.95)
+                painter.restore()
+        if self.focus_shown:
+            painter.setPen(pen_of(style.likelihood, 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(2, 2, -2, -2), 4, 4)
+
+    def _paint_legend(self, painter: QPainter) -> None:
+        ink, em, metrics = self._ink(painter), self.look.em, self.look.metrics(_LEGEND_SIZE)
+        for key, place in zip(self._keys, self._key_places, strict=True):
+            x, y = place.x(), place.y()
+            if key.shape:
+                ink.mark(x + 1.1 * em, y, key.colour, 4.5, key.shape)
+            elif key.fill:
+                ink.boxes([x + 0.4 * em, y - 0.35 * em, 1.3 * em, 0.7 * em], key.colour, key.fill)
+            else:
+                ink.line((x, y), (x + 1.75 * em, y), key.colour, 2.6, dash=key.dash)
+            text = metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, self.width() - x - 2.3 * em)
+            ink.text(x + 2.1 * em, y + 0.33 * em, text, key.colour, _LEGEND_SIZE)
+
+    # Input goes straight to the handler: the scene's own hit testing would cost a large part of a frame.
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.input.press(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.input.press(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            self.input.drag(event.position())
+        else:
+            self.input.hover(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.input.release(event.position())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.input.hover(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.input.wheel(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(self.input.key(event))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        by_keyboard = (
+            Qt.FocusReason.TabFocusReason,
+            Qt.FocusReason.BacktabFocusReason,
+            Qt.FocusReason.ShortcutFocusReason,
+        )
+        self.show_focus(event.reason() in by_keyboard)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.show_focus(False)
+
+    def show_focus(self, shown: bool) -> None:
+        if shown != self.focus_shown:
+            self.focus_shown = shown
+            self._trim.update()

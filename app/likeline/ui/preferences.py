@@ -1,0 +1,19 @@
+"""What is remembered between runs, and where the application keeps its own files."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+
+
+def state_folder() -> Path:
+    """Settings, autosaves and the log. LIKELINE_HOME moves it, say onto a memory stick."""
+    usual = (
+        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation))
+        / "Likeline"
+    )
+    return Path(os.environ.get("LIKELINE_HOME") or usual)
+
+
+def settings() -> QSettings:
+    return QSettings(str(state_folder() / "settings.ini"), QSettings.Format.IniFormat)

@@ -1,0 +1,99 @@
+"""Decides what is analysed at once and what on a worker, and keeps late results from overwriting newer ones."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from likeline.document.analysis import SMALL, Analysis, analyse, points_for, same_subject, sketch
+from likeline.document.document import Document
+from likeline.document.fitted import unfitted
+from likeline.stats.outcome import Checkpoint, Reason
+from likeline.ui.workers import Worker
+
+Preparation = Callable[[Analysis], object]
+
+STOPPED = Reason("The fit was stopped. Change a point or the model to fit again.")
+
+
+class Scheduler(QObject):
+    """Whatever it publishes is safe to use on the window's thread: cheap, or a draft.
+
+    A worker leaves exact parts in the shared cache, where a draft then finds them.
+    """
+
+    published = Signal()
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self.analysis = sketch(Document(), None)
+        self._worker = Worker(self)
+        self._wanted = document
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    def show(self, analysis: Analysis) -> None:
+        """Publish now; anything still being worked on is older."""
+        self._worker.cancel()
+        self._wanted = analysis.document
+        self._publish(analysis)
+
+    def request(self, document: Document, preparations: Sequence[Preparation], *, settle: bool) -> None:
+        """Analyse a document. With `settle` the exact result follows; without, more frames are expected."""
+        previous = self.analysis
+        self._wanted = document
+        if document.data.size > SMALL and not previous.fitted.serves(document):
+            self._request_large(document, preparations, settle)
+            return
+        self._worker.cancel()
+        draft = sketch(document, previous)
+        if settle and draft.is_cheap:
+            self._publish(analyse(document, draft))
+            return
+        if settle or draft.pending:
+            self._refine(document, draft, preparations, interrupt=True)
+        self._publish(draft)
+
+    def stop(self) -> None:
+        """Give up on the fit that is being searched for."""
+        points = points_for(self._wanted, self.analysis)
+        self.show(Analysis(self._wanted, unfitted(points, self._wanted.setup, STOPPED), draft=True))
+
+    def shut_down(self) -> None:
+        self._worker.shut_down()
+
+    def _request_large(self, document: Document, preparations: Sequence[Preparation], settle: bool) -> None:
+        previous = self.analysis
+        if same_subject(previous.document, document):
+            self._refine(document, previous, preparations, interrupt=settle)
+            self.published.emit()  # the old picture stays, now marked as being refined
+            return
+
+        def points_first(_: Checkpoint) -> Analysis:
+            waiting = Analysis(document, unfitted(points_for(document, previous), document.setup), draft=True)
+            for prepare in preparations:
+                prepare(waiting)
+            return waiting
+
+        def then_fit(waiting: Analysis) -> None:
+            self._refine(document, waiting, preparations, interrupt=True)
+            self._publish(waiting)
+
+        self._worker.submit(points_first, then_fit)
+
+    def _refine(
+        self, document: Document, previous: Analysis, preparations: Sequence[Preparation], *, interrupt: bool
+    ) -> None:
+        def job(checkpoint: Checkpoint) -> Analysis:
+            exact = analyse(document, previous, checkpoint)
+            for prepare in preparations:
+                checkpoint()
+                prepare(exact)
+            return Analysis(document, exact.fitted, draft=True)
+
+        self._worker.submit(job, self._publish, interrupt=interrupt)
+
+    def _publish(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.published.emit()

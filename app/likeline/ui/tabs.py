@@ -1,0 +1,91 @@
+"""The panels to the right of the data. Four have tabs; the rest wait under More, and none is built until shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
+
+from likeline.ui.editor import Editor
+from likeline.ui.panels.widgets import column
+from likeline.ui.style import Style
+from likeline.ui.theme import bar_sheet
+
+
+@dataclass(frozen=True)
+class Tab:
+    name: str  # its module is panels/NAME_panel.py, and its class NamePanel
+    title: str
+    tip: str
+    share: float = 0.46  # of the width that it divides with the data plot
+    always: bool = False
+
+    def build(self, editor: Editor) -> QWidget:
+        module = import_module(f"likeline.ui.panels.{self.name}_panel")
+        make: Callable[[Editor], QWidget] = getattr(module, f"{self.name.title()}Panel")
+        return make(editor)
+
+
+TABS = (
+    Tab("curves", "Curves", "SSE and the log-likelihood as the line moves", 0.39, always=True),
+    Tab("derivation", "Derivation", "Why the two routes meet, step by step", 0.58, always=True),
+    Tab("table", "Table", "Every point, with its residual and its term of ℓ", 0.58, always=True),
+    Tab("map", "Map", "The log-likelihood over two parameters", always=True),
+    Tab("variables", "Variables", "Several predictors, error bars, transforms and log axes"),
+    Tab("noise", "Loss", "The noise density, and the loss that it implies"),
+    Tab("uncertainty", "Uncertainty", "Intervals, bands and predictions", 0.54),
+    Tab("diagnostics", "Diagnostics", "Whether the residuals look as assumed, and which points pull hardest"),
+    Tab("compare", "Compare", "Pinned fits, and choosing a polynomial’s degree", 0.5),
+    Tab("sampling", "Sampling", "Repeat the experiment, or bootstrap the data", 0.5),
+    Tab("optimiser", "Optimiser", "Watch gradient descent and Newton’s method climb", 0.5),
+    Tab("prior", "Prior", "Ridge, lasso and the Bayesian posterior", 0.5),
+)
+
+
+class Tabs(QTabWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(documentMode=True, usesScrollButtons=False, objectName="tabs")
+        self._editor = editor
+        self.panels: dict[str, QWidget] = {}
+        self.tabBar().setAccessibleName("Panels")
+        self.tabBar().setDrawBase(False)
+        self.tabBar().setExpanding(False)
+        self.setElideMode(Qt.TextElideMode.ElideRight)
+        for index, tab in enumerate(TABS):
+            page = QWidget()
+            page.setLayout(column())
+            self.addTab(page, tab.title)
+            self.setTabToolTip(index, tab.tip)
+        self.more = QToolButton(
+            text="More ▾",
+            popupMode=QToolButton.ToolButtonPopupMode.InstantPopup,
+            accessibleName="More panels",
+        )
+        self.more.setMenu(QMenu(self.more, toolTipsVisible=True))
+        self.setCornerWidget(self.more)
+        self.currentChanged.connect(self._fill)
+
+    @property
+    def current(self) -> Tab:
+        return TABS[self.currentIndex()]
+
+    def show_panel(self, name: str) -> None:
+        index = next((index for index, tab in enumerate(TABS) if tab.name == name), 0)
+        self.setTabVisible(index, True)
+        self.setCurrentIndex(index)
+        self._fill()
+
+    def set_style(self, style: Style) -> None:
+        for widget in (self.tabBar(), self.more):
+            widget.setStyleSheet(bar_sheet(style))
+
+    def _fill(self) -> None:
+        tab, layout = self.current, self.currentWidget().layout()
+        self._editor.look(panel=tab.name)
+        if not tab.always or not self.panels:
+            for index, other in enumerate(TABS):
+                self.setTabVisible(index, other.always or other is tab)
+        if tab.name not in self.panels and layout:
+            self.panels[tab.name] = tab.build(self._editor)
+            layout.addWidget(self.panels[tab.name])

@@ -1,0 +1,97 @@
+"""Set up a checkout and run something in it. Needs only Python 3.11 or newer, with pip.
+
+python packaging/dev.py run [ARGUMENTS]     the likeline command; with no arguments, the window
+python packaging/dev.py test [ARGUMENTS]    the tests
+python packaging/dev.py lint                ruff, mypy and the import contracts
+python packaging/dev.py bench NAME          one of tests/benchmarks
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+QT_LIBRARIES = (
+    *("libegl1", "libgl1", "libglib2.0-0", "libdbus-1-3", "libfontconfig1", "fonts-dejavu-core"),
+    *(
+        "libxkbcommon0",
+        "libxkbcommon-x11-0",
+        "libxcb-cursor0",
+        "libxcb-icccm4",
+        "libxcb-keysyms1",
+        "libxcb-shape0",
+    ),
+)
+
+
+def call(*command: str | Path, folder: Path | None = ROOT) -> None:
+    if status := subprocess.run(command, cwd=folder).returncode:
+        sys.exit(status)
+
+
+def install_debian_packages(names: Sequence[str]) -> None:
+    """Install whichever are missing. Other systems are left to their own package managers."""
+    if not shutil.which("apt-get"):
+        return
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Provides}\n"]
+    lines = subprocess.run(query, capture_output=True, text=True).stdout.replace(",", " ").splitlines()
+    present = {word for line in lines if line.startswith("installed ") for word in line.split()}
+    if missing := [name for name in names if name not in present]:
+        print(f"Installing system packages: {' '.join(missing)}", file=sys.stderr, flush=True)
+        apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        call(*apt, "update")
+        call(*apt, "install", "--yes", "--no-install-recommends", *missing)
+
+
+def set_up(*, for_development: bool) -> None:
+    """Make .venv hold the locked versions. It is left alone while the lock and the project are unchanged."""
+    install_debian_packages(QT_LIBRARIES)
+    recipe = (ROOT / "requirements.lock").read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
+    stamp = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
+    if stamp.exists() and (stamp.read_text() == "dev" or not for_development):
+        return
+    print("Setting up .venv", file=sys.stderr, flush=True)
+    if not PROGRAMS.exists():
+        # Debian's Python has no ensurepip, so the outer pip installs into the environment.
+        venv.create(ENVIRONMENT, with_pip=False, symlinks=os.name != "nt")
+    pip = [sys.executable, "-m", "pip", "--python", str(ENVIRONMENT), "install", "--quiet"]
+    call(*pip, "--constraint", "requirements.lock", "--editable", ".[dev]" if for_development else ".")
+    for old in ENVIRONMENT.glob("installed-*"):
+        old.unlink()
+    stamp.write_text("dev" if for_development else "run")
+
+
+def main() -> None:
+    task, *arguments = sys.argv[1:] or [""]
+    if task not in ("run", "test", "lint", "bench") or (task == "bench" and not arguments):
+        sys.exit(__doc__)
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Likeline needs Python 3.11 or newer.")
+    set_up(for_development=task != "run")
+    python = PROGRAMS / "python"
+    if task == "run":
+        call(PROGRAMS / "likeline", *arguments, folder=None)
+    elif task == "test":
+        call(python, "-m", "pytest", *(arguments or ["--numprocesses=auto", "--maxprocesses=4", "--quiet"]))
+    elif task == "lint":
+        call(PROGRAMS / "ruff", "check")
+        call(PROGRAMS / "ruff", "format", "--check")
+        call(PROGRAMS / "mypy")
+        call(PROGRAMS / "lint-imports")
+    else:
+        screen = []
+        if sys.platform == "linux":
+            install_debian_packages(["xvfb", "xauth"])
+            screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24"]
+        call(*screen, python, "-m", f"tests.benchmarks.{arguments[0]}", *arguments[1:])
+
+
+if __name__ == "__main__":
+    main()
