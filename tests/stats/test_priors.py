@@ -105,3 +105,12 @@ def test_with_no_points_the_bands_are_the_priors():
 def test_bad_priors_are_refused(spec):
     with pytest.raises(SpecError, match="prior"):
         parse_prior(spec)
+
+
+@pytest.mark.parametrize("prior", ["ridge:1", "lasso:1", "normal:1"])
+def test_the_posterior_on_a_map_of_two_among_many_coefficients_peaks_at_the_estimate(prior):
+    found = fitted(drawn("gaussian", 30), "poly:8", sigma=0.5, prior=prior)
+    landscape = Landscape(found)
+    axes = [found.parameters[i] + landscape.reach(i, held=False) * np.linspace(-2, 2, 9) for i in (0, 1)]
+    grid = landscape.grid((0, 1), *axes, through=None, draft=True)
+    assert (grid.log_likelihood + grid.log_prior).argmax() == 40

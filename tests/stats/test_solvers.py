@@ -145,7 +145,7 @@ def assert_nothing_nearby_is_higher(found):
         assert log_likelihood(found, found.form.to_parameters(theta), scale) <= top + 1e-8
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 61, 98, 446])  # the last three have level Huber optima
 @pytest.mark.parametrize("noise", ["huber", "huber:0.3", "student-t:3", "laplace"])
 def test_nothing_nearby_is_more_likely_on_awkward_data(noise, seed):
     assert_nothing_nearby_is_higher(fitted(awkward(seed), "line", noise, (None, 0.05, 3.0)[seed // 4 % 3]))
@@ -156,3 +156,19 @@ def test_nothing_nearby_is_more_likely_on_awkward_data(noise, seed):
 def test_nothing_nearby_is_more_likely_for_any_curve(noise, curve, n):
     sample = drawn(noise, n, seed=2, curve=curve, spread=noise not in ("bernoulli", "poisson"))
     assert_nothing_nearby_is_higher(fitted(sample, curve, noise))
+
+
+@pytest.mark.parametrize(
+    ("noise", "y", "top"),
+    [("poisson", [9, 8, 3, 1, 0, 0, 0], np.inf), ("bernoulli", [1, 1, 0, 1, 0, 0, 0], 1)],
+)
+def test_a_typed_mean_may_come_to_rest_on_the_edge_of_its_range(noise, y, top):
+    found = fitted(sample_of(range(7), y), "a + b*x", noise)
+
+    def depth(ends):
+        return -found.noise.log_density(found.sample.y, np.linspace(*ends, 7), None).sum()
+
+    peer = minimize(depth, [0.6, 0.3], bounds=[(1e-9, top - 1e-9)] * 2)
+    assert found.log_likelihood == pytest.approx(-peer.fun, abs=1e-5)
+    assert found.std_errors is None
+    assert "edge" in found.notes[0]

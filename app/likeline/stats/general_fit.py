@@ -11,13 +11,13 @@ from likeline.stats.model import Model
 from likeline.stats.noises.base import Discrete, normal_quantile
 from likeline.stats.noises.kinked import Kinked
 from likeline.stats.noises.links import IDENTITY
-from likeline.stats.noises.student import HIGHEST_DF, StudentT
+from likeline.stats.noises.student import HIGHEST_DF, LOWEST_DF, StudentT
 from likeline.stats.outcome import Checkpoint, Reason
 from likeline.stats.result import Fit
 from likeline.stats.sample import Array
 from likeline.stats.screening import NOT_CONVERGED, dependence, has_full_rank
 from likeline.stats.solvers.climb import Climber, Peak
-from likeline.stats.solvers.newton import Ending
+from likeline.stats.solvers.newton import Ending, definite_root
 from likeline.stats.solvers.points import BLOCK, Points
 from likeline.stats.solvers.simplex import typical_size
 from likeline.stats.solvers.sums import Sums, invert, reduce
@@ -30,11 +30,11 @@ _FROM_SPARSITY = (
     "(a Hall–Sheather window), assuming that they share one distribution."
 )
 _NOT_UNIQUE = "The best curve is not unique: others fit exactly as well, and this is one of them."
+_LEVEL = "ℓ is level in some direction, so the best curve is not unique and has no standard errors."
 _AS_GAUSSIAN = "The degrees of freedom grow without limit, so the noise is reported as Gaussian."
+_HEAVIEST = "The degrees of freedom stopped at their lower limit of 1."
 _COLLAPSED = "So many points lie exactly on one curve that it counts as an exact fit."
-_AT_THE_EDGE = Reason(
-    "The solver did not converge: the likelihood rises towards a curve whose mean leaves the possible range."
-)
+_AT_THE_EDGE = "The best curve touches the edge of the possible means, where standard errors do not apply."
 
 
 def _sparsity(points: Points, peak: Peak, noise: Kinked, climber: Climber) -> float:
@@ -59,13 +59,8 @@ def _sparsity(points: Points, peak: Peak, noise: Kinked, climber: Climber) -> fl
 
 def _root_of_inverse(hessian: Array | None, size: int) -> Array | None:
     """A square root of the leading block of the inverse; None unless the Hessian is positive definite."""
-    if hessian is None or not np.isfinite(hessian).all():
-        return None
-    try:
-        lower = np.linalg.cholesky(hessian[::-1, ::-1])[-size:, -size:]
-    except np.linalg.LinAlgError:
-        return None
-    return invert(np.asarray(lower, dtype=float)).T[::-1]
+    lower = None if hessian is None else definite_root(hessian[::-1, ::-1])
+    return None if lower is None else invert(lower[-size:, -size:]).T[::-1]
 
 
 class _Assembly:
@@ -77,7 +72,7 @@ class _Assembly:
         few = self.points.thinned(101)
         middling = float(np.sort(np.abs(few.per_spread(few.y)))[len(few) // 2])
         rounding = min(summary.rounding, max(1e-15 * middling, 1e-6 * summary.rounding))
-        self.climber = Climber(model.noise, model.sigma, rounding, checkpoint, quick)
+        self.climber = Climber(model.noise, model.sigma, rounding, checkpoint, quick, 80 if quick else 600)
         assert summary.weighted.inverse is not None
         self.whitener = summary.weighted.inverse
         straight = summary.weighted.condition < 1e4 and (summary.form.linear or quick)
@@ -101,12 +96,14 @@ class _Assembly:
             sparsity = _sparsity(self.points, peak, noise, self.climber)
             width = math.sqrt(peak.scale * sparsity / noise.steepness)
             if weighted.inverse is None:
-                return self.whitener * width, None, _FROM_SPARSITY
+                return self.whitener * width, None, _LEVEL
             return (
                 weighted.inverse * width,
                 math.sqrt(noise.tau * (1 - noise.tau)) * sparsity / width,
                 _FROM_SPARSITY,
             )
+        if peak.at_edge:
+            return self.whitener * 5 * self.summary.totals.nominal_scale, None, _AT_THE_EDGE
         hessian, directions = peak.hessian, self.directions
         # The curve's own bending fades from the Hessian as the points grow many.
         bends = not (
@@ -119,7 +116,7 @@ class _Assembly:
             return (
                 self.whitener * peak.scale,
                 None,
-                "ℓ is flat in some direction, so there are no standard errors.",
+                _LEVEL,
             )
         return root if directions is None else directions @ root, 1.0, _FROM_HESSIAN
 
@@ -140,6 +137,8 @@ class _Assembly:
         else:
             bowl, factor, method = self._errors(peak, weighted)
             notes = [EXACT] * (summary.exact and noise.has_scale) + [_NOT_UNIQUE] * (not peak.unique)
+            notes += [method] * (factor is None)
+            notes += [_HEAVIEST] * (self.model.noise.estimates_knob and noise == StudentT(LOWEST_DF))
         peaks = (noise.peak(block.y) for block in self.points.blocks(self.checkpoint))
         varying = np.ndim(noise.peak(self.points.y[:1]))
         ceiling = sum(float(np.sum(part)) for part in peaks) if varying else n * float(noise.peak(0.0))
@@ -186,8 +185,8 @@ def general_fit(summary: Summary, model: Model, near: Fit | None, checkpoint: Ch
         peak = highest(work.points, starts, work.climber, work.directions)
     if isinstance(noise, StudentT) and model.estimates_scale and peak.scale < 30 * work.climber.rounding:
         return work.finish(replace(peak, noise=noise), _COLLAPSED)
-    if isinstance(noise, Discrete) and peak.ending is not Ending.ARRIVED:
-        return _AT_THE_EDGE if work.points.link is IDENTITY else Reason(noise.unbounded)
+    if isinstance(noise, Discrete) and peak.ending is Ending.RAN_AWAY and form.takes_link:
+        return Reason(noise.unbounded)
     if peak.ending is not Ending.ARRIVED:
         return NOT_CONVERGED
     if noise.estimates_knob and isinstance(peak.noise, StudentT) and peak.noise.nu >= 0.999 * HIGHEST_DF:

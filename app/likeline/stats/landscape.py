@@ -119,6 +119,9 @@ class Landscape:
         base, root = self._top, self._root
         if through:
             base = fit.form.adopt(through.theta, through.form.frame)
+        elif fit.penalised and len(indices) == 2:
+            # The map's plane must hold the most probable curve, or the posterior on it would peak elsewhere.
+            base, root = fit.best.theta, fit.bowl
         elif squares:
             sums = fit.plain if fit.best.link is IDENTITY else fit.local
             base, root = (base, root) if sums.inverse is None else (sums.optimum, sums.inverse)
@@ -202,15 +205,19 @@ class Landscape:
         through: Candidate | None,
         draft: bool,
         centred: bool = False,
+        slope: float = 0.0,
         checkpoint: Checkpoint = carry_on,
     ) -> Grid:
-        """Over two parameters, shaped (len(ys), len(xs)). The axes must be evenly, or smoothly, spaced."""
+        """Over two parameters, shaped (len(ys), len(xs)). The axes must be evenly, or smoothly, spaced.
+
+        With a `slope` the rows are tilted about the middle column, to follow a thin diagonal valley.
+        """
         fit, pair, shape = self.fit, list(indices), (len(ys), len(xs))
         profile, parted = self._parts(pair, through)
 
         def cells(across: Array, down: Array, *, squares: bool = False) -> Array:
             values = np.empty((2, len(down), len(across)))
-            values[0], values[1] = across, down[:, None]
+            values[0], values[1] = across, down[:, None] + slope * (across - xs.mean())
             return self._plane(pair, values.reshape(2, -1), through, centred, squares=squares)
 
         points = self._surface.points_for(len(xs) * len(ys), draft=draft)

@@ -31,7 +31,9 @@ def summary_without(summary: Summary, index: int) -> Summary | None:
     """None where the point is too large a part of the sums to subtract."""
     point = summary.points.take(slice(index, index + 1))
     weighted = summary.weighted.removing(_row(point, summary.weighted))
-    plain = weighted if point.spread is None else summary.plain.removing(_row(point.unweighted(), summary.plain))
+    plain = (
+        weighted if point.spread is None else summary.plain.removing(_row(point.unweighted(), summary.plain))
+    )
     part = Totals.of(point, carry_on)
     if plain is None or weighted is None or part.weight > 0.9 * summary.totals.weight:
         return None
@@ -97,7 +99,9 @@ def fit_with(rest: Fit, point: Points) -> Fit | Reason:
     give = float(lever @ lever)
     force = _balance(rest, point, eta, give)
     theta = rest.best.theta + rest.bowl @ lever * force
-    loss = max(rest.loss + 0.5 * give * force * force + float(slopes_at(rest, point, eta + give * force)[0][0]), 0.0)
+    loss = max(
+        rest.loss + 0.5 * give * force * force + float(slopes_at(rest, point, eta + give * force)[0][0]), 0.0
+    )
     summary = summary_with(rest.summary, replace(point, link=IDENTITY))
     n, scale, stretch = summary.totals.n, rest.scale, 1.0
     if noise.power and rest.model.estimates_scale and loss > 0:

@@ -41,7 +41,7 @@ def _feasible_means(points: Points, theta: Array, climber: Climber) -> list[Arra
     """A least-squares curve may leave the range of a probability or a rate, so flatter ones are tried too."""
     flattener, starts = replace(climber, noise=Gaussian(), sigma=1.0, quick=True), [theta]
     middle = float(points.y.mean())
-    for share in (0.7, 0.3):
+    for share in (0.7, 0.3, 0.05):
         flatter = replace(points, y=middle + share * (points.y - middle))
         starts.append(flattener.climb(flatter, flattener.start(flatter, starts[-1])).theta)
     return starts

@@ -159,6 +159,14 @@ class Discrete(Noise):
     @abstractmethod
     def canonical_loss(self, y: Array, eta: Array) -> Array: ...
 
+    @abstractmethod
+    def softened(self, y: Array, gap: float) -> Array:
+        """y, kept this far from the values that only an extreme mean predicts perfectly."""
+
+    @abstractmethod
+    def curvature(self, y: Array, mean: Array) -> Array:
+        """Of the loss in the mean."""
+
     def variance(self, mean: Array) -> Array:
         return self.link.slope(mean)
 
@@ -171,7 +179,9 @@ class Discrete(Noise):
         if link is not IDENTITY:
             return loss, y - mean, variance
         weight = 1 / np.maximum(variance, 1e-100)
-        return loss, (y - mean) * weight, weight
+        # The expected curvature gives the usual errors; a softened y is a barrier, which needs its own.
+        curvature = np.where(self.permits(y), weight, np.fmax(weight, self.curvature(y, mean)))
+        return loss, (y - mean) * weight, curvature
 
     def quantile(self, p: Values) -> Array:
         return normal_quantile(p)

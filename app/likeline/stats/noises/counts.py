@@ -43,8 +43,14 @@ class Bernoulli(Discrete):
 
     def loss(self, y: Values, mean: Values, scale: Values | None) -> Array:
         with np.errstate(divide="ignore", invalid="ignore"):
-            loss = -np.log(np.where(np.asarray(y) > 0.5, mean, 1 - mean))
+            loss = -np.where(y > 0, y * np.log(mean), 0.0) - np.where(y < 1, (1 - y) * np.log1p(-mean), 0.0)
         return np.where((mean >= 0) & (mean <= 1), loss, np.inf)
+
+    def softened(self, y: Array, gap: float) -> Array:
+        return y.clip(gap, 1 - gap)
+
+    def curvature(self, y: Array, mean: Array) -> Array:
+        return y / mean**2 + (1 - y) / (1 - mean) ** 2
 
     def canonical_loss(self, y: Array, eta: Array) -> Array:
         wrong = eta * (1 - 2 * y)
@@ -98,6 +104,12 @@ class Poisson(Discrete):
         with np.errstate(all="ignore"):
             loss = np.where(y > 0, y * np.log(np.divide(y, mean)), 0.0) - y + mean
         return np.where((mean >= 0) & (mean < np.inf), loss, np.inf)
+
+    def softened(self, y: Array, gap: float) -> Array:
+        return np.maximum(y, gap)
+
+    def curvature(self, y: Array, mean: Array) -> Array:
+        return y / mean**2
 
     def canonical_loss(self, y: Array, eta: Array) -> Array:
         # In log(mean / y), so that large counts do not cancel.

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from likeline.stats.curves.subspace import Subspace
-from likeline.stats.noises.base import Continuous, Noise
+from likeline.stats.noises.base import Continuous, Discrete, Noise
 from likeline.stats.noises.kinked import Kinked
+from likeline.stats.noises.links import IDENTITY
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array
 from likeline.stats.solvers.likelihood import Likelihood
-from likeline.stats.solvers.newton import Ending, descend
+from likeline.stats.solvers.newton import Ending, definite_root, descend
 from likeline.stats.solvers.points import BLOCK, Points
 from likeline.stats.solvers.simplex import best_step, typical_size
 
@@ -27,6 +28,7 @@ class Peak:
     ending: Ending = Ending.STUCK
     hessian: Array | None = None  # of −ℓ, over θ or the directions searched, then the other free parameters
     unique: bool = True
+    at_edge: bool = False  # of the range that a probability or a rate can have
 
     def height(self, n: int) -> float:
         """ℓ, less the terms that depend on the data alone."""
@@ -60,6 +62,7 @@ class Climber:
     rounding: float
     checkpoint: Checkpoint
     quick: bool = False  # from a start close by, and to the precision of a drawing
+    patience: int = 600  # evaluations of ℓ
 
     def start(self, points: Points, theta: Array) -> Peak:
         """θ with a fitting scale."""
@@ -79,13 +82,37 @@ class Climber:
             return replace(peak, theta=within.lift(peak.theta))
         if isinstance(self.noise, Kinked):
             return self._walk(points, start.theta, self.noise)
-        objective = self._objective(points, len(start.theta))
         # The last step is taken unseen, so this bounds only the error of the Hessian: √(tolerance / n).
         tolerance = 1e-6 if self.quick else 1e-14 * len(points) if len(points) > BLOCK else 1e-18
-        bottom = descend(objective, objective.pack(start.theta, start.scale, start.noise), tolerance)
-        theta, scale, noise = objective.unpack(bottom.place)
+        peak = self._newton(points, start, tolerance)
+        if peak.ending is not Ending.ARRIVED and isinstance(self.noise, Discrete) and points.link is IDENTITY:
+            return self._along_edge(points, start, self.noise)
+        return peak
+
+    def _along_edge(self, points: Points, peak: Peak, noise: Discrete) -> Peak:
+        """Each y is moved a little off its extreme, which keeps the mean inside its range; then ever less."""
+        gaps = (0.02, 1e-3) if self.quick else (0.02, 1e-3, 1e-5, 1e-7, 1e-9)
+        for gap in gaps:
+            step = self._newton(replace(points, y=noise.softened(points.y, gap)), peak, 0.01 * gap)
+            if step.ending is Ending.STUCK and gap > 1e-4:
+                return step
+            peak = step
+        loss = float(noise.loss(points.y, points.eta(peak.theta), None).sum())
         return Peak(
-            theta, scale, noise, bottom.value - objective.offset(scale, noise), bottom.ending, bottom.hessian
+            peak.theta, 1.0, noise, loss, Ending.ARRIVED if loss < math.inf else Ending.STUCK, at_edge=True
+        )
+
+    def _newton(self, points: Points, start: Peak, tolerance: float) -> Peak:
+        objective = self._objective(points, len(start.theta))
+        bottom = descend(
+            objective, objective.pack(start.theta, start.scale, start.noise), tolerance, self.patience
+        )
+        theta, scale, noise = objective.unpack(bottom.place)
+        # Counts and classes lose their curvature only where outcomes have become certain.
+        certain = noise.discrete and math.isfinite(bottom.value) and definite_root(bottom.hessian) is None
+        ending = Ending.RAN_AWAY if certain else bottom.ending
+        return Peak(
+            theta, scale, noise, bottom.value - objective.offset(scale, noise), ending, bottom.hessian
         )
 
     def observed_hessian(self, points: Points, peak: Peak, directions: Array) -> Array | None:
@@ -127,7 +154,7 @@ class Climber:
         n, linear, few = len(points), points.form.linear, points.thinned(1000)
         total, ending, unique = 0.0 if linear else float(totals(theta[None])[0]), Ending.STUCK, True
         typical = typical_size(few.residuals(theta))
-        for count in range(200 if math.isfinite(total) else 0):
+        for count in range(self.patience // 2 if math.isfinite(total) else 0):
             vertex = best_step(points, theta, noise.tau, self.checkpoint, warm=self.quick or count > 0)
             if vertex is None:
                 break

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likeline.stats.noises.base import Noise
+from likeline.stats.noises.base import Discrete, Noise
 from likeline.stats.noises.links import IDENTITY
 from likeline.stats.noises.student import HIGHEST_DF, LOWEST_DF, StudentT
 from likeline.stats.outcome import Checkpoint
@@ -114,10 +114,13 @@ class Likelihood:
             pinned.append(len(place) - 1)
         return pinned
 
-    def strides(self, step: Array) -> bool:
-        """Under separation the gains fade while each step still moves η by about 1."""
-        if self.points.link is IDENTITY or (self.points.form.linear and np.abs(step).sum() < 0.1):
+    def strides(self, place: Array, step: Array) -> bool:
+        """Near certainty, the gains fade while each step still changes the odds or the rate."""
+        points = self.points
+        if not isinstance(self.noise, Discrete) or (points.form.linear and np.abs(step).sum() < 0.05):
             return False
-        return any(
-            np.abs(step @ block.rows(step)).max() > 0.1 for block in self.points.blocks(self.checkpoint)
-        )
+        for block in points.blocks(self.checkpoint):
+            room = self.noise.variance(block.eta(place)) + 1e-100 if points.link is IDENTITY else 1.0
+            if (np.abs(step @ block.rows(place)) > 0.05 * room).any():
+                return True
+        return False

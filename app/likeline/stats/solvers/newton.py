@@ -9,14 +9,13 @@ import numpy as np
 
 from likeline.stats.sample import Array
 
-_MOST_STEPS = 300
 # When rounding stops all progress, a step that promises less than this has still arrived.
 _CLOSE_ENOUGH = 1e-6
 
 
 class Ending(Enum):
     ARRIVED = auto()
-    RAN_AWAY = auto()  # the function keeps falling towards infinite parameters
+    RAN_AWAY = auto()  # the function keeps falling towards infinite parameters, or the edge of its domain
     STUCK = auto()
 
 
@@ -40,7 +39,7 @@ class Objective(Protocol):
     def pinned(self, place: Array, gradient: Array) -> list[int]:
         """The coordinates that are pressing against a bound."""
 
-    def strides(self, step: Array) -> bool:
+    def strides(self, place: Array, step: Array) -> bool:
         """Whether a step that gains next to nothing is nevertheless a long one."""
 
 
@@ -61,40 +60,50 @@ def without(hessian: Array, pinned: list[int]) -> Array:
     return hessian
 
 
-def _newton_step(hessian: Array, gradient: Array, pinned: list[int]) -> Array | None:
-    hessian = without(hessian, pinned)
+def definite_root(hessian: Array) -> Array | None:
+    """The lower Cholesky factor; None unless the matrix is positive definite by more than rounding."""
     try:
-        np.linalg.cholesky(hessian)
-        step = np.linalg.solve(hessian, -gradient)
+        lower = np.asarray(np.linalg.cholesky(hessian), dtype=float)
     except np.linalg.LinAlgError:
         return None
+    return lower if (lower.diagonal() ** 2 > 1e-13 * hessian.diagonal()).all() else None
+
+
+def _newton_step(hessian: Array, gradient: Array, pinned: list[int]) -> Array | None:
+    hessian = without(hessian, pinned)
+    if definite_root(hessian) is None:
+        return None
+    step = np.linalg.solve(hessian, -gradient)
     if pinned:
         step[pinned] = 0.0
     return np.asarray(step)
 
 
-def descend(objective: Objective, place: Array, tolerance: float) -> Bottom:
-    """Stops when a full step promises less than `tolerance`, and takes that step too."""
+def descend(objective: Objective, place: Array, tolerance: float, patience: int) -> Bottom:
+    """Stops when a full step promises less than `tolerance`, and takes that step too.
+
+    `patience` is how many places it may try.
+    """
     local, damping, last_gain, gain = objective.at(place), 0.0, math.inf, math.inf
-    for _ in range(_MOST_STEPS if math.isfinite(local.value) else 0):
+    while math.isfinite(local.value):
         pinned = objective.pinned(place, local.gradient)
         full = _newton_step(local.hessian, local.gradient, pinned)
         gain = math.inf if full is None else -0.5 * float(full @ local.gradient)
-        if full is not None and gain < 1e-4 and objective.strides(full):
+        if full is not None and gain < 1e-4 and objective.strides(place, full):
             if gain < 1e-11 or local.value < 1e-3:
                 return Bottom(place, local.value, local.hessian, Ending.RAN_AWAY)
         elif full is not None and (gain <= tolerance or last_gain <= gain <= local.blur):
             end = objective.confine(place, full)
             return Bottom(end, local.value - gain, without(local.hessian, pinned), Ending.ARRIVED)
         last_gain, metric = gain, None
-        while damping < 1e12:
+        while damping < 1e12 and patience:
             step = full
             if damping:
                 metric = objective.metric(place) if metric is None else metric
                 step = _newton_step(local.hessian + damping * metric, local.gradient, pinned)
             if step is not None:
                 trial_place = objective.confine(place, step)
-                trial = objective.at(trial_place)
+                trial, patience = objective.at(trial_place), patience - 1
                 if trial.value <= local.value + local.blur:
                     break
             damping = max(6 * damping, 0.05) if damping > 1e-4 or not damping else 30 * damping

@@ -17,7 +17,7 @@ from likeline.stats.solvers.sums import EPSILON, Sums
 from likeline.stats.solvers.twofold import Twofold
 
 # Up to this many points refining costs too little to be worth deciding about.
-_ALWAYS_BELOW = 5000
+_ALWAYS_BELOW = 16_000
 _TOLERATED_ERROR = 1e-10
 
 
