@@ -198,6 +198,8 @@ def test_encodings(encoding, name, tmp_path):
         (b"x,y\n", {}, "no data rows"),
         (b"x,y\n,\n", {}, "no data rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "binary"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), {}, "encrypted"),
+        (b"<html><table><tr><td>1,2</td></tr>", {}, "web page"),
         (b"PK\x03\x04 cut short", {}, "damaged"),
         (b"x,y\n1,5,2,5\n2,5,3,5\n", {}, "Line 2 has 4 cells under 2 names"),
         (b"x,y\n1,2\n", {"encoding": "klingon"}, "no text encoding named “klingon”"),

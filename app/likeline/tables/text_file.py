@@ -14,6 +14,7 @@ from likeline.tables.table import TableError
 CHUNK_BYTES = 1 << 21
 QUOTED_LINES = 200  # a quoted cell that runs on for longer is a stray quotation mark
 
+_MARKUP = re.compile(rb"\s*<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -45,7 +46,7 @@ def read_chunks(
     for data in _whole_lines(parts()):
         if not chunks:
             data = data.removeprefix(codecs.BOM_UTF8)
-            _refuse_binary(data)
+            _refuse_other_formats(data)
         if b"\0" in data or b"\x1a" in data:  # loggers pad their files, and DOS marked the end
             data = data.translate(None, b"\0\x1a")
         _refuse_long_lines(data)
@@ -89,7 +90,7 @@ def _detect(part: bytes) -> str:
     if wide or part[:2] in (codecs.BOM_LE, codecs.BOM_BE):
         part = part[: min(64, len(part) // 2 * 2)]
     else:
-        _refuse_binary(part)
+        _refuse_other_formats(part)
         lines = part[: max(part.rfind(b"\n"), part.rfind(b"\r"))]
         part = part if lines.isascii() else lines  # it may stop inside a character
     # Tables are mostly symbols, which its ranking takes for garble: so it only says what decodes.
@@ -114,7 +115,7 @@ def _whole_lines(parts: Iterable[bytes]) -> Iterator[bytes]:
             yield data[:end]
         rest = data[end:]
         if len(rest) > limits.MAX_LINE_BYTES:
-            _refuse_binary(rest)
+            _refuse_other_formats(rest)
             _refuse_long_lines(rest)
     if rest:
         yield rest
@@ -153,7 +154,11 @@ def _refuse_long_lines(data: bytes) -> None:
             limits.require_within(longest, limits.MAX_LINE_BYTES, "bytes in a line")
 
 
-def _refuse_binary(data: bytes) -> None:
+def _refuse_other_formats(data: bytes) -> None:
     head = data[:4096].rstrip(b"\0")
+    if _MARKUP.match(head):  # some sites save a web page as .xls
+        raise TableError(
+            "The file is a web page or XML. Open it in a spreadsheet and save it as xlsx or CSV."
+        )
     if head.startswith(b"%PDF") or 50 * len(_CONTROL.findall(head)) > max(len(head), 50):
         raise TableError("The file is binary, not a text table or a workbook (xlsx, xls or ods).")

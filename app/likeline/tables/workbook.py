@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _ZIP = b"PK\x03\x04"
 SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
+_LOCKED = "EncryptedPackage".encode("utf-16-le")  # the stream that holds an xlsx with a password
+_ENCRYPTED = "The workbook is encrypted. Save a copy without its password."
 _SAMPLED_FROM = 5_000
 
 
@@ -34,6 +36,8 @@ def read_workbook(file: BinaryIO, options: ReadOptions, progress: Callable[[floa
             with zipfile.ZipFile(file) as archive:
                 unpacked = sum(member.file_size for member in archive.infolist())
             limits.require_within(unpacked, limits.MAX_UNPACKED_BYTES, "bytes in an unpacked workbook")
+        elif _LOCKED in file.read(limits.MAX_UNPACKED_BYTES):
+            raise TableError(_ENCRYPTED)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
     listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -82,7 +86,7 @@ def _faults_named() -> Iterator[None]:
     except (TableError, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError as error:
-        raise TableError("The workbook is encrypted. Save a copy without its password.") from error
+        raise TableError(_ENCRYPTED) from error
     except BaseException as error:  # a panic in the Rust reader is no Exception
         if "Cell limit" in str(error):  # it refuses before it allocates a sheet with a far-flung cell
             raise limits.past(limits.MAX_CELLS, "cells") from error
