@@ -1,8 +1,9 @@
 """A document's fit and scene, as the views need them. Each part is computed when first asked for."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from likeline.stats.sample import Array
 
 # Up to this many points, gathering and a quick fit take well under a frame.
 SMALL = 2000
+_MOST_MEMOS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,7 @@ class Analysis:
     fitted: Fitted
     draft: bool = False  # parts must be instant, and may be approximate
     checkpoint: Checkpoint = carry_on
+    _memos: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @property
     def scene(self) -> Scene:
@@ -67,10 +70,19 @@ class Analysis:
         return len(self.document.variables.x) == 1
 
     def point(self, row: int) -> Point:
-        return locate(self.document.data, self.document.variables, row)
+        return self.memo(("point", row), lambda: locate(self.document.data, self.document.variables, row))
+
+    def memo(self, key: Hashable, compute: Callable[[], Part]) -> Part:
+        """Something small that several views ask for in one frame."""
+        if key not in self._memos:
+            if len(self._memos) > _MOST_MEMOS:
+                self._memos.clear()
+            self._memos[key] = compute()
+        value: Part = self._memos[key]
+        return value
 
     def refined(self, key: Hashable, compute: Callable[[bool], Part]) -> Part:
-        """A part with a quick and an exact form, as `compute(draft)`. A draft takes the exact one if it exists."""
+        """A part made by `compute(draft)`. A draft takes the exact form, if that has been computed."""
         exact: Part = self.fitted.recall((key, False))
         if exact is not MISSING:
             return exact

@@ -53,7 +53,7 @@ def rate(analysis: Analysis, descent: Descent, centred: bool) -> float:
 
 
 def matching_rate(analysis: Analysis, method: str, centred: bool) -> float | None:
-    """The rate that is as near to this method's stability limit as the present rate is to the present one's."""
+    """The rate that takes the same share of this method's stability limit as the present one does."""
     scene = analysis.scene
     old, new = limit(analysis, scene.descent.method, scene.centred), limit(analysis, method, centred)
     if isinstance(old, Reason) or isinstance(new, Reason):

@@ -60,6 +60,8 @@ class Chart:
     def reference(self) -> Candidate | None:
         """The other optimum: without the prior if there is one, else least squares."""
         other = self.fit.maximum_likelihood if self.fit.penalised else self.fit.least_squares
+        if self.fit.penalised and self.through is not None:
+            return None  # it is not in this slice
         return other if other is not None and other.link == self.fit.best.link else None
 
     def drops(self) -> list[float]:
@@ -76,7 +78,10 @@ class Chart:
 
     def _reaches(self) -> Array:
         held = self.through is not None
-        return np.array([self.landscape.reach(index, held=held, centred=self.centred) for index in self.pair])
+        reaches = np.array(
+            [self.landscape.reach(index, held=held, centred=self.centred) for index in self.pair]
+        )
+        return reaches * (1.6 if held else 1.0)  # on a slice, each of the two still frees the other
 
     def spans(self, also: Array | None = None, *, with_my_line: bool = True) -> tuple[Span, Span]:
         """Room for the outer contour, both optima, my line, and any further θ."""
@@ -169,5 +174,10 @@ def chart(analysis: Analysis) -> Chart | Reason:
     pair = scene.map_parameters
     if max(pair) >= count or pair[0] == pair[1]:
         pair = (1, 0)
+    through = sweeps.held_line(analysis) if count > 2 else None
+    if fit.penalised and count > 2:
+        # Only a slice shows likelihood, prior and posterior on the same curves. The intercept has no penalty.
+        through = fit.best
+        pair = (1, 2) if pair == (1, 0) and fit.log_evidence is None else pair
     centred = scene.centred and fit.form.has_intercept and fit.n > 0
-    return Chart(analysis, fit, landscape, pair, centred, sweeps.held_line(analysis) if count > 2 else None)
+    return Chart(analysis, fit, landscape, pair, centred, through)

@@ -28,7 +28,7 @@ def _size_of_y(analysis: Analysis) -> float:
 
 
 def strength_span(analysis: Analysis, family: str) -> Span:
-    """From a λ that does next to nothing to one that flattens the curve. Only lasso's has the units of y."""
+    """From a λ that hardly acts to one that flattens the curve. Lasso's has the units of y."""
     weight = (
         analysis.fit.totals.weight if analysis.fit and analysis.fit.n else max(len(analysis.points.sample), 1)
     )
@@ -44,10 +44,8 @@ def with_family(analysis: Analysis, document: Document, family: str) -> Document
     if not family:
         return edits.with_setup(document, prior=None)
     if family != Normal.family:
-        return edits.with_setup(
-            document,
-            prior=f"{family}:{strength_span(analysis, family)[1] / (30 if family == Lasso.family else 300):.1g}",
-        )
+        strength = strength_span(analysis, family)[1] / (30 if family == Lasso.family else 300)
+        return edits.with_setup(document, prior=f"{family}:{strength:.1g}")
     sigma = document.setup.sigma
     if analysis.fitted.model.sigma is None:
         sigma = float(f"{sweeps.natural_scale(analysis) or 1.0:.2g}")

@@ -11,6 +11,8 @@ from likeline.document.points import Point
 from likeline.stats.noises.base import Noise
 from likeline.stats.sample import Array, Predictors
 
+_THIN = 0.12
+
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
@@ -18,7 +20,7 @@ class Residuals:
     y: Array
     mean: Array
     scale: Array | None  # the noise scale at each point, where there is one
-    # A box this wide and as tall as the residual has the point's loss as its area: for Gaussian noise, a square.
+    # A box this wide, and as tall as the residual, has the loss as its area. Gaussian noise gives a square.
     box_width: Array
     log_density: Array | None
 
@@ -60,7 +62,9 @@ def of_points(analysis: Analysis, x: Predictors, y: Array, spread: Array | None)
             return Residuals(across(analysis, x), y, mean, None, size, None)
         scales = np.full(len(y), scale or 1.0) * (1.0 if spread is None else spread)
         unit = scale * typical_spread(analysis) if scale and noise.has_scale else _root_mean_square(analysis)
-        width = np.nan_to_num(2 * noise.loss(y, mean, scales) * unit * (unit / size))
+        width = np.fmax(2 * noise.loss(y, mean, scales) * unit * (unit / size), 0.0)
+        if noise.power == 1:
+            width *= _THIN  # boxes of one width: it is their lengths that count
         log_density = noise.log_density(y, mean, scales)
     return Residuals(across(analysis, x), y, mean, scales if noise.has_scale else None, width, log_density)
 
@@ -93,8 +97,8 @@ def bell(noise: Noise) -> tuple[Array, Array]:
     """A continuous noise density at scale 1, as far out as it can be seen: residuals and densities."""
     wide = np.sinh(np.linspace(-7, 7, 281))
     heights = np.exp(noise.log_density(wide, np.zeros(1), np.ones(1)))
-    seen = wide[heights > heights.max() * 0.012]
-    steps = np.linspace(0, 1, 16)[1:] ** 1.35
+    seen = wide[heights > heights.max() * 0.022]
+    steps = np.linspace(0, 1, 19)[1:] ** 1.35
     residuals = np.concatenate([seen[0] * steps[::-1], [0.0], seen[-1] * steps])
     return residuals, np.exp(noise.log_density(residuals, np.zeros(1), np.ones(1)))
 

@@ -64,7 +64,7 @@ def parameter_span(analysis: Analysis, fit: Fit, landscape: Landscape) -> Span:
 
 
 def slider_span(analysis: Analysis, line: Candidate, index: int) -> Span:
-    """A range for one of my line's parameters that holds the best value, off centre so as not to give it away."""
+    """A range for a parameter of my line. The best value is off centre, so as not to give it away."""
     value, fit, landscape = float(line.parameters[index]), analysis.fit, analysis.fitted.landscape
     if fit is None or landscape is None:
         return value - (abs(value) or 1.0), value + (abs(value) or 1.0)

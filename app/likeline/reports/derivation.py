@@ -218,6 +218,8 @@ def _other_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Step]:
 def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[Step, ...]:
     fit, prior = analysis.shown_fit, analysis.fitted.model.prior
     least = f"least SSE = {number(sweeps.least_sse(fit))}" if fit else ""
+    if fit and fit.best.link is not IDENTITY:
+        least += ", with no link"
     total = r"J=\textcolor{LOSS}{\mathrm{SSE}}=" + (
         rf"(y-X\beta){_T}(y-X\beta)" if linear else r"\sum_i r_i^2"
     )
@@ -240,7 +242,8 @@ def _ending(analysis: Analysis, linear: bool, weighted: bool) -> Step:
     if prior:
         return Step(
             "The routes meet again: a penalty is a prior",
-            r"\max_\beta\,(\ell+\log p(\beta))\;\Leftrightarrow\;\min_\beta\,(\mathrm{loss}+\mathrm{penalty})",
+            r"\max_\beta\,(\ell+\log p(\beta))\;\Leftrightarrow\;\min_\beta\,"
+            r"(\mathrm{loss}+\mathrm{penalty})",
             "fit",
         )
     if not noise.quadratic:
@@ -265,7 +268,7 @@ def _ending(analysis: Analysis, linear: bool, weighted: bool) -> Step:
 
 
 def matrices(analysis: Analysis) -> list[tuple[str, Array]]:
-    """The first rows of X, then XᵀX, Xᵀy and β̂, where the formula applies. They come from cached sums."""
+    """The first rows of X, then XᵀX, Xᵀy and β̂ from cached sums, where the formula applies."""
     fit = analysis.shown_fit
     if (
         fit is None
@@ -283,5 +286,5 @@ def matrices(analysis: Analysis) -> list[tuple[str, Array]]:
             ("X", design),
             (f"Xᵀ{weights}X", root.T @ root),
             (f"Xᵀ{weights}y", (root.T @ (sums.factor @ sums.origin + sums.target))[:, None]),
-            ("β\u0302", fit.parameters[:, None]),
+            ("estimates", fit.parameters[:, None]),
         ]

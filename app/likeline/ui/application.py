@@ -4,11 +4,13 @@ import gc
 import os
 import sys
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+_PRELOAD_MS = 700
 NO_DISPLAY = (
     "likeline: cannot open a window, as no display can be used. `likeline fit FILE` works without one."
 )
@@ -19,7 +21,7 @@ def start_qt() -> "QApplication":
     # Qt's raster thread pool makes plots several times slower.
     os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
-    # A busy worker hands the interpreter back this often; at Python's 5 ms, every Qt call would wait that long.
+    # A busy worker yields this often; at Python's usual 5 ms, every Qt call would wait that long.
     sys.setswitchinterval(0.0003)
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
@@ -40,6 +42,12 @@ def start_qt() -> "QApplication":
     return application
 
 
+def _preload() -> None:
+    """Load what other tabs need while the user looks at the first, so that no click waits for an import."""
+    import contourpy  # noqa: F401
+    import scipy.special  # noqa: F401
+
+
 def run(path: Path | None) -> int:
     # Collection is left to a timer on this thread: a Qt object freed on a worker would crash.
     gc.disable()
@@ -56,6 +64,7 @@ def run(path: Path | None) -> int:
     gc.freeze()
     collector = GarbageCollector()
     QTimer.singleShot(0, lambda: window.files.start(path))
+    QTimer.singleShot(_PRELOAD_MS, lambda: Thread(target=_preload, daemon=True).start())
     status = application.exec()
     collector.timer.stop()
     return status

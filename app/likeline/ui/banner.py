@@ -16,7 +16,8 @@ class Banner(QWidget):
     """Notices queue up, so that a later one never hides an earlier one's question."""
 
     def __init__(self) -> None:
-        super().__init__(autoFillBackground=True, objectName="banner")
+        super().__init__(autoFillBackground=True)
+        self.setObjectName("banner")
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons: list[QPushButton] = []

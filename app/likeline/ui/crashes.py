@@ -1,4 +1,4 @@
-"""An unexpected exception is logged and shown. Documents are immutable, so the user's points are untouched."""
+"""An unexpected exception is logged and shown. Documents are immutable, so the points survive it."""
 
 import logging
 import sys
@@ -33,7 +33,8 @@ def report_to(window: Window) -> None:
             where = f"The details are in {path}."
         except OSError as refusal:
             where = f"The details could not be logged: {refusal.strerror}."
-        text = f"Something went wrong inside Likeline ({kind.__name__}: {str(error)[:160]}). Your points are safe. {where}"
+        cause = f"{kind.__name__}: {str(error)[:160]}"
+        text = f"Something went wrong inside Likeline ({cause}). Your points are safe. {where}"
         if text != window.banner.text.text() or window.banner.isHidden():
             QTimer.singleShot(0, window, lambda: window.banner.notify(text))  # it may have come from a paint
 

@@ -21,7 +21,7 @@ from likeline import __version__
 from likeline.document import examples
 from likeline.document.document import Document
 from likeline.ui.commands import Actions, Menu, listed
-from likeline.ui.panels.widgets import column, label
+from likeline.ui.panels.widgets import column, label, named
 
 _Button = QDialogButtonBox.StandardButton
 _ON_PLOTS = (
@@ -100,7 +100,7 @@ def show_shortcuts(parent: QWidget, menus: Sequence[Menu], actions: Actions) -> 
             f"<tr><td>{escape(text.replace('&', ''))}</td><td>{escape(key)}</td></tr>"
             for text, key in entries
         ]
-    sheet = QTextBrowser(accessibleName="Keyboard shortcuts", objectName="shortcuts")
+    sheet = named(QTextBrowser(), "Keyboard shortcuts", "shortcuts")
     sheet.setHtml(f"<table width=100% cellpadding=2>{''.join(rows)}</table>")
     _show_sheet(parent, "Keyboard shortcuts", sheet)
 
@@ -111,6 +111,6 @@ def show_about(parent: QWidget) -> None:
         "Free software under the MIT licence. It never uses the network.",
         wrap=True,
     )
-    notices = QPlainTextEdit(readOnly=True, accessibleName="Third-party licences", objectName="notices")
+    notices = named(QPlainTextEdit(readOnly=True), "Third-party licences", "notices")
     notices.setPlainText((files("likeline.resources") / "notices.txt").read_text(encoding="utf-8"))
     _show_sheet(parent, "About Likeline", about, notices)

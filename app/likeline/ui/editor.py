@@ -48,7 +48,7 @@ class Work:
 
     @property
     def modified(self) -> bool:
-        """Whether closing would lose something. Looking at an untouched example another way does not count."""
+        """Whether closing would lose something. Viewing an example another way does not count."""
         now, kept = self.document, self.kept
         if kept is None or now.data is not kept.data:
             return len(now.data.removed) < now.data.size or self.path is not None

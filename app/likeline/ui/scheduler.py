@@ -1,4 +1,4 @@
-"""Decides what is analysed at once and what on a worker, and keeps late results from overwriting newer ones."""
+"""Decides what is analysed at once and what on a worker. A late result never overwrites a newer one."""
 
 from collections.abc import Callable, Sequence
 

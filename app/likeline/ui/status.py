@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
+from likeline.document.handles import handle_count
 from likeline.ui.editor import Editor
 from likeline.ui.panels.widgets import label, paint, tooltip
 
@@ -18,7 +19,7 @@ class Status(QStatusBar):
         self._remark = ""
         self.hint, self.credit, self.working = label(muted=True), label(muted=True), label("Refining…")
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.hint.setIndent(6)
+        self.setContentsMargins(6, 0, 8, 0)
         self.addWidget(self.hint, 1)
         self.addPermanentWidget(self.working)
         self.addPermanentWidget(self.credit)
@@ -57,7 +58,9 @@ class Status(QStatusBar):
             count += f", {len(points.dropped):,} left out"
         if selected:
             return f"{selected:,} selected  ·  Arrow keys move, X excludes, Delete removes, Esc lets go"
-        if editor.analysis.my_line:
+        if (line := editor.analysis.my_line) and not (handle_count(line) and editor.analysis.one_predictor):
+            return f"{count}  ·  Move my line with its sliders, or on the curves or the map"
+        if line:
             return f"{count}  ·  Drag my line by its handles, or nudge it with the arrow keys"
         if not editor.editable:
             return f"{count}  ·  Locked: switch on Edit points to change them. Shift-drag selects"

@@ -50,6 +50,11 @@ class Style:
         return _mixed(self.paper, colour, share)
 
 
+def with_hats(text: str) -> str:
+    """Some fonts sink a combining hat into a Greek letter; a joiner between them keeps it on top."""
+    return text.replace("σ\u0302", "σ\u200d\u0302")
+
+
 @cache
 def _font(pixels: int, bold: bool) -> QFont:
     font = QFont(QGuiApplication.font().family())

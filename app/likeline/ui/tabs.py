@@ -1,4 +1,4 @@
-"""The panels to the right of the data. Four have tabs; the rest wait under More, and none is built until shown."""
+"""The panels beside the data. Four have tabs, the rest wait under More, and none is built until shown."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

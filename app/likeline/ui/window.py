@@ -20,7 +20,7 @@ from likeline.ui.panels.controls import CONTROLS
 from likeline.ui.panels.lesson_player import LessonPlayer
 from likeline.ui.panels.panel import scrolling
 from likeline.ui.panels.readouts import Readouts
-from likeline.ui.panels.widgets import boxed, column, row
+from likeline.ui.panels.widgets import boxed, column, named, row
 from likeline.ui.plots.data_plot import DataPlot
 from likeline.ui.plots.residual_plot import ResidualPlot
 from likeline.ui.preferences import settings
@@ -96,7 +96,7 @@ class Window(QMainWindow):
         self.commands, self.table = Actions(self), menus.table(self)
         for menu in self.table:
             self.menuBar().addMenu(self.commands.build(menu, self))
-        self.toolbar = QToolBar("Toolbar", self, movable=False, objectName="toolbar")
+        self.toolbar = named(QToolBar(self, movable=False), "Toolbar", "toolbar")
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._tools = {}
@@ -113,7 +113,7 @@ class Window(QMainWindow):
             more.addActions([self.commands[f"panel-{tab.name}"] for tab in TABS if not tab.always])
 
     def _tool_button(self, name: str) -> QToolButton:
-        made = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus, objectName=f"{name}Button")
+        made = named(QToolButton(), name=f"{name}Button")
         if name in self.commands.menus:
             made.setText(f"{name} ▾")
             made.setMenu(self.commands.menus[name])

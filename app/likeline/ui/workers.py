@@ -15,7 +15,7 @@ _Request = tuple[Callable[[Checkpoint], Any], Callable[[Any], None]]
 class Worker(QObject):
     """Runs one job at a time off the window's thread, and delivers results on it, in order.
 
-    A cancelled job's result is never delivered. A job's exception is raised again on the window's thread.
+    A cancelled job's result is never delivered. A job's exception is raised on the window's thread.
     """
 
     _ended = Signal(object, object)
@@ -34,7 +34,7 @@ class Worker(QObject):
     def submit(
         self, job: Callable[[Checkpoint], Result], done: Callable[[Result], None], *, interrupt: bool = True
     ) -> None:
-        """Run this job next, in place of any that waits. Without `interrupt`, the running one finishes first."""
+        """Run this next, in place of any job that waits. Without `interrupt`, a running one finishes."""
         if interrupt:
             self._cancelled.set()
         self._waiting = (job, done)

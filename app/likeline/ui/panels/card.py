@@ -1,4 +1,4 @@
-"""A card of live numbers. Its labels have fixed sizes, so that a changing digit moves nothing and costs no layout."""
+"""A card of live numbers. Labels have fixed sizes, so a changing digit moves nothing and costs no layout."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,13 +8,23 @@ from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from likeline.ui.panels.widgets import label, paint, tooltip
-from likeline.ui.style import Style
+from likeline.ui.style import Style, with_hats
+
+_LONGEST = 96
 
 
 class Figure(NamedTuple):
     name: str
     value: str
     meaning: str
+
+
+def _shortened(equation: str) -> str:
+    """A long equation ends after a whole term; its tooltip and the Uncertainty tab have the rest."""
+    if len(equation) <= _LONGEST:
+        return equation
+    cut = max(equation.rfind(" + ", 0, _LONGEST), equation.rfind(" − ", 0, _LONGEST))
+    return equation[: cut + 2 if cut > 0 else _LONGEST] + " …"
 
 
 class Card(QWidget):
@@ -43,7 +53,6 @@ class Card(QWidget):
         self._title.setForegroundRole(QPalette.ColorRole.WindowText)
         paint(self._title, style.legible(colour))
         self._title.setFont(style.font(bold=True))
-        self._equation.setFont(style.font(1.12))
         self._arrange()
 
     def fill(
@@ -52,7 +61,7 @@ class Card(QWidget):
         if steady and len(figures) != len(self._figures):
             figures = [figure._replace(value="–") for figure in self._figures]
         self._title.setText(title)
-        self._equation.setText(equation)
+        self._equation.setText(_shortened(equation))
         while len(self._rows) < len(figures):
             self._rows.append((self._label(muted=True), self._label()))
             self._rows[-1][1].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -61,10 +70,10 @@ class Card(QWidget):
         ):
             value.setText(figure.value)
             if figure.name != before.name:
-                name.setText(figure.name)
+                name.setText(with_hats(figure.name))
         self._figures = figures
         if not steady:
-            self._equation.setToolTip(tooltip(meaning))
+            self._equation.setToolTip(tooltip(f"{meaning} {equation}"))
             self._equation.setAccessibleDescription(title)
             self._arrange()
 
@@ -85,6 +94,8 @@ class Card(QWidget):
 
         put(self._title, left, top, width, line)
         top += line
+        one_line = self._look.metrics(1.12).horizontalAdvance(self._equation.text()) < width - em
+        self._equation.setFont(self._look.font(1.12 if one_line else 0.92))
         wrapped = self._equation.fontMetrics().boundingRect(
             QRect(0, 0, width, 9999), Qt.TextFlag.TextWordWrap, self._equation.text()
         )
@@ -101,7 +112,7 @@ class Card(QWidget):
                 round(metrics.horizontalAdvance(figure.name)) + 2,
                 round(width - metrics.horizontalAdvance(figure.value) - 0.4 * em),
             )
-            name.setText(metrics.elidedText(figure.name, Qt.TextElideMode.ElideMiddle, room))
+            name.setText(metrics.elidedText(with_hats(figure.name), Qt.TextElideMode.ElideMiddle, room))
             put(name, left, top, max(room, 0), line)
             put(value, left + max(room, 0), top, width - max(room, 0), line)
             for widget in (name, value):

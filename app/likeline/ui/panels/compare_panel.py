@@ -2,7 +2,6 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QGridLayout
 
 from likeline.document import edits, pins
 from likeline.document.analysis import Analysis
@@ -13,7 +12,7 @@ from likeline.ui.editor import Editor
 from likeline.ui.gestures.base import EditingInput
 from likeline.ui.panels.figure_table import FigureTable
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import boxed, button, column, label, row, say, shared
+from likeline.ui.panels.widgets import boxed, button, column, grid, label, row, say, shared
 from likeline.ui.plots.degree_plot import DegreePlot, current_degree, degree_table
 
 _HEADINGS = (
@@ -64,15 +63,14 @@ class ComparePanel(Panel):
             DegreePlot("ℓ: always rises", {"log_likelihood": "ℓ"}, "likelihood"),
             DegreePlot("Penalised for size", {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}, "truth"),
         ]
-        grid = QGridLayout(spacing=1)
-        grid.setContentsMargins(0, 0, 0, 0)
+        cells = grid(1, 1)
         for place, plot in enumerate(self.plots):
             plot.input = DegreeInput(editor, self.watched(plot))
-            grid.addWidget(plot, place // 2, place % 2)
+            cells.addWidget(plot, place // 2, place % 2)
         top = column(
             shared(row(self.advice, self.pin, self.unpin), 1), self.table, self.caveats, margin=6, spacing=4
         )
-        self.setLayout(shared(column(boxed(top), boxed(grid), spacing=0), 0, 1))
+        self.setLayout(shared(column(boxed(top), boxed(cells), spacing=0), 0, 1))
         editor.watch(self)
 
     def _unpin(self) -> None:
@@ -91,7 +89,8 @@ class ComparePanel(Panel):
             return [UNDEFINED if k is None else str(k), *(number(value, 5) for value in values)]
 
         now = scores(fit.k, fit.log_likelihood, fit.aic, fit.bic) if fit else [UNDEFINED] * 4
-        rows, problems = [[f"Now: {pins.model_title(analysis)}", *now]], {}
+        rows = [[f"Now: {pins.model_title(analysis)}", *now]]
+        problems: dict[str, list[str]] = {}
         for pin in pinned:
             problem = comparison_problem(analysis, pin)
             rows.append(

@@ -16,7 +16,7 @@ class OthersChoice(Choice):
     """Whether the parameters that are not on an axis are refitted (a profile) or held (a slice)."""
 
     def __init__(self, editor: Editor) -> None:
-        tip = "Refitted, the rest are the best for each value: a profile. Held, they stay at my line’s: a slice."
+        tip = "Refitted, the rest are the best at each value. Held, they stay as they are in my line."
         super().__init__(
             "The other parameters",
             lambda held: editor.change_scene("Hold or refit", others_held=held),

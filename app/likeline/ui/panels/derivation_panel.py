@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPalette, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from likeline.document.analysis import Analysis
 from likeline.reports.derivation import Step, derive, matrices
@@ -13,7 +13,7 @@ from likeline.ui.attention import Attention
 from likeline.ui.editor import Editor
 from likeline.ui.panels.matrices import Matrices
 from likeline.ui.panels.panel import Panel, scrolling
-from likeline.ui.panels.widgets import LiveLabel, boxed, button, column, label, paint, row
+from likeline.ui.panels.widgets import LiveLabel, boxed, button, column, grid, label, paint, row
 from likeline.ui.style import Style
 from likeline.ui.typeset import Formula
 
@@ -62,18 +62,17 @@ class DerivationPanel(Panel):
         self.cards[-1].parts.addWidget(self.matrices)
         self._headings = [label("Likelihood route"), label("Loss route")]
         self._assumptions = [label(wrap=True, muted=True), label(wrap=True, muted=True)]
-        grid = QGridLayout(horizontalSpacing=5, verticalSpacing=3)
-        grid.setContentsMargins(6, 0, 6, 6)
+        cells = grid(5, 3, margin=6)
         for side in (0, 1):
-            grid.setColumnStretch(side, 1)
+            cells.setColumnStretch(side, 1)
             self._assumptions[side].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self._assumptions[side].setAlignment(Qt.AlignmentFlag.AlignTop)
             self._assumptions[side].setMargin(4)
-            grid.addWidget(self._assumptions[side], 0, side)
+            cells.addWidget(self._assumptions[side], 0, side)
             for place in range(_STEPS):
-                grid.addWidget(self.cards[side * _STEPS + place], place + 1, side)
-        grid.addWidget(self.cards[-1], _STEPS + 1, 0, 1, 2)
-        self._scroller = scrolling(boxed(grid))
+                cells.addWidget(self.cards[side * _STEPS + place], place + 1, side)
+        cells.addWidget(self.cards[-1], _STEPS + 1, 0, 1, 2)
+        self._scroller = scrolling(boxed(cells))
         self.back, self.next = (
             button("◀ Back", partial(self.step, -1)),
             button("Next step ▶", partial(self.step, 1)),

@@ -10,13 +10,12 @@ from likeline.ui.panels.widgets import tooltip
 
 class FigureTable(QTableWidget):
     def __init__(self, name: str) -> None:
-        super().__init__(
-            accessibleName=name,
-            showGrid=False,
-            alternatingRowColors=True,
-            tabKeyNavigation=False,
-            wordWrap=False,
-        )
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)

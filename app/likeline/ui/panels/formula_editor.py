@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit
 
 from likeline.document import edits
 from likeline.document.analysis import Analysis
@@ -12,7 +12,18 @@ from likeline.stats.outcome import SpecError
 from likeline.ui import typeset
 from likeline.ui.editor import Editor
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import NumberBox, boxed, check_box, column, label, paint, row, say
+from likeline.ui.panels.widgets import (
+    NumberBox,
+    boxed,
+    check_box,
+    column,
+    grid,
+    label,
+    named,
+    paint,
+    row,
+    say,
+)
 
 _PAUSE_MS = 120
 _CONTEXT = 14  # letters either side of a mistake
@@ -28,12 +39,9 @@ def pointed_at(text: str, error: SpecError) -> str:
 class FormulaEditor(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.text = QLineEdit(
-            placeholderText="a*exp(-x/tau) + c", accessibleName="Formula", objectName="formula"
-        )
+        self.text = named(QLineEdit(placeholderText="a*exp(-x/tau) + c"), "Formula", "formula")
         self.typeset, self.mistake = typeset.Formula(centred=True), label(wrap=True)
-        self._grid = QGridLayout(verticalSpacing=2)
-        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid = grid(6, 2)
         self._grid.setColumnStretch(0, 1)
         self.parameters = boxed(self._grid)
         self.expand = check_box(

@@ -45,7 +45,11 @@ class MapView(Panel):
         if not isinstance(chart, Reason):
             for choice, index in zip(self.axes, chart.pair, strict=True):
                 choice.offer(enumerate(chart.fit.names), index)
-            others = [name for index, name in enumerate(chart.fit.names) if index not in chart.pair]
+            others = [
+                name
+                for index, name in enumerate(chart.fit.names)
+                if index not in chart.pair and not chart.fit.penalised
+            ]
             self.others.show_others(others, analysis.scene.others_held)
 
 

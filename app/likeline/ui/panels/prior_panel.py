@@ -109,17 +109,17 @@ class PriorPanel(Panel):
             figures = [
                 Figure(
                     "Log evidence (greater is better)",
-                    number(fit and fit.log_evidence),
+                    number(fit.log_evidence if fit else None),
                     "the log probability of the data, averaged over the prior.",
                 ),
                 Figure(
                     "AIC without the prior (smaller is better)",
-                    number(plain and plain.aic),
+                    number(plain.aic if plain else None),
                     "−2ℓ + 2k, for the maximum-likelihood fit.",
                 ),
                 Figure(
                     "BIC without the prior (smaller is better)",
-                    number(plain and plain.bic),
+                    number(plain.bic if plain else None),
                     "−2ℓ + k·log n, which roughly follows −2 × the log evidence.",
                 ),
             ]

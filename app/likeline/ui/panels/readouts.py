@@ -1,7 +1,7 @@
 """The numbers beside the plot: both fits, how closely they agree, the estimates, and my line."""
 
 from likeline.document import sweeps
-from likeline.document.analysis import Analysis
+from likeline.document.analysis import SMALL, Analysis
 from likeline.reports.equation import equation
 from likeline.reports.numbers import UNDEFINED, number, with_error
 from likeline.stats.candidate import Candidate
@@ -11,7 +11,7 @@ from likeline.ui.panels.card import Card, Figure
 from likeline.ui.panels.my_line_sliders import MyLineSliders
 from likeline.ui.panels.panel import Panel
 from likeline.ui.panels.widgets import button, column, label, paint, say, tooltip
-from likeline.ui.plots.fits import best_name
+from likeline.ui.plots.fits import best_name, likeliest_route
 from likeline.ui.style import Style
 
 SSE = "Sum of squared errors (SSE)"
@@ -105,6 +105,12 @@ def _agreement(fit: Fit) -> tuple[str, bool]:
     return f"✓ Same {'line' if fit.form.straight else 'curve'}, to {shown} digits", True
 
 
+def _estimates_title(fit: Fit | None) -> str:
+    if fit is None or fit.std_errors is None:
+        return "Estimates"
+    return "Estimates ± posterior SD" if fit.penalised else "Estimates ± standard errors"
+
+
 def _estimates(analysis: Analysis, fit: Fit) -> list[Figure]:
     errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
     names = [
@@ -141,7 +147,7 @@ class Readouts(Panel):
         )
         self.stop = button("Stop", editor.stop_fitting, "Give up on this fit.")
         sliders = MyLineSliders(editor)
-        cards = (self.least_squares, self.likelihood, self.agreement, self.mine, sliders, self.estimates)
+        cards = (self.mine, sliders, self.least_squares, self.likelihood, self.agreement, self.estimates)
         self.setLayout(column(self.problem, self.stop, *cards, self.notes))
         editor.watch(self)
 
@@ -177,13 +183,13 @@ class Readouts(Panel):
         if fit or steady:
             self.least_squares.fill(
                 "Least squares",
-                written(fit and fit.least_squares),
+                written(fit.least_squares if fit else None),
                 _least_squares(fit) if fit else (),
                 steady=steady,
                 meaning="The line with the least SSE, found by factorising a matrix.",
             )
             title = best_name(fit) if fit else "Maximum likelihood"
-            likeliest = fit and (fit.best if fit.penalised else fit.maximum_likelihood or fit.best)
+            likeliest = likeliest_route(fit) if fit else None
             self.likelihood.fill(
                 title,
                 written(likeliest),
@@ -192,14 +198,14 @@ class Readouts(Panel):
                 meaning="The line with the greatest ℓ, found by climbing it.",
             )
             self.estimates.fill(
-                "Estimates ± standard errors" if fit and fit.std_errors is not None else "Estimates",
+                _estimates_title(fit),
                 "",
                 _estimates(analysis, fit) if fit else (),
                 steady=steady,
             )
             text, same = _agreement(fit) if fit else ("", False)
             self.agreement.setText(
-                "Refining…" if analysis.provisional and len(analysis.points.sample) > 2000 else text
+                "Refining…" if analysis.provisional and len(analysis.points.sample) > SMALL else text
             )
             paint(self.agreement, self.look.legible(self.look.truth if same else self.look.warning))
         if analysis.my_line:
@@ -225,7 +231,7 @@ class Readouts(Panel):
     def _my_figures(analysis: Analysis) -> list[Figure]:
         score, fit = analysis.my_score, analysis.shown_fit
         sse, level = (float(score.sse[0]), float(score.log_likelihood[0])) if score else (None, None)
-        about = "≈ " if score and score.provisional and len(analysis.points.sample) > 2000 else ""
+        about = "≈ " if score and score.provisional and len(analysis.points.sample) > SMALL else ""
         if fit is None:
             return [
                 Figure(SSE, number(sse), _SSE_MEANING),

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QGridLayout, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from likeline.document import edits, residuals, sweeps
 from likeline.document.analysis import Analysis
@@ -10,7 +10,7 @@ from likeline.document.transforms import TRANSFORMS
 from likeline.ui.editor import Editor
 from likeline.ui.panels.controls import number_columns
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import Choice, SceneSwitch, boxed, column, label, row, shared
+from likeline.ui.panels.widgets import Choice, SceneSwitch, boxed, column, grid, label, named, row, shared
 from likeline.ui.plots.added_variable_plot import AddedVariablePlot, predictor_index
 from likeline.ui.style import Style
 
@@ -21,7 +21,7 @@ _ERROR_KINDS = {"known": "known errors", "rescaled": "errors, rescaled", "weight
 class VariablesPanel(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.predictors = QListWidget(accessibleName="Predictors")
+        self.predictors = named(QListWidget(), "Predictors")
         self.predictors.itemChanged.connect(self._tick)
         self._columns: list[tuple[int, str]] = []
         self.response = Choice("y column", lambda index: self._change("Choose columns", y=index))
@@ -36,12 +36,11 @@ class VariablesPanel(Panel):
             "Applied before the fit. Error bars are carried along.",
         )
         self.errors = Choice("Error bars on y", self._choose_errors)
-        tip = "Known errors are trusted as they are. Rescaled ones, and weights, say only how the points compare."
+        tip = "Known errors are trusted as they are. Rescaled ones and weights only rank the points."
         self.error_kind = Choice(
             "What that column holds", lambda kind: self._change("Change the error bars", errors_are=kind), tip
         )
-        grid = QGridLayout(verticalSpacing=5)
-        grid.setContentsMargins(8, 8, 8, 4)
+        cells = grid(6, 5, margin=8)
         lines = (
             ("Predictors", self.predictors, None),
             (
@@ -62,19 +61,19 @@ class VariablesPanel(Panel):
             ("Error bars", self.errors, self.error_kind),
         )
         for down, (caption, first, second) in enumerate(lines):
-            grid.addWidget(label(caption), down, 0)
-            grid.addWidget(first, down, 1, 1, 1 if second else 2)
+            cells.addWidget(label(caption), down, 0)
+            cells.addWidget(first, down, 1, 1, 1 if second else 2)
             if second:
-                grid.addWidget(second, down, 2)
-        grid.setColumnStretch(1, 1)
-        grid.setColumnStretch(2, 1)
+                cells.addWidget(second, down, 2)
+        cells.setColumnStretch(1, 1)
+        cells.setColumnStretch(2, 1)
         self.added = Choice(
             "Predictor of the added-variable plot",
             lambda index: editor.change_scene("Choose a predictor", added_variable=index),
         )
         self._added_row = boxed(row(label("What is added by"), self.added, margin=8))
         self.plot = self.watched(AddedVariablePlot())
-        self.setLayout(shared(column(boxed(grid), self._added_row, self.plot, spacing=0), 0, 0, 1))
+        self.setLayout(shared(column(boxed(cells), self._added_row, self.plot, spacing=0), 0, 0, 1))
         editor.watch(self)
 
     def _change(self, step: str, **changes: object) -> None:

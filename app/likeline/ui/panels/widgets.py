@@ -3,7 +3,7 @@
 import html
 import math
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPalette, QResizeEvent
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -27,6 +28,8 @@ from likeline.document.document import Document, Span
 from likeline.reports.numbers import digits_to_resolve
 from likeline.tables.cells import format_date, parse_cell
 from likeline.ui.editor import Editor
+
+AnyWidget = TypeVar("AnyWidget", bound=QWidget)
 
 
 def label(text: str = "", *, wrap: bool = False, muted: bool = False) -> QLabel:
@@ -56,6 +59,22 @@ class LiveLabel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._label.setFixedSize(self.size())
+
+
+def named(widget: AnyWidget, spoken: str = "", name: str = "") -> AnyWidget:
+    """With a name for screen readers, and a stable one for tools."""
+    widget.setAccessibleName(spoken)
+    widget.setObjectName(name)
+    return widget
+
+
+def grid(across: int, down: int, margin: int = 0) -> QGridLayout:
+    """A grid with this much space between its columns and its rows."""
+    layout = QGridLayout()
+    layout.setHorizontalSpacing(across)
+    layout.setVerticalSpacing(down)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    return layout
 
 
 def tooltip(text: str) -> str:
@@ -134,7 +153,9 @@ class SceneSwitch(QCheckBox):
     """A check box that is one of the scene's switches."""
 
     def __init__(self, editor: Editor, field: str, text: str, tip: str, name: str = "") -> None:
-        super().__init__(text, toolTip=tooltip(tip), accessibleName=name or text)
+        super().__init__(text)
+        self.setToolTip(tooltip(tip))
+        self.setAccessibleName(name or text)
         self._editor, self._field = editor, field
         self.clicked.connect(
             lambda on: editor.change_scene(f"Switch {(name or text).lower()}", **{field: on})

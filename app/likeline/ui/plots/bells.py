@@ -8,6 +8,7 @@ from likeline.document.residuals import Residuals
 from likeline.ui.plots.ink import Ink
 
 MOST_BELLS = 15
+_MOST_BAR_CHARTS = 10
 _STATIONS = np.array([0.14, 0.38, 0.62, 0.86])
 
 
@@ -19,7 +20,7 @@ def _reach(ink: Ink, count: int) -> float:
 def draw_bells(ink: Ink, analysis: Analysis, terms: Residuals | None, *, strong: bool, marked: bool) -> None:
     """One at each point, marked with that point's density; with many points, a few along the line."""
     subject, count = analysis.subject, len(analysis.points.sample)
-    if terms is not None and 0 < count <= MOST_BELLS:
+    if terms is not None and 0 < count <= (_MOST_BAR_CHARTS if analysis.noise.discrete else MOST_BELLS):
         draw_at(ink, analysis, terms, marked=marked, strong=strong)
     elif subject is not None and count:
         x = ink.x.value(ink.x.start + _STATIONS * ink.x.length)
@@ -61,7 +62,7 @@ def _draw_densities(
     edge = colour if strong else ink.style.tint(colour, 0.75)
     gap = np.full((len(base), 1), np.nan)
     ink.curve(
-        np.hstack([outline_x, gap]).ravel(), np.hstack([outline_y, gap]).ravel(), edge, 2 if strong else 1
+        np.hstack([outline_x, gap]).ravel(), np.hstack([outline_y, gap]).ravel(), edge, 1.8 if strong else 1
     )
     if marked and terms.log_density is not None:
         y = ink.y.pixel(terms.y)
@@ -82,8 +83,8 @@ def _draw_bars(
         outcomes = noise.outcomes(float(mean))
         chances = np.exp(noise.log_density(outcomes, np.array([mean]), np.ones(1)))
         # Counts spread over many values, so their bars are stretched to stay visible.
-        lengths = reach * 1.3 * chances / (1.0 if len(outcomes) <= 2 else np.sqrt(chances.max()))
+        lengths = reach * 1.3 * chances / (1.0 if len(outcomes) <= 2 else chances.max() ** 0.8)
         top = ink.y.pixel(outcomes) - thickness / 2
-        ink.boxes([x, top, lengths, thickness], colour, 0.45 if strong else 0.28)
+        ink.boxes([x, top, lengths, thickness], colour, 0.55 if strong else 0.38)
         if marked:
             ink.boxes([x, top[outcomes == y], lengths[outcomes == y], thickness], colour)

@@ -9,6 +9,7 @@ from likeline.document import residuals
 from likeline.document.analysis import Analysis, same_subject
 from likeline.document.document import Document, Span
 from likeline.reports.equation import equation
+from likeline.stats.diagnostics import Influence
 from likeline.stats.sample import Array
 from likeline.ui.plots import bells, dots, fits, influence, story
 from likeline.ui.plots.cloud import Cloud, draw_pixels
@@ -53,6 +54,7 @@ class DataPlot(Plot):
         self._framed: Document | None = None
         self._steady = False
         self.zoomed = False
+        self._influence: tuple[Influence, np.ndarray] | None = None
 
     def prepare(self, analysis: Analysis) -> object:
         return (

@@ -113,7 +113,7 @@ class QqPlot(QuantilesPlot):
         super().__init__("qqPlot")
 
     def _frame(self, expected: Array, seen: Array, unit: str, noise: str) -> None:
-        self.pane.name(Labels("Q–Q plot: sorted residuals, against", x=f"What {noise} noise would give"))
+        self.pane.name(Labels("Q–Q plot: the sorted residuals", x=f"What {noise} noise would give"))
         self.pane.aim(
             *(
                 rounded_outwards(padded(residuals.extent(*both) or (-1.0, 1.0)))

@@ -1,5 +1,7 @@
 """The points themselves: fitted, excluded, altered, selected and under the pointer."""
 
+import math
+
 import numpy as np
 
 from likeline.document import residuals
@@ -34,7 +36,7 @@ def hovered_point(analysis: Analysis, attention: Attention) -> Point | None:
     if row is None or row >= analysis.document.data.size:
         return None
     point = analysis.point(row)
-    return point if np.isfinite([*point.x, point.y]).all() else None
+    return point if all(map(math.isfinite, (*point.x, point.y))) else None
 
 
 def hovered_terms(analysis: Analysis, attention: Attention) -> residuals.Residuals | None:
@@ -42,7 +44,7 @@ def hovered_terms(analysis: Analysis, attention: Attention) -> residuals.Residua
     point = hovered_point(analysis, attention)
     if point is None or analysis.points.index_of(point.row) is None:
         return None
-    return residuals.of_point(analysis, point)
+    return analysis.memo(("terms", point.row), lambda: residuals.of_point(analysis, point))
 
 
 def draw_error_bars(ink: Ink, x: Array, y: Array, spread: Array) -> None:

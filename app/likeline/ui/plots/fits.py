@@ -61,6 +61,11 @@ def best_name(fit: Fit) -> str:
     return "Most probable (MAP)" if fit.model.prior else "Maximum likelihood"
 
 
+def likeliest_route(fit: Fit) -> Candidate:
+    """Where the likelihood route ended, by its own solver."""
+    return fit.best if fit.penalised else fit.maximum_likelihood or fit.best
+
+
 def draw_bands(ink: Ink, analysis: Analysis, fit: Fit) -> None:
     scene, colour = analysis.scene, ink.style.likelihood
     if not (scene.confidence_band or scene.prediction_band) or not analysis.one_predictor:
@@ -107,14 +112,13 @@ def draw_fits(ink: Ink, analysis: Analysis, reveal: Reveal | None, *, strong: bo
             fit.best.with_theta(reveal.origin.theta + reveal.share * (fit.best.theta - reveal.origin.theta)),
         )
     else:
-        likeliest = fit.best if fit.model.prior else fit.maximum_likelihood or fit.best
-        dashed = trace(ink, likeliest)
+        dashed = trace(ink, likeliest_route(fit))
         solid = trace(ink, fit.least_squares) if fit.least_squares else (dashed[0][:0], dashed[1][:0])
     if strong:
         ink.curve(*dashed, style.glow, 12, 0.55)
     if analysis.one_predictor or fit.routes_coincide:
-        ink.curve(*solid, style.least_squares, 4.2 if fit.routes_coincide and not fit.model.prior else 2.8)
-    ink.curve(*dashed, style.likelihood, 2.8, dash="dashed")
+        ink.curve(*solid, style.least_squares, 3.6 if fit.routes_coincide and not fit.penalised else 2.6)
+    ink.curve(*dashed, style.likelihood, 3.6, dash="dashed")
 
 
 def handle_places(line: Candidate, x: Ruler, y: Ruler) -> Array:

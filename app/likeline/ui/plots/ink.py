@@ -1,7 +1,7 @@
 """Drawing in pixels, whole arrays at a time."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -12,12 +12,12 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from likeline.stats.sample import Array
 from likeline.ui.plots.projection import Ruler
-from likeline.ui.style import Style
+from likeline.ui.style import Style, with_hats
 
 Dash = Literal["solid", "dashed", "dotted", "dash-dot"]
 Shape = Literal["disc", "ring", "diamond", "square"]
 
-_PATTERNS = {"dashed": [3.2, 2.6], "dotted": [1.0, 2.0], "dash-dot": [5.0, 2.0, 1.0, 2.0]}
+_PATTERNS = {"dashed": [3.0, 2.4], "dotted": [1.0, 2.0], "dash-dot": [5.0, 2.0, 1.0, 2.0]}
 _SMOOTH = QPainter.RenderHint.Antialiasing
 
 
@@ -36,19 +36,19 @@ def pen_of(name: str, width: float, alpha: float = 1.0, dash: Dash = "solid") ->
     return pen
 
 
-@cache
-def _buffer(kind: type, fields: int) -> Any:
-    return PrimitiveArray(kind, fields)
+@lru_cache(maxsize=64)
+def _buffer(kind: type, fields: int, count: int) -> tuple[Array, Any, Any]:
+    buffer = PrimitiveArray(kind, fields)
+    buffer.resize(count)
+    return buffer.ndarray(), buffer.drawargs(), buffer
 
 
 def _packed(kind: type, columns: Sequence[Any]) -> Any:
     """Arguments for one of QPainter's array calls, without a Python object for each shape."""
-    buffer = _buffer(kind, len(columns))
-    buffer.resize(np.broadcast(*columns).size)
-    memory = buffer.ndarray()
+    memory, arguments, _ = _buffer(kind, len(columns), np.broadcast(*columns).size)
     for field, column in enumerate(columns):
         memory[:, field] = column
-    return buffer.drawargs()
+    return arguments
 
 
 def polygon_of(x: Array, y: Array) -> QPolygonF:
@@ -61,6 +61,9 @@ def polygon_of(x: Array, y: Array) -> QPolygonF:
 def draw_mark(painter: QPainter, at: QPointF, shape: Shape, radius: float, colour: str, paper: str) -> None:
     hollow = shape == "ring"
     painter.setPen(pen_of(colour if hollow else paper, max(radius * (0.36 if hollow else 0.2), 0.8)))
+    if radius < 3.5 and not hollow:  # in a crowd of small dots, rims would wash them out
+        painter.setPen(Qt.PenStyle.NoPen)
+        radius *= 0.9
     painter.setBrush(colour_of(paper if hollow else colour))
     if shape == "diamond":
         corners = [QPointF(1.3, 0), QPointF(0, 1.3), QPointF(-1.3, 0), QPointF(0, -1.3)]
@@ -101,7 +104,7 @@ class Ink:
         painter, pen = self.painter, self.pen(colour, width, alpha, dash)
         painter.setPen(pen)
         finite = np.isfinite(x + y)
-        if dash == "solid" and alpha == 1 and not self.style.for_print:
+        if dash == "solid" and alpha == 1 and pen.widthF() > 1 and not self.style.for_print:
             # Separate segments skip Qt's slow stroker; square caps hide the joints.
             joined = finite[1:] & finite[:-1]
             if joined.any():
@@ -109,10 +112,11 @@ class Ink:
                 capped.setCapStyle(Qt.PenCapStyle.SquareCap)
                 painter.setPen(capped)
                 painter.drawLines(*_packed(QLineF, [v[joined] for v in (x[:-1], y[:-1], x[1:], y[1:])]))
-        elif finite.all():
-            painter.drawPolyline(polygon_of(x, y))
-        else:
-            painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), pen)
+            return
+        gaps = np.flatnonzero(~finite).tolist()
+        for first, last in zip([-1, *gaps], [*gaps, len(x)], strict=True):
+            if last - first > 2:
+                painter.drawPolyline(polygon_of(x[first + 1 : last], y[first + 1 : last]))
 
     def line(
         self,
@@ -219,7 +223,7 @@ class Ink:
         """
         if not np.isfinite(x + y):
             return
-        style, inside = self.style, self.rect
+        style, inside, text = self.style, self.rect, with_hats(text)
         metrics, gap = style.metrics(size, bold=bold), 0.65 * style.em
         width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
         for across, down in anchors:

@@ -1,4 +1,4 @@
-"""The noise density above its negative log, the loss; with the residuals on both and the Gaussian beside them."""
+"""The noise density above its negative log, with the residuals on both and the Gaussian beside them."""
 
 from dataclasses import dataclass
 
@@ -36,7 +36,7 @@ def _spots(noise: Noise, x: Array, y: Array, mean: Array, scale: float) -> Spots
 
 
 def _of_points(noise: Noise, terms: Residuals) -> Spots:
-    """Continuous noise is shown in units of its scale. Counts and classes are shown against the prediction."""
+    """Continuous noise is shown in units of its scale; counts and classes, against the prediction."""
     if noise.discrete:
         return _spots(noise, terms.mean, terms.y, terms.mean, 1.0)
     assert terms.scale is not None
@@ -72,9 +72,7 @@ class LossPlot(Plot):
         else:
             x = np.sort(np.concatenate([x, np.clip(residuals.bell(noise)[0], *span)]))
             self._curves = [("", _spots(noise, x, x, np.zeros(len(x)), 1.0))]
-            # The Gaussian that least squares would fit to the same residuals.
-            width = float(np.sqrt(np.mean(self._points.x**2))) or 1.0
-            self._gaussians = [] if noise.quadratic else [_spots(Gaussian(), x, x, np.zeros(len(x)), width)]
+            self._gaussians = [] if noise.quadratic else [_spots(Gaussian(), x, x, np.zeros(len(x)), 1.0)]
         if moves:
             self._frame(noise, span)
         return None
@@ -99,6 +97,7 @@ class LossPlot(Plot):
         )
         self.loss_pane.name(Labels("Its negative log: the loss", x=name))
         peak = max(float(np.nanmax(spots.density)) for _, spots in self._curves)
+        peak = max(peak, 0.4)  # the Gaussian's
         cost = max((residuals.extent(self._points.loss) or (0.0, 1.0))[1] * 1.3, 3.0)
         self.density_pane.aim(span, rounded_outwards((-0.04 * peak, 1.12 * peak)))
         self.loss_pane.aim(span, rounded_outwards((-0.04 * cost, cost)))

@@ -26,7 +26,7 @@ def draw_losses(ink: Ink, terms: Residuals, colour: str, *, boxes: bool, strong:
     count = len(x)
     if boxes and count <= MOST_BOXES:
         height = np.abs(y - mean)
-        width = np.nan_to_num(np.minimum(height * (terms.box_width / np.abs(terms.residual)), 20_000))
+        width = np.fmax(np.minimum(height * (terms.box_width / np.abs(terms.residual)), 20_000), 0.0)
         # Each box goes on the side where the line runs away from it.
         rising = count < 2 or (mean[np.argmax(x)] <= mean[np.argmin(x)])
         left = np.where((y < mean) == rising, x - width, x)

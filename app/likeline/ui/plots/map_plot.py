@@ -79,7 +79,7 @@ class MapPlot(Plot):
             return [
                 Key("Likelihood", style.likelihood, "dashed"),
                 Key("Prior", style.truth),
-                Key("Posterior", style.ink),
+                Key("Posterior, sliced at the MAP" if chart.through else "Posterior", style.ink),
             ]
         kind = "slice" if chart.through else "profile" if len(chart.fit.names) > 2 else ""
         return [

@@ -49,7 +49,8 @@ class PathPlot(Plot):
         return None
 
     def describe(self) -> str:
-        return f"{len(self._slopes)} slopes shrink as the penalty grows; {int((self._slopes == 0).sum())} are now exactly zero."
+        zeros = int((self._slopes == 0).sum())
+        return f"{len(self._slopes)} slopes shrink as the penalty grows; {zeros} are now exactly zero."
 
     def _draw(self, ink: Ink) -> None:
         assert self.path is not None

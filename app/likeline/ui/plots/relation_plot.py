@@ -70,7 +70,7 @@ class RelationPlot(Plot):
         )
         if not self.analysis.scene.best_fit:
             return shape
-        return f"{shape} The best has SSE {number(fit.plain_sse)} and log-likelihood {number(fit.log_likelihood)}."
+        return f"{shape} The best has SSE {number(fit.plain_sse)} and ℓ {number(fit.log_likelihood)}."
 
     def _draw(self, ink: Ink) -> None:
         analysis, style = self.analysis, ink.style

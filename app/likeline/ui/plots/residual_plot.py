@@ -28,10 +28,13 @@ def _in_units_of_scale(analysis: Analysis) -> bool:
 
 
 def positions(analysis: Analysis, terms: Residuals) -> tuple[Array, Array]:
-    scaled = _in_units_of_scale(analysis) and terms.scale is not None
-    return terms.mean if _against_fitted(analysis) else terms.across, terms.residual / (
-        terms.scale if scaled else 1.0
-    )
+    unit = terms.scale if _in_units_of_scale(analysis) and terms.scale is not None else 1.0
+    return terms.mean if _against_fitted(analysis) else terms.across, terms.residual / unit
+
+
+def _error_bars(analysis: Analysis) -> Array | None:
+    drawn = analysis.points.variables.errors_are != "weights" and not _in_units_of_scale(analysis)
+    return analysis.points.sample.spread if drawn else None
 
 
 def of_places(analysis: Analysis, places: np.ndarray | slice) -> tuple[Array, Array]:
@@ -118,6 +121,7 @@ class ResidualPlot(Plot):
                 else 0.0
             )
             reach = max(*map(abs, found or (1.0,)), 0.0)
+            reach += 0.0 if _error_bars(analysis) is None else residuals.typical_spread(analysis)
             reach = 1.0 if reach <= floor else reach * 1.22
             span = self._leader.pane.spans[0] if self._leader and self._follows else padded(x or (0, 1))
             self.pane.aim(span, rounded_outwards((-reach, reach), 5))
@@ -175,6 +179,8 @@ class ResidualPlot(Plot):
                 4 if strong else 2 if count <= 60 else 1,
                 1.0 if count <= 60 else 0.5,
             )
+            if (bars := _error_bars(analysis)) is not None:
+                dots.draw_error_bars(ink, across, up, bars)
         if len(self.attention.selected):
             dots.draw_selection(
                 ink, *of_places(analysis, dots.places(analysis, self.attention.selected)), radius
@@ -204,7 +210,7 @@ class ResidualPlot(Plot):
 
     @staticmethod
     def _slid(picture: Picture, analysis: Analysis, subject: Candidate) -> tuple[np.ndarray, Ruler, Ruler]:
-        """The middle third of the picture, each column slid by how far the line has moved since it was made."""
+        """The picture's middle third, each column slid by how far the line has moved since."""
         height, width = picture.pixels.shape
         first, last = height // 3, height - height // 3
         window = Ruler((picture.y.along(last), picture.y.along(first)), last - first, 0)

@@ -92,7 +92,7 @@ def draw_story(
     step = (0.0 if ink.x.log else 1 / ink.x.per_unit, 0.0 if ink.y.log else 1 / ink.y.per_unit)
     draw_card(
         ink,
-        *corners[in_the_way],
+        *corners[int(in_the_way)],
         heading(analysis, point, step),
         lines(analysis, point, terms, ink.style) + more,
     )

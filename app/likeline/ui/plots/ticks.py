@@ -65,6 +65,10 @@ def ticks(span: Span, room: float, kind: AxisKind) -> Ticks:
     return _linear_ticks(low, high, max(step, 1) if kind == "whole" else step)
 
 
+def _power(exponent: int) -> str:
+    return "10" + str(exponent).translate(str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"))
+
+
 def _linear_ticks(low: float, high: float, step: float) -> Ticks:
     counts = range(math.ceil(low / step), math.floor(high / step) + 1)
     remarks, offset = [], 0.0
@@ -75,7 +79,7 @@ def _linear_ticks(low: float, high: float, step: float) -> Ticks:
     needs_unit = largest >= 1e5 or step < 1e-3
     unit = 10.0 ** (3 * math.floor(math.log10(largest) / 3)) if needs_unit else 1.0
     if needs_unit:
-        remarks.append("× " + number(unit, 1).removeprefix("1×"))
+        remarks.append("× " + (number(unit, 1) if 1e-3 <= unit <= 1e3 else _power(round(math.log10(unit)))))
     if offset:
         remarks.append(f"{'+' if offset > 0 else '−'} {number(abs(offset), 15, trim=True)}")
     decimals = max(0, -math.floor(math.log10(step / unit) + 1e-9))
@@ -96,7 +100,11 @@ def _log_ticks(low: float, high: float, room: float) -> Ticks:
     factors = (1, 2, 5) if (high - low) * 3.3 <= room else (1,)
     powers = range(math.floor(low / step) * step, math.ceil(high) + 1, step)
     values = [factor * 10.0**power for power in powers for factor in factors]
-    marks = ((math.log10(value), number(value, 1).removeprefix("1×")) for value in values)
+    as_powers = factors == (1,) and (low < -4 or high >= 6)
+    marks = (
+        (math.log10(value), _power(round(math.log10(value))) if as_powers else number(value, 1))
+        for value in values
+    )
     return Ticks(tuple(mark for mark in marks if low <= mark[0] <= high))
 
 

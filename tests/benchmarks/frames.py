@@ -1,0 +1,163 @@
+"""One drag frame: mouse event → refit → every visible view painted, in a 1600×900 window.
+
+python packaging/dev.py bench frames [GROUP ...]
+"""
+
+import gc
+import os
+import sys
+import tempfile
+import time
+from dataclasses import replace
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["LIKELINE_HOME"] = tempfile.mkdtemp()
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF
+
+from likeline.document.document import Scene, View
+from likeline.stats.curves.named import NAMED_CURVES
+from likeline.stats.curves.registry import parse_curve
+from likeline.stats.noises.registry import noise_choices, parse_noise
+from likeline.stats.sample import Sample
+from likeline.ui.application import start_qt
+from tests.benchmarks.stock import StockWindow
+from tests.ui.driver import LEFT, NO_BUTTON, Driver, mouse, points
+
+SIZE, FRAMES, ROUNDS = (1600, 900), 40, 3
+TRUE = {
+    "A": 3,
+    "k": 0.3,
+    "tau": 4,
+    "c": 1,
+    "a": 2,
+    "b": 0.7,
+    "L": 6,
+    "x0": 5,
+    "V_max": 8,
+    "K_m": 2,
+    "mu": 5,
+    "w": 1.2,
+    "T": 3,
+    "phi": 0.4,
+}
+application = start_qt()
+
+
+def made_up(n, curve="line", noise="gaussian", panel="curves", my_line=False, **setup):
+    rng = np.random.default_rng(n)
+    x = rng.uniform(0.2, 10, n)
+    mean = 2 + 0.5 * x
+    if curve in NAMED_CURVES:
+        form = parse_curve(curve).bind(Sample((x,), x), {})
+        mean = form.values(np.array([TRUE[name] for name in form.names], float), (x,))
+    model = parse_noise(noise)
+    y = model.draw(rng, model.link.mean(0.35 * x - 1.5) if model.discrete else mean, 0.15 * mean.std() + 0.3)
+    document = points(x, y, scene=Scene(show_my_line=my_line), curve=curve, noise=noise, **setup)
+    return replace(document, view=View(panel=panel))
+
+
+def timed(widget, start, sway=(25, 45)):
+    """Milliseconds for each frame of a drag in a small loop."""
+    times = []
+    for frame in range(FRAMES):
+        at = QPointF(start) + QPointF(sway[0] * np.sin(frame / 5 + 1), sway[1] * np.sin(frame / 7 + 0.5))
+        began = time.perf_counter()
+        mouse(widget, QEvent.Type.MouseMove, at, NO_BUTTON, LEFT)
+        for _ in range(2):  # the scene turns its dirty items into a repaint one pass later
+            application.processEvents()
+        times.append(time.perf_counter() - began)
+    return [1000 * seconds for seconds in times[5:]]
+
+
+def stock_frames():
+    document = made_up(30)
+    window = StockWindow(*(column.base for column in document.data.columns))
+    window.resize(*SIZE)
+    window.show()
+    times = timed(window.viewport(), QPointF(400, 300))
+    window.close()
+    return times
+
+
+def our_frames(document, grab):
+    app = Driver(document, SIZE)
+    widget, sway = app.plot, (25, 45)
+    if grab == "point":
+        sample = app.editor.analysis.points.sample
+        middle = int(np.abs(sample.x[0] - 5).argmin())
+        start = app.pixel(sample.x[0][middle], sample.y[middle])
+    elif grab == "my line":
+        at = app.plot.handle_places()[-1:]
+        start = app.pixel(at[0], app.editor.analysis.my_line((at,))[0])
+    else:
+        widget, sway = app.window.tabs.panels["prior"].strength.bar, (60, 0)
+        start = QPointF(app.slider_place(widget))
+    before = app.editor.document
+    app.press(start, widget)
+    times = timed(widget, start, sway)
+    moved = {"point": "data", "my line": "scene", "λ": "setup"}[grab]
+    assert getattr(app.editor.document, moved) != getattr(before, moved), "the drag missed"
+    app.release(start, widget)
+    app.discard()
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return times
+
+
+def case(n, grab="point", **options):
+    return lambda: our_frames(made_up(n, my_line=grab == "my line", **options), grab)
+
+
+NOISES = [noise.spec for noise in noise_choices()]
+# The first case of a group is what the others are measured against.
+GROUPS = {
+    "small": {
+        "stock pyqtgraph, 30 points": stock_frames,
+        "a point, 30 points": case(30),
+        "my line, 30 points": case(30, "my line"),
+    },
+    "large": {
+        "a point, 30 points": case(30),
+        "a point, 100,000 points": case(10**5),
+        **{
+            f"{grab}, 10⁶ points, {name}": case(10**6, grab, **{kind: name})
+            for kind, name in [
+                ("curve", "line"),
+                ("curve", "poly:5"),
+                ("curve", "decay"),
+                *(("noise", spec) for spec in NOISES[1:]),
+            ]
+            for grab in ("point", "my line")[: 1 if name in ("decay", "bernoulli") else 2]
+        },
+    },
+    "noise": {f"{spec}, 200 points, map showing": case(200, noise=spec, panel="map") for spec in NOISES},
+    "curves": {f"{spec}, 200 points": case(200, curve=spec) for spec in ("line", "poly:10", *NAMED_CURVES)},
+    "prior": {
+        "a point, line, 200 points": case(200),
+        **{
+            f"λ, {spec}, degree 12": case(200, "λ", curve="poly:12", prior=spec, panel="prior")
+            for spec in ("ridge:0.01", "lasso:0.1")
+        },
+    },
+}
+
+
+def main():
+    gc.disable()
+    for name in sys.argv[1:] or GROUPS:
+        medians = {label: [] for label in GROUPS[name]}
+        for _ in range(ROUNDS):  # interleaved, so that a busy spell slows every case alike
+            for label, run in GROUPS[name].items():
+                medians[label].append(np.median(run()))
+                gc.collect()
+        first = np.median(next(iter(medians.values())))
+        for label, found in medians.items():
+            ratio = np.median(found) / first
+            against = f"{1 / ratio:.1f}× faster" if ratio < 0.5 else f"{ratio:.2f}×"
+            print(f"{label:44} {np.median(found):6.1f} ms  {against}", flush=True)
+        print()
+
+
+if __name__ == "__main__":
+    main()
