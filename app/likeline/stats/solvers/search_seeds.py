@@ -198,7 +198,9 @@ class Seeds:
             self._settle(base, self._moderate)
             self._settle(exponent, self._changing)
         else:
-            aim = np.exp(self._changing(self._probed(exponent)))
+            rate = self._changing(self._probed(exponent))
+            # Where x is tiny, no base that a float can hold changes much across it.
+            aim = np.where(np.abs(rate) < 300, np.exp(rate), self._decades(-3, 3))
             if (
                 base.op in ("+", "-")
                 and len(terms := sorted(base.terms(), key=lambda t: self._is_open(t[0]))) == 2
