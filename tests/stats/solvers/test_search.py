@@ -134,3 +134,10 @@ def test_warm_refinement_reaches_what_a_fresh_search_does():
     before = starts("decay", x, y)[0]
     y[4] += 1
     assert refine(*bind("decay", x, y), before) == pytest.approx(starts("decay", x, y)[0], rel=1e-10)
+
+
+def test_warm_refinement_crosses_the_thin_valley_that_timestamps_make():
+    x = np.arange(12.0)
+    y = np.random.default_rng(0).normal(x)
+    found = refine(*bind("a*x + b", x + 1.7e12, y), np.array([1.3, -1.3 * 1.7e12]))
+    assert found[0] == pytest.approx(np.polyfit(x, y, 1)[0], rel=1e-3)

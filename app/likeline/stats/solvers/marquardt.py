@@ -134,5 +134,5 @@ def refine(
         slopes = form.jacobian(thetas[0], sample.x).T * weights
         return residuals[None], slopes[None], np.array([EPSILON])
 
-    found = descend(linearise, theta[None], iterations, tolerance, 1e-9, checkpoint)
+    found = descend(linearise, theta[None], iterations, tolerance, _LEAST_DAMPING, checkpoint)
     return found.thetas[0] if found.converged[0] else None
