@@ -108,3 +108,14 @@ def test_reach_is_the_standard_error_and_is_usable_without_one():
     assert Landscape(fitted(sample_of([], []), sigma=1.0, prior="normal:3,2")).reach(
         1, held=True
     ) == pytest.approx(2)
+
+
+@pytest.mark.parametrize("noise", ["huber", "student-t:4"])
+def test_a_draft_map_keeps_a_valley_that_is_thinner_than_its_knots(noise):
+    sample = drawn(noise, 200)
+    found = fitted(sample_of(sample.x[0] + 15, sample.y), "line", noise)
+    landscape = Landscape(found)
+    axes = axis(landscape, 0), axis(landscape, 1)
+    draft, exact = (landscape.grid((0, 1), *axes, through=None, draft=flag) for flag in (True, False))
+    near = exact.log_likelihood > found.log_likelihood - 6
+    assert draft.log_likelihood[near] == pytest.approx(exact.log_likelihood[near], abs=0.5)

@@ -48,6 +48,7 @@ def _sparsity(points: Points, peak: Peak, noise: Kinked, climber: Climber) -> fl
     if n < 3:
         return assumed
     window = (1.5 * 1.96**2 * math.exp(-z * z) / (2 * math.pi) / (2 * z * z + 1) / n) ** (1 / 3)
+    window = min(window, 0.2)  # among few points it would reach into the tails
     low = min(max(round((tau - window) * (n + 1)) - 1, 0), n - 2)
     high = min(max(round((tau + window) * (n + 1)) - 1, low + 1), n - 1)
     residuals.partition(low)

@@ -243,7 +243,7 @@ class Landscape:
         sse = self._sse(others, draft, checkpoint) if parted else at.sse
         if coarse:
             return Grid(
-                _fill_grid(down, sse, across), _fill_grid(down, at.log_likelihood, across), None, True
+                _fill_grid(down, sse, across), self._filled(down, at.log_likelihood, across), None, True
             )
         log_prior = fit.log_prior(thetas)
         rough = draft and not fit.from_sums and (profile or at.approximate or at.rough)
@@ -253,6 +253,14 @@ class Landscape:
             None if log_prior is None else log_prior.reshape(shape),
             rough or fit.provisional,
         )
+
+    def _filled(self, down: Array, heights: Array, across: Array) -> Array:
+        """ℓ between the knots. With a free scale it is the squared scale that is nearly quadratic."""
+        fit, top = self.fit, self.fit.log_likelihood
+        if top is None or not (fit.form.linear and fit.model.estimates_scale):
+            return _fill_grid(down, heights, across)
+        variances = _fill_grid(down, np.exp((top - heights) * (2 / fit.n)), across)
+        return top - fit.n / 2 * np.log(np.maximum(variances, 1.0))
 
     @np.errstate(all="ignore")
     def place(

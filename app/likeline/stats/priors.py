@@ -111,6 +111,13 @@ class Shrinkage(Prior):
     def strength(self) -> float:
         return self.value
 
+    def log_density(self, coefficients: Array, sigma: float) -> Array:
+        flat = np.zeros(coefficients.shape[:-1])
+        return self._log_density(coefficients, self.width(sigma)) if self.value else flat
+
+    @abstractmethod
+    def _log_density(self, slopes: Array, width: float) -> Array: ...
+
     @abstractmethod
     def _slopes(self, problem: _Standardised, start: Array | None) -> tuple[Array | None, Array]:
         """The penalised slopes, and a triangle with about the curvature of the penalised SSE."""
@@ -149,10 +156,8 @@ class Ridge(Shrinkage):
     def width(self, sigma: float) -> float:
         return sigma / math.sqrt(self.value) if self.value else math.inf
 
-    def log_density(self, coefficients: Array, sigma: float) -> Array:
-        if not self.value:
-            return np.zeros(coefficients.shape[:-1])
-        return _normal_log_density(coefficients, np.full(coefficients.shape[-1], self.width(sigma)))
+    def _log_density(self, slopes: Array, width: float) -> Array:
+        return _normal_log_density(slopes, np.full(slopes.shape[-1], width))
 
     def _slopes(self, problem: _Standardised, start: Array | None) -> tuple[Array, Array]:
         upper = problem.ridge_triangle(self.value)
@@ -169,13 +174,8 @@ class Lasso(Shrinkage):
     def width(self, sigma: float) -> float:
         return sigma * sigma / self.value if self.value else math.inf
 
-    def log_density(self, coefficients: Array, sigma: float) -> Array:
-        if not self.value:
-            return np.zeros(coefficients.shape[:-1])
-        width = self.width(sigma)
-        return np.asarray(
-            -np.abs(coefficients).sum(axis=-1) / width - coefficients.shape[-1] * np.log(2 * width)
-        )
+    def _log_density(self, slopes: Array, width: float) -> Array:
+        return np.asarray(-(np.abs(slopes) / width + np.log(2 * width)).sum(axis=-1))
 
     def _slopes(self, problem: _Standardised, start: Array | None) -> tuple[Array | None, Array]:
         slopes = lasso(problem.matrix, problem.target, self.value, start)

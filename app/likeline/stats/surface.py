@@ -19,6 +19,7 @@ from likeline.stats.solvers.sums import invert
 SMALL = 500
 _DRAFT_POINTS = 200
 _CAREFUL_POINTS = 8000
+_BATCH = 60_000  # residuals held at once
 # In scales, the change in the curve at which the subsample takes over from the quadratic.
 _HANDOVER = 0.25
 
@@ -83,7 +84,9 @@ class Surface:
         if fit.model.estimates_scale and len(residuals) < fit.n:
             own = float(best_scales(noise, residuals, scale, self._floor))
         tried = np.append(scales * (own / scale), own)
-        depths = np.log(tried) + noise.rho(residuals / tried[:, None]).mean(axis=1)
+        batches = np.array_split(tried, min(len(tried), len(tried) * len(residuals) // _BATCH + 1))
+        losses = [noise.rho(residuals / batch[:, None]).mean(axis=1) for batch in batches]
+        depths = np.log(tried) + np.concatenate(losses)
         return np.asarray(height - fit.n * (depths[:-1] - depths[-1]))
 
     def _from_sums(self, thetas: Array) -> Heights:
@@ -97,7 +100,7 @@ class Surface:
         return Heights(sse, fit.ceiling - fit.n / 2 - fit.n / 2 * np.log(variance), np.sqrt(variance))
 
     def _direct(self, thetas: Array, points: Points, checkpoint: Checkpoint, rough: bool) -> Heights:
-        batch = max(60_000 // len(points), 1)
+        batch = max(_BATCH // len(points), 1)
         parts = [
             self._batch(thetas[i : i + batch], points, checkpoint, rough)
             for i in range(0, len(thetas), batch)

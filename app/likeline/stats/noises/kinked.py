@@ -25,8 +25,7 @@ class Kinked(Continuous):
 
     def rho(self, z: Array) -> Array:
         above = self.steepness * self.tau
-        loss: Array = np.maximum(z * above, z * (above - self.steepness))
-        return loss
+        return np.asarray(np.maximum(z * above, z * (above - self.steepness)))
 
     def bend(self, z: Array) -> tuple[Array, Array]:
         return self.steepness * (self.tau - (z < 0)), np.zeros(z.shape)
@@ -35,7 +34,7 @@ class Kinked(Continuous):
         tau, share = self.tau, np.asarray(p, dtype=float)
         with np.errstate(divide="ignore"):
             below, above = np.log(share / tau) / (1 - tau), -np.log((1 - share) / (1 - tau)) / tau
-        return np.where(share < tau, below, above) / self.steepness
+        return np.asarray(np.where(share < tau, below, above) / self.steepness)
 
 
 @dataclass(frozen=True)
