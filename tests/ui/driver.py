@@ -125,17 +125,24 @@ class Driver:
 
     def push(self, text, within=None):
         """Click the visible button or check box that has this text."""
-        (found,) = [
-            b
-            for b in (within or self.window).findChildren(QAbstractButton)
-            if b.isVisible() and text in b.text()
+        buttons = [
+            button for button in (within or self.window).findChildren(QAbstractButton) if button.isVisible()
         ]
-        QTest.mouseClick(found, LEFT, pos=QPoint(8, found.height() // 2))
+        (found,) = [
+            button
+            for button in buttons
+            if text in button.text().replace("&", "") or text == button.accessibleName()
+        ]
+        self.push_button(found)
+
+    def push_button(self, button):
+        QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
         self.settle()
 
     def choose(self, combo, text):
         """Open a drop-down list and pick an entry with the keyboard."""
-        index = next(i for i in range(combo.count()) if combo.itemText(i).startswith(text))
+        starting = [place for place in range(combo.count()) if combo.itemText(place).startswith(text)]
+        index = min(starting, key=lambda place: len(combo.itemText(place)))
         combo.showPopup()
         QTest.keyClick(combo.view(), Qt.Key.Key_Home)
         for _ in range(index):
@@ -155,6 +162,11 @@ class Driver:
 
     def slide(self, slider, share):
         self.drag(self.slider_place(slider.bar), self.slider_place(slider.bar, share), slider.bar)
+
+    def entries(self, title):
+        menu = self.window.commands.menus[title]
+        menu.aboutToShow.emit()
+        return menu.actions()
 
     def menu(self, title, text):
         """Pick an entry of a menu, or of one of its submenus, by the start of its text."""

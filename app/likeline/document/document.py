@@ -81,12 +81,12 @@ class Sampling:
     """A repeated-sampling experiment. With the seed, these settle every sample."""
 
     source: Literal["truth", "bootstrap"] = "truth"
-    parameters: Theta | None = None  # of the true curve; None takes the best fit's
+    parameters: tuple[float | None, ...] = ()  # of the true curve; any not given are the best fit's
     scale: float | None = None  # likewise
     n: int | None = None  # None takes the data's own x values
     seed: int = 1
     count: int = 0
-    shown: str = "parameter"
+    shown: Literal["estimates", "intervals", "variance", "corrected", "race"] = "estimates"
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,10 @@ class Style:
         return replace(self, scale=self.scale * factor, weight=self.weight * weight)
 
     def font(self, size: float = 1.0, *, bold: bool = False) -> QFont:
-        return _font(round(BASE_PIXELS * self.scale * size), bold)
+        return _font(round(BASE_PIXELS * self.scale * size), bold, self.for_print)
 
     def metrics(self, size: float = 1.0, *, bold: bool = False) -> QFontMetricsF:
-        return _metrics(round(BASE_PIXELS * self.scale * size), bold)
+        return _metrics(round(BASE_PIXELS * self.scale * size), bold, self.for_print)
 
     @property
     def em(self) -> float:
@@ -56,17 +56,20 @@ def with_hats(text: str) -> str:
 
 
 @cache
-def _font(pixels: int, bold: bool) -> QFont:
+def _font(pixels: int, bold: bool, for_print: bool) -> QFont:
     font = QFont(QGuiApplication.font().family())
     font.setPixelSize(pixels)
     font.setBold(bold)
-    font.setFeature(QFont.Tag("tnum"), 1)  # digits of one width, so that readouts do not jitter
+    if for_print:  # letters fitted to the screen's pixels are spaced unevenly once enlarged
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    else:
+        font.setFeature(QFont.Tag("tnum"), 1)  # digits of one width, so that readouts do not jitter
     return font
 
 
 @cache
-def _metrics(pixels: int, bold: bool) -> QFontMetricsF:
-    return QFontMetricsF(_font(pixels, bold))
+def _metrics(pixels: int, bold: bool, for_print: bool) -> QFontMetricsF:
+    return QFontMetricsF(_font(pixels, bold, for_print))
 
 
 @cache

@@ -8,7 +8,8 @@ from likeline.document import edits, sweeps
 from likeline.document.analysis import Analysis
 from likeline.document.data import Data
 from likeline.document.document import Document
-from likeline.stats.curves.formula import Formula
+from likeline.stats.curves.base import Curve
+from likeline.stats.curves.formula import Formula, FormulaForm
 from likeline.stats.curves.registry import HIGHEST_DEGREE, Polynomial, curve_choices
 from likeline.stats.noises.registry import noise_choices, parse_noise
 from likeline.stats.outcome import SpecError
@@ -22,6 +23,12 @@ _TYPED = "formula"
 
 def number_columns(data: Data) -> list[tuple[int, str]]:
     return [(index, column.name) for index, column in enumerate(data.columns) if column.kind != "text"]
+
+
+def shown_curve(analysis: Analysis) -> Curve:
+    """As it is fitted: a named curve may measure x from a round number near the data."""
+    form = analysis.template.form if analysis.template else None
+    return form.curve if isinstance(form, FormulaForm) else analysis.fitted.model.curve
 
 
 class Control(Panel):
@@ -90,7 +97,8 @@ class CurveControl(Control):
         if spec != _TYPED:
             self.apply("Change the curve", curve=spec)
             return
-        curve, count = self.editor.analysis.fitted.model.curve, len(self.editor.document.variables.x)
+        analysis, count = self.editor.analysis, len(self.editor.document.variables.x)
+        curve = shown_curve(analysis)
         plane = " + ".join(["a", *(f"b{index}*x{index}" for index in range(1, count + 1))])
         self.apply(
             "Type a formula",

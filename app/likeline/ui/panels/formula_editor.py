@@ -11,6 +11,7 @@ from likeline.stats.curves.formula import Formula, parse_formula
 from likeline.stats.outcome import SpecError
 from likeline.ui import typeset
 from likeline.ui.editor import Editor
+from likeline.ui.panels.controls import shown_curve
 from likeline.ui.panels.panel import Panel
 from likeline.ui.panels.widgets import (
     NumberBox,
@@ -109,7 +110,7 @@ class FormulaEditor(Panel):
         self._set(index, value if hold else None, hold)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        curve, setup = analysis.fitted.model.curve, analysis.document.setup
+        curve, setup = shown_curve(analysis), analysis.document.setup
         if steady or not isinstance(curve, Formula):
             return
         if curve.formula != self._shown:

@@ -146,8 +146,8 @@ class Readouts(Panel):
             tooltip("Two separate solvers: one factorises a matrix to minimise SSE, and the other climbs ℓ.")
         )
         self.stop = button("Stop", editor.stop_fitting, "Give up on this fit.")
-        sliders = MyLineSliders(editor)
-        cards = (self.mine, sliders, self.least_squares, self.likelihood, self.agreement, self.estimates)
+        self.sliders = MyLineSliders(editor)
+        cards = (self.mine, self.sliders, self.least_squares, self.likelihood, self.agreement, self.estimates)
         self.setLayout(column(self.problem, self.stop, *cards, self.notes))
         editor.watch(self)
 

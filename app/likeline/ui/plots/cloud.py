@@ -31,7 +31,8 @@ class Picture:
 
 
 def render(source: Source, count: int, x: Ruler, y: Ruler, style: Style, checkpoint: Checkpoint) -> Picture:
-    width, height = max(round(x.length / style.scale), 1), max(round(y.length / style.scale), 1)
+    cell = style.scale / (2 if style.for_print else 1)
+    width, height = max(round(x.length / cell), 1), max(round(y.length / cell), 1)
     x, y = Ruler(x.span, 0, width, x.log), Ruler(y.span, height, 0, y.log)
     counts = np.zeros((height + 2) * (width + 2), np.int32)
     for start in range(0, count, _CHUNK):
@@ -69,6 +70,7 @@ def draw_pixels(ink: Ink, pixels: np.ndarray, x: Ruler, y: Ruler) -> None:
     height, width = pixels.shape
     image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied)
     ink.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    ink.painter.setBrush(QColor(ink.style.data))  # in a PDF, an image takes the brush's opacity
     ink.painter.drawImage(
         QRectF(left, top, right - left, bottom - top), image.copy() if ink.style.for_print else image
     )

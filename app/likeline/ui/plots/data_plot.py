@@ -1,6 +1,7 @@
 """The main plot: the points, the fits, and each point's residual, loss and density."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF, Signal
@@ -19,6 +20,7 @@ from likeline.ui.plots.pane import Labels
 from likeline.ui.plots.plot import Key, Plot
 from likeline.ui.plots.posterior import draw_posterior_lines
 from likeline.ui.plots.ticks import AxisKind, padded
+from likeline.ui.style import PRINT
 
 _EMPTY: Span = (0.0, 10.0)
 
@@ -49,12 +51,20 @@ class DataPlot(Plot):
         self.reveal: fits.Reveal | None = None
         self.rubber_band: QRectF | None = None
         self.underlay: Callable[[Ink], None] | None = None  # lines that a panel adds, such as a fan of fits
+        self.underlay_keys: list[Key] = []
         self.fixed_handles: Array | None = None
         self.cloud = Cloud(self, self.redraw)
         self._framed: Document | None = None
         self._steady = False
         self.zoomed = False
         self._influence: tuple[Influence, np.ndarray] | None = None
+
+    def twin(self) -> "DataPlot":
+        made = DataPlot()
+        made.underlay = self.underlay
+        in_print = {colour: getattr(PRINT, meaning) for meaning, colour in vars(self.look).items()}
+        made.underlay_keys = [replace(key, colour=in_print[key.colour]) for key in self.underlay_keys]
+        return made
 
     def prepare(self, analysis: Analysis) -> object:
         return (
@@ -68,7 +78,7 @@ class DataPlot(Plot):
         self._steady = steady
         self._terms = None if dots.is_crowded(analysis) else residuals.of_sample(analysis)
         self._influence = influence.measure(analysis)
-        keys = fits.keys(analysis, self.look, self.detailed)
+        keys = fits.keys(analysis, self.look, self.detailed) + self.underlay_keys
         if analysis.scene.influence and analysis.shown_fit:
             keys += [Key("Cook’s distance", self.look.warning, shape="ring")]
             keys += (

@@ -10,6 +10,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
+from likeline.reports.escaping import one_line
 from likeline.stats.sample import Array
 from likeline.ui.plots.projection import Ruler
 from likeline.ui.style import Style, with_hats
@@ -163,7 +164,11 @@ class Ink:
             else Qt.PenStyle.NoPen
         )
         painter.setBrush(colour_of(colour, alpha) if alpha else Qt.BrushStyle.NoBrush)
-        painter.drawRects(*_packed(QRectF, frames))
+        if self.style.for_print:  # a PDF would join them in one path, with holes where they overlap
+            for frame in np.broadcast(*frames):
+                painter.drawRect(QRectF(*map(float, frame)))
+        else:
+            painter.drawRects(*_packed(QRectF, frames))
         painter.setRenderHint(_SMOOTH)
 
     def fill(self, x: Array, y: Array, colour: str, alpha: float) -> None:
@@ -252,7 +257,7 @@ class Ink:
     ) -> None:
         self.painter.setFont(self.style.font(size, bold=bold))
         self.painter.setPen(colour_of(self.style.legible(colour) if colour else self.style.muted))
-        self.painter.drawText(QPointF(x, baseline), text)
+        self.painter.drawText(QPointF(x, baseline), one_line(text))
 
     def message(self, text: str, *, at_top: bool = False) -> None:
         """A sentence where the picture would be."""

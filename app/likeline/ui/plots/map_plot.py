@@ -91,7 +91,7 @@ class MapPlot(Plot):
         grid, fit, drops = terrain.grid, chart.fit, chart.drops()
         on_map = chart.through is None and not fit.penalised
         top = fit.log_likelihood if on_map and fit.log_likelihood is not None else _top(grid.log_likelihood)
-        self._likelihood = (
+        self.likelihood_contours = (
             contour_lines(terrain, grid.log_likelihood, [top - drop for drop in drops]) if fit.n else []
         )
         self._sse, self._prior, self._posterior = [], [], []
@@ -136,7 +136,7 @@ class MapPlot(Plot):
             draw_shading(ink, self._traced, self._strength)
             draw_contours(ink, self._sse, style.least_squares, 2.6 if chart.fit.routes_coincide else 1.6)
             draw_contours(ink, self._prior, style.truth, 1.6)
-            draw_contours(ink, self._likelihood, style.likelihood, 1.6, "dashed")
+            draw_contours(ink, self.likelihood_contours, style.likelihood, 1.6, "dashed")
             draw_contours(ink, self._posterior, style.ink, 1.6)
         if self.walk is not None and len(self.walk.thetas) > 1:
             self._draw_walk(ink, self.walk, analysis.scene.descent.method)
@@ -151,7 +151,7 @@ class MapPlot(Plot):
             if ink.rect.contains(x, y):
                 ink.label(x, y, "my line", style.mine, AROUND, bold=True)
         if analysis.scene.best_fit and not chart.fit.penalised:
-            for name, line in zip(self._names, self._likelihood, strict=False):
+            for name, line in zip(self._names, self.likelihood_contours, strict=False):
                 x, y = ink.x.pixel(line[:, 0]), ink.y.pixel(line[:, 1])
                 inside = np.flatnonzero(ink.x.shows(x, -20) & ink.y.shows(y, -8))
                 if len(inside):

@@ -61,6 +61,8 @@ class Pane:
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)
+        # In SVG its clip would stay in force, and cut off the axis names.
+        self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
         self._axes = {side: pg.AxisItem(side) for side in ("left", "bottom")}
         self.canvas = Canvas(self._paint)
         for item in (self.box, *self._axes.values(), self.canvas):

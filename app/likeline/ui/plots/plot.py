@@ -1,7 +1,10 @@
 """What every plot shares: stacked panes with fixed margins, names, a legend, and a way in for input."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
@@ -30,6 +33,17 @@ class Key:
     own_line: bool = False  # for text that changes as the user drags
 
 
+def legend_lines(text: str, style: Style, width: float) -> list[str]:
+    """On screen a legend's entry is cut short. In print it wraps, so that no term of an equation is lost."""
+    metrics, lines = style.metrics(_LEGEND_SIZE), [""]
+    for word in re.split(r"(?<![±+−×])(?= [^±×])(?! 10[⁰¹²³⁴-⁹⁻])", text) if style.for_print else [text]:
+        if lines[-1] and metrics.horizontalAdvance(lines[-1] + word) > width:
+            lines.append(word.lstrip())
+        else:
+            lines[-1] += word
+    return [metrics.elidedText(line, Qt.TextElideMode.ElideRight, width + 1) for line in lines]
+
+
 class Input:
     """What a plot does with the pointer and the keyboard. By default, nothing."""
 
@@ -53,6 +67,16 @@ class Plot(pg.GraphicsView):
 
     title = ""
     named_y_axis = False  # a rotated name, for plots with the width to spare
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        plot: Self = super().__new__(cls)
+        plot._make_again = partial(cls, *args, **kwargs)
+        return plot
+
+    def twin(self) -> Self:
+        """A new plot like this one, for an export. Override it to pass on whatever a panel has set."""
+        made: Self = self._make_again()
+        return made
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -160,6 +184,8 @@ class Plot(pg.GraphicsView):
             if x > left and (key.own_line or x + width - em > self.width() - right):
                 x, y = left, y + 1.35 * em
             self._key_places.append(QPointF(x, y + 0.675 * em))
+            if self.look.for_print:
+                y += 1.35 * em * (len(legend_lines(key.text, self.look, self.width() - x - 2.3 * em)) - 1)
             x = float("inf") if key.own_line else x + width
         self._header = round(y + 1.35 * em) if self._keys else 0
 
@@ -221,7 +247,7 @@ class Plot(pg.GraphicsView):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(2, 2, -2, -2), 4, 4)
 
     def _paint_legend(self, painter: QPainter) -> None:
-        ink, em, metrics = self._ink(painter), self.look.em, self.look.metrics(_LEGEND_SIZE)
+        ink, em = self._ink(painter), self.look.em
         for key, place in zip(self._keys, self._key_places, strict=True):
             x, y = place.x(), place.y()
             if key.shape:
@@ -230,8 +256,8 @@ class Plot(pg.GraphicsView):
                 ink.boxes([x + 0.4 * em, y - 0.35 * em, 1.3 * em, 0.7 * em], key.colour, key.fill)
             else:
                 ink.line((x, y), (x + 1.75 * em, y), key.colour, 2.6, dash=key.dash)
-            text = metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, self.width() - x - 2.3 * em)
-            ink.text(x + 2.1 * em, y + 0.33 * em, text, key.colour, _LEGEND_SIZE)
+            for down, text in enumerate(legend_lines(key.text, self.look, self.width() - x - 2.3 * em)):
+                ink.text(x + 2.1 * em, y + (0.33 + 1.35 * down) * em, text, key.colour, _LEGEND_SIZE)
 
     # Input goes straight to the handler: the scene's own hit testing would cost a large part of a frame.
 

@@ -1,0 +1,135 @@
+"""The repeated samples that a document's settings call for, built up a stretch at a time."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from likeline.document import edits
+from likeline.document.analysis import Analysis
+from likeline.document.document import Document, Sampling
+from likeline.document.fitted import MISSING
+from likeline.stats.candidate import Candidate
+from likeline.stats.fit import Fit
+from likeline.stats.outcome import Checkpoint, Reason, carry_on
+from likeline.stats.sample import Array, Predictors, Sample
+from likeline.stats.sampling import Bootstrap, Experiment, Results, Source
+from likeline.stats.sampling_summary import SamplingSummary, summarise
+
+MOST_SAMPLES = 100_000
+MOST_POINTS = 1_000_000
+_GROWTH = 1.35
+_STRETCH_SECONDS = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The first samples of one experiment."""
+
+    source: Source
+    results: Results
+    summary: SamplingSummary
+    latest: Sample | None
+
+
+def with_sampling(document: Document, **changes: Any) -> Document:
+    return edits.with_scene(document, sampling=replace(document.scene.sampling, **changes))
+
+
+def with_true_parameter(document: Document, index: int, value: float | None) -> Document:
+    given = list(document.scene.sampling.parameters)
+    given += [None] * (index + 1 - len(given))
+    given[index] = value
+    return with_sampling(document, parameters=tuple(given))
+
+
+def wanted(document: Document) -> int:
+    return min(document.scene.sampling.count, MOST_SAMPLES)
+
+
+def experiment(document: Document) -> Sampling:
+    """The settings that decide what each sample is."""
+    return replace(document.scene.sampling, count=0, shown="estimates")
+
+
+def true_curve(fit: Fit, settings: Sampling) -> Candidate:
+    curve = fit.best
+    for index, value in enumerate(settings.parameters[: len(fit.names)]):
+        if value is not None:
+            curve = curve.with_parameter(index, value)
+    return curve
+
+
+def true_scale(fit: Fit, settings: Sampling) -> float | None:
+    """By default the scale behind the fit's standard errors, so that they can be held against the samples."""
+    if not fit.noise.has_scale:
+        return None
+    return settings.scale or fit.model.sigma or (None if fit.exact else fit.residual_sd or fit.scale)
+
+
+def _design(sample: Sample, n: int | None) -> tuple[Predictors, Array | None]:
+    """The data's own x; or n evenly spaced; or, where a row is more than one x, rows repeated or thinned."""
+    if n is None or n == len(sample):
+        return sample.x, sample.spread
+    if len(sample.x) == 1 and sample.spread is None:
+        return (np.linspace(sample.x[0].min(), sample.x[0].max(), n),), None
+    rows = np.arange(n) * len(sample) // n
+    return tuple(x[rows] for x in sample.x), None if sample.spread is None else sample.spread[rows]
+
+
+def begin(fit: Fit, settings: Sampling) -> Run | Reason:
+    """The run before its first sample."""
+    source: Source
+    if settings.source == "bootstrap":
+        source = Bootstrap(fit, settings.seed)
+    elif not fit.n:
+        return Reason("Samples are drawn where the data’s x values are, so add some points first.")
+    elif (settings.n or 0) > MOST_POINTS:
+        return Reason(f"A sample can have at most {MOST_POINTS:,} points.")
+    else:
+        (x, spread), knob = _design(fit.sample, settings.n), fit.noise.knob
+        source = Experiment(
+            true_curve(fit, settings),
+            fit.model,
+            true_scale(fit, settings),
+            x,
+            settings.seed,
+            spread,
+            knob.value or knob.high if knob else None,
+        )
+    with np.errstate(all="ignore"):
+        return source.problem or _run(source, source.run(0))
+
+
+def _run(source: Source, results: Results) -> Run:
+    latest = source.sample(len(results) - 1) if len(results) else None
+    return Run(source, results, summarise(source, results), latest)
+
+
+def advance(run: Run, count: int, checkpoint: Checkpoint = carry_on) -> Run:
+    """One stretch nearer to `count` samples. Stretches start short, so that the first can be told apart."""
+    have = len(run.results)
+    if count <= have:
+        return _run(run.source, Results(*(values[:count] for values in vars(run.results).values())))
+    parts, deadline = [run.results], time.monotonic() + _STRETCH_SECONDS
+    for part in run.source.batches(min(int(have * _GROWTH) + 1, count), start=have, checkpoint=checkpoint):
+        parts.append(part)
+        if time.monotonic() > deadline:
+            break
+    return _run(run.source, Results.joined(parts))
+
+
+def _key(analysis: Analysis, count: int) -> object:
+    return "samples", experiment(analysis.document), count
+
+
+def keep(analysis: Analysis, run: Run) -> None:
+    """Leave a whole run's summary where `finished` finds it."""
+    analysis.fitted.part(_key(analysis, len(run.results)), lambda: run.summary)
+
+
+def finished(analysis: Analysis) -> SamplingSummary | None:
+    """The summary of all the samples that the scene asks for, once they have been drawn."""
+    found: SamplingSummary = analysis.fitted.recall(_key(analysis, wanted(analysis.document)))
+    return None if found is MISSING else found
