@@ -1,0 +1,176 @@
+"""Choosing what a figure shows and how large it is, beside a live preview."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+from functools import partial
+
+from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+
+from likeline.document.analysis import Analysis
+from likeline.ui.export.figure import REPORT_SIZE, Figure
+from likeline.ui.export.formats import FORMATS, Size, picture
+from likeline.ui.export.subjects import Subject
+from likeline.ui.panels.widgets import boxed, column, label, named, row, shared
+from likeline.ui.preferences import settings
+from likeline.ui.style import PRINT
+
+_SIZES = {
+    "Report, 16 × 12 cm": REPORT_SIZE,
+    "Wide report, 16 × 9 cm": Size(1890, 1063, 300),
+    "Journal column, 8.5 × 7 cm": Size(2008, 1654, 600, 130),
+    "Slide, 1920 × 1080 pixels": Size(1920, 1080, 144),
+}
+# The least and the most of each of a size's fields.
+_LIMITS = ((200, 8000), (200, 8000), (36, 2400), (50, 200))
+_REDRAW_MS = 60
+_Role = QDialogButtonBox.ButtonRole
+
+
+def remembered_size() -> Size:
+    stored = [settings().value(f"figure/{name}", usual, int) for name, usual in vars(REPORT_SIZE).items()]
+    fields = [
+        value
+        for value, (low, high) in zip(stored, _LIMITS, strict=True)
+        if isinstance(value, int) and low <= value <= high
+    ]
+    return Size(*fields) if len(fields) == len(_LIMITS) else REPORT_SIZE
+
+
+class Preview(QWidget):
+    resized = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.image = QImage()
+        self.setMinimumSize(320, 240)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self.image.isNull():
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Finishing the fit…")
+                return
+            size = QSizeF(self.image.size()).scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
+            place = QRectF(QPoint(), size)
+            place.moveCenter(QRectF(self.rect()).center())
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(place, self.image)
+            painter.setPen(self.palette().mid().color())
+            painter.drawRect(place.adjusted(0, 0, -1, -1))
+
+
+class FigureDialog(QDialog):
+    """It opens at once; the preview and the buttons wait for `take`."""
+
+    save_wanted = Signal(object, object, object, str)  # the subject, the size, the analysis and the suffix
+    copy_wanted = Signal(object, object, object)
+
+    def __init__(self, parent: QWidget, subjects: Sequence[Subject]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export a figure")
+        self.analysis: Analysis | None = None
+        self._subjects = subjects
+        self.preview, self.summary = named(Preview(), "Preview of the figure"), label(wrap=True, muted=True)
+        self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
+        self._redraw.timeout.connect(self._draw)
+        self.preview.resized.connect(self._redraw.start)
+        controls = boxed(column(self._build_form(), self.summary, None, spacing=12))
+        self.setLayout(
+            column(
+                shared(row(self.preview, controls, spacing=14), 1, 0),
+                self._build_buttons(),
+                margin=14,
+                spacing=12,
+            )
+        )
+        self._show_size(remembered_size())
+        self.resize(min(round(parent.width() * 0.85), 1200), min(round(parent.height() * 0.8), 720))
+
+    def _build_form(self) -> QFormLayout:
+        self.subject, self.format, self.preset = QComboBox(), QComboBox(), QComboBox(placeholderText="My own")
+        self.subject.addItems([subject.title for subject in self._subjects])
+        for suffix, title in FORMATS.items():
+            self.format.addItem(title, suffix)
+        self.format.setCurrentIndex(max(self.format.findData(settings().value("figure/format")), 0))
+        self.preset.addItems(list(_SIZES))
+        self.boxes = [
+            QSpinBox(minimum=low, maximum=high, suffix=unit, singleStep=step)
+            for (low, high), unit, step in zip(
+                _LIMITS, (" pixels", " pixels", " dpi", " %"), (50, 50, 50, 10), strict=True
+            )
+        ]
+        form = QFormLayout()
+        captions = ("&Plot", "&Format", "Si&ze", "&Width", "&Height", "&Resolution", "&Type and lines")
+        for caption, widget in zip(
+            captions, (self.subject, self.format, self.preset, *self.boxes), strict=True
+        ):
+            form.addRow(caption, named(widget, caption.replace("&", "")))
+        self.subject.currentIndexChanged.connect(lambda: self._redraw.start())
+        self.preset.textActivated.connect(lambda title: self._show_size(_SIZES[title]))
+        for box in self.boxes:
+            box.valueChanged.connect(self._size_changed)
+        return form
+
+    def _build_buttons(self) -> QDialogButtonBox:
+        box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        box.rejected.connect(self.reject)
+        self._buttons = [box.addButton("&Save…", _Role.AcceptRole), box.addButton("&Copy", _Role.ActionRole)]
+        for made in self._buttons:
+            made.setEnabled(False)
+            made.clicked.connect(partial(self._finish, saving=made is self._buttons[0]))
+        return box
+
+    @property
+    def chosen(self) -> Subject:
+        return self._subjects[self.subject.currentIndex()]
+
+    @property
+    def chosen_size(self) -> Size:
+        return Size(*(box.value() for box in self.boxes))
+
+    def take(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        for made in self._buttons:
+            made.setEnabled(True)
+        self._buttons[0].setDefault(True)
+        self._draw()
+
+    def _show_size(self, size: Size) -> None:
+        for box, value in zip(self.boxes, astuple(size), strict=True):
+            with QSignalBlocker(box):
+                box.setValue(value)
+        self._size_changed()
+
+    def _size_changed(self) -> None:
+        sizes, size = list(_SIZES.values()), self.chosen_size
+        self.preset.setCurrentIndex(sizes.index(size) if size in sizes else -1)
+        self._redraw.start()
+
+    def _draw(self) -> None:
+        if self.analysis is None or not self.isVisible():
+            return
+        size, room = self.chosen_size, self.preview.size() * self.devicePixelRatioF()
+        with Figure(self.chosen.parts, self.analysis) as figure:
+            drawing = figure.drawing(size)
+            self.preview.image = picture(drawing, min(room.width() / size.width, room.height() / size.height))
+        self.preview.update()
+        paper, points = size.inches * 2.54, 72 * size.inches.width() * PRINT.em / drawing.extent.width()
+        self.summary.setText(
+            f"On paper it is {paper.width():.1f} × {paper.height():.1f} cm, with type of about {points:.0f} pt."
+            "\n\nFor another tab’s plots, open that tab first."
+        )
+
+    def _finish(self, *_: object, saving: bool) -> None:
+        stored, size, suffix = settings(), self.chosen_size, self.format.currentData()
+        stored.setValue("figure/format", suffix)
+        for name, value in vars(size).items():
+            stored.setValue(f"figure/{name}", value)
+        self.accept()
+        if saving:
+            self.save_wanted.emit(self.chosen, size, self.analysis, suffix)
+        else:
+            self.copy_wanted.emit(self.chosen, size, self.analysis)

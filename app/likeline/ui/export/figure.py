@@ -1,0 +1,134 @@
+"""A figure: fresh plots, built off screen in the print style and laid out on one sheet."""
+
+import math
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import shiboken6
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QFontDatabase, QPainter
+from PySide6.QtWidgets import QApplication
+
+from likeline.document import edits
+from likeline.document.analysis import Analysis
+from likeline.document.storage import write_atomically
+from likeline.reports.equation import equation_with_errors
+from likeline.ui.application import start_qt
+from likeline.ui.export.formats import FORMATS, Drawing, Size, encoder
+from likeline.ui.plots.data_plot import DataPlot
+from likeline.ui.plots.plot import Plot, legend_lines
+from likeline.ui.plots.residual_plot import ResidualPlot
+from likeline.ui.style import PRINT
+
+REPORT_SIZE = Size(1890, 1417, 300)  # 16 × 12 cm
+# In the style's units. Every size of figure has this area, which keeps type and lines in proportion.
+_AREA, _AREA_SIDE_BY_SIDE = 640 * 480, 1040 * 585
+_MARGIN = 6
+_WHOLE = QRectF(0, 0, 1, 1)
+_RESIDUALS_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Part:
+    """A plot to make, and its share of the sheet. `make` gets the plots that were made before it."""
+
+    make: Callable[[Sequence[Plot]], Plot]
+    place: QRectF
+
+
+def _residuals_of(earlier: Sequence[Plot]) -> Plot:
+    return ResidualPlot(next((plot for plot in earlier if isinstance(plot, DataPlot)), None))
+
+
+def alone(plot: Plot, place: QRectF = _WHOLE) -> Part:
+    return Part(lambda _: plot.twin(), place)
+
+
+def with_residuals(data_plot: Callable[[], Plot] = DataPlot, width: float = 1.0) -> list[Part]:
+    return [
+        Part(lambda _: data_plot(), QRectF(0, 0, width, 1 - _RESIDUALS_SHARE)),
+        Part(_residuals_of, QRectF(0, 1 - _RESIDUALS_SHARE, width, _RESIDUALS_SHARE)),
+    ]
+
+
+def as_reported(analysis: Analysis, **scene: object) -> Analysis:
+    """A report is about the best fit, so residuals are measured from it and not from my line."""
+    document = edits.with_scene(analysis.document, best_fit=True, show_my_line=False, **scene)
+    return Analysis(document, analysis.fitted, checkpoint=analysis.checkpoint)
+
+
+class Figure(AbstractContextManager["Figure"]):
+    """Its plots are widgets without a parent, so it must be closed."""
+
+    def __init__(self, parts: Sequence[Part], analysis: Analysis) -> None:
+        self._parts, self._analysis = parts, analysis
+        self.plots: list[Plot] = []
+        for part in parts:
+            self.plots.append(plot := part.make(self.plots))
+            plot.setMinimumSize(1, 1)
+            plot.set_style(PRINT)
+            if isinstance(plot, DataPlot):
+                plot.detailed = True
+            plot.show_analysis(analysis, False)
+        for upper, lower in pairwise(self.plots):
+            if isinstance(upper, DataPlot) and isinstance(lower, ResidualPlot) and lower.pane.target:
+                upper.pane.show_x_ticks = upper.pane.labels.x != lower.pane.labels.x
+        fit = analysis.shown_fit
+        has_equation = any(isinstance(plot, DataPlot) for plot in self.plots)
+        self._caption = equation_with_errors(fit) if fit and not has_equation else ""
+
+    def __exit__(self, *_: object) -> None:
+        for plot in reversed(self.plots):
+            shiboken6.delete(plot)
+
+    def drawing(self, size: Size) -> Drawing:
+        area = _AREA_SIDE_BY_SIDE if any(part.place.left() for part in self._parts) else _AREA
+        extent = QSizeF(size.width, size.height) * (
+            math.sqrt(area / (size.width * size.height)) * 100 / size.text
+        )
+        room = QRectF(_MARGIN, _MARGIN, extent.width() - 2 * _MARGIN, extent.height() - 2 * _MARGIN)
+        title = self._analysis.document.data.title or self.plots[0].title
+        return Drawing(title, size, extent, partial(self.paint, room=room))
+
+    def paint(self, painter: QPainter, room: QRectF) -> None:
+        top = self._paint_caption(painter, room)
+        width, height = room.width(), room.bottom() - top
+        for plot, part in zip(self.plots, self._parts, strict=True):
+            place = part.place
+            plot.resize(max(round(place.width() * width), 1), max(round(place.height() * height), 1))
+            plot.lay_out()
+            source = QRectF(plot.rect())
+            target = source.translated(
+                round(room.left() + place.left() * width), round(top + place.top() * height)
+            )
+            plot.scene().render(painter, target, source, Qt.AspectRatioMode.IgnoreAspectRatio)
+
+    def _paint_caption(self, painter: QPainter, room: QRectF) -> float:
+        """Returns where the plots begin."""
+        left, top = room.left() + 0.8 * PRINT.em, room.top()
+        painter.setFont(PRINT.font(0.92))
+        painter.setPen(PRINT.ink)
+        for line in legend_lines(self._caption, PRINT, room.right() - left) if self._caption else ():
+            top += 1.35 * PRINT.em
+            painter.drawText(round(left), round(top - 0.3 * PRINT.em), line)
+        return top
+
+
+def save_figure(analysis: Analysis, path: Path) -> None:
+    """The data and the residuals, in the format that the suffix names. Needs no display; raises OSError."""
+    if path.suffix.lower() not in FORMATS:
+        raise OSError("a figure’s name must end in .png, .svg or .pdf")
+    # Windows and macOS always have a display, and only their own plugins find their fonts.
+    if QApplication.instance() is None and sys.platform not in ("win32", "darwin"):
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    start_qt()
+    if not QFontDatabase.families():
+        raise OSError("no font is installed to draw it with")
+    with Figure(with_residuals(), as_reported(analysis)) as figure:
+        write_atomically(path, encoder(figure.drawing(REPORT_SIZE), path.suffix)())
