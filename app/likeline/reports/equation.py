@@ -1,0 +1,71 @@
+"""A curve as an equation. This runs in every frame of a drag, so its cost must not grow with the data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from likeline.reports.escaping import latex_text, one_line
+from likeline.reports.numbers import as_latex, digits_to_resolve, number
+from likeline.stats.sample import Sample
+
+if TYPE_CHECKING:
+    from likeline.stats.candidate import Candidate
+
+_PROBES = 24
+# Rounding may move the printed curve by about this share of the plot's height.
+_SLACK = 0.005
+_ROUNDING_NOISE = 1e-14
+_LEFT_SIDES = {"identity": "{}", "log": "log(mean {})", "logit": "logit(P)"}
+_LATEX_LEFT_SIDES = {"identity": "{}", "log": r"\log(\text{mean }{})", "logit": r"\mathrm{logit}(P)"}
+
+
+def equation(candidate: Candidate, sample: Sample, *, short_names: bool = False) -> str:
+    """`y = 2.200 + 0.6000x`, with more digits where the curve needs them."""
+    return _text(candidate, sample, printed_parameters(candidate, sample), short_names)
+
+
+def printed_parameters(candidate: Candidate, sample: Sample) -> list[str]:
+    """Each parameter to four digits, or to as many as it takes to reproduce the curve over the data."""
+    form, theta = candidate.form, candidate.theta
+    parameters = form.to_parameters(theta)
+    if not len(sample) or not len(theta):
+        return [number(value) for value in parameters.tolist()]
+    probes = np.linspace(0, len(sample) - 1, min(len(sample), _PROBES)).astype(np.int64)
+    x = tuple(values[probes] for values in sample.x)
+    with np.errstate(all="ignore"):
+        curve = form.values(theta, x)
+        directions = form.from_parameters(np.eye(len(theta)))
+        reach = np.abs(form.jacobian(theta, x) @ directions.T).max(axis=0)
+        height = max(np.ptp(curve), 1.0 if _link(candidate) != "identity" else np.ptp(sample.y[probes]))
+        steps = _SLACK * height / (len(theta) * reach)
+        is_noise = form.linear & (np.abs(parameters) * reach < _ROUNDING_NOISE * np.abs(curve).max())
+    return [
+        number(value, digits_to_resolve(value, step))
+        for value, step in zip(np.where(is_noise, 0.0, parameters).tolist(), steps.tolist(), strict=True)
+    ]
+
+
+def _link(candidate: Candidate) -> str:
+    return candidate.link.name if candidate.form.takes_link else "identity"
+
+
+def _text(candidate: Candidate, sample: Sample, values: Sequence[str], short_names: bool = False) -> str:
+    count = len(sample.x)
+    if short_names:
+        y, x = "y", ["x"] if count == 1 else [f"x{index + 1}" for index in range(count)]
+    else:
+        y, x = one_line(sample.y_name), [one_line(name) for name in sample.x_names]
+    return f"{_LEFT_SIDES[_link(candidate)].replace('{}', y)} = {candidate.form.text(values, x)}"
+
+
+def _latex(candidate: Candidate, sample: Sample, values: Sequence[str]) -> str:
+    left = _LATEX_LEFT_SIDES[_link(candidate)].replace("{}", latex_text(sample.y_name))
+    right = candidate.form.latex(list(map(as_latex, values)), list(map(latex_text, sample.x_names)))
+    return f"{left} = {right}"
+
+
+def equation_with_errors(fit):
+    return equation(fit.best, fit.sample)
