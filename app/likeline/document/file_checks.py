@@ -5,6 +5,7 @@ from math import isfinite
 
 import numpy as np
 
+from likeline.document import descents, pins, sampling
 from likeline.document.data import Data
 from likeline.document.document import Document, MyLine, Pin, Scene, Setup, Span, Variables
 from likeline.document.fitted import build_model
@@ -16,11 +17,7 @@ MOST_ADDED_ROWS = 20_000_000
 MOST_ADDED_CELLS = 100_000_000  # in the fitted columns: a few bytes of file must not claim all the memory
 MOST_LINES = 1 << 40
 MOST_PARAMETERS = 10_000
-MOST_PINS = 200
 MOST_TRAIL = 2000
-MOST_STEPS = 1_000_000
-MOST_SAMPLES = 1_000_000
-MOST_SAMPLE_SIZE = 10_000_000
 
 
 def data_faults(data: Data, variables: Variables) -> Iterator[str]:
@@ -80,20 +77,23 @@ def _setup_checks(setup: Setup) -> dict[str, bool]:
 
 
 def _scene_checks(scene: Scene, document: Document) -> dict[str, bool]:
-    descent, sampling = scene.descent, scene.sampling
+    descent, experiment = scene.descent, scene.sampling
     return {
         "my_line": _is_line(scene.my_line),
         "parameter": 0 <= scene.parameter < MOST_PARAMETERS,
         "map_parameters": _within(scene.map_parameters, MOST_PARAMETERS),
+        "added_variable": 0 <= scene.added_variable < MOST_PARAMETERS,
         "predict_at": scene.predict_at is None or len(scene.predict_at) == len(document.variables.x),
-        "pins": len(scene.pins) <= MOST_PINS and all(_is_pin(pin, document.data) for pin in scene.pins),
-        "descent": _positive(descent.rate) and _is_line(descent.start) and 0 <= descent.steps <= MOST_STEPS,
+        "pins": len(scene.pins) <= pins.MOST_PINS and all(_is_pin(pin, document.data) for pin in scene.pins),
+        "descent": _positive(descent.rate)
+        and _is_line(descent.start)
+        and 0 <= descent.steps <= descents.MOST_STEPS,
         "sampling": (
-            len(sampling.parameters or ()) <= MOST_PARAMETERS
-            and (sampling.scale or 0) >= 0
-            and (sampling.n is None or 0 < sampling.n <= MOST_SAMPLE_SIZE)
-            and 0 <= sampling.seed < 1 << 63
-            and 0 <= sampling.count <= MOST_SAMPLES
+            len(experiment.parameters) <= MOST_PARAMETERS
+            and (experiment.scale or 0) >= 0
+            and (experiment.n is None or 0 < experiment.n <= sampling.MOST_POINTS)
+            and 0 <= experiment.seed < 1 << 63
+            and 0 <= experiment.count <= sampling.MOST_SAMPLES
         ),
     }
 
@@ -133,8 +133,10 @@ def _is_pin(pin: Pin, data: Data) -> bool:
     names = tuple(data.columns[index].name for index in pin.variables.x)
     nothing = Sample((np.empty(0),) * len(names), np.empty(0), x_names=names)
     form = build_model(pin.variables, pin.setup).curve.bind(nothing, dict(pin.setup.held))
+    # A named curve has a frame only where its data lay far from zero.
     return (
         not isinstance(form, Reason)
-        and (len(pin.theta), len(pin.frame)) == (len(form.names), len(form.frame))
+        and len(pin.theta) == len(form.names)
+        and len(form.frame) <= len(pin.frame) <= len(names)
         and _is_frame(pin.frame)
     )

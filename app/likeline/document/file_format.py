@@ -40,10 +40,10 @@ class _File(Record):
     format: str
     version: int
     data: DataRecord
-    variables: Any = {}
-    setup: Any = {}
-    scene: Any = {}
-    view: Any = {}
+    variables: Any = msgspec.field(default_factory=dict)
+    setup: Any = msgspec.field(default_factory=dict)
+    scene: Any = msgspec.field(default_factory=dict)
+    view: Any = msgspec.field(default_factory=dict)
 
 
 def encode(document: Document) -> bytes:
@@ -106,7 +106,7 @@ def _check_header(header: _Header) -> None:
         raise _damaged("it has no format number")
     if header.version > VERSION:
         raise DocumentError(
-            f"A newer Likeline saved this document, in format {header.version}; this one reads format {VERSION}."
+            f"A newer Likeline saved this document, in format {header.version}. Update Likeline to open it."
         )
 
 

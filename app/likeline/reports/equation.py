@@ -1,18 +1,14 @@
 """A curve as an equation. This runs in every frame of a drag, so its cost must not grow with the data."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from likeline.reports.escaping import latex_text, one_line
-from likeline.reports.numbers import as_latex, digits_to_resolve, number
+from likeline.reports.numbers import as_latex, digits_to_resolve, number, with_error
+from likeline.stats.candidate import Candidate
+from likeline.stats.fit import Fit
 from likeline.stats.sample import Sample
-
-if TYPE_CHECKING:
-    from likeline.stats.candidate import Candidate
 
 _PROBES = 24
 # Rounding may move the printed curve by about this share of the plot's height.
@@ -27,19 +23,30 @@ def equation(candidate: Candidate, sample: Sample, *, short_names: bool = False)
     return _text(candidate, sample, printed_parameters(candidate, sample), short_names)
 
 
+def equation_with_errors(fit: Fit) -> str:
+    """`y = (2.20 ± 0.94) + (0.60 ± 0.28)·x`; the plain equation where there are no errors."""
+    return _text(fit.best, fit.sample, _with_errors(fit))
+
+
+def equation_latex(fit: Fit, errors: bool) -> str:
+    values = _with_errors(fit) if errors else printed_parameters(fit.best, fit.sample)
+    left = _LATEX_LEFT_SIDES[fit.best.link.name].replace("{}", latex_text(fit.sample.y_name))
+    right = fit.form.latex(list(map(as_latex, values)), list(map(latex_text, fit.sample.x_names)))
+    return f"{left} = {right}"
+
+
 def printed_parameters(candidate: Candidate, sample: Sample) -> list[str]:
     """Each parameter to four digits, or to as many as it takes to reproduce the curve over the data."""
     form, theta = candidate.form, candidate.theta
-    parameters = form.to_parameters(theta)
+    parameters = candidate.parameters
     if not len(sample) or not len(theta):
         return [number(value) for value in parameters.tolist()]
     probes = np.linspace(0, len(sample) - 1, min(len(sample), _PROBES)).astype(np.int64)
     x = tuple(values[probes] for values in sample.x)
     with np.errstate(all="ignore"):
         curve = form.values(theta, x)
-        directions = form.from_parameters(np.eye(len(theta)))
-        reach = np.abs(form.jacobian(theta, x) @ directions.T).max(axis=0)
-        height = max(np.ptp(curve), 1.0 if _link(candidate) != "identity" else np.ptp(sample.y[probes]))
+        reach = np.abs(form.jacobian(theta, x) @ form.inverse_map).max(axis=0)
+        height = max(np.ptp(curve), 1.0 if candidate.link.name != "identity" else np.ptp(sample.y[probes]))
         steps = _SLACK * height / (len(theta) * reach)
         is_noise = form.linear & (np.abs(parameters) * reach < _ROUNDING_NOISE * np.abs(curve).max())
     return [
@@ -48,8 +55,11 @@ def printed_parameters(candidate: Candidate, sample: Sample) -> list[str]:
     ]
 
 
-def _link(candidate: Candidate) -> str:
-    return candidate.link.name if candidate.form.takes_link else "identity"
+def _with_errors(fit: Fit) -> list[str]:
+    if fit.std_errors is None:
+        return printed_parameters(fit.best, fit.sample)
+    texts = map(with_error, fit.parameters.tolist(), fit.std_errors.tolist())
+    return [f"({text})" if "±" in text and not text.startswith("(") else text for text in texts]
 
 
 def _text(candidate: Candidate, sample: Sample, values: Sequence[str], short_names: bool = False) -> str:
@@ -58,14 +68,4 @@ def _text(candidate: Candidate, sample: Sample, values: Sequence[str], short_nam
         y, x = "y", ["x"] if count == 1 else [f"x{index + 1}" for index in range(count)]
     else:
         y, x = one_line(sample.y_name), [one_line(name) for name in sample.x_names]
-    return f"{_LEFT_SIDES[_link(candidate)].replace('{}', y)} = {candidate.form.text(values, x)}"
-
-
-def _latex(candidate: Candidate, sample: Sample, values: Sequence[str]) -> str:
-    left = _LATEX_LEFT_SIDES[_link(candidate)].replace("{}", latex_text(sample.y_name))
-    right = candidate.form.latex(list(map(as_latex, values)), list(map(latex_text, sample.x_names)))
-    return f"{left} = {right}"
-
-
-def equation_with_errors(fit):
-    return equation(fit.best, fit.sample)
+    return f"{_LEFT_SIDES[candidate.link.name].replace('{}', y)} = {candidate.form.text(values, x)}"

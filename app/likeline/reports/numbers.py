@@ -22,7 +22,7 @@ def _fixed(value: float, decimals: int) -> str:
 
 
 def number(value: float | None, digits: int = 4, *, trim: bool = False) -> str:
-    """To so many significant digits. Trailing zeros stay, so that a readout keeps its width, unless trimmed."""
+    """To so many significant digits. Unless trimmed, trailing zeros stay, so a readout keeps its width."""
     if value is None or not math.isfinite(value):
         return UNDEFINED
     if value == 0:

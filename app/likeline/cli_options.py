@@ -1,0 +1,147 @@
+"""The command's arguments. This module must not import numpy: `--help` is instant."""
+
+import math
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from likeline import __version__
+
+_TRANSFORMS = ("none", "log", "log10", "sqrt", "square", "reciprocal")
+_FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+class Refusal(Exception):
+    """The file, the formula or the data allows no fit."""
+
+
+class UsageError(Exception):
+    def __init__(self, message: str, command: str = "likeline fit") -> None:
+        super().__init__(message)
+        self.command = command
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message, self.prog)
+
+
+class _Once(Action):
+    """argparse would let a second value silently replace the first."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: Any = None) -> None:
+        if getattr(namespace, self.dest) is not None:
+            parser.error(f"{option} can be given only once")
+        setattr(namespace, self.dest, values)
+
+
+def _finite(text: str) -> float:
+    try:
+        value = float(text.replace("−", "-"))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise ArgumentTypeError(f"“{text}” is not a finite number")
+    return value
+
+
+def _positive(text: str) -> float:
+    if (value := _finite(text)) <= 0:
+        raise ArgumentTypeError(f"{text} is not a positive number")
+    return value
+
+
+def _assignments(text: str) -> tuple[tuple[str, float], ...]:
+    values: dict[str, float] = {}
+    for part in text.split(","):
+        name, _, value = map(str.strip, part.rpartition("="))
+        if not name:
+            raise ArgumentTypeError(f"write each as NAME=NUMBER, not “{part}”")
+        if name in values:
+            raise ArgumentTypeError(f"{name} is given twice")
+        values[name] = _finite(value)
+    return tuple(values.items())
+
+
+def _figure(text: str) -> Path:
+    if Path(text).suffix.lower() not in _FIGURE_SUFFIXES:
+        raise ArgumentTypeError("the name must end in .png, .svg or .pdf")
+    return Path(text)
+
+
+_SWITCH: dict[str, Any] = {"action": "store_true"}
+_FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
+    "columns, by name or by position from 1": [
+        ("--x COL", "a predictor; repeat it for several (default: the first usable column)", {"action": "append"}),
+        ("--y COL", "the response (default: the next usable column)", {}),
+        ("--errors COL", "error bars on y, taken as known", {}),
+        ("--rescale-errors", "keep only the relative sizes of the error bars", _SWITCH),
+        ("--weights COL", "relative weights", {}),
+        ("--x-transform T", ", ".join(_TRANSFORMS), {"choices": _TRANSFORMS}),
+        ("--y-transform T", "likewise", {"choices": _TRANSFORMS}),
+    ],
+    "model": [
+        ("--model M", "line (default), origin, constant, poly:N, a named curve, or a formula in x", {}),
+        ("--noise N", "gaussian (default), laplace, student-t[:DF], huber[:K], quantile:TAU, bernoulli, poisson", {}),
+        ("--sigma S", "the noise scale, if it is known", {"type": _positive}),
+        ("--prior P", "ridge:LAMBDA, lasso:LAMBDA, normal:SD0,SD1,… or none", {}),
+        ("--start a=1,b=2", "starting values for a formula or a named curve", {"type": _assignments}),
+        ("--hold a=1,b=2", "parameters to keep at these values", {"type": _assignments}),
+    ],
+    "reading a table": [
+        ("--sheet NAME", "the sheet of a workbook", {}),
+        ("--decimal MARK", "the decimal mark, . or ,", {"choices": (".", ",")}),
+        ("--dates ORDER", "day-first or month-first", {"choices": ("day-first", "month-first")}),
+        ("--encoding NAME", "the text encoding, such as cp1251", {}),
+    ],
+    "output": [
+        ("--json", "print one JSON object, at full precision", _SWITCH),
+        ("--points", "add the residual and the influence of each point", _SWITCH),
+        ("--profile", "add profile-likelihood intervals", _SWITCH),
+        ("--predict X[,X2…]", "add a prediction; give one value for each predictor", {}),
+        ("--figure OUT", "also draw the fit to a .png, .svg or .pdf file", {"type": _figure}),
+    ],
+}  # fmt: skip
+
+
+def parse(arguments: Sequence[str]) -> Namespace:
+    """Raises UsageError, or SystemExit once it has printed the help or the version."""
+    if arguments and arguments[0] == "fit":
+        return _parse_fit(arguments[1:])
+    parser = _Parser(
+        prog="likeline",
+        usage="likeline [FILE]\n       likeline fit FILE [options]",
+        description="Explore regression fits: least squares and maximum likelihood, live.",
+        epilog="“likeline fit” prints a fit without opening a window; see likeline fit --help.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or a document to open")
+    parser.add_argument("--version", action="version", version=f"likeline {__version__}")
+    return parser.parse_args(arguments, Namespace(command="window"))
+
+
+def _parse_fit(arguments: Sequence[str]) -> Namespace:
+    parser = _Parser(
+        prog="likeline fit",
+        usage="likeline fit FILE [options]",
+        description="Fit a table or a .likeline document. Options override what a document holds.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("file", type=Path, metavar="FILE", help=SUPPRESS)
+    takes_value = {"--help": False, "-h": False, "--": False}
+    for title, options in _FIT_OPTIONS.items():
+        group = parser.add_argument_group(title)
+        for usage, meaning, settings in options:
+            flag, _, value = usage.partition(" ")
+            takes_value[flag] = bool(value)
+            shape: dict[str, Any] = {"metavar": value, "action": _Once} if value else {}
+            group.add_argument(flag, help=meaning, **shape | settings)
+    joined: list[str] = []
+    for argument in arguments:
+        # argparse takes a value such as -a*x for an option, unless it is joined to its own.
+        if joined and takes_value.get(joined[-1]) and argument.partition("=")[0] not in takes_value:
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return parser.parse_args(joined, Namespace(command="fit"))

@@ -1,0 +1,122 @@
+"""A fit as one JSON object. An undefined number is null; a key that does not apply is left out."""
+
+from typing import Any
+
+import msgspec
+
+from likeline.document.analysis import Analysis
+from likeline.reports.equation import equation
+from likeline.reports.extras import NO_EXTRAS, Extras, point_values, predict
+from likeline.reports.summary import comparison_problem
+from likeline.stats import diagnostics, inference
+from likeline.stats.fit import Fit
+
+Json = dict[str, Any]
+
+
+def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> str:
+    """For an analysis that has a fit."""
+    fit, points = analysis.fit, analysis.points
+    assert fit is not None
+    routes = {"least_squares": fit.least_squares, "maximum_likelihood": fit.maximum_likelihood}
+    report = {
+        **_model(analysis, fit),
+        "n": fit.n,
+        "n_dropped": len(points.dropped),
+        **({"n_altered": len(points.altered)} if len(points.altered) else {}),
+        "equation": equation(fit.best, fit.sample),
+        "parameters": _parameters(analysis, fit, extras.profile),
+        "error_method": fit.error_method,
+        "routes": {name: curve and curve.parameters for name, curve in routes.items()},
+        **_statistics(analysis, fit),
+    }
+    if extras.predict_at is not None:
+        prediction = vars(predict(fit, extras.predict_at))
+        report["prediction"] = {key: value for key, value in prediction.items() if _predicts(fit, key)}
+    if analysis.scene.pins:
+        report["pins"] = _pins(analysis)
+    report["notes"] = analysis.notes
+    if extras.points:
+        report["points"] = {"row": fit.sample.lines, **point_values(fit, analysis.checkpoint)}
+    # msgspec writes NaN and the infinities as null. One member a line keeps long lists compact.
+    members = (
+        f'  "{key}": {msgspec.json.encode(value, enc_hook=_from_numpy).decode()}'
+        for key, value in report.items()
+    )
+    return "{\n" + ",\n".join(members) + "\n}\n"
+
+
+def _from_numpy(value: Any) -> Any:
+    return value.tolist()
+
+
+def _predicts(fit: Fit, key: str) -> bool:
+    return key != "prediction_interval" or not fit.noise.discrete
+
+
+def _model(analysis: Analysis, fit: Fit) -> Json:
+    document, asked = analysis.document, analysis.fitted.model
+    variables, names = document.variables, [column.name for column in document.data.columns]
+    model: Json = {
+        "x": [names[index] for index in variables.x],
+        "y": names[variables.y],
+        "model": asked.curve.spec,
+        # A Student-t fit whose degrees of freedom run away is a Gaussian one.
+        "noise": (asked.noise if asked.noise.family == fit.noise.family else fit.noise).spec,
+    }
+    optional = {
+        "x_transform": None if variables.x_transform == "none" else variables.x_transform,
+        "y_transform": None if variables.y_transform == "none" else variables.y_transform,
+        "errors": None if variables.errors is None else names[variables.errors],
+        "errors_are": None if variables.errors is None else variables.errors_are,
+        "prior": asked.prior and asked.prior.spec,
+        "held": dict(asked.held) or None,
+    }
+    return model | {key: value for key, value in optional.items() if value is not None}
+
+
+def _parameters(analysis: Analysis, fit: Fit, profile: bool) -> list[Json]:
+    columns: Json = {"name": fit.names, "estimate": fit.parameters}
+    if not fit.penalised or fit.std_errors is not None:
+        columns["std_error"] = fit.std_errors
+        if not fit.penalised:
+            columns["p_value"] = inference.p_values(fit)
+        columns["interval"] = inference.intervals(fit)
+    if profile:
+        columns["profile_interval"] = inference.profile_intervals(fit, analysis.checkpoint)
+    return [
+        {key: None if values is None else values[index] for key, values in columns.items()}
+        for index in range(len(fit.names))
+    ]
+
+
+def _statistics(analysis: Analysis, fit: Fit) -> Json:
+    noise, classical, knob = fit.noise, not fit.penalised, analysis.fitted.model.noise.knob
+    groups: list[tuple[bool, Json]] = [
+        (True, {"sse": fit.sse}),
+        (noise.has_scale, {"scale": 0.0 if fit.exact and fit.scale is None else fit.scale}),
+        (noise.quadratic and classical, {"residual_sd": fit.residual_sd}),
+        (knob is not None and knob.estimable, {"df": fit.df}),
+        (True, {"log_likelihood": fit.log_likelihood}),
+        (classical, {"k": fit.k, "aic": fit.aic, "aicc": fit.aicc, "bic": fit.bic}),
+        (noise.quadratic, {"r2": fit.r2, "r2_centred": fit.r2_centred}),
+        (noise.quadratic and classical, {"adj_r2": fit.adj_r2}),
+        (fit.from_sums and classical, {"loocv_mse": diagnostics.loocv_mse(fit, analysis.checkpoint)}),
+        (fit.chi2 is not None, {"chi2": fit.chi2, "chi2_p_value": inference.chi2_p_value(fit)}),
+        (noise.discrete, {"deviance": fit.deviance}),
+        (fit.log_evidence is not None, {"log_evidence": fit.log_evidence}),
+    ]
+    return {key: value for applies, group in groups if applies for key, value in group.items()}
+
+
+def _pins(analysis: Analysis) -> list[Json]:
+    return [
+        {
+            "label": pin.label,
+            "model": pin.setup.curve,
+            "noise": pin.setup.noise,
+            **{key: getattr(pin, key) for key in ("k", "log_likelihood", "aic", "bic")},
+            "comparison_problem": comparison_problem(analysis, pin),
+        }
+        for pin in analysis.scene.pins
+    ]
