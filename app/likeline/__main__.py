@@ -1,5 +1,3 @@
-"""`python -m likeline`."""
-
 import sys
 
 from likeline.cli import main
