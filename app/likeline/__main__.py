@@ -1,3 +1,5 @@
+"""`python -m likeline`."""
+
 import sys
 
 from likeline.cli import main

@@ -1,69 +1,70 @@
-"""The `likeline` command. Nothing heavy is imported until the arguments are known to need it."""
+"""The `likeline` command. Nothing heavy is imported until the arguments are understood."""
 
 import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 
-from likeline.cli_options import Refusal, parse
+from likeline.cli_options import Refusal, UsageError, parse
 from likeline.reports.escaping import one_line
 
-# Our matrices are narrow, so a second BLAS thread only gets in the way.
-_THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-_INTERRUPTED = 130
+# On the tall, thin matrices of a fit, a second BLAS thread costs more than it gains.
+_THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_INTERRUPTED, _BROKEN_PIPE = 130, 141  # as a shell reports these signals
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for name in _THREAD_LIMITS:
-        os.environ.setdefault(name, "1")
+    """The exit status: 0 for a fit, 1 where there is none, 2 for wrong usage."""
+    for setting in _THREAD_SETTINGS:
+        os.environ.setdefault(setting, "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
-    except Refusal as refusal:
-        return _complain(str(refusal), refusal.status)
+        status = _run(sys.argv[1:] if argv is None else argv)
+        if sys.stdout:
+            sys.stdout.flush()
+        return status
+    except UsageError as error:
+        return _say(f"{error} (see {error.command} --help)", 2)
+    except Refusal as error:
+        return _say(str(error), 1)
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except BrokenPipeError:
+        _abandon_output()
+        return _BROKEN_PIPE
+    except OSError as error:
+        _abandon_output()
+        return _say(f"The output cannot be written: {error.strerror or error}.", 1)
     except MemoryError:
-        return _complain("This computer has too little memory for that.")
+        return _say("There is not enough memory for this fit.", 1)
     except Exception as error:
-        return _complain(f"An unexpected error stopped the work ({type(error).__name__}: {error}).")
+        return _say(f"Likeline failed unexpectedly ({type(error).__name__}: {error}).", 1)
 
 
 def _run(arguments: Sequence[str]) -> int:
     try:
         options = parse(arguments)
-    except SystemExit:  # the help or the version has been written
-        _print(b"")
+    except SystemExit:  # argparse has printed the help or the version
         return 0
     if options.command == "fit":
-        from likeline.cli_fit import report
+        from likeline.cli_fit import fit_command
 
-        _print(report(options))
+        for text in fit_command(options):
+            print(text, end="")
         return 0
     from likeline.ui.application import run
 
     return run(options.file)
 
 
-def _print(content: bytes) -> None:
-    if sys.stdout is None:  # started with no console
-        return
-    try:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(content)
-        sys.stdout.flush()
-    except OSError as error:
-        with suppress(OSError):  # or Python would try again as it exits
-            sys.stdout.close()
-        if not isinstance(error, BrokenPipeError):
-            raise Refusal(f"The report cannot be written: {error.strerror}.") from error
-
-
-def _complain(message: str, status: int = 1) -> int:
-    if sys.stderr is not None:
-        with suppress(OSError):
-            print(f"likeline: {one_line(message)}", file=sys.stderr)
+def _say(message: str, status: int) -> int:
+    print(f"likeline: {one_line(message)}", file=sys.stderr)
     return status
+
+
+def _abandon_output() -> None:
+    """Or Python would try the same write again as it exits, and complain."""
+    if sys.stdout and sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,221 +1,233 @@
-"""`likeline fit`: the options make a document, which is analysed just as the window would."""
+"""`likeline fit`: options → document → analysis → report."""
 
 import unicodedata
-from argparse import ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from argparse import Namespace
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from likeline.cli_options import Refusal, UsageError, finite
+from likeline.cli_options import Refusal, UsageError
+from likeline.document import edits, storage
 from likeline.document.analysis import Analysis, analyse
 from likeline.document.data import Column, Data
-from likeline.document.document import Document, Setup, Variables
-from likeline.document.fitted import build_model
+from likeline.document.document import Document, Variables
+from likeline.document.file_format import DocumentError
 from likeline.document.transforms import TRANSFORMS
-from likeline.reports.json_report import Extras, json_report
+from likeline.reports.extras import Extras
+from likeline.reports.json_report import json_report
+from likeline.reports.text_report import text_report
 from likeline.stats.curves.registry import LinearCurve, parse_curve
 from likeline.stats.noises.registry import parse_noise
 from likeline.stats.outcome import SpecError
 from likeline.stats.priors import parse_prior
-from likeline.tables.reader import read_table
 from likeline.tables.table import ReadOptions, TableError
 
-_MOST_LISTED = 12
-_SECONDS_PER_DAY = 86_400
+_READING = ("sheet", "decimal", "dates", "encoding")
+_MOST_NAMES_LISTED = 12
+_SECONDS_A_DAY = 86_400
 
 
-def report(options: Namespace) -> bytes:
-    """Raises Refusal."""
-    _check_specs(options)
-    document = _document(options)
-    _check_combination(document, options)
-    extras = Extras(options.points, options.profile, _prediction_place(document, options.predict))
+def fit_command(options: Namespace) -> Iterable[str]:
+    """The report, in pieces. Raises UsageError or Refusal before there is any."""
+    changes = _setup_changes(options)
+    document = edits.with_setup(_with_columns(options), **changes)
+    _refuse_conflicts(document, options)
+    _refuse_questions(document, options.file)
+    extras = Extras(options.points, options.profile, _place(document, options.predict))
     analysis = analyse(document)
     if analysis.reason:
-        raise Refusal(" ".join([analysis.reason.text, *_rows_left_out(analysis)]))
-    if options.json:
-        content = json_report(analysis, extras)
-    else:
-        from likeline.reports.text_report import text_report
-
-        content = text_report(analysis, extras).encode(errors="replace")
+        raise Refusal(_with_rows_left_out(analysis.reason.text, analysis))
     if options.figure:
-        _draw(analysis, options.figure, options.file)
-    return content
+        _draw(analysis, options.figure)
+    return [json_report(analysis, extras)] if options.json else text_report(analysis, extras)
 
 
-def _rows_left_out(analysis: Analysis) -> Sequence[str]:
-    points = analysis.points
-    return points.notes[len(points.data.notes) :] if len(points.dropped) and not points.problem else ()
-
-
-def _check_specs(options: Namespace) -> None:
-    """Before a long file is read."""
+def _setup_changes(options: Namespace) -> dict[str, Any]:
+    """Checked before the file is read, so that a slip of the finger costs no wait."""
+    if options.errors is not None and options.weights is not None:
+        raise UsageError("--errors and --weights cannot go together")
+    if options.rescale_errors and options.sigma is not None:
+        raise UsageError("--rescale-errors estimates the noise scale, so it cannot go with --sigma")
+    changes: dict[str, Any] = {}
+    if options.sigma is not None or options.errors is not None or options.rescale_errors:
+        changes["sigma"] = options.sigma
     try:
         if options.noise is not None:
-            parse_noise(options.noise)
+            changes["noise"] = parse_noise(options.noise).spec
         if options.prior is not None:
-            parse_prior(options.prior)
+            changes["prior"] = None if options.prior == "none" else parse_prior(options.prior).spec
     except SpecError as error:
-        raise UsageError(str(error)) from error
+        raise UsageError(str(error).removesuffix(".")) from error
     try:
         if options.model is not None:
-            parse_curve(options.model)
+            changes["curve"] = parse_curve(options.model).spec
     except SpecError as error:
-        place = "" if error.position is None else f" at character {error.position + 1}"
-        raise Refusal(f"The model cannot be read{place}. {error}") from error
+        where = "" if error.position is None else f" at character {error.position + 1}"
+        raise Refusal(f"The model has a mistake{where}. {error}") from error
+    named = {"starts": options.start, "held": options.hold}
+    return changes | {field: values for field, values in named.items() if values}
 
 
-def _document(options: Namespace) -> Document:
-    reading = ReadOptions(options.sheet, options.decimal, options.dates, options.encoding)
-    if options.file.suffix.lower() == ".likeline":
-        if reading != ReadOptions():
-            raise UsageError(
-                "--sheet, --decimal, --dates and --encoding apply to a table, not to a document."
+def _with_columns(options: Namespace) -> Document:
+    document, usable = _read(options)
+    columns, changes = document.data.columns, dict[str, Any]()
+    if options.x:
+        changes["x"] = tuple(_find(columns, name) for name in options.x)
+    if options.y is not None:
+        changes["y"] = _find(columns, options.y)
+    for name, kind in ((options.errors, "known"), (options.weights, "weights")):
+        if name is not None:
+            changes |= {"errors": _find(columns, name), "errors_are": kind}
+    if usable is not None:
+        taken = (*changes.get("x", ()), changes.get("y"), changes.get("errors"))
+        spare = [index for index in usable if index not in taken]
+        missing = [axis for axis in ("x", "y") if axis not in changes]
+        if len(spare) < len(missing):
+            raise Refusal(
+                f"A fit needs a column of numbers for x and another for y, but there is none for "
+                f"{missing[len(spare)]}. The columns are {_listed(columns)}."
             )
-        document = _load(options.file)
-        variables = replace(document.variables, **_chosen(document.data, options))
-    else:
-        try:
-            table = read_table(options.file, reading)
-        except TableError as error:
-            raise Refusal(str(error)) from error
-        document = Document(Data.from_table(table, options.file.stem))
-        variables = _with_defaults(_chosen(document.data, options), table.usable_columns(), document.data)
-        _refuse_questions([document.data.columns[index] for index in variables.columns])
-    return replace(document, variables=variables, setup=_setup(document.setup, options))
+        changes |= {
+            axis: (index,) if axis == "x" else index for axis, index in zip(missing, spare, strict=False)
+        }
+    transforms = {"x_transform": options.x_transform, "y_transform": options.y_transform}
+    document = edits.with_variables(document, **changes, **{key: t for key, t in transforms.items() if t})
+    if not options.rescale_errors:
+        return document
+    if document.variables.errors is None or document.variables.errors_are == "weights":
+        raise UsageError("--rescale-errors needs error bars: add --errors")
+    return edits.with_variables(document, errors_are="rescaled")
 
 
-def _load(path: Path) -> Document:
-    from likeline.document import storage
-    from likeline.document.file_format import DocumentError
-
+def _read(options: Namespace) -> tuple[Document, list[int] | None]:
+    """With the columns to choose x and y from, unless the file has chosen them."""
+    path: Path = options.file
+    answers = {name: getattr(options, name) for name in _READING if getattr(options, name) is not None}
     try:
-        return storage.load(path)
-    except DocumentError as error:
+        if storage.is_document(path):
+            if answers:
+                raise UsageError(f"--{next(iter(answers))} is for reading a table, not a document")
+            return storage.load(path), None
+        from likeline.tables.reader import read_table
+
+        table = read_table(path, ReadOptions(**answers))
+    except (TableError, DocumentError) as error:
         raise Refusal(str(error)) from error
+    return Document(Data.from_table(table, path.name), Variables()), table.usable_columns()
 
 
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+def _find(columns: tuple[Column, ...], wanted: str) -> int:
+    """By exact name; else by a name that differs only in space, case or Unicode form; else by position."""
+    names = [column.name for column in columns]
+    if wanted in names:
+        return names.index(wanted)
+    for loosen in (_composed, _folded):
+        alike = [index for index, name in enumerate(names) if loosen(name) == loosen(wanted)]
+        if len(alike) > 1:
+            choices = _listed([columns[index] for index in alike])
+            raise Refusal(
+                f"“{wanted}” could be any of the columns {choices}. Give its exact name or position."
+            )
+        if alike:
+            return alike[0]
+    positions = {str(index + 1): index for index in range(len(names))}
+    if wanted.strip() in positions:
+        return positions[wanted.strip()]
+    raise Refusal(f"There is no column “{wanted}”. The columns are {_listed(columns)}.")
 
 
-def _chosen(data: Data, options: Namespace) -> dict[str, Any]:
-    """The fields of Variables that the options set."""
-    names = [column.name for column in data.columns]
-    spread, kind = (options.errors, "known") if options.weights is None else (options.weights, "weights")
-    return _given(
-        x=options.x and tuple(find_column(names, wanted) for wanted in options.x),
-        y=None if options.y is None else find_column(names, options.y),
-        errors=None if spread is None else find_column(names, spread),
-        errors_are="rescaled" if options.rescale_errors else None if spread is None else kind,
-        x_transform=options.x_transform,
-        y_transform=options.y_transform,
-    )
+def _composed(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def _tidied(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).split())
+def _folded(name: str) -> str:
+    return _composed(unicodedata.normalize("NFKC", name).casefold())
 
 
-def find_column(names: Sequence[str], wanted: str) -> int:
-    spellings: tuple[Callable[[str], str], ...] = (str, _tidied, lambda name: _tidied(name).casefold())
-    for spelt in spellings:
-        found = [index for index, name in enumerate(names) if spelt(name) == spelt(wanted)]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            rivals = _listed([names[index] for index in found])
-            raise Refusal(f"“{wanted}” could mean any of {rivals}. Give its exact name or its position.")
-    if wanted.strip() in (positions := [str(place + 1) for place in range(len(names))]):
-        return positions.index(wanted.strip())
-    raise Refusal(f"There is no column “{wanted}”. The columns are {_listed(names)}.")
+def _listed(columns: Iterable[Column]) -> str:
+    names = [f"“{column.name[:60]}”" for column in columns]
+    more = len(names) - _MOST_NAMES_LISTED
+    return ", ".join(names[:_MOST_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(f"“{name}”" for name in names[:_MOST_LISTED]) + more
+def _refuse_conflicts(document: Document, options: Namespace) -> None:
+    setup = document.setup
+    if options.start and isinstance(parse_curve(setup.curve), LinearCurve):
+        raise UsageError(f"--start is for formulas and named curves; the model {setup.curve} needs none")
+    if both := [name for name, _ in options.start or () if name in dict(setup.held)]:
+        raise UsageError(f"{both[0]} is held, so it cannot have a --start")
+    if options.profile and setup.prior:
+        raise UsageError("--profile cannot go with a prior: a penalised fit does not maximise the likelihood")
 
 
-def _with_defaults(chosen: dict[str, Any], usable: list[int], data: Data) -> Variables:
-    usable = [index for index in usable if index != chosen.get("errors")]
-    x = chosen.get("x") or tuple(index for index in usable if index != chosen.get("y"))[:1]
-    for_y = [index for index in (*usable[1:2], *usable) if index not in x]
-    if not x or not (for_y or "y" in chosen):
-        names = _listed([column.name for column in data.columns])
-        raise Refusal(f"A fit needs two columns of numbers, for x and y. The columns are {names}.")
-    return Variables(**{"x": x, "y": for_y[0] if for_y else None, **chosen})
+def _refuse_questions(document: Document, path: Path) -> None:
+    for index in document.variables.columns:
+        if question := document.data.columns[index].question:
+            choices = " or ".join(
+                f"--{question.option} {value if len(value) > 1 else repr(value)} for {reading}"
+                for value, reading in question.answers
+            )
+            way_out = "Fit the original table with" if storage.is_document(path) else "Add"
+            raise Refusal(f"{question.text} {way_out} {choices}.")
 
 
-def _refuse_questions(columns: Sequence[Column]) -> None:
-    for column in columns:
-        if question := column.question:
-            answers = " or ".join(f"--{question.option} '{value}'" for value, _ in question.answers)
-            raise Refusal(f"In the column “{column.name}”, {question.text} Say which with {answers}.")
-
-
-def _setup(saved: Setup, options: Namespace) -> Setup:
-    if options.model is not None and parse_curve(options.model) != parse_curve(saved.curve):
-        saved = replace(saved, starts=(), held=())  # these name the old curve's parameters
-    given = _given(curve=options.model, noise=options.noise, sigma=options.sigma, prior=options.prior)
-    return replace(saved, **given, **_given(starts=options.start, held=options.hold))
-
-
-def _check_combination(document: Document, options: Namespace) -> None:
-    model = build_model(document.variables, document.setup)
-    if options.rescale_errors and document.variables.errors is None:
-        raise UsageError("--rescale-errors needs error bars: name their column with --errors.")
-    if options.rescale_errors and document.setup.sigma is not None:
-        raise UsageError("--rescale-errors estimates the noise scale, so it cannot go with a given --sigma.")
-    if options.start and isinstance(model.curve, LinearCurve):
-        raise UsageError("--start is for a formula or a named curve: a line or polynomial needs no start.")
-    if both := [name for name, _ in options.start or () if name in dict(model.held)]:
-        raise UsageError(f"{both[0]} is held, so it takes no --start.")
-    if options.profile and model.prior:
-        raise UsageError("--profile cannot go with a prior: a penalised fit is not at the peak of ℓ.")
-
-
-def _prediction_place(document: Document, text: str | None) -> tuple[float, ...] | None:
-    """From the columns' own units to those of the fit."""
-    if text is None:
+def _place(document: Document, given: str | None) -> tuple[float, ...] | None:
+    """Where to predict, after the x transform."""
+    if given is None:
         return None
-    variables, cells = document.variables, text.split(",")
-    if len(cells) != len(variables.x):
+    variables, texts = document.variables, given.split(",")
+    if len(texts) != len(variables.x):
         raise UsageError(
-            f"--predict takes one value for each x column: {len(variables.x)}, not {len(cells)}."
+            f"--predict needs one value for each predictor: {len(variables.x)}, not {len(texts)}"
         )
-    columns = [document.data.columns[index] for index in variables.x]
+    columns = (document.data.columns[index] for index in variables.x)
+    values = np.array([_value(text.strip(), column) for text, column in zip(texts, columns, strict=True)])
     with np.errstate(all="ignore"):
-        place = TRANSFORMS[variables.x_transform].forward(np.array(list(map(_value, cells, columns))))
+        place = TRANSFORMS[variables.x_transform].forward(values)
     if not np.isfinite(place).all():
-        raise Refusal(f"--predict {text} is outside the domain of {variables.x_transform}.")
+        raise Refusal(
+            f"There is no prediction at {given}: it is outside the domain of {variables.x_transform}."
+        )
     return tuple(place.tolist())
 
 
-def _value(cell: str, column: Column) -> float:
+def _value(text: str, column: Column) -> float:
     try:
-        return finite(cell)
-    except ArgumentTypeError as error:
-        if column.kind != "date":
-            raise UsageError(f"--predict: {error}.") from error
-    try:
-        moment = datetime.fromisoformat(cell.strip())
-    except ValueError as error:
-        raise UsageError(f"--predict: “{cell}” is neither a number nor a date such as 2024-03-31.") from error
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / _SECONDS_PER_DAY
+        value = float(text.replace("−", "-"))
+    except ValueError:
+        value = _days(text) if column.kind == "date" else np.nan
+    if not np.isfinite(value):
+        wanted = "a date such as 2024-12-31" if column.kind == "date" else "a finite number"
+        raise UsageError(f"--predict needs {wanted} for {column.name}, not “{text}”")
+    return value
 
 
-def _draw(analysis: Analysis, path: Path, source: Path) -> None:
+def _days(text: str) -> float:
     try:
-        if path.exists() and path.samefile(source):
-            raise UsageError("--figure names the data file, which it would replace.")
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return np.nan
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / _SECONDS_A_DAY
+
+
+def _with_rows_left_out(reason: str, analysis: Analysis) -> str:
+    """“Add 2 more points” would puzzle someone whose rows were all left out."""
+    points = analysis.points
+    if points.problem or len(points.dropped) <= len(points.sample):
+        return reason
+    line, why = next(points.left_out())
+    return f"{reason} Rows left out: {len(points.dropped):,} (row {line}: {why})."
+
+
+def _draw(analysis: Analysis, path: Path) -> None:
+    try:
         from likeline.ui.export.figure import save_figure
 
         save_figure(analysis, path)
-    except (OSError, ImportError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise Refusal(f"The figure cannot be saved as “{path}”: {cause}.") from error
+    except ImportError as error:
+        raise Refusal(f"The figure needs Qt, which cannot be loaded: {error}.") from error
+    except OSError as error:
+        raise Refusal(f"The figure cannot be saved as “{path}”: {error.strerror or error}.") from error

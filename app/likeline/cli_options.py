@@ -1,158 +1,147 @@
-"""The command's arguments, and the checks that need no file."""
+"""The command's arguments. This module must not import numpy: `--help` is instant."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator, Sequence
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from likeline import __version__
 
-_TRANSFORMS = ("log", "log10", "sqrt", "square", "reciprocal", "none")
+_TRANSFORMS = ("none", "log", "log10", "sqrt", "square", "reciprocal")
 _FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 class Refusal(Exception):
-    """Why there is no result, in one line."""
-
-    status = 1
+    """The file, the formula or the data allows no fit."""
 
 
-class UsageError(Refusal):
-    status = 2
+class UsageError(Exception):
+    def __init__(self, message: str, command: str = "likeline fit") -> None:
+        super().__init__(message)
+        self.command = command
 
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}. See `{self.prog} --help`.")
+        raise UsageError(message, self.prog)
 
 
-def finite(text: str) -> float:
+class _Once(Action):
+    """argparse would let a second value silently replace the first."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: Any = None) -> None:
+        if getattr(namespace, self.dest) is not None:
+            parser.error(f"{option} can be given only once")
+        setattr(namespace, self.dest, values)
+
+
+def _finite(text: str) -> float:
     try:
         value = float(text.replace("−", "-"))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise ArgumentTypeError(f"“{text}” is not a number")
+        raise ArgumentTypeError(f"“{text}” is not a finite number")
     return value
 
 
 def _positive(text: str) -> float:
-    if (value := finite(text)) <= 0:
-        raise ArgumentTypeError(f"“{text}” is not above zero")
+    if (value := _finite(text)) <= 0:
+        raise ArgumentTypeError(f"{text} is not a positive number")
     return value
 
 
-def _named_values(text: str) -> tuple[tuple[str, float], ...]:
+def _assignments(text: str) -> tuple[tuple[str, float], ...]:
     values: dict[str, float] = {}
-    for item in text.split(","):
-        name, _, value = map(str.strip, item.rpartition("="))
+    for part in text.split(","):
+        name, _, value = map(str.strip, part.rpartition("="))
         if not name:
-            raise ArgumentTypeError(f"“{item}” is not of the form a=1")
+            raise ArgumentTypeError(f"write each as NAME=NUMBER, not “{part}”")
         if name in values:
             raise ArgumentTypeError(f"{name} is given twice")
-        values[name] = finite(value)
+        values[name] = _finite(value)
     return tuple(values.items())
 
 
-def _figure_path(text: str) -> Path:
+def _figure(text: str) -> Path:
     if Path(text).suffix.lower() not in _FIGURE_SUFFIXES:
         raise ArgumentTypeError("the name must end in .png, .svg or .pdf")
     return Path(text)
 
 
-def _takes(metavar: str, meaning: str, **settings: Any) -> dict[str, Any]:
-    return {"metavar": metavar, "help": meaning, **settings}
-
-
-def _switch(meaning: str) -> dict[str, Any]:
-    return {"action": "store_true", "help": meaning}
-
-
-_FIT_OPTIONS = {
-    "columns, by name or by position from 1": {
-        "--x": _takes("COL", "the predictor; repeat it for several", action="append"),
-        "--y": _takes("COL", "the response; x and y default to the first two usable columns"),
-        "--errors": _takes("COL", "error bars on y, taken as known"),
-        "--rescale-errors": _switch("take the error bars as right only up to a common factor"),
-        "--weights": _takes("COL", "relative weights"),
-        "--x-transform": _takes("T", ", ".join(_TRANSFORMS), choices=_TRANSFORMS),
-        "--y-transform": _takes("T", "likewise", choices=_TRANSFORMS),
-    },
-    "what a file leaves open": {
-        "--sheet": _takes("NAME", "a workbook's sheet"),
-        "--decimal": _takes("MARK", "the decimal mark: . or ,", choices=(".", ",")),
-        "--dates": _takes("ORDER", "day-first or month-first", choices=("day-first", "month-first")),
-        "--encoding": _takes("NAME", "a text encoding, such as cp1250"),
-    },
-    "model": {
-        "--model": _takes(
-            "M",
-            "line (default), origin, constant, poly:N, exponential, decay, power, logarithm, logistic, "
-            "michaelis-menten, gaussian-peak, sinusoid, damped-oscillation, or a formula in x (or x1, x2, …)",
-        ),
-        "--noise": _takes(
-            "N", "gaussian (default), laplace, student-t[:DF], huber[:K], quantile:TAU, bernoulli or poisson"
-        ),
-        "--sigma": _takes("S", "the noise scale, if it is known", type=_positive),
-        "--start": _takes("a=1,b=2", "starting values for a formula or named curve", type=_named_values),
-        "--hold": _takes("a=1,b=2", "parameters to keep fixed", type=_named_values),
-        "--prior": _takes("P", "ridge:LAMBDA, lasso:LAMBDA or normal:SD0,SD1,…"),
-    },
-    "output": {
-        "--points": _switch("add each point's residual, term of ℓ and influence"),
-        "--profile": _switch("add profile-likelihood intervals"),
-        "--predict": _takes("X[,X2…]", "add a prediction: a value for each x column, in its own units"),
-        "--figure": _takes("OUT", "also draw the figure, as .png, .svg or .pdf", type=_figure_path),
-        "--json": _switch("print one JSON object, at full precision"),
-    },
-}
-_VALUED = {name: spec for group in _FIT_OPTIONS.values() for name, spec in group.items() if "metavar" in spec}
-_ALL = {name for group in _FIT_OPTIONS.values() for name in group}
+_SWITCH: dict[str, Any] = {"action": "store_true"}
+_FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
+    "columns, by name or by position from 1": [
+        ("--x COL", "a predictor; repeat it for several (default: the first usable column)", {"action": "append"}),
+        ("--y COL", "the response (default: the next usable column)", {}),
+        ("--errors COL", "error bars on y, taken as known", {}),
+        ("--rescale-errors", "keep only the relative sizes of the error bars", _SWITCH),
+        ("--weights COL", "relative weights", {}),
+        ("--x-transform T", ", ".join(_TRANSFORMS), {"choices": _TRANSFORMS}),
+        ("--y-transform T", "likewise", {"choices": _TRANSFORMS}),
+    ],
+    "model": [
+        ("--model M", "line (default), origin, constant, poly:N, a named curve, or a formula in x", {}),
+        ("--noise N", "gaussian (default), laplace, student-t[:DF], huber[:K], quantile:TAU, bernoulli, poisson", {}),
+        ("--sigma S", "the noise scale, if it is known", {"type": _positive}),
+        ("--prior P", "ridge:LAMBDA, lasso:LAMBDA, normal:SD0,SD1,… or none", {}),
+        ("--start a=1,b=2", "starting values for a formula or a named curve", {"type": _assignments}),
+        ("--hold a=1,b=2", "parameters to keep at these values", {"type": _assignments}),
+    ],
+    "reading a table": [
+        ("--sheet NAME", "the sheet of a workbook", {}),
+        ("--decimal MARK", "the decimal mark, . or ,", {"choices": (".", ",")}),
+        ("--dates ORDER", "day-first or month-first", {"choices": ("day-first", "month-first")}),
+        ("--encoding NAME", "the text encoding, such as cp1251", {}),
+    ],
+    "output": [
+        ("--json", "print one JSON object, at full precision", _SWITCH),
+        ("--points", "add the residual and the influence of each point", _SWITCH),
+        ("--profile", "add profile-likelihood intervals", _SWITCH),
+        ("--predict X[,X2…]", "add a prediction; give one value for each predictor", {}),
+        ("--figure OUT", "also draw the fit to a .png, .svg or .pdf file", {"type": _figure}),
+    ],
+}  # fmt: skip
 
 
 def parse(arguments: Sequence[str]) -> Namespace:
-    """Raises UsageError, or SystemExit after writing the help or the version."""
+    """Raises UsageError, or SystemExit once it has printed the help or the version."""
     if arguments and arguments[0] == "fit":
         return _parse_fit(arguments[1:])
     parser = _Parser(
-        "likeline",
-        usage="likeline [FILE]\n       likeline fit FILE [options]\n       likeline --version",
-        description="Open the window, or print a fit with no screen. `likeline fit --help` lists the options.",
+        prog="likeline",
+        usage="likeline [FILE]\n       likeline fit FILE [options]",
+        description="Explore regression fits: least squares and maximum likelihood, live.",
+        epilog="“likeline fit” prints a fit without opening a window; see likeline fit --help.",
         allow_abbrev=False,
     )
-    parser.add_argument("file", **_takes("FILE", "a table or a .likeline document", nargs="?", type=Path))
+    parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or a document to open")
     parser.add_argument("--version", action="version", version=f"likeline {__version__}")
     return parser.parse_args(arguments, Namespace(command="window"))
 
 
 def _parse_fit(arguments: Sequence[str]) -> Namespace:
     parser = _Parser(
-        "likeline fit",
+        prog="likeline fit",
         usage="likeline fit FILE [options]",
-        description="Fit a curve and print the result.",
+        description="Fit a table or a .likeline document. Options override what a document holds.",
         allow_abbrev=False,
     )
-    parser.add_argument("file", **_takes("FILE", "a table, or a .likeline document to start from", type=Path))
-    for title, members in _FIT_OPTIONS.items():
+    parser.add_argument("file", type=Path, metavar="FILE", help=SUPPRESS)
+    takes_value = {"--help": False, "-h": False, "--": False}
+    for title, options in _FIT_OPTIONS.items():
         group = parser.add_argument_group(title)
-        for name, spec in members.items():
-            group.add_argument(name, **spec)
-    joined = list(_with_values_joined(arguments))
-    options = parser.parse_args(joined, Namespace(command="fit"))
-    given = [word.partition("=")[0] for word in joined]
-    for name, spec in _VALUED.items():
-        if given.count(name) > 1 and spec.get("action") != "append":
-            parser.error(f"{name} is given more than once")
-    if options.weights is not None and (options.errors is not None or options.rescale_errors):
-        parser.error("--weights cannot go with --errors or --rescale-errors")
-    return options
-
-
-def _with_values_joined(arguments: Sequence[str]) -> Iterator[str]:
-    """As `--model=-a*x`: standing alone, such a value would be taken for an option."""
-    words = list(reversed(arguments))
-    while words:
-        word = words.pop()
-        has_value = word in _VALUED and words and words[-1] not in (*_ALL, "--", "--help")
-        yield f"{word}={words.pop()}" if has_value else word
+        for usage, meaning, settings in options:
+            flag, _, value = usage.partition(" ")
+            takes_value[flag] = bool(value)
+            shape: dict[str, Any] = {"metavar": value, "action": _Once} if value else {}
+            group.add_argument(flag, help=meaning, **shape | settings)
+    joined: list[str] = []
+    for argument in arguments:
+        # argparse takes a value such as -a*x for an option, unless it is joined to its own.
+        if joined and takes_value.get(joined[-1]) and argument.partition("=")[0] not in takes_value:
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return parser.parse_args(joined, Namespace(command="fit"))

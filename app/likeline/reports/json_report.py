@@ -1,129 +1,122 @@
-"""A fit as one JSON object, at full precision. msgspec writes an undefined number as null."""
+"""A fit as one JSON object. An undefined number is null; a key that does not apply is left out."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from likeline.document.analysis import Analysis
+from likeline.reports.equation import equation
+from likeline.reports.extras import NO_EXTRAS, Extras, point_values, predict
+from likeline.reports.summary import comparison_problem
 from likeline.stats import diagnostics, inference
-from likeline.stats.candidate import Candidate
-from likeline.stats.result import Fit
-from likeline.stats.sample import Array, Indices
+from likeline.stats.fit import Fit
+
+Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Extras:
-    """What a report adds when asked."""
-
-    points: bool = False
-    profile: bool = False
-    predict_at: tuple[float, ...] | None = None  # after any transform
-
-
-def json_report(analysis: Analysis, extras: Extras) -> bytes:
-    """Of an analysis that has a fit."""
-    fit = analysis.fit
+def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> str:
+    """For an analysis that has a fit."""
+    fit, points = analysis.fit, analysis.points
     assert fit is not None
-    record = {
-        "x": [analysis.document.data.columns[index].name for index in analysis.document.variables.x],
-        "y": analysis.document.data.columns[analysis.document.variables.y].name,
-        "model": fit.model.curve.spec,
-        "noise": fit.model.noise.spec,
-        **_settings(analysis),
+    routes = {"least_squares": fit.least_squares, "maximum_likelihood": fit.maximum_likelihood}
+    report = {
+        **_model(analysis, fit),
         "n": fit.n,
-        "n_dropped": len(analysis.points.dropped),
-        "parameters": _parameters(fit, extras.profile),
-        "routes": {
-            "least_squares": _route(fit.least_squares),
-            "maximum_likelihood": _route(fit.maximum_likelihood),
-        },
-        **statistics(fit),
-        "notes": analysis.notes,
+        "n_dropped": len(points.dropped),
+        **({"n_altered": len(points.altered)} if len(points.altered) else {}),
+        "equation": equation(fit.best, fit.sample),
+        "parameters": _parameters(analysis, fit, extras.profile),
+        "error_method": fit.error_method,
+        "routes": {name: curve and curve.parameters for name, curve in routes.items()},
+        **_statistics(analysis, fit),
     }
-    if extras.points:
-        record["points"] = point_values(analysis)
     if extras.predict_at is not None:
-        record["prediction"] = prediction(fit, extras.predict_at)
-    return msgspec.json.encode(record, enc_hook=lambda array: array.tolist()) + b"\n"
+        prediction = vars(predict(fit, extras.predict_at))
+        report["prediction"] = {key: value for key, value in prediction.items() if _predicts(fit, key)}
+    if analysis.scene.pins:
+        report["pins"] = _pins(analysis)
+    report["notes"] = analysis.notes
+    if extras.points:
+        report["points"] = {"row": fit.sample.lines, **point_values(fit, analysis.checkpoint)}
+    # msgspec writes NaN and the infinities as null. One member a line keeps long lists compact.
+    members = (
+        f'  "{key}": {msgspec.json.encode(value, enc_hook=_from_numpy).decode()}'
+        for key, value in report.items()
+    )
+    return "{\n" + ",\n".join(members) + "\n}\n"
 
 
-def _settings(analysis: Analysis) -> dict[str, Any]:
-    """Those that differ from the defaults."""
-    variables, model, fit = analysis.document.variables, analysis.fitted.model, analysis.fit
-    settings = {
-        "formula": fit and getattr(getattr(fit.form, "curve", None), "formula", None),
-        "x_transform": variables.x_transform != "none" and variables.x_transform,
-        "y_transform": variables.y_transform != "none" and variables.y_transform,
-        "errors_are": variables.errors is not None and variables.errors_are,
-        "prior": model.prior and model.prior.spec,
-        "held": dict(model.held),
+def _from_numpy(value: Any) -> Any:
+    return value.tolist()
+
+
+def _predicts(fit: Fit, key: str) -> bool:
+    return key != "prediction_interval" or not fit.noise.discrete
+
+
+def _model(analysis: Analysis, fit: Fit) -> Json:
+    document, asked = analysis.document, analysis.fitted.model
+    variables, names = document.variables, [column.name for column in document.data.columns]
+    model: Json = {
+        "x": [names[index] for index in variables.x],
+        "y": names[variables.y],
+        "model": asked.curve.spec,
+        # A Student-t fit whose degrees of freedom run away is a Gaussian one.
+        "noise": (asked.noise if asked.noise.family == fit.noise.family else fit.noise).spec,
     }
-    return {key: value for key, value in settings.items() if value}
-
-
-def _route(candidate: Candidate | None) -> Array | None:
-    return None if candidate is None else candidate.parameters
-
-
-def _parameters(fit: Fit, profile: bool) -> list[dict[str, Any]]:
-    columns = {
-        "name": fit.names,
-        "estimate": fit.parameters,
-        "std_error": fit.std_errors,
-        "p_value": inference.p_values(fit),
-        "interval": inference.intervals(fit),
+    optional = {
+        "x_transform": None if variables.x_transform == "none" else variables.x_transform,
+        "y_transform": None if variables.y_transform == "none" else variables.y_transform,
+        "errors": None if variables.errors is None else names[variables.errors],
+        "errors_are": None if variables.errors is None else variables.errors_are,
+        "prior": asked.prior and asked.prior.spec,
+        "held": dict(asked.held) or None,
     }
+    return model | {key: value for key, value in optional.items() if value is not None}
+
+
+def _parameters(analysis: Analysis, fit: Fit, profile: bool) -> list[Json]:
+    columns: Json = {"name": fit.names, "estimate": fit.parameters}
+    if not fit.penalised or fit.std_errors is not None:
+        columns["std_error"] = fit.std_errors
+        if not fit.penalised:
+            columns["p_value"] = inference.p_values(fit)
+        columns["interval"] = inference.intervals(fit)
     if profile:
-        columns["profile_interval"] = inference.profile_intervals(fit)
+        columns["profile_interval"] = inference.profile_intervals(fit, analysis.checkpoint)
     return [
         {key: None if values is None else values[index] for key, values in columns.items()}
         for index in range(len(fit.names))
     ]
 
 
-def statistics(fit: Fit) -> dict[str, float | None]:
-    """Those that apply to this kind of fit; None where the data leaves one undefined."""
-    model, squares, plain = fit.model, fit.noise.quadratic, not fit.penalised
-    groups: list[tuple[bool, dict[str, float | None]]] = [
+def _statistics(analysis: Analysis, fit: Fit) -> Json:
+    noise, classical, knob = fit.noise, not fit.penalised, analysis.fitted.model.noise.knob
+    groups: list[tuple[bool, Json]] = [
         (True, {"sse": fit.sse}),
-        (fit.noise.has_scale, {"scale": model.sigma or fit.scale}),
-        (squares and plain, {"residual_sd": fit.residual_sd}),
+        (noise.has_scale, {"scale": 0.0 if fit.exact and fit.scale is None else fit.scale}),
+        (noise.quadratic and classical, {"residual_sd": fit.residual_sd}),
+        (knob is not None and knob.estimable, {"df": fit.df}),
         (True, {"log_likelihood": fit.log_likelihood}),
-        (plain, {"k": fit.k, "aic": fit.aic, "bic": fit.bic}),
-        (squares, {"r2": fit.r2}),
-        (squares and plain, {"adj_r2": fit.adj_r2}),
-        (fit.from_sums and plain, {"loocv_mse": diagnostics.loocv_mse(fit)}),
+        (classical, {"k": fit.k, "aic": fit.aic, "aicc": fit.aicc, "bic": fit.bic}),
+        (noise.quadratic, {"r2": fit.r2, "r2_centred": fit.r2_centred}),
+        (noise.quadratic and classical, {"adj_r2": fit.adj_r2}),
+        (fit.from_sums and classical, {"loocv_mse": diagnostics.loocv_mse(fit, analysis.checkpoint)}),
         (fit.chi2 is not None, {"chi2": fit.chi2, "chi2_p_value": inference.chi2_p_value(fit)}),
-        (model.noise.family == "student-t", {"df": fit.df}),
-        (fit.noise.discrete, {"deviance": fit.deviance}),
+        (noise.discrete, {"deviance": fit.deviance}),
         (fit.log_evidence is not None, {"log_evidence": fit.log_evidence}),
     ]
     return {key: value for applies, group in groups if applies for key, value in group.items()}
 
 
-def point_values(analysis: Analysis) -> dict[str, Array | Indices]:
-    """For each fitted point; NaN where undefined."""
-    fit = analysis.fit
-    assert fit is not None
-    terms, undefined = diagnostics.terms(fit, fit.best, None), np.full(fit.n, np.nan)
-    influence = diagnostics.influence(fit, analysis.checkpoint) or diagnostics.Influence(*[undefined] * 3)
-    return {
-        "row": analysis.document.data.lines_of(analysis.points.rows),
-        "fitted": terms.mean,
-        "residual": terms.residual,
-        "log_density": undefined if fit.log_likelihood is None else terms.log_density,
-        "leverage": influence.leverage,
-        "cooks_distance": influence.cooks_distance,
-        "studentized": influence.studentized,
-    }
-
-
-def prediction(fit: Fit, place: tuple[float, ...]) -> dict[str, Any]:
-    bands = inference.bands(fit, tuple(np.array([value]) for value in place))
-    return {
-        "fit": float(bands.fit[0]),
-        "confidence_interval": None if bands.confidence is None else bands.confidence[:, 0],
-        "prediction_interval": None if bands.prediction is None else bands.prediction[:, 0],
-    }
+def _pins(analysis: Analysis) -> list[Json]:
+    return [
+        {
+            "label": pin.label,
+            "model": pin.setup.curve,
+            "noise": pin.setup.noise,
+            **{key: getattr(pin, key) for key in ("k", "log_likelihood", "aic", "bic")},
+            "comparison_problem": comparison_problem(analysis, pin),
+        }
+        for pin in analysis.scene.pins
+    ]
