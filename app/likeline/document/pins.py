@@ -9,6 +9,7 @@ from likeline.document.analysis import Analysis
 from likeline.document.document import Document, Pin
 from likeline.document.fitted import build_model
 from likeline.stats.candidate import Candidate
+from likeline.stats.curves.registry import Polynomial
 from likeline.stats.fit import starting_candidate
 from likeline.stats.outcome import Reason
 from likeline.stats.sample import Sample
@@ -18,7 +19,8 @@ MOST_PINS = 6
 
 def model_title(analysis: Analysis) -> str:
     model, variables = analysis.fitted.model, analysis.document.variables
-    parts = [model.curve.title, model.noise.title]
+    curve = model.curve
+    parts = [f"Degree {curve.degree}" if isinstance(curve, Polynomial) else curve.title, model.noise.title]
     if variables.errors is not None:
         parts.append("weights" if variables.errors_are == "weights" else f"{variables.errors_are} errors")
     if model.prior:

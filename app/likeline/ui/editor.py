@@ -100,6 +100,7 @@ class Editor(QObject):
         self._views: list[View] = []
         self._scheduler = Scheduler(document, self)
         self._scheduler.published.connect(self._show)
+        self._scheduler.started.connect(self.analysed)
         self._refresh_soon = QTimer(self, singleShot=True, interval=0)
         self._refresh_soon.timeout.connect(self.refresh)
         self.refresh()

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from likeline.document.analysis import SMALL, Analysis, analyse, points_for, same_subject, sketch
 from likeline.document.document import Document
-from likeline.document.fitted import unfitted
+from likeline.document.fitted import has_points, unfitted
 from likeline.stats.outcome import Checkpoint, Reason
 from likeline.ui.workers import Worker
 
 Preparation = Callable[[Analysis], object]
 
+_PATIENCE_MS = 300
 STOPPED = Reason("The fit was stopped. Change a point or the model to fit again.")
 
 
@@ -22,12 +23,15 @@ class Scheduler(QObject):
     """
 
     published = Signal()
+    started = Signal()  # on large data, whose old picture stays up meanwhile
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self.analysis = sketch(Document(), None)
         self._worker = Worker(self)
         self._wanted = document
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._withdraw_old_model)
 
     @property
     def busy(self) -> bool:
@@ -67,7 +71,9 @@ class Scheduler(QObject):
         previous = self.analysis
         if same_subject(previous.document, document):
             self._refine(document, previous, preparations, interrupt=settle)
-            self.published.emit()  # the old picture stays, now marked as being refined
+            if settle:
+                self._patience.start()
+            self.started.emit()
             return
 
         def points_first(_: Checkpoint) -> Analysis:
@@ -81,6 +87,12 @@ class Scheduler(QObject):
             self._publish(waiting)
 
         self._worker.submit(points_first, then_fit)
+
+    def _withdraw_old_model(self) -> None:
+        """A slow fit must not leave the last model's line standing as if it were the answer."""
+        shown, wanted = self.analysis, self._wanted
+        if self.busy and has_points(shown.points, wanted) and shown.fitted.setup != wanted.setup:
+            self._publish(Analysis(wanted, unfitted(shown.points, wanted.setup), draft=True))
 
     def _refine(
         self, document: Document, previous: Analysis, preparations: Sequence[Preparation], *, interrupt: bool

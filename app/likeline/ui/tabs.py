@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
 
 from likeline.ui.editor import Editor
@@ -51,7 +50,6 @@ class Tabs(QTabWidget):
         self.tabBar().setAccessibleName("Panels")
         self.tabBar().setDrawBase(False)
         self.tabBar().setExpanding(False)
-        self.setElideMode(Qt.TextElideMode.ElideRight)
         for index, tab in enumerate(TABS):
             page = QWidget()
             page.setLayout(column())
@@ -79,13 +77,17 @@ class Tabs(QTabWidget):
     def set_style(self, style: Style) -> None:
         for widget in (self.tabBar(), self.more):
             widget.setStyleSheet(bar_sheet(style))
+        self._keep_tabs_whole()
+
+    def _keep_tabs_whole(self) -> None:
+        self.setMinimumWidth(self.tabBar().sizeHint().width() + self.more.sizeHint().width() + 8)
 
     def _fill(self) -> None:
         tab, layout = self.current, self.currentWidget().layout()
         self._editor.look(panel=tab.name)
-        if not tab.always or not self.panels:
-            for index, other in enumerate(TABS):
-                self.setTabVisible(index, other.always or other is tab)
+        for index, other in enumerate(TABS):
+            self.setTabVisible(index, other.always or other is tab)
+        self._keep_tabs_whole()
         if tab.name not in self.panels and layout:
             self.panels[tab.name] = tab.build(self._editor)
             layout.addWidget(self.panels[tab.name])

@@ -20,7 +20,9 @@ def _palette(style: Style) -> QPalette:
     palette = QPalette(QColor(style.tint(style.ink, 0.14 if style.dark else 0.02)), QColor(style.panel))
     for roles, colour in (
         ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), style.ink),
-        ((role.Base, role.ToolTipBase, role.HighlightedText), style.paper),
+        ((role.ToolTipBase, role.HighlightedText), style.paper),
+        # Outlines vanish on a dark panel, so boxes must stand out by their fill.
+        ((role.Base,), style.tint(style.ink, 0.17) if style.dark else style.paper),
         ((role.AlternateBase,), style.panel),
         ((role.Highlight, role.Link, role.Accent), style.likelihood),
         ((role.PlaceholderText,), style.muted),
@@ -37,6 +39,8 @@ def dress(style: Style) -> None:
     """Set the application's palette and font."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
+    # Without this, a new palette or font stops at any widget that has a style sheet.
+    application.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
     application.setPalette(_palette(style))
     application.setFont(style.font())
 

@@ -83,7 +83,6 @@ class Window(QMainWindow):
         self._plots.setSizes([7800, 2200])
         self.tabs = Tabs(editor)
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.tabs.setMinimumWidth(260)
         self._stage = QSplitter(childrenCollapsible=False, handleWidth=3)
         self._stage.addWidget(self._plots)
         self._stage.addWidget(self.tabs)
@@ -128,6 +127,8 @@ class Window(QMainWindow):
         if editor.in_gesture:
             return
         self.commands.refresh()
+        for name in ("open", "redo", "clear"):
+            self._tools[name].setVisible(not self.presenting)
         self._tools["editPoints"].setVisible(editor.document.data.measured)
         self._tools["showControls"].setVisible(self.presenting or self.sidebar.isHidden())
         noise = editor.analysis.noise

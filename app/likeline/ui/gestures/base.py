@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
+from likeline.document.analysis import same_subject
 from likeline.document.document import Document
 from likeline.ui.editor import Editor
 from likeline.ui.plots.plot import Input
@@ -67,7 +68,8 @@ class EditingInput(Input):
         return False
 
     def press(self, event: QMouseEvent) -> None:
-        if self._gesture is None:
+        # While another large table is on its way, the picture is not of the document.
+        if self._gesture is None and same_subject(self.editor.analysis.document, self.editor.document):
             self._gesture, self._pressed_at = self.begin(event), event.position()
 
     def drag(self, at: QPointF) -> None:

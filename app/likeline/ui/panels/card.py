@@ -31,7 +31,6 @@ class Card(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__(autoFillBackground=True)
         self.setObjectName(name)
-        self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._stripe = QWidget(self, autoFillBackground=True)
         self._title, self._equation = self._label(), self._label()
@@ -49,8 +48,8 @@ class Card(QWidget):
 
     def set_look(self, style: Style, colour: str) -> None:
         self._look = style
-        paint(self._stripe, colour, QPalette.ColorRole.Base)
-        self._title.setForegroundRole(QPalette.ColorRole.WindowText)
+        paint(self, style.paper, QPalette.ColorRole.Window)
+        paint(self._stripe, colour, QPalette.ColorRole.Window)
         paint(self._title, style.legible(colour))
         self._title.setFont(style.font(bold=True))
         self._arrange()
@@ -107,12 +106,15 @@ class Card(QWidget):
         put(self._equation, left, top + 1, width, height)
         top += height
         for (name, value), figure in zip(self._rows, self._figures, strict=False):
-            # The value gets whatever the name leaves, and the name gives way to a long value.
-            room = min(
-                round(metrics.horizontalAdvance(figure.name)) + 2,
+            # The value gets whatever the name leaves. A long one leaves the name only its symbol.
+            spare, text = (
                 round(width - metrics.horizontalAdvance(figure.value) - 0.4 * em),
+                with_hats(figure.name),
             )
-            name.setText(metrics.elidedText(with_hats(figure.name), Qt.TextElideMode.ElideMiddle, room))
+            if metrics.horizontalAdvance(text) > spare and self._equation.text() and text.endswith(")"):
+                text = text[text.rindex("(") + 1 : -1]
+            room = min(round(metrics.horizontalAdvance(text)) + 2, spare)
+            name.setText(metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room))
             put(name, left, top, max(room, 0), line)
             put(value, left + max(room, 0), top, width - max(room, 0), line)
             for widget in (name, value):

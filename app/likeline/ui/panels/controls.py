@@ -219,7 +219,9 @@ class ScaleControl(Control):
         given, variables = analysis.document.setup.sigma, analysis.document.variables
         applies = analysis.noise.has_scale and (variables.errors is None or given is not None)
         natural = sweeps.natural_scale(analysis) or given or 1.0
-        if applies and (given is not None or not steady):
+        if not analysis.scene.best_fit and given is None:
+            natural = analysis.subject_scale or natural  # the best fit's scale would give its SSE away
+        if applies:
             self.slider.show_value(given or natural, (natural / 8, natural * 8), log=True)
         if steady:
             return

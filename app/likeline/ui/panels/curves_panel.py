@@ -39,7 +39,7 @@ class CurvesPanel(Panel):
             "Parameter of the curves", self._choose, "What varies along the bottom of both curves."
         )
         self.others = OthersChoice(editor)
-        choices = boxed(shared(row(label("Over"), self.over, self.others, margin=6), 0, 1, 2))
+        choices = boxed(shared(row(label("Over"), self.over, self.others, margin=6), 0, 2, 5))
         self.setLayout(shared(column(choices, self.curves, self.relation, spacing=1), 0, 13, 7))
         editor.watch(self)
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPalette, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QApplication,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -215,11 +216,12 @@ class NumberBox(QLineEdit):
         self.setAccessibleName(name)
         self._entered, self._letters, self._shown = entered, letters, ""
         self.dates = False
+        self._needed = 0
         self.editingFinished.connect(self._finish)
         self._resize()
 
     def _resize(self) -> None:
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * self._letters) + 12)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * max(self._letters, self._needed)) + 12)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -231,6 +233,10 @@ class NumberBox(QLineEdit):
         if self._shown != self.text() and not (self.hasFocus() and self.isModified()):
             self.setText(self._shown)
             self.setCursorPosition(0)
+            # A number cut short is a wrong number. In a drag the box only grows, so that it does not jitter.
+            dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
+            self._needed = max(len(self._shown) - 1, self._needed * dragging)
+            self._resize()
 
     def _finish(self) -> None:
         text, typed = self.text(), self.isModified()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from likeline.document import residuals, sweeps
-from likeline.document.analysis import Analysis
+from likeline.document.analysis import SMALL, Analysis
 from likeline.document.residuals import Residuals
 from likeline.ui.plots.ink import Ink
 
@@ -50,15 +50,15 @@ def _draw_densities(
 ) -> None:
     colour, (steps, heights) = ink.style.likelihood, residuals.bell(analysis.noise)
     # Every bell has the same area, so a narrower one stands out further, as a density does.
-    usual = (sweeps.natural_scale(analysis) or analysis.subject_scale or 1.0) * residuals.typical_spread(
-        analysis
-    )
+    natural = None if analysis.fitted.model.sigma is None else sweeps.natural_scale(analysis)
+    usual = (natural or analysis.subject_scale or 1.0) * residuals.typical_spread(analysis)
     peaks = reach * np.minimum(usual / scales, 3.0)
     base, shape = ink.x.pixel(terms.across), heights / heights.max()
     outline_x = base[:, None] + peaks[:, None] * shape
     outline_y = ink.y.pixel(terms.mean[:, None] + scales[:, None] * steps)
     for x, y, foot in zip(outline_x, outline_y, base, strict=True):
         ink.fill(np.append(x, [foot, foot]), np.append(y, [y[-1], y[0]]), colour, 0.3 if strong else 0.11)
+    strong = strong or len(analysis.points.sample) > SMALL  # a thin line is lost in the crowd
     edge = colour if strong else ink.style.tint(colour, 0.75)
     gap = np.full((len(base), 1), np.nan)
     ink.curve(

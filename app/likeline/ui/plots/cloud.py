@@ -49,7 +49,7 @@ def render(source: Source, count: int, x: Ruler, y: Ruler, style: Style, checkpo
         covering += padded[2 + row : 2 + row + height, 2 + column : 2 + column + width]
     most = max(int(covering.max()), 4)
     # Even a single point is clearly visible; crowding only darkens it.
-    opacity = np.append(0, 0.42 + 0.53 * (np.log(np.arange(1, most + 1)) / np.log(most)) ** 2)
+    opacity = np.append(0, 0.42 + 0.3 * (np.log(np.arange(1, most + 1)) / np.log(most)) ** 2)
     colour = QColor(style.data)
     shades = sum(
         (opacity * value).astype(np.uint32) << shift

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage, QPainter, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QTransform
 
 from likeline.document.maps import Terrain
 from likeline.stats.sample import Array
-from likeline.ui.plots.ink import Dash, Ink
+from likeline.ui.plots.ink import Dash, Ink, polygon_of
 from likeline.ui.style import Style
 
 
@@ -37,8 +37,28 @@ def _shades(style: Style) -> np.ndarray:
     )
 
 
+def _draw_terraces(ink: Ink, terrain: Terrain, strength: Array) -> None:
+    """The shading as shapes, each a little darker than the one beneath it."""
+    from contourpy import contour_generator
+
+    x, y = np.broadcast_arrays(terrain.xs, terrain.ys[:, None] + terrain.tilt)
+    tracer = contour_generator(
+        ink.x.pixel(x), ink.y.pixel(y), np.nan_to_num(strength), fill_type="OuterOffset"
+    )
+    for step in range(3, 256, 6):
+        terrace = QPainterPath()
+        for points, offsets in zip(*tracer.filled(step / 255, np.inf), strict=True):
+            for ring in np.split(points, offsets[1:-1]):
+                terrace.addPolygon(polygon_of(*ring.T))
+        if not terrace.isEmpty():
+            ink.painter.fillPath(terrace, QColor(int(_shades(ink.style)[step])))
+
+
 def draw_shading(ink: Ink, terrain: Terrain, strength: Array) -> None:
     """`strength` runs from 0 to 1."""
+    if ink.style.for_print:
+        _draw_terraces(ink, terrain, strength)
+        return
     pixels = _shades(ink.style)[(np.nan_to_num(strength).clip(0, 1) * 255).astype(np.intp)]
     rows, columns = pixels.shape
     image = QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGB32)

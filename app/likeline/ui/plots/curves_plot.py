@@ -75,8 +75,10 @@ class CurvesPlot(Plot):
             )
             self.sse_pane.name(Labels("Sum of squared errors (SSE)", self.look.least_squares))
             self.likelihood_pane.name(Labels("Log-likelihood (ℓ)", self.look.likelihood, name))
-            self.sse_pane.aim(span, _sse_span(self.sse, over_scale))
-            self.likelihood_pane.aim(span, _likelihood_span(self.likelihood, found[0], over_scale))
+            label = 2 * self.look.em
+            room = label / max(self.sse_pane.rect.height() - label, label)
+            self.sse_pane.aim(span, _sse_span(self.sse, over_scale, room))
+            self.likelihood_pane.aim(span, _likelihood_span(self.likelihood, found[0], over_scale, room))
         return None
 
     def describe(self) -> str:
@@ -132,7 +134,7 @@ class CurvesPlot(Plot):
             )
         self._draw_track(ink, self.likelihood, ink.style.likelihood, "greatest", share)
         if fit.log_likelihood is None and analysis.shown_fit:
-            ink.label(ink.rect.center().x(), ink.y.start, "Exact fit: ℓ has no maximum", None, ABOVE)
+            ink.label(ink.x.end, ink.y.end, "no maximum", ink.style.likelihood, [(1, 0)], bold=True)
         if self.likelihood.cursor and not ink.style.for_print:
             x, em = ink.x.pixel(self.likelihood.cursor[0]), ink.style.em
             _draw_grip(
@@ -268,7 +270,8 @@ def _heights(track: Track) -> Span:
     return residuals.extent(track.heights, np.array(track.cursor[1:] if track.cursor else [])) or (0.0, 1.0)
 
 
-def _sse_span(track: Track, over_scale: bool) -> Span:
+def _sse_span(track: Track, over_scale: bool, room: float) -> Span:
+    """`room` is what a label needs, as a share of the curve's own height."""
     low, high = _heights(track)
     if over_scale:
         return rounded_outwards((0.0, 2 * high))
@@ -276,10 +279,10 @@ def _sse_span(track: Track, over_scale: bool) -> Span:
     high = min(
         high, max(12 * float(np.nanmedian(track.heights)), 1.1 * track.cursor[1] if track.cursor else 0.0)
     )
-    return rounded_outwards((min(0.0, low - 0.27 * (high - low)), high))
+    return rounded_outwards((min(0.0, low - room * (high - low)), high))
 
 
-def _likelihood_span(track: Track, fit: Fit, over_scale: bool) -> Span:
+def _likelihood_span(track: Track, fit: Fit, over_scale: bool, room: float) -> Span:
     low, high = _heights(track)
     if over_scale:
         low = max(low, high - 1.1 * fit.n - 2)
@@ -287,4 +290,4 @@ def _likelihood_span(track: Track, fit: Fit, over_scale: bool) -> Span:
     elif fit.log_likelihood is None:
         # The spike of an exact fit has no top, so the axis ends part of the way up.
         high = (residuals.extent(np.sort(track.heights[np.isfinite(track.heights)])[:-2]) or (low, high))[1]
-    return rounded_outwards((padded((low, high), 0.16)[0], padded((low, high), 0.3)[1]))
+    return rounded_outwards((padded((low, high), 0.16)[0], padded((low, high), 1.16 * room)[1]))

@@ -39,7 +39,7 @@ def _along(span: Span, log: bool) -> Span:
 
 class DataPlot(Plot):
     title = "Data and fit"
-    named_y_axis = True
+    named_y_axis = always_has_legend = True
     x_moved = Signal()
 
     def __init__(self) -> None:
@@ -205,6 +205,7 @@ class DataPlot(Plot):
         if self.rubber_band is not None:
             ink.boxes([np.array([value]) for value in self.rubber_band.getRect()], ink.style.truth, 0.12, 0.9)
         if point:
+            ink.write_labels()
             across = residuals.across(analysis, tuple(np.array([value]) for value in point.x))[0]
             more = (
                 influence.story_lines(analysis, point, self._influence[0], ink.style)

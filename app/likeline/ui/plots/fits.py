@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likeline.document import handles, pins
+from likeline.document import handles, pins, sweeps
 from likeline.document.analysis import Analysis
 from likeline.reports.equation import equation, equation_with_errors
 from likeline.reports.numbers import number
@@ -151,21 +151,36 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     """The legend. In detail it carries the numbers, for when the side panel is not there to show them."""
     fit, sample, found = analysis.shown_fit, analysis.points.sample, []
 
-    def key(name: str, detail: str | None, colour: str, dash: Dash = "solid") -> Key:
-        return Key(f"{name}:  {detail}" if detail else name, colour, dash, own_line=bool(detail))
-
-    def plain(line: Candidate) -> str:
-        return equation(line, sample, short_names=True)
+    def key(
+        name: str, line: Candidate, scores: dict[str, float | None], colour: str, dash: Dash = "solid"
+    ) -> Key:
+        if not detailed:
+            return Key(name, colour, dash)
+        if style.for_print:
+            text = (
+                equation_with_errors(fit)
+                if fit and line is fit.best and dash == "dashed"
+                else equation(line, sample, short_names=True)
+            )
+        else:  # scores first, so that a long equation is what gets cut short
+            text = "   ".join(
+                [
+                    *(f"{what} {number(value)}" for what, value in scores.items()),
+                    equation(line, sample, short_names=True),
+                ]
+            )
+        return Key(f"{name}:  {text}", colour, dash, own_line=True)
 
     if fit and fit.least_squares and (analysis.one_predictor or fit.routes_coincide):
         found.append(
-            key("Least squares", plain(fit.least_squares) if detailed else None, style.least_squares)
+            key("Least squares", fit.least_squares, {"SSE": sweeps.least_sse(fit)}, style.least_squares)
         )
     if fit:
-        text = (equation_with_errors(fit) if style.for_print else plain(fit.best)) if detailed else None
-        found.append(key(best_name(fit), text, style.likelihood, "dashed"))
+        found.append(key(best_name(fit), fit.best, {"ℓ": fit.log_likelihood}, style.likelihood, "dashed"))
     if analysis.my_line:
-        found.append(key("My line", plain(analysis.my_line) if detailed else None, style.mine))
+        score = analysis.my_score if detailed else None
+        scores: dict[str, float | None] = {"SSE": score.sse[0], "ℓ": score.log_likelihood[0]} if score else {}
+        found.append(key("My line", analysis.my_line, scores, style.mine))
     found += [Key(pin.label, *pin_look(place, style)) for place, pin, _ in pins.drawable(analysis)]
     if fit and analysis.one_predictor and fit.covariance is not None:
         if analysis.scene.confidence_band:

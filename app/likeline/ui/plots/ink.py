@@ -1,8 +1,9 @@
 """Drawing in pixels, whole arrays at a time."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -86,13 +87,24 @@ def _stamp(shape: Shape, radius: float, colour: str, paper: str, ratio: float) -
     return stamp
 
 
+class _Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+    colour: str | None
+    anchors: Sequence[tuple[float, float]]
+    size: float
+    bold: bool
+
+
 class Ink:
     """Positions are pixels, as `x.pixel` and `y.pixel` give them. Widths and radii grow with the style."""
 
     def __init__(self, painter: QPainter, style: Style, x: Ruler, y: Ruler) -> None:
         self.painter, self.style, self.x, self.y = painter, style, x, y
         self.rect = QRectF(x.start, y.end, x.length, y.length)
-        self._labels: list[QRectF] = []
+        self._labels: list[_Label] = []
+        self._taken: list[QRectF] = []
         painter.setRenderHint(_SMOOTH)
 
     def pen(self, colour: str, width: float, alpha: float = 1.0, dash: Dash = "solid") -> QPen:
@@ -166,7 +178,8 @@ class Ink:
         painter.setBrush(colour_of(colour, alpha) if alpha else Qt.BrushStyle.NoBrush)
         if self.style.for_print:  # a PDF would join them in one path, with holes where they overlap
             for frame in np.broadcast(*frames):
-                painter.drawRect(QRectF(*map(float, frame)))
+                if abs(frame[2] * frame[3]) > 0:
+                    painter.drawRect(QRectF(*map(float, frame)))
         else:
             painter.drawRects(*_packed(QRectF, frames))
         painter.setRenderHint(_SMOOTH)
@@ -186,8 +199,10 @@ class Ink:
         self.fill(np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]), colour, alpha)
 
     def mark(self, x: float, y: float, colour: str, radius: float = 5.0, shape: Shape = "disc") -> None:
-        if np.isfinite(x + y):
-            draw_mark(self.painter, QPointF(x, y), shape, radius * self.style.scale, colour, self.style.paper)
+        if math.isfinite(x + y):
+            radius *= self.style.scale
+            draw_mark(self.painter, QPointF(x, y), shape, radius, colour, self.style.paper)
+            self._taken.append(QRectF(x - 0.7 * radius, y - 0.7 * radius, 1.4 * radius, 1.4 * radius))
 
     def marks(
         self, x: Array, y: Array, colour: str, radius: float = 5.0, shape: Shape = "disc", alpha: Any = 1.0
@@ -198,7 +213,9 @@ class Ink:
         if self.style.for_print:
             for one_x, one_y, opacity in np.broadcast(x, y, alpha):
                 painter.setOpacity(opacity)
-                self.mark(one_x, one_y, colour, radius, shape)
+                draw_mark(
+                    painter, QPointF(one_x, one_y), shape, radius * self.style.scale, colour, self.style.paper
+                )
             painter.setOpacity(1.0)
         elif len(x):
             ratio = painter.device().devicePixelRatioF()
@@ -222,29 +239,34 @@ class Ink:
         size: float = 0.9,
         bold: bool = False,
     ) -> None:
-        """Text on a patch of paper, inside the plot, at the first anchor where it covers no earlier label.
+        """Text on a patch of paper, which `write_labels` puts at the first of its anchors that is free.
 
         An anchor is the place in the label that goes beside (x, y): (0, 0) is its top left corner.
         """
-        if not np.isfinite(x + y):
-            return
-        style, inside, text = self.style, self.rect, with_hats(text)
-        metrics, gap = style.metrics(size, bold=bold), 0.65 * style.em
-        width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
-        for across, down in anchors:
-            left = x - across * width + (1 - 2 * across) * gap
-            top = y - down * height + (1 - 2 * down) * gap
-            box = QRectF(max(min(left, inside.right() - width), inside.left()), top, width, height)
-            fits = (
-                inside.top() <= top
-                and box.bottom() <= inside.bottom()
-                and (across == 0.5 or box.left() == left)
-            )
-            if fits and not any(box.intersects(other) for other in self._labels):
-                self._labels.append(box)
-                self.painter.fillRect(box, colour_of(style.paper, 0.78))
-                self.text(box.left() + 3, top + metrics.ascent(), text, colour, size, bold)
-                return
+        if math.isfinite(x + y):
+            self._labels.append(_Label(x, y, with_hats(text), colour, anchors, size, bold))
+
+    def write_labels(self) -> None:
+        """On top of everything, bold ones first. One that would cover a mark or another label is left out."""
+        style, inside, gap = self.style, self.rect, 0.65 * self.style.em
+        for x, y, text, colour, anchors, size, bold in sorted(self._labels, key=lambda label: not label.bold):
+            metrics = style.metrics(size, bold=bold)
+            width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
+            for across, down in anchors:
+                left, top = (
+                    x - across * width + (1 - 2 * across) * gap,
+                    y - down * height + (1 - 2 * down) * gap,
+                )
+                box = QRectF(max(min(left, inside.right() - width), inside.left()), top, width, height)
+                fits = inside.top() <= top <= inside.bottom() - height and (
+                    across == 0.5 or box.left() == left
+                )
+                if fits and not any(map(box.intersects, self._taken)):
+                    self._taken.append(box)
+                    self.painter.fillRect(box, colour_of(style.paper, 0.82))
+                    self.text(box.left() + 3, top + metrics.ascent(), text, colour, size, bold)
+                    break
+        self._labels.clear()
 
     def text(
         self,

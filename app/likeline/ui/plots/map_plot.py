@@ -144,6 +144,8 @@ class MapPlot(Plot):
             ink.marks(*self.pixels(analysis.trail), style.mine, 2.6, alpha=0.4)
         if analysis.scene.best_fit:
             self._draw_optima(ink, chart)
+        if self._traced.tilt.any() and 0 in chart.pair and chart.fit.form.has_intercept and not chart.centred:
+            ink.label(ink.x.end, ink.y.end, "Centre x widens this valley", None, [(1, 0)])
         if analysis.my_line:
             x, y = (float(values[0]) for values in self.pixels(analysis.my_line.theta))
             ink.mark(x, y, style.mine, 8)

@@ -12,7 +12,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene
 
 from likeline.document.document import Span
-from likeline.ui.plots.ink import Ink, pen_of
+from likeline.ui.plots.ink import Ink, colour_of
 from likeline.ui.plots.projection import Ruler
 from likeline.ui.plots.ticks import AxisKind, Ticks, padded, ticks
 from likeline.ui.style import Style
@@ -183,11 +183,10 @@ class Pane:
             ink.boxes([self._grid[0], rect.top(), 1, rect.height()], style.grid)
             if self.show_y_ticks:
                 ink.boxes([rect.left(), self._grid[1], rect.width(), 1], style.grid)
-        painter.fillRect(QRectF(rect.left(), rect.top(), 1, rect.height()), pen_of(style.rule, 1).color())
-        painter.fillRect(
-            QRectF(rect.left(), rect.bottom() - 1, rect.width(), 1), pen_of(style.rule, 1).color()
-        )
+            painter.fillRect(QRectF(rect.left(), rect.top(), 1, rect.height()), colour_of(style.rule))
+            painter.fillRect(QRectF(rect.left(), rect.bottom() - 1, rect.width(), 1), colour_of(style.rule))
         self._draw(ink)
+        ink.write_labels()
 
 
 def _usable(span: Span) -> Span:

@@ -66,6 +66,7 @@ class Plot(pg.GraphicsView):
     """Subclasses add panes, take what they need in `read`, and paint it in each pane's callback."""
 
     title = ""
+    always_has_legend = False  # keeps a line free, so that the axes stay put when the first key appears
     named_y_axis = False  # a rotated name, for plots with the width to spare
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -187,13 +188,13 @@ class Plot(pg.GraphicsView):
             if self.look.for_print:
                 y += 1.35 * em * (len(legend_lines(key.text, self.look, self.width() - x - 2.3 * em)) - 1)
             x = float("inf") if key.own_line else x + width
-        self._header = round(y + 1.35 * em) if self._keys else 0
+        self._header = round(y + 1.35 * em) if self._keys or self.always_has_legend else 0
 
     def lay_out(self) -> None:
         em, (left, right) = self.look.em, self._margins()
         self._flow_keys()
         above = [round((1.9 if pane.titled else 0.55) * em) for pane in self.panes]
-        below = [round((3.1 if pane.show_x_ticks else 0.4) * em) for pane in self.panes]
+        below = [round((3.1 if pane.show_x_ticks else 0.55) * em) for pane in self.panes]
         spare = self.height() - self._header - sum(above) - sum(below)
         top, height = self._header, max(spare // max(len(self.panes), 1), 10)
         for pane, over, under in zip(self.panes, above, below, strict=True):
@@ -208,6 +209,8 @@ class Plot(pg.GraphicsView):
         super().resizeEvent(event)
         if getattr(self, "panes", None):
             self.lay_out()
+            if self.analysis and self.isVisible():  # room for labels is measured in pixels
+                self.show_analysis(self.analysis, False)
 
     def _ink(self, painter: QPainter) -> Ink:
         return Ink(painter, self.look, Ruler((0, 1), 0, self.width()), Ruler((0, 1), self.height(), 0))

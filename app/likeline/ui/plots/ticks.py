@@ -62,6 +62,8 @@ def ticks(span: Span, room: float, kind: AxisKind) -> Ticks:
     if kind == "log":
         return _log_ticks(max(low, -300), min(high, 300), room)
     step = round_step((high - low) / room)
+    if math.floor(high / step) <= math.ceil(low / step):  # one tick gives no sense of scale
+        step = round_step(step / 2.6)
     return _linear_ticks(low, high, max(step, 1) if kind == "whole" else step)
 
 
