@@ -78,3 +78,10 @@ def test_student_t_collapses_only_when_enough_points_line_up(strays, collapses):
     assert found.exact is collapses
     assert (found.log_likelihood is None) is collapses
     assert (found.parameters == pytest.approx([0.1, 0.3])) is collapses
+
+
+def test_student_t_with_exactly_the_limiting_share_on_a_line_claims_no_tiny_errors():
+    found = fitted(sample_of([1, 2, 3, 4], [2, 4.3, 5, 4.1]), "line", "student-t:1")
+    assert found.exact
+    assert found.std_errors is None
+    assert found.parameters == pytest.approx([4.5, -0.1], rel=1e-12)

@@ -21,7 +21,7 @@ from likeline.stats.summary import Summary
 
 GAUSSIAN = Gaussian()
 EXACT = "The curve passes exactly through every point."
-NO_MAXIMUM = "ℓ has no maximum: it grows without end as the scale shrinks."
+NO_MAXIMUM = "ℓ has no maximum: it keeps rising as the scale shrinks."
 
 
 def _stand_ins(sums: Sums) -> Points:

@@ -22,7 +22,7 @@ from likeline.stats.solvers.points import BLOCK, Points
 from likeline.stats.solvers.simplex import typical_size
 from likeline.stats.solvers.sums import Sums, invert, reduce
 from likeline.stats.summary import Summary
-from likeline.stats.summits import cold_starts, collapse, highest
+from likeline.stats.summits import cold_starts, collapse, collapse_after, highest
 
 _FROM_HESSIAN = "Standard errors come from the curvature of ℓ at its peak, over every free parameter."
 _FROM_SPARSITY = (
@@ -184,8 +184,8 @@ def general_fit(summary: Summary, model: Model, near: Fit | None, checkpoint: Ch
         if (theta := collapse(work.points, starts, work.climber)) is not None:
             return work.finish(Peak(theta, 1.0, noise), _COLLAPSED)
         peak = highest(work.points, starts, work.climber, work.directions)
-    if isinstance(noise, StudentT) and model.estimates_scale and peak.scale < 30 * work.climber.rounding:
-        return work.finish(replace(peak, noise=noise), _COLLAPSED)
+    if (theta := collapse_after(work.points, peak, work.climber)) is not None:
+        return work.finish(Peak(theta, 1.0, noise), _COLLAPSED)
     if isinstance(noise, Discrete) and peak.ending is Ending.RAN_AWAY and form.takes_link:
         return Reason(noise.unbounded)
     if peak.ending is not Ending.ARRIVED:

@@ -15,6 +15,7 @@ from likeline.stats.solvers.climb import Climber, Peak, best_scales
 from likeline.stats.solvers.newton import Ending
 from likeline.stats.solvers.points import Points
 from likeline.stats.solvers.simplex import typical_size
+from likeline.stats.solvers.sums import least_squares
 from likeline.stats.summary import Summary
 
 # Large data is climbed on subsamples of these sizes first.
@@ -65,19 +66,43 @@ def cold_starts(summary: Summary, points: Points, climber: Climber) -> list[Arra
     return medians
 
 
+def _share_on(points: Points, theta: Array, climber: Climber) -> float:
+    # Rounding is judged on the points that the curve passes through, since the others may be far larger.
+    sizes = np.abs(points.per_spread(points.y))
+    slack = min(1e-13 * float(np.median(sizes)), 8 * climber.rounding) + 1e-14 * sizes
+    return float(np.count_nonzero(np.abs(points.residuals(theta)) <= slack)) / len(points)
+
+
+def collapse_after(points: Points, peak: Peak, climber: Climber) -> Array | None:
+    """The curve onto which a climb was shrinking its scale, if it was."""
+    if not isinstance(peak.noise, StudentT) or climber.sigma:
+        return None
+    if peak.scale < 30 * climber.rounding:
+        return peak.theta
+    # With exactly the limiting share on one curve, ℓ only levels off, and the climb stops on the way.
+    if len(points) > _STAGES[0]:
+        return None
+    close = points.take(np.flatnonzero(np.abs(points.residuals(peak.theta)) < 100 * peak.scale))
+    if not len(peak.theta) <= len(close) <= peak.noise.collapsing_share * len(points) + 1e-9:
+        return None
+    sums = least_squares(close, peak.theta, climber.checkpoint)
+    return sums.optimum if sums and _share_on(close, sums.optimum, climber) == 1 else None
+
+
 def collapse(points: Points, thetas: list[Array], climber: Climber) -> Array | None:
     """A curve that passes through so many points that ℓ is unbounded, if one of these does."""
     if not isinstance(climber.noise, StudentT) or climber.sigma:
         return None
 
-    def share(points: Points, theta: Array) -> float:
-        # Rounding is judged on the points that the curve passes through, since the others may be far larger.
-        sizes = np.abs(points.per_spread(points.y))
-        slack = min(1e-13 * float(np.median(sizes)), 8 * climber.rounding) + 1e-14 * sizes
-        return float(np.count_nonzero(np.abs(points.residuals(theta)) <= slack)) / len(points)
-
     limit, few = climber.noise.collapsing_share, points.thinned(_STAGES[0])
-    return next((t for t in thetas if share(few, t) > limit - 0.1 and share(points, t) > limit + 1e-12), None)
+    return next(
+        (
+            t
+            for t in thetas
+            if _share_on(few, t, climber) > limit - 0.1 and _share_on(points, t, climber) > limit + 1e-12
+        ),
+        None,
+    )
 
 
 def highest(points: Points, thetas: list[Array], climber: Climber, directions: Array | None) -> Peak:
