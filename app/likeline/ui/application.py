@@ -26,6 +26,8 @@ def start_qt() -> "QApplication":
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
+    from likeline.ui.files.drops import Application
+
     def without_display(kind: QtMsgType, _: Any, __: str) -> None:
         if kind == QtMsgType.QtFatalMsg:  # Qt would abort, with a page of advice about plugins
             print(NO_DISPLAY, file=sys.stderr, flush=True)
@@ -34,7 +36,7 @@ def start_qt() -> "QApplication":
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     previous = qInstallMessageHandler(without_display)
-    application = QApplication(sys.argv[:1])
+    application = Application(sys.argv[:1])
     qInstallMessageHandler(previous)
     application.setApplicationName("Likeline")
     application.setDesktopFileName("likeline")

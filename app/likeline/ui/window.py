@@ -49,7 +49,7 @@ class Window(QMainWindow):
         self._build_stage()
         self.files, self.exports = Files(self, editor, self.banner), Exports(self, editor, self.banner)
         self.lessons = LessonPlayer(editor, self.banner)
-        self.setCentralWidget(boxed(column(self.banner, self.lessons, self._body, spacing=0)))
+        self.setCentralWidget(boxed(column(self.banner, self.files.loading, self.lessons, self._body, spacing=0)))
         self.setStatusBar(Status(editor))
         self._build_commands()
         self.setWindowIcon(QIcon(str(files("likeline.resources") / "icons" / "likeline.png")))
@@ -72,6 +72,7 @@ class Window(QMainWindow):
         self.sidebar = scrolling(
             boxed(column(*self.controls.values(), self.readouts, None, margin=8, spacing=4))
         )
+        self.sidebar.setObjectName("sidebar")
         self.data_plot = DataPlot()
         self.residual_plot = ResidualPlot(self.data_plot)
         self.data_plot.input = self.data_input = DataInput(editor, self.data_plot)
@@ -144,7 +145,7 @@ class Window(QMainWindow):
         self.setWindowModified(work.modified)
 
     def replace(self, label: str, document: Document) -> None:
-        if self.files.may_replace():
+        if self.files.may_replace(clearing=not document.data.size):
             self.editor.open(label, document)
 
     def step(self, direction: int) -> None:

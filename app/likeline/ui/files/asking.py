@@ -1,0 +1,55 @@
+"""The few questions that must be answered before going on."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+Role = QMessageBox.ButtonRole
+
+
+def ask(parent: QWidget, question: str, answers: Mapping[str, Role]) -> str | None:
+    """The answer that was chosen; None for Cancel. Return chooses the accepting one, or else cancels."""
+    box = QMessageBox(parent, icon=QMessageBox.Icon.Question, textFormat=Qt.TextFormat.PlainText)
+    box.setWindowTitle("Likeline")
+    box.setText(question)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    buttons = {box.addButton(text, role): text for text, role in answers.items()}
+    for button, text in buttons.items():
+        if answers[text] == Role.AcceptRole:
+            box.setDefaultButton(button)
+    box.exec()
+    box.deleteLater()
+    return next((text for button, text in buttons.items() if button is box.clickedButton()), None)
+
+
+def _chosen(dialog: QFileDialog) -> Path | None:
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return Path(dialog.selectedFiles()[0]) if accepted else None
+
+
+def file_to_open(parent: QWidget, folder: Path) -> Path | None:
+    kinds = (
+        "Tables and documents (*.likeline *.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods);;All files (*)"
+    )
+    dialog = QFileDialog(parent, "Open", str(folder), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def file_to_save(parent: QWidget, suggested: Path) -> Path | None:
+    """Always with the suggested suffix, so that a document never takes the place of a table."""
+    suffix = suggested.suffix
+    dialog = QFileDialog(parent, "Save as", str(suggested.parent), f"Likeline documents (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(suggested.name)
+    path = _chosen(dialog)
+    if path is None or path.suffix.lower() == suffix:
+        return path
+    path = path.with_name(path.name + suffix)
+    if path.exists() and not ask(parent, f"“{path.name}” already exists.", {"Replace": Role.DestructiveRole}):
+        return None
+    return path

@@ -1,0 +1,35 @@
+"""The files that were last opened or saved, shared by every window."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QDir, QStandardPaths
+
+from likeline.ui.preferences import settings
+
+MOST = 10
+
+
+def paths() -> list[Path]:
+    """Newest first."""
+    stored = settings().value("recent", [], list)
+    assert isinstance(stored, list)
+    return [Path(name) for name in stored if isinstance(name, str) and name]
+
+
+def _store(listed: list[Path]) -> None:
+    settings().setValue("recent", [str(path) for path in listed[:MOST]])
+
+
+def add(path: Path) -> None:
+    _store([path, *(other for other in paths() if other != path)])
+
+
+def clear() -> None:
+    _store([])
+
+
+def folder() -> Path:
+    """Where a file dialog starts."""
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    choices = [*(path.parent for path in paths()[:1]), Path(documents)]
+    return next((choice for choice in choices if QDir(str(choice)).exists()), Path.home())

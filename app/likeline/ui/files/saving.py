@@ -1,0 +1,175 @@
+"""Saving, and making sure that unsaved work is not left behind by accident."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from likeline.document.document import Document
+from likeline.stats.outcome import Checkpoint
+from likeline.ui.banner import Banner
+from likeline.ui.editor import Editor, Work
+from likeline.ui.files import recent
+from likeline.ui.files.asking import Role, ask, file_to_save
+from likeline.ui.workers import Worker
+
+_UNFIT_FOR_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
+_WAITING = (
+    QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents | QEventLoop.ProcessEventsFlag.WaitForMoreEvents
+)
+
+
+def table_of(document: Document) -> int:
+    """The same for every edit of one table, for as long as a document of it is held."""
+    return id(document.data.lines)
+
+
+def written_at(path: Path) -> float | None:
+    with suppress(OSError):
+        return path.stat().st_mtime
+    return None
+
+
+def _name(work: Work) -> str:
+    return work.path.stem if work.path else work.document.data.title or "Untitled"
+
+
+class Saving(QObject):
+    settled = Signal()  # some work was saved or given up
+
+    def __init__(self, window: QWidget, editor: Editor, banner: Banner) -> None:
+        super().__init__(window)
+        self._window, self._editor, self._banner = window, editor, banner
+        self._worker = Worker(self)
+        self._cleared: dict[int, Work] = {}  # by table: points that were cleared without a question
+        self._unmarked: dict[int, tuple[Document, Path]] = {}  # saved while other work had the window
+        self._succeeded = False
+        self.known_until: dict[Path, float] = {}  # a file written after this holds someone else's changes
+        editor.changed.connect(self._follow)
+
+    def unsaved(self) -> list[Work]:
+        """The work that exists nowhere else: the user's own first, then any that was cleared."""
+        own = self._editor.own_work
+        cleared = [work for table, work in self._cleared.items() if table != table_of(own.document)]
+        return [work for work in (own, *reversed(cleared)) if work.modified]
+
+    def _follow(self) -> None:
+        work = self._editor.work
+        table = table_of(work.document)
+        if table in self._cleared:
+            self._cleared[table] = work
+        if saved := self._unmarked.pop(table, None):
+            self._editor.mark_saved(*saved)
+
+    # Saving
+
+    def save(self, *, choose: bool = False) -> None:
+        self._editor.reclaim()
+        self._wait()
+        self._begin(self._editor.work, choose)
+
+    def _begin(self, work: Work, choose: bool) -> None:
+        from likeline.document import storage
+
+        self._succeeded = False
+        if (path := self._destination(work, choose, storage.SUFFIX)) is None:
+            return
+        document = work.document
+
+        def write(_: Checkpoint) -> OSError | None:
+            try:
+                storage.save(document, path)
+            except OSError as refusal:
+                return refusal
+            return None
+
+        self._editor.said.emit(f"Saving {path.name}…")
+        self._worker.submit(write, lambda refusal: self._finish(document, path, refusal))
+
+    def _destination(self, work: Work, choose: bool, suffix: str) -> Path | None:
+        path = work.path
+        if path and not choose and (written_at(path) or 0.0) > self.known_until.get(path, 0.0):
+            question = f"“{path.name}” has been changed elsewhere since this window read it."
+            answer = ask(
+                self._window, question, {"Save as…": Role.AcceptRole, "Replace": Role.DestructiveRole}
+            )
+            if answer is None:
+                return None
+            choose = answer != "Replace"
+        if path and not choose:
+            return path
+        name = _UNFIT_FOR_NAMES.sub(" ", _name(work))[:60] + suffix
+        return file_to_save(self._window, path or recent.folder() / name)
+
+    def _finish(self, document: Document, path: Path, refusal: OSError | None) -> None:
+        if refusal:
+            self._editor.said.emit("")
+            self._banner.notify(
+                f"“{path.name}” could not be saved in {path.parent}: {refusal.strerror}. "
+                "Your work is still here, and any earlier file is as it was.",
+                [("Save elsewhere…", lambda: self.save(choose=True)), ("Dismiss", lambda: None)],
+            )
+            return
+        self._succeeded = True
+        self.known_until[path] = written_at(path) or 0.0
+        self._cleared.pop(table_of(document), None)
+        self._unmarked[table_of(document)] = document, path
+        self._follow()
+        recent.add(path)
+        self._editor.said.emit(f"Saved {path.name}.")
+        self.settled.emit()
+
+    def _wait(self) -> None:
+        """Until a save has ended. The window still paints."""
+        while self._worker.busy:
+            QCoreApplication.processEvents(_WAITING)
+
+    # Leaving work behind
+
+    def may_replace(self, *, clearing: bool) -> bool:
+        self._editor.reclaim()
+        self._wait()
+        work = self._editor.work
+        data = work.document.data
+        if not work.modified or (data.credit and not work.path):
+            return True
+        if clearing and not work.path and not data.measured:
+            self._cleared[table_of(work.document)] = work
+            return True
+        return self._settle([work], f"Save your changes to “{_name(work)}” first?")
+
+    def may_close(self) -> bool:
+        self._editor.reclaim()
+        self._wait()
+        work = self._editor.work
+        cleared = [other for other in self.unsaved() if other is not work]
+        if work.modified and not self._settle(
+            [work], f"Save your changes to “{_name(work)}” before closing?"
+        ):
+            return False
+        while cleared:
+            data = cleared[0].document.data
+            count = data.size - len(data.removed)
+            question = (
+                f"You cleared a plot of {count:,} point{'s' * (count != 1)} that was never saved. Save it?"
+            )
+            if not self._settle(cleared, question):
+                return False
+            cleared = [other for other in cleared if table_of(other.document) in self._cleared]
+        return True
+
+    def _settle(self, works: list[Work], question: str) -> bool:
+        """Save the first of these, or give them all up. False if the user cancels or the save fails."""
+        discard = "Discard" if len(works) == 1 else f"Discard all {len(works)} cleared plots"
+        answer = ask(self._window, question, {"Save": Role.AcceptRole, discard: Role.DestructiveRole})
+        if answer == "Save":
+            self._begin(works[0], choose=False)
+            self._wait()
+            return self._succeeded
+        if answer == discard:
+            for work in works:
+                self._cleared.pop(table_of(work.document), None)
+            self.settled.emit()
+        return answer == discard

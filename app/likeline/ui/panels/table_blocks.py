@@ -1,0 +1,131 @@
+"""Blocks of cells to and from the clipboard, as the tab-separated text that spreadsheets use."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.document import edits
+from likeline.document.analysis import Analysis
+from likeline.document.data import Column, as_rows
+from likeline.document.document import Document
+from likeline.reports.escaping import csv_cell
+from likeline.stats.outcome import Checkpoint
+from likeline.stats.sample import Array, Indices
+from likeline.tables.cells import parse_cell, shown
+from likeline.tables.table import Question, ReadOptions, Table, TableColumn, TableError
+from likeline.ui.panels import table_terms
+from likeline.ui.panels.table_listing import value_text
+from likeline.ui.panels.table_model import Layout
+
+MOST_COPIED_ROWS = 1_048_575  # with their names, a whole sheet
+_BATCH = 2000
+
+
+def copied(
+    document: Document,
+    analysis: Analysis | None,
+    layout: Layout,
+    rows: Indices,
+    sections: Sequence[int],
+    checkpoint: Checkpoint,
+    *,
+    named: bool,
+) -> str:
+    """Every digit of each number, and text that a spreadsheet will not evaluate."""
+    data = document.data
+    columns = {at: data.columns[index] for at in sections if (index := layout.column(at)) is not None}
+    values = {at: column.values(data.size) for at, column in columns.items()}
+    names = (
+        columns[at].name if at in columns else table_terms.NAMES[at - layout.first_term] for at in sections
+    )
+    parts = ["\t".join(map(csv_cell, names)) + "\n"] * named
+    for start in range(0, len(rows), _BATCH):
+        checkpoint()
+        batch = rows[start : start + _BATCH]
+        terms = np.full((len(batch), len(table_terms.NAMES)), np.nan)
+        if analysis and len(columns) < len(sections):
+            terms = table_terms.terms(analysis, batch)
+        cells = [
+            _cells(columns[at], batch, values[at][batch])
+            if at in columns
+            else [
+                "" if math.isnan(term) else shown(term) for term in terms[:, at - layout.first_term].tolist()
+            ]
+            for at in sections
+        ]
+        parts.append("".join("\t".join(line) + "\n" for line in zip(*cells, strict=True)))
+    return "".join(parts)
+
+
+def _cells(column: Column, rows: Indices, values: Array) -> list[str]:
+    pairs = zip(rows.tolist(), values.tolist(), strict=True)
+    return [
+        value_text(column, value)
+        if math.isfinite(value)
+        else csv_cell(value_text(column, value) or column.text(row))
+        for row, value in pairs
+    ]
+
+
+@dataclass(frozen=True)
+class Pasted:
+    document: Document
+    remark: str
+
+
+def _block(text: str, options: ReadOptions, column: Column) -> Table:
+    from likeline.tables.reader import read_text
+
+    value = None if "\n" in text.strip() or "\t" in text else parse_cell(text.strip(), column.kind)
+    if value is None:
+        return read_text(text, options)
+    return Table((TableColumn(column.name, column.kind, np.array([value])),), as_rows([1]))
+
+
+def pasted(
+    document: Document, text: str, options: ReadOptions, place: int, first: int, skip: Sequence[int]
+) -> Pasted | Question | str:
+    """The document with a block put in at this place and data column; or what is in doubt, or in the way.
+
+    `skip` holds the block's columns that are computed ones, copied from this table.
+    """
+    try:
+        table = _block(text, options, document.data.columns[first])
+    except TableError as error:
+        return f"Nothing was pasted. {error}"
+    given = [column for index, column in enumerate(table.columns) if index not in skip]
+    if question := next((column.question for column in given if column.question), None):
+        return question
+    header = table.read_as.header_line or 0
+    for line in table.skipped:
+        return f"Nothing was pasted: line {line.line} is no row of cells ({line.reason})."
+    offsets = table.lines - header - 1  # a blank line stays a blank row, so that columns stay paired
+    rows = document.data.rows()[place : place + offsets[-1] + 1]
+    missing = int(offsets[-1]) + 1 - len(rows)
+    rows = np.concatenate([rows, document.data.size + np.arange(missing)])
+    document, cells, blanked = edits.add_rows(document, missing), {}, 0
+    for index, column in enumerate(given, first):
+        if index >= len(document.data.columns):
+            document = edits.add_column(document, column.name if header else f"Column {index + 1}")
+        target = document.data.columns[index]
+        if target.kind == "text" and column.kind == "text":
+            continue
+        if target.question or (column.kind != target.kind and (column.kind != "text" or column.texts)):
+            holds = {"number": "numbers", "date": "dates", "text": "text"}[column.kind]
+            return f"Nothing was pasted: the column “{target.name}” cannot take {holds}."
+        cells[index] = np.full(len(rows), np.nan)
+        cells[index][offsets] = column.values
+        blanked += len(column.texts)
+    if not cells:
+        return "Nothing was pasted: only the data’s own numbers and dates can be changed."
+    document = edits.exclude_rows(
+        edits.with_cells(document, rows, cells), rows[offsets[as_rows(list(table.set_aside))]]
+    )
+    remarks = [f"Pasted {len(rows):,} row{'s' * (len(rows) != 1)}"]
+    remarks += ["the first line was taken for names"] * bool(header)
+    remarks += [f"{blanked:,} of the cells held no number"] * bool(blanked)
+    remarks += [f"{why} is excluded" for why in list(table.set_aside.values())[:1]]
+    remarks += ["text was left as it was"] * (len(cells) < len(given))
+    return Pasted(document, " ".join(["; ".join(remarks) + ".", *table.notes]))

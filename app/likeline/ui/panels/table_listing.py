@@ -1,0 +1,145 @@
+"""How cells read, and a read-only table that asks only for the cells in view."""
+
+import math
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from likeline.document.data import Column
+from likeline.document.document import Variables
+from likeline.reports.escaping import one_line
+from likeline.tables.cells import format_date, shown
+from likeline.ui.panels.widgets import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+IN_DOUBT = "?"
+_LONGEST_TEXT = 300
+
+
+def value_text(column: Column, value: float) -> str:
+    """Every digit of a number, so that typing it back changes nothing."""
+    if math.isnan(value):
+        return ""
+    if column.question:
+        return IN_DOUBT
+    return format_date(value) if column.kind == "date" else shown(value)
+
+
+def cell_text(column: Column, row: int) -> str:
+    return value_text(column, column.value(row)) or one_line(column.text(row)[:_LONGEST_TEXT])
+
+
+def roles_of(variables: Variables) -> dict[int, list[str]]:
+    """What each fitted column stands for."""
+    xs = ["x"] if len(variables.x) == 1 else [f"x{place + 1}" for place in range(len(variables.x))]
+    names = [*xs, "y", "weight" if variables.errors_are == "weights" else "error bar"]
+    roles: dict[int, list[str]] = {}
+    for index, name in zip(variables.columns, names, strict=False):
+        roles.setdefault(index, []).append(name)
+    return roles
+
+
+def sampled(count: int, most: int = 12) -> list[int]:
+    """Enough places, from the start and throughout, to size a column by."""
+    return sorted({*range(min(count, most)), *range(count - 1, -1, -max(count // most, 1))})
+
+
+class Grid(QTableView):
+    """A table view in which nothing visits every row."""
+
+    def __init__(self, name: str, model: QAbstractTableModel) -> None:
+        super().__init__(wordWrap=False, cornerButtonEnabled=False)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        model.setParent(self)
+        self.setModel(model)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultAlignment(RIGHT)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            # A header that knows of a selection asks each row whether it can be selected.
+            header.setSelectionModel(QItemSelectionModel(model, header))
+
+    def fit_rows(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(round(1.45 * self.fontMetrics().height()))
+
+    def width_for(self, texts: Sequence[str], most_letters: int) -> int:
+        metrics = self.fontMetrics()
+        widest = max((metrics.horizontalAdvance(text) for text in texts), default=0)
+        return min(widest, metrics.horizontalAdvance("0" * most_letters)) + metrics.height()
+
+
+class _Cells(QAbstractTableModel):
+    names: Sequence[str] = ()
+    count = 0
+    numeric: Container[int] = ()
+    tinted: Mapping[int, str] = {}
+    muted: Container[int] = ()
+    line: Callable[[int], int]
+    cell: Callable[[int, int], str]
+    faint: QColor
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self.count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.names)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole:
+            return one_line(self.cell(index.row(), index.column())[:_LONGEST_TEXT])
+        if role == Role.TextAlignmentRole:
+            return RIGHT if index.column() in self.numeric else LEFT
+        if role == Role.BackgroundRole and index.column() in self.tinted:
+            return QColor(self.tinted[index.column()])
+        return self.faint if role == Role.ForegroundRole and index.row() in self.muted else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return f" {self.line(section)} " if role == Role.DisplayRole else None
+        if role == Role.TextAlignmentRole:
+            return RIGHT if section in self.numeric else LEFT
+        if role == Role.ToolTipRole:
+            return tooltip(self.names[section].rsplit("\n", 1)[0])
+        return self.names[section] if role == Role.DisplayRole else None
+
+
+class Listing(Grid):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, cells := _Cells())
+        self._cells = cells
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+
+    def list_rows(
+        self,
+        names: Sequence[str],
+        count: int,
+        line: Callable[[int], int],
+        cell: Callable[[int, int], str],
+        *,
+        numeric: Container[int] = (),
+        tinted: Mapping[int, str] | None = None,
+        muted: Container[int] = (),
+    ) -> None:
+        """`numeric` and `tinted` name columns; `muted` names rows."""
+        cells = self._cells
+        cells.beginResetModel()
+        cells.names, cells.count, cells.line, cells.cell = names, count, line, cell
+        cells.numeric, cells.tinted, cells.muted = numeric, tinted or {}, muted
+        cells.faint = self.palette().placeholderText().color()
+        cells.endResetModel()
+        self.fit_rows()
+        self.horizontalHeader().setStretchLastSection(len(names) - 1 not in numeric)
+        places = sampled(count)
+        for index, name in enumerate(names[:100]):
+            body = self.width_for([cell(place, index)[:_LONGEST_TEXT] for place in places], 44)
+            self.setColumnWidth(index, max(body, self.width_for(name.splitlines(), 22)))

@@ -1,0 +1,260 @@
+"""The document's table as Qt sees it. A place counts the rows on show; a row keeps its number for life."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor
+
+from likeline.document import edits
+from likeline.document.analysis import Analysis, same_subject
+from likeline.document.data import Column, as_rows, position
+from likeline.reports.escaping import one_line
+from likeline.reports.numbers import digits_to_resolve, number
+from likeline.stats.sample import Indices
+from likeline.tables.cells import parse_cell
+from likeline.ui.editor import Editor
+from likeline.ui.panels import table_terms
+from likeline.ui.panels.table_listing import (
+    RIGHT,
+    ROOT,
+    Index,
+    Role,
+    cell_text,
+    roles_of,
+    sampled,
+    value_text,
+)
+from likeline.ui.panels.widgets import tooltip
+from likeline.ui.plots.losses import subject_colour
+
+_TERMS = len(table_terms.NAMES)
+_PAGE = 48  # rows whose terms are computed together
+_SHORT = 9  # a number of up to this many characters is never rounded
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The data's columns in their order, with the computed ones after the last that is fitted."""
+
+    columns: int = 0
+    first_term: int = 0
+
+    @property
+    def count(self) -> int:
+        return self.columns + _TERMS
+
+    def column(self, section: int) -> int | None:
+        if section < self.first_term:
+            return section
+        return section - _TERMS if section >= self.first_term + _TERMS else None
+
+    def section(self, column: int) -> int:
+        return column if column < self.first_term else column + _TERMS
+
+
+class TableModel(QAbstractTableModel):
+    """One more row than the data has: typing in it adds a point."""
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor = editor
+        self.document = editor.document
+        self.analysis: Analysis | None = None  # None while it lags behind another table
+        self.layout, self.count = Layout(), 0
+        self._gaps = self._removed = as_rows([])
+        self._page: dict[int, list[float]] = {}
+        self._digits: dict[int, int] = {}
+        self._headings: list[tuple[str, str]] = []
+
+    def follow(self, analysis: Analysis) -> bool:
+        """Catch up with the editor. True if the headings have changed."""
+        before, document = self.document, self._editor.document
+        data = document.data
+        layout = Layout(len(data.columns), max(document.variables.columns) + 1)
+        count = data.size - len(data.removed)
+        is_new = data.lines is not before.data.lines or layout != self.layout
+        if is_new:
+            self.beginResetModel()
+        elif count > self.count:
+            self.beginInsertRows(ROOT, self.count + 1, count)
+        elif count < self.count:
+            self.beginRemoveRows(ROOT, count + 1, self.count)
+        grown = count - self.count
+        self.document, self.layout, self.count, self._page = document, layout, count, {}
+        self.analysis = analysis if same_subject(analysis.document, document) else None
+        if data.removed is not self._removed:
+            self._removed, self._gaps = data.removed, data.removed - np.arange(len(data.removed))
+        headings, self._headings = self._headings, [self._heading(s) for s in range(layout.count)]
+        if is_new:
+            self._digits = {}
+            self.endResetModel()
+        elif grown:
+            (self.endInsertRows if grown > 0 else self.endRemoveRows)()
+        return is_new or headings != self._headings
+
+    # Places and rows
+
+    def rows(self, first: int, last: int) -> Indices:
+        """The rows at these places, both included, as far as there are any."""
+        places = np.arange(first, min(last + 1, self.count))
+        return places + self._gaps.searchsorted(places, "right") if len(self._gaps) else places
+
+    def row(self, place: int) -> int | None:
+        return place + int(self._gaps.searchsorted(place, "right")) if 0 <= place < self.count else None
+
+    def place(self, row: int) -> int:
+        return row - int(self._removed.searchsorted(row))
+
+    # Cells
+
+    def column(self, section: int) -> Column | None:
+        index = self.layout.column(section)
+        return None if index is None else self.document.data.columns[index]
+
+    def shown_text(self, section: int, row: int) -> str:
+        column = self.column(section)
+        if column is None:
+            term = section - self.layout.first_term
+            return self.term_text(term, self._terms(row)[term])
+        text = cell_text(column, row)
+        if len(text) <= _SHORT or column.kind != "number" or not math.isfinite(value := column.value(row)):
+            return text
+        return text if value.is_integer() and len(text) < 17 else f"{value:.{self._digits_of(section)}g}"
+
+    def term_text(self, term: int, value: float) -> str:
+        if math.isnan(value):
+            return ""
+        if term != table_terms.FITTED:
+            return number(value, 4)
+        variables = self.document.variables
+        y = self.document.data.columns[variables.y]
+        if y.kind == "date" and variables.y_transform == "none":
+            return value_text(y, round(value * 86400) / 86400)
+        return number(value, self._digits_of(self.layout.section(variables.y)) - 2)
+
+    def _digits_of(self, section: int) -> int:
+        """Enough to tell a column's rows apart, even far from zero."""
+        if section not in self._digits and (column := self.column(section)):
+            values = column.base[sampled(len(column.base))]
+            known = values[np.isfinite(values)].tolist() or [0.0]
+            step = (max(known) - min(known)) / max(1e4, 100 * self.count)
+            self._digits[section] = digits_to_resolve(max(map(abs, known)), step, 6)
+        return self._digits[section]
+
+    def _terms(self, row: int) -> list[float]:
+        if self.analysis is None:
+            return [math.nan] * _TERMS
+        if row not in self._page:
+            rows = self.rows(first := self.place(row), first + _PAGE)
+            found = table_terms.terms(self.analysis, rows, self._editor.attention.hovered)
+            self._page = dict(zip(rows.tolist(), found.tolist(), strict=True))
+        return self._page[row]
+
+    def why_left_out(self, row: int) -> str:
+        if self.analysis is None or position(self.analysis.points.dropped, row) is None:
+            return ""
+        return f"Left out: {one_line(self.analysis.points.why_left_out(row))}"
+
+    def alteration(self, section: int, row: int) -> str:
+        """How a measurement differs from its file."""
+        column = self.column(section)
+        if not (column and self.document.data.measured and position(column.edited_rows, row) is not None):
+            return ""
+        if row >= len(column.base):
+            return "Added by hand"
+        was = value_text(column, float(column.base[row])) or column.texts.get(row, "")
+        return "" if was == cell_text(column, row) else f"Changed by hand from {was or 'a blank'}"
+
+    def _heading(self, section: int) -> tuple[str, str]:
+        """Its text and its colour."""
+        style, index = self._editor.style, self.layout.column(section)
+        if index is not None:
+            roles = ", ".join(roles_of(self.document.variables).get(index, []))
+            name = one_line(self.document.data.columns[index].name)
+            return f"{name}\n{roles and f'as {roles}'}", style.ink if roles else style.muted
+        term, analysis = section - self.layout.first_term, self.analysis
+        if not (analysis and analysis.subject):
+            return f"{table_terms.NAMES[term]}\n", style.muted
+        subject = subject_colour(analysis, style)
+        below, colour = (
+            ("my line" if analysis.my_line else "best fit", subject),
+            ("y − ŷ", subject),
+            ("(y − ŷ)²", style.least_squares),
+            ("log prob." if analysis.noise.discrete else "log density", style.likelihood),
+        )[term]
+        return f"{table_terms.NAMES[term]}\n{below}", style.legible(colour)
+
+    # What Qt asks
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self.count + 1
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self._headings)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return flags | Qt.ItemFlag.ItemIsEditable if self.takes_values(index.column()) else flags
+
+    def takes_values(self, section: int) -> bool:
+        column = self.column(section) if section >= 0 else None
+        return column is not None and column.kind != "text" and not column.question
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row, section = self.row(index.row()), index.column()
+        if role == Role.TextAlignmentRole:
+            return RIGHT
+        if row is None:
+            return "Type here to add a row" if role == Role.AccessibleTextRole else None
+        if role == Role.DisplayRole:
+            return self.shown_text(section, row)
+        column = self.column(section)
+        if role == Role.EditRole and column:
+            return cell_text(column, row)
+        if role in (Role.ToolTipRole, Role.AccessibleDescriptionRole):
+            exact = cell_text(column, row) if column else ""
+            doubt = column.question.text if column and column.question else ""
+            text = " · ".join(
+                filter(None, [doubt or exact, self.alteration(section, row), self.why_left_out(row)])
+            )
+            return tooltip(text) if text and role == Role.ToolTipRole else text
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        editor, text, row = self._editor, str(value).strip(), self.row(index.row())
+        column, at = self.column(index.column()), self.layout.column(index.column())
+        if column is None or at is None or text == ("" if row is None else cell_text(column, row)):
+            return False
+        typed = parse_cell(text, column.kind) if text else math.nan
+        if typed is None:
+            wanted = "a date such as 2024-01-31" if column.kind == "date" else "a number such as 1200 or 1.2"
+            editor.said.emit(f"“{text[:40]}” was not taken: this cell needs {wanted}.")
+        if typed is None or not editor.may_edit():
+            return False
+        document = editor.document
+        if row is None:
+            row, document = document.data.size, edits.add_rows(document, 1)
+        editor.apply("Edit a cell", edits.with_cells(document, as_rows([row]), {at: np.array([typed])}))
+        return True
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            if role != Role.DisplayRole:
+                return None
+            row = self.row(section)
+            return "+ " if row is None else f"{self.document.data.line_of(row)} "
+        if not 0 <= section < len(self._headings):
+            return None
+        text, colour = self._headings[section]
+        if role == Role.ToolTipRole:
+            column = self.column(section)
+            term = section - self.layout.first_term
+            return tooltip(
+                f"{column.name} (double-click to rename)" if column else table_terms.MEANINGS[term]
+            )
+        if role == Role.ForegroundRole:
+            return QColor(colour)
+        return text if role == Role.DisplayRole else RIGHT if role == Role.TextAlignmentRole else None

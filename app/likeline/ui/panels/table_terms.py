@@ -1,0 +1,75 @@
+"""The table's computed columns: each row against the curve that is being looked at, and their totals."""
+
+import math
+
+import numpy as np
+
+from likeline.document import residuals
+from likeline.document.analysis import Analysis
+from likeline.stats.sample import Array, Indices
+
+NAMES = ("Fitted", "Residual", "Square", "Term of ℓ")
+FITTED, RESIDUAL, SQUARE, TERM = range(len(NAMES))
+MEANINGS = (
+    "The curve’s value at this row’s x (ŷ).",
+    "How far y lies above the curve: y − ŷ.",
+    "The residual squared. These add up to the sum of squared errors (SSE).",
+    "The logarithm of this point’s density or probability. These add up to the log-likelihood (ℓ).",
+)
+_ROUNDING = 1e-14
+
+
+def terms(analysis: Analysis, rows: Indices, moving: int | None = None) -> Array:
+    """A line of NAMES for each row, NaN where there is none. The `moving` row may be in mid-drag."""
+    found = np.full((len(rows), len(NAMES)), np.nan)
+    points, sample = analysis.points, analysis.points.sample
+    if not len(points.rows):
+        return found
+    places = np.minimum(points.rows.searchsorted(rows), len(points.rows) - 1)
+    is_fitted = points.rows[places] == rows
+    places = places[is_fitted]
+    x, y = tuple(values[places] for values in sample.x), sample.y[places]
+    spread = None if sample.spread is None else sample.spread[places]
+    if moving is not None and points.data is not analysis.document.data:
+        point, here = analysis.point(moving), rows[is_fitted] == moving
+        for values, value in zip((*x, y, spread), (*point.x, point.y, point.spread), strict=True):
+            if values is not None:
+                values[here] = value
+    if len(places) and (parts := residuals.of_points(analysis, x, y, spread)):
+        with np.errstate(all="ignore"):
+            exact = analysis.fit is not None and analysis.fit.exact and not analysis.my_line
+            residual = np.where(exact or np.abs(parts.residual) <= _ROUNDING * np.abs(y), 0.0, parts.residual)
+            term = np.full(len(y), np.nan) if parts.log_density is None else parts.log_density
+            found[is_fitted] = np.column_stack([parts.mean, residual, residual**2, term])
+    return found
+
+
+def totals(analysis: Analysis) -> tuple[float, ...]:
+    """Over every fitted row, at a cost that does not grow in a drag."""
+    subject, fit, score = analysis.subject, analysis.shown_fit, analysis.my_score
+    if subject is None:
+        return (math.nan,) * len(NAMES)
+
+    def add_up() -> tuple[float, ...]:
+        sample = analysis.points.sample
+        parts = residuals.of_points(analysis, sample.x, sample.y, sample.spread)
+        assert parts
+        with np.errstate(all="ignore"):
+            fitted, residual = float(parts.mean.sum()), float(parts.residual.sum())
+            residual = 0.0 if abs(residual) <= 100 * _ROUNDING * np.abs(sample.y).sum() else residual
+            exact = fit is not None and fit.exact and not analysis.my_line
+            squares = 0.0 if exact else float(np.vecdot(parts.residual, parts.residual))
+            level = math.nan if parts.log_density is None else float(parts.log_density.sum())
+        return fitted, residual, squares, level
+
+    points = analysis.points
+    if points.data is analysis.document.data:
+        key = ("table totals", subject.theta.tobytes(), analysis.subject_scale)
+        if added := analysis.per_point(key, add_up):
+            return added
+    sums: tuple[float | None, float | None]
+    if analysis.my_line:
+        sums = (float(score.sse[0]), float(score.log_likelihood[0])) if score else (None, None)
+    else:
+        sums = (fit.plain_sse, fit.log_likelihood) if fit else (None, None)
+    return math.nan, math.nan, *(math.nan if value is None else value for value in sums)
