@@ -93,6 +93,8 @@ class FigureDialog(QDialog):
     def _build_form(self) -> QFormLayout:
         self.subject, self.format, self.preset = QComboBox(), QComboBox(), QComboBox(placeholderText="My own")
         self.subject.addItems([subject.title for subject in self._subjects])
+        self.subject.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.subject.view().setMinimumWidth(self.subject.view().sizeHintForColumn(0) + 24)
         for suffix, title in FORMATS.items():
             self.format.addItem(title, suffix)
         self.format.setCurrentIndex(max(self.format.findData(settings().value("figure/format")), 0))
@@ -160,7 +162,7 @@ class FigureDialog(QDialog):
         self.preview.update()
         paper, points = size.inches * 2.54, 72 * size.inches.width() * PRINT.em / drawing.extent.width()
         self.summary.setText(
-            f"On paper it is {paper.width():.1f} × {paper.height():.1f} cm, with type of about {points:.0f} pt."
+            f"On paper: {paper.width():.1f} × {paper.height():.1f} cm, with {points:.0f} pt type."
             "\n\nFor another tab’s plots, open that tab first."
         )
 

@@ -1,6 +1,6 @@
 """File → Export. Whatever draws or words a result is imported when first used, to keep start-up quick."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar

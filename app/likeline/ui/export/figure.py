@@ -12,7 +12,7 @@ from pathlib import Path
 
 import shiboken6
 from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QFontDatabase, QPainter
+from PySide6.QtGui import QFontDatabase, QPainter, QTransform
 from PySide6.QtWidgets import QApplication
 
 from likeline.document import edits
@@ -22,6 +22,7 @@ from likeline.reports.equation import equation_with_errors
 from likeline.ui.application import start_qt
 from likeline.ui.export.formats import FORMATS, Drawing, Size, encoder
 from likeline.ui.plots.data_plot import DataPlot
+from likeline.ui.plots.fits import with_brief_names
 from likeline.ui.plots.plot import Plot, legend_lines
 from likeline.ui.plots.residual_plot import ResidualPlot
 from likeline.ui.style import PRINT
@@ -29,7 +30,9 @@ from likeline.ui.style import PRINT
 REPORT_SIZE = Size(1890, 1417, 300)  # 16 × 12 cm
 # In the style's units. Every size of figure has this area, which keeps type and lines in proportion.
 _AREA, _AREA_SIDE_BY_SIDE = 640 * 480, 1040 * 585
-_MARGIN = 6
+_MARGIN, _INDENT, _LINE = 6, 10, 18
+_SCALES = [0.9**step for step in range(16)]
+_MOST_FOR_WORDS = 0.42
 _WHOLE = QRectF(0, 0, 1, 1)
 _RESIDUALS_SHARE = 0.3
 
@@ -57,9 +60,11 @@ def with_residuals(data_plot: Callable[[], Plot] = DataPlot, width: float = 1.0)
     ]
 
 
-def as_reported(analysis: Analysis, **scene: object) -> Analysis:
-    """A report is about the best fit, so residuals are measured from it and not from my line."""
-    document = edits.with_scene(analysis.document, best_fit=True, show_my_line=False, **scene)
+def as_reported(analysis: Analysis, *, plain: bool = True) -> Analysis:
+    """A report is about the best fit, never my line. A plain one has no squares or bells either."""
+    document = edits.with_scene(analysis.document, best_fit=True, show_my_line=False)
+    if plain:
+        document = edits.with_scene(document, residuals="none", bells=False)
     return Analysis(document, analysis.fitted, checkpoint=analysis.checkpoint)
 
 
@@ -81,7 +86,9 @@ class Figure(AbstractContextManager["Figure"]):
                 upper.pane.show_x_ticks = upper.pane.labels.x != lower.pane.labels.x
         fit = analysis.shown_fit
         has_equation = any(isinstance(plot, DataPlot) for plot in self.plots)
-        self._caption = equation_with_errors(fit) if fit and not has_equation else ""
+        self._caption = (
+            with_brief_names(equation_with_errors(fit), fit.sample) if fit and not has_equation else ""
+        )
 
     def __exit__(self, *_: object) -> None:
         for plot in reversed(self.plots):
@@ -97,30 +104,36 @@ class Figure(AbstractContextManager["Figure"]):
         return Drawing(title, size, extent, partial(self.paint, room=room))
 
     def paint(self, painter: QPainter, room: QRectF) -> None:
-        top = self._paint_caption(painter, room)
-        width, height = room.width(), room.bottom() - top
-        for plot, part in zip(self.plots, self._parts, strict=True):
-            place = part.place
-            plot.resize(max(round(place.width() * width), 1), max(round(place.height() * height), 1))
-            plot.lay_out()
-            source = QRectF(plot.rect())
-            target = source.translated(
-                round(room.left() + place.left() * width), round(top + place.top() * height)
-            )
-            plot.scene().render(painter, target, source, Qt.AspectRatioMode.IgnoreAspectRatio)
-
-    def _paint_caption(self, painter: QPainter, room: QRectF) -> float:
-        """Returns where the plots begin."""
-        left, top = room.left() + 0.8 * PRINT.em, room.top()
+        """Everything shrinks if a long equation would otherwise crowd out the plots."""
+        for scale in _SCALES:
+            caption, places = self._lay_out(room.size() / scale)
+            first = self.plots[0].panes[0].rect
+            if places[0].top() + first.top() < _MOST_FOR_WORDS * places[0].bottom():
+                break
+        painter.save()
+        painter.translate(room.topLeft())
+        painter.scale(scale, scale)
         painter.setFont(PRINT.font(0.92))
         painter.setPen(PRINT.ink)
-        for line in legend_lines(self._caption, PRINT, room.right() - left) if self._caption else ():
-            top += 1.35 * PRINT.em
-            painter.drawText(round(left), round(top - 0.3 * PRINT.em), line)
-        return top
+        for down, line in enumerate(caption, 1):
+            painter.drawText(_INDENT, down * _LINE - _LINE // 4, line)
+        for plot, place in zip(self.plots, places, strict=True):
+            plot.scene().render(painter, place, QRectF(plot.rect()), Qt.AspectRatioMode.IgnoreAspectRatio)
+        painter.restore()
+
+    def _lay_out(self, room: QSizeF) -> tuple[list[str], list[QRectF]]:
+        """The lines of the caption, and each plot's place beneath them."""
+        caption = legend_lines(self._caption, PRINT, room.width() - _INDENT) if self._caption else []
+        top = len(caption) * _LINE
+        onto = QTransform(room.width(), 0, 0, max(room.height() - top, _LINE), 0, top)
+        places = [onto.mapRect(part.place).toRect() for part in self._parts]
+        for plot, place in zip(self.plots, places, strict=True):
+            plot.resize(place.size())
+            plot.lay_out()
+        return caption, list(map(QRectF, places))
 
 
-def save_figure(analysis: Analysis, path: Path) -> None:
+def save_figure(analysis: Analysis, path: Path, *, plain: bool = True) -> None:
     """The data and the residuals, in the format that the suffix names. Needs no display; raises OSError."""
     if path.suffix.lower() not in FORMATS:
         raise OSError("a figure’s name must end in .png, .svg or .pdf")
@@ -130,5 +143,5 @@ def save_figure(analysis: Analysis, path: Path) -> None:
     start_qt()
     if not QFontDatabase.families():
         raise OSError("no font is installed to draw it with")
-    with Figure(with_residuals(), as_reported(analysis)) as figure:
+    with Figure(with_residuals(), as_reported(analysis, plain=plain)) as figure:
         write_atomically(path, encoder(figure.drawing(REPORT_SIZE), path.suffix)())
