@@ -4,6 +4,7 @@ python packaging/dev.py run [ARGUMENTS]     the likeline command; with no argume
 python packaging/dev.py test [ARGUMENTS]    the tests
 python packaging/dev.py lint                ruff, mypy and the import contracts
 python packaging/dev.py bench NAME          one of tests/benchmarks
+python packaging/dev.py pictures            the screenshots in docs/images
 """
 
 import hashlib
@@ -68,9 +69,17 @@ def set_up(*, for_development: bool) -> None:
     stamp.write_text("dev" if for_development else "run")
 
 
+def on_a_screen(*command: str | Path) -> None:
+    """On Linux, a virtual one of a known size."""
+    if sys.platform == "linux":
+        install_debian_packages(["xvfb", "xauth"])
+        command = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24", *command)
+    call(*command)
+
+
 def main() -> None:
     task, *arguments = sys.argv[1:] or [""]
-    if task not in ("run", "test", "lint", "bench") or (task == "bench" and not arguments):
+    if task not in ("run", "test", "lint", "bench", "pictures") or (task == "bench" and not arguments):
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Likeline needs Python 3.11 or newer.")
@@ -85,12 +94,11 @@ def main() -> None:
         call(PROGRAMS / "ruff", "format", "--check")
         call(PROGRAMS / "mypy")
         call(PROGRAMS / "lint-imports")
+    elif task == "bench":
+        on_a_screen(python, "-m", f"tests.benchmarks.{arguments[0]}", *arguments[1:])
     else:
-        screen = []
-        if sys.platform == "linux":
-            install_debian_packages(["xvfb", "xauth"])
-            screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24"]
-        call(*screen, python, "-m", f"tests.benchmarks.{arguments[0]}", *arguments[1:])
+        install_debian_packages(["imagemagick"])
+        on_a_screen(python, "-m", "tests.pictures")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def test_the_residual_image_follows_my_line_within_the_drag(launch):
     app.move(app.pixel(right, height + 6))
     expected = 1 + 0.5 * 9 - app.editor.analysis.my_line((np.array([9.0]),))[0]
     column = app.picture(plot)[:, round(app.pixel(9, 0).x())].max(axis=1)
-    assert np.flatnonzero(column < 110).mean() == pytest.approx(app.pixel(9, expected, plot.pane).y(), abs=3)
+    assert np.flatnonzero(column < 140).mean() == pytest.approx(app.pixel(9, expected, plot.pane).y(), abs=3)
     app.release(app.pixel(right, height + 6))
 
 

@@ -49,7 +49,9 @@ class Window(QMainWindow):
         self._build_stage()
         self.files, self.exports = Files(self, editor, self.banner), Exports(self, editor, self.banner)
         self.lessons = LessonPlayer(editor, self.banner)
-        self.setCentralWidget(boxed(column(self.banner, self.files.loading, self.lessons, self._body, spacing=0)))
+        self.setCentralWidget(
+            boxed(column(self.banner, self.files.loading, self.lessons, self._body, spacing=0))
+        )
         self.setStatusBar(Status(editor))
         self._build_commands()
         self.setWindowIcon(QIcon(str(files("likeline.resources") / "icons" / "likeline.png")))
@@ -204,8 +206,9 @@ class Window(QMainWindow):
         self.menuBar().setVisible(not self.presenting)
         self.statusBar().setVisible(not self.presenting)
         self._show_controls(not self.presenting)
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         self._restyle()
+        state, full = self.windowState(), Qt.WindowState.WindowFullScreen
+        self.setWindowState(state | full if self.presenting else state & ~full)
 
     def toggle_enlarged(self) -> None:
         if self.enlarger.plot:

@@ -7,11 +7,12 @@ import numpy as np
 from likeline.document import handles, pins, sweeps
 from likeline.document.analysis import Analysis
 from likeline.reports.equation import equation, equation_with_errors
+from likeline.reports.escaping import one_line
 from likeline.reports.numbers import number
 from likeline.stats import inference
 from likeline.stats.candidate import Candidate
 from likeline.stats.fit import Fit
-from likeline.stats.sample import Array
+from likeline.stats.sample import Array, Sample
 from likeline.ui.plots.ink import AROUND, Dash, Ink
 from likeline.ui.plots.plot import Key
 from likeline.ui.plots.projection import Ruler
@@ -147,6 +148,14 @@ def draw_my_line(ink: Ink, line: Candidate, at: Array) -> None:
         ink.marks(x, y, ink.style.paper, 3.4)
 
 
+def with_brief_names(text: str, sample: Sample) -> str:
+    """Long column names lose their middles, so that an equation leaves room for the plot."""
+    for name in sorted(map(one_line, (*sample.x_names, sample.y_name)), key=len, reverse=True):
+        if len(name) > 36:
+            text = text.replace(name, f"{name[:22]}…{name[-10:]}")
+    return text
+
+
 def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     """The legend. In detail it carries the numbers, for when the side panel is not there to show them."""
     fit, sample, found = analysis.shown_fit, analysis.points.sample, []
@@ -156,12 +165,17 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     ) -> Key:
         if not detailed:
             return Key(name, colour, dash)
-        if style.for_print:
+        same = fit and fit.routes_coincide and not fit.penalised and len(fit.names) > 4
+        if style.for_print and same and name == "Least squares":
+            text = "the same curve"
+        elif style.for_print:
             text = (
                 equation_with_errors(fit)
                 if fit and line is fit.best and dash == "dashed"
-                else equation(line, sample, short_names=True)
+                else equation(line, sample)
             )
+            dated = analysis.points.x_is_date and dash == "dashed"
+            text = with_brief_names(text, sample) + ", in days since 1970-01-01" * dated
         else:  # scores first, so that a long equation is what gets cut short
             text = "   ".join(
                 [

@@ -240,7 +240,9 @@ class Plot(pg.GraphicsView):
             if labels.y and pane.target:
                 text, width = fitted(labels.y, y_remark, rect.height() + 2 * em, 0.95)
                 painter.save()
-                painter.translate(1.35 * em, max(rect.center().y() + width / 2, width + 2))
+                painter.translate(
+                    1.35 * em, min(max(rect.center().y() + width / 2, width + 2), self.height())
+                )
                 painter.rotate(-90)
                 ink.text(0, 0, text, style.ink, 0.95)
                 painter.restore()

@@ -74,7 +74,7 @@ def _power(exponent: int) -> str:
 def _linear_ticks(low: float, high: float, step: float) -> Ticks:
     counts = range(math.ceil(low / step), math.floor(high / step) + 1)
     remarks, offset = [], 0.0
-    if max(abs(low), abs(high)) > step * 3e4:
+    if max(abs(low), abs(high)) > step * 1e4:
         coarse = 10.0 ** math.ceil(math.log10(high - low) + 1)
         offset = round((low + high) / 2 / coarse) * coarse
     largest = max(abs(low - offset), abs(high - offset))
@@ -93,7 +93,7 @@ def _linear_ticks(low: float, high: float, step: float) -> Ticks:
 
 
 def _log_ticks(low: float, high: float, room: float) -> Ticks:
-    if high <= low:
+    if not low < high or 10**high == 10**low:
         return Ticks()
     if high - low < 1:
         plain = _linear_ticks(10**low, 10**high, round_step((10**high - 10**low) / room * 1.4))
