@@ -1,0 +1,61 @@
+"""Freezes the app with PyInstaller, and has the frozen app test itself."""
+
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from dev import QT_LIBRARIES, ROOT, install_debian_packages
+from toolbox import BUILD, PACKAGING, emptied, native_python, output, require, say
+
+Run = Callable[..., str]
+Spell = Callable[[Path], str]
+# Qt's X11 plugin needs these too, and PyInstaller can carry only what it finds.
+_X11_LIBRARIES = ("libxcb-image0", "libxcb-render-util0", "libxcb-util1")
+
+
+def draw_icons(folder: Path) -> None:
+    install_debian_packages(QT_LIBRARIES)
+    output(native_python(), PACKAGING / "icons.py", folder)
+
+
+def stage(system: str) -> Path:
+    """A copy of the source to build from, so that the checkout can be edited meanwhile."""
+    install_debian_packages([*QT_LIBRARIES, *_X11_LIBRARIES, "binutils"])
+    folder = BUILD / system
+    source, litter = emptied(folder / "source"), shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "app" / "likeline", source / "likeline", ignore=litter)
+    shutil.copytree(ROOT / "resources", source / "likeline" / "resources", ignore=litter)
+    for name in ("launcher.py", "search_path.py", "smoke.py", "smoke_window.py"):
+        shutil.copy2(PACKAGING / name, source)
+    draw_icons(folder / "icons")
+    return folder
+
+
+def freeze(folder: Path, python: Path, run: Run = output, spell: Spell = str) -> Path:
+    """`run` starts a program of the target system, and `spell` writes a path as that system does."""
+    say(f"Freezing for {folder.name}")
+    places = ("--workpath", spell(folder / "work"), "--distpath", spell(emptied(folder / "frozen")))
+    run(
+        python,
+        "-m",
+        "PyInstaller",
+        "--log-level=WARN",
+        *places,
+        spell(PACKAGING / "likeline.spec"),
+        "--",
+        spell(folder),
+    )
+    return folder / "frozen" / "Likeline"
+
+
+def freeze_here() -> Path:
+    if sys.base_prefix == "/usr":  # Debian keeps the shared library, which PyInstaller needs, apart
+        install_debian_packages([f"libpython3.{sys.version_info.minor}"])
+    return freeze(stage("macos" if sys.platform == "darwin" else "linux"), native_python())
+
+
+def smoke_test(program: Path, folder: Path, run: Run = output, spell: Spell = str) -> None:
+    say(f"Smoke test of {program.name}")
+    run(program, "--smoke-test", spell(emptied(folder)))
+    require((folder / "passed").exists(), f"the smoke test did not reach its end. See {folder}.")

@@ -1,0 +1,8 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="$MIME_TYPE">
+    <comment>Likeline document</comment>
+    <icon name="likeline"/>
+    <glob pattern="*.likeline"/>
+  </mime-type>
+</mime-info>

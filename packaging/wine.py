@@ -1,0 +1,105 @@
+"""Windows on Linux: a Windows Python with the locked libraries, and a Wine that can run them."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from dev import install_debian_packages
+from toolbox import cached, conda_environment, install_locked_libraries, locked_libraries, output
+
+_PYTHON = "3.11"  # on Wine 8, later ones cannot import all of scipy
+_MINGW = "x86_64-w64-mingw32"
+
+
+def windows_path(path: Path) -> str:
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def windows_python() -> Path:
+    """The folder that holds python.exe."""
+
+    def make(folder: Path) -> None:
+        conda_environment(folder, f"python={_PYTHON}", platform="win-64")
+        for stray in ("lib", "bin"):  # laid out for Linux, and Wine would take lib for Lib
+            shutil.rmtree(folder / stray, ignore_errors=True)
+        wheels = ("--python-platform=x86_64-pc-windows-msvc", f"--python-version={_PYTHON}")
+        install_locked_libraries(*wheels, "--target", folder / "Lib" / "site-packages")
+
+    return cached("windows-python", (_PYTHON, locked_libraries()), make)
+
+
+def _write_forwarder(library: Path, exports: dict[str, str]) -> None:
+    definition = library.with_suffix(".def")
+    lines = [f"LIBRARY {library.name}", "EXPORTS", *(f"{name} = {to}" for name, to in exports.items()), ""]
+    definition.write_text("\n".join(lines))
+    output(f"{_MINGW}-ld", "--shared", "-e", "0", "-o", library, definition)
+
+
+def _missing_from_wine() -> list[Path]:
+    """Parts of Windows 10 that Wine 8 lacks. They go into Wine's system folder, never into an installer."""
+
+    def make(folder: Path) -> None:
+        conda_environment(folder / "conda", "icu", "ucrt", platform="win-64")
+        shutil.copy(folder / "conda" / "ucrtbase.dll", folder)  # with Wine's own, numpy hangs
+        for library in (folder / "conda" / "Library" / "bin").glob("icu[ud][ct][0-9]*.dll"):
+            shutil.copy(library, folder)
+        icu = next(folder.glob("icuuc*.dll"))
+        release = icu.stem.removeprefix("icuuc")
+        names = re.findall(rf"\] (\w+)_{release}$", output(f"{_MINGW}-objdump", "-p", icu), re.MULTILINE)
+        _write_forwarder(folder / "icuuc.dll", {name: f"{icu.stem}.{name}_{release}" for name in names})
+        _write_forwarder(folder / "bcryptprimitives.dll", {"ProcessPrng": "advapi32.SystemFunction036"})
+
+    return list(cached("windows-parts", "icu ucrt", make).glob("*.dll"))
+
+
+@dataclass(frozen=True)
+class Wine:
+    prefix: Path
+    search_path: tuple[Path, ...] = ()
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return {
+            "WINEPREFIX": str(self.prefix),
+            "WINEPATH": ";".join(map(windows_path, self.search_path)),
+            "WINEDEBUG": "-all",
+            # Without winemenubuilder, nothing reaches the menus of the Linux desktop.
+            "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",
+            "LC_ALL": "C.UTF-8",
+        }
+
+    def run(self, *command: str | Path) -> str:
+        return output("wine", *command, variables=self.variables)
+
+    def stop(self) -> None:
+        """End every program in this prefix, and in no other."""
+        for option in ("--kill", "--wait"):
+            subprocess.run(["wineserver", option], env={**os.environ, **self.variables})
+
+
+@contextmanager
+def fresh_wine() -> Iterator[Wine]:
+    """A Windows 10 with nothing installed, which is thrown away afterwards."""
+    install_debian_packages(["wine", "wine64", "binutils-mingw-w64-x86-64"])
+
+    def make(folder: Path) -> None:
+        wine = Wine(folder)
+        wine.run("wineboot", "--init")
+        wine.run("winecfg", "-v", "win10")
+        wine.stop()
+        for library in _missing_from_wine():
+            shutil.copy(library, folder / "drive_c" / "windows" / "system32")
+
+    clean = cached("wine", output("wine", "--version"), make)
+    with tempfile.TemporaryDirectory(prefix="likeline-wine-") as scratch:
+        wine = Wine(shutil.copytree(clean, Path(scratch) / "prefix", symlinks=True))
+        try:
+            yield wine
+        finally:
+            wine.stop()

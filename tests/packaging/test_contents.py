@@ -1,0 +1,76 @@
+import ast
+import tomllib
+
+import contents
+import notices
+import pytest
+from dev import ROOT
+
+SOURCES = sorted((ROOT / "app").glob("likeline/**/*.py"))
+
+
+def imported_by_the_app():
+    for path in SOURCES:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_the_app_imports_nothing_that_is_trimmed():
+    names = {f"{name}." for name in imported_by_the_app()}
+    assert "scipy.special.stdtr." in names
+    assert not [
+        name for name in names if name.startswith(tuple(f"{one}." for one in contents.EXCLUDED_MODULES))
+    ]
+    from_qt = {name.split(".")[1].removeprefix("Qt") for name in names if name.startswith("PySide6.Qt")}
+    assert from_qt <= set(contents.QT_MODULES)
+
+
+def test_the_wheel_lists_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"][
+        "packages"
+    ]
+    assert {".".join(path.parent.relative_to(ROOT / "app").parts) for path in SOURCES} <= set(listed)
+
+
+@pytest.mark.parametrize(
+    ("place", "wanted"),
+    [
+        ("PySide6/Qt/plugins/platforms/libqxcb.so", True),
+        ("PySide6/Qt/plugins/platforms/libqcocoa.dylib", True),
+        ("PySide6\\plugins\\platforms\\qwindows.dll", True),
+        ("PySide6/Qt/plugins/platformthemes/libqxdgdesktopportal.so", True),
+        ("PySide6/Qt/plugins/platforms/libqvnc.so", False),
+        ("PySide6/Qt/lib/libQt6Svg.so.6", True),
+        ("libQt6Network.so.6", False),
+        ("PySide6\\Qt6Network.dll", False),
+        ("PySide6/Qt/lib/QtWidgets.framework/Versions/A/QtWidgets", True),
+        ("PySide6/Qt/lib/QtNetwork.framework/Resources", False),
+        ("PySide6\\translations\\qt_de.qm", False),
+        ("pyqtgraph/Qt/QtWhatever.py", True),
+        ("ziamath/fonts/STIXTwoMath-Regular.ttf", True),
+    ],
+)
+def test_what_ships(place, wanted):
+    assert contents.ships(place) is wanted
+
+
+def test_libraries_that_belong_to_the_system_are_never_carried():
+    assert all(
+        map(contents.carried, ["libpython3.11.so.1.0", "python311.dll", "VCRUNTIME140_1.dll", "ffi-8.dll"])
+    )
+    wines = ["icuuc.dll", "ucrtbase.dll", "bcryptprimitives.dll"]
+    assert not any(map(contents.carried, [*wines, "libstdc++.so.6", "libfontconfig.so.1", "libzstd.so.1"]))
+
+
+def test_the_committed_notices_cover_every_library():
+    """If this fails: python packaging/build.py resources."""
+    text = (ROOT / "resources" / "notices.txt").read_text(encoding="utf-8")
+    names = {library.name for library in notices.shipped_libraries()}
+    assert {"numpy", "ziafont"} <= names and "pytest" not in names
+    headings = {line.split()[0] for line in text.split("=====")[0].splitlines() if line}
+    assert names - headings == {"PySide6_Essentials", "shiboken6"}
+    assert f"PySide6 and Shiboken {notices.version('shiboken6')}" in text
+    assert "GNU LESSER GENERAL PUBLIC LICENSE" in text and "SIL OPEN FONT LICENSE" in text
