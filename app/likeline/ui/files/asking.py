@@ -7,6 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Role = QMessageBox.ButtonRole
+_USUAL_KINDS = (
+    "Tables, documents and lessons "
+    "(*.likeline *.likeline-lesson *.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods)"
+)
 
 
 def ask(parent: QWidget, question: str, answers: Mapping[str, Role]) -> str | None:
@@ -30,11 +34,8 @@ def _chosen(dialog: QFileDialog) -> Path | None:
     return Path(dialog.selectedFiles()[0]) if accepted else None
 
 
-def file_to_open(parent: QWidget, folder: Path) -> Path | None:
-    kinds = (
-        "Tables and documents (*.likeline *.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods);;All files (*)"
-    )
-    dialog = QFileDialog(parent, "Open", str(folder), kinds)
+def file_to_open(parent: QWidget, folder: Path, kinds: str = _USUAL_KINDS) -> Path | None:
+    dialog = QFileDialog(parent, "Open", str(folder), f"{kinds};;All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _chosen(dialog)
 

@@ -7,13 +7,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QProcess, QTimer
+from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QApplication, QWidget
 
 from likeline.document import edits
 from likeline.document.data import Data
 from likeline.document.document import Document, Variables, View
+from likeline.lessons import is_lesson
 from likeline.tables.table import ReadOptions, Table
 from likeline.ui.banner import Banner
 from likeline.ui.commands import Command, Item, Menu
@@ -31,6 +32,8 @@ _PATIENCE_MS = 50
 
 
 class Files(QObject):
+    lesson_wanted = Signal(Path)
+
     def __init__(self, window: QWidget, editor: Editor, banner: Banner) -> None:
         super().__init__(window)
         self._window, self._editor, self._banner = window, editor, banner
@@ -131,6 +134,8 @@ class Files(QObject):
         path = path.absolute()
         if storage.is_document(path):
             self._open_document(path)
+        elif is_lesson(path):
+            self._when_idle(partial(self.lesson_wanted.emit, path))
         else:
             self._read(Source(path))
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QWidget
 
 from likeline.document.data import Data
 from likeline.document.document import Document, Variables
+from likeline.reports.escaping import one_line
 from likeline.tables.table import ReadOptions, Table
 from likeline.ui.files.left_out import list_skipped
 from likeline.ui.files.loading import Loading, Source
@@ -151,7 +152,7 @@ class Preview(QDialog):
         roles = roles_of(variables) if variables else {}
         kinds = {"number": "numbers", "date": "dates", "text": "text"}
         names = [
-            f"{one.name}\n{' · '.join([*roles.get(index, []), kinds[one.kind]])}"
+            f"{one_line(one.name)}\n{', as '.join([kinds[one.kind], *roles.get(index, [])])}"
             for index, one in enumerate(columns)
         ]
 
@@ -161,7 +162,7 @@ class Preview(QDialog):
             )
 
         self.rows.list_rows(
-            names + ["Left out\nbecause it is"] * bool(table.set_aside),
+            names + ["Left out"] * bool(table.set_aside),
             len(table.lines),
             lambda place: int(table.lines[place]),
             cell,
@@ -205,7 +206,8 @@ class Preview(QDialog):
             choice.setEnabled(table is not None)
 
     def accept(self) -> None:
-        if self.open_button.isEnabled():  # Return in the header box both starts a read and presses Open
+        self.overrides.header.interpretText()  # a line that was just typed must be read and seen first
+        if self.open_button.isEnabled():
             super().accept()
             self.chosen.emit(self._options, self._table, self._variables())
 

@@ -1,8 +1,11 @@
 """Blocks of cells to and from the clipboard, as the tab-separated text that spreadsheets use."""
 
+import csv
+import io
 import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,11 +13,11 @@ from likeline.document import edits
 from likeline.document.analysis import Analysis
 from likeline.document.data import Column, as_rows
 from likeline.document.document import Document
-from likeline.reports.escaping import csv_cell
+from likeline.reports.escaping import csv_cell, one_line
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array, Indices
-from likeline.tables.cells import parse_cell, shown
-from likeline.tables.table import Question, ReadOptions, Table, TableColumn, TableError
+from likeline.tables.cells import shown, sort_of
+from likeline.tables.table import Question, ReadOptions, Table, TableError
 from likeline.ui.panels import table_terms
 from likeline.ui.panels.table_listing import value_text
 from likeline.ui.panels.table_model import Layout
@@ -75,13 +78,24 @@ class Pasted:
     remark: str
 
 
-def _block(text: str, options: ReadOptions, column: Column) -> Table:
+def _block(text: str, options: ReadOptions) -> tuple[list[str], Table]:
+    """The block's names, if any, and its cells. Every line stays a row, so that columns stay paired."""
     from likeline.tables.reader import read_text
 
-    value = None if "\n" in text.strip() or "\t" in text else parse_cell(text.strip(), column.kind)
-    if value is None:
-        return read_text(text, options)
-    return Table((TableColumn(column.name, column.kind, np.array([value])),), as_rows([1]))
+    lines = list(csv.reader(io.StringIO(text, newline=""), delimiter="\t"))
+    sorts = {sort_of(cell.strip()) for cell in lines[0]}
+    guessed = len(lines) > 1 and "text" in sorts and "value" not in sorts
+    names = lines.pop(0) if (guessed if options.header_line is None else options.header_line) else []
+    width = max([1, *map(len, lines)])
+    # With a heading and a leading number, no line looks like a title or a gap to the reader.
+    framed = io.StringIO()
+    writer = csv.writer(framed, delimiter="\t")
+    writer.writerow(f"c{index}" for index in range(width + 1))
+    writer.writerows(["1", *map(one_line, line), *[""] * (width - len(line))] for line in lines)
+    table = read_text(framed.getvalue(), replace(options, separator="\t", header_line=1))
+    if len(table.lines) != len(lines):
+        raise TableError("Some of its lines are not rows of cells.")
+    return names, table
 
 
 def pasted(
@@ -92,40 +106,38 @@ def pasted(
     `skip` holds the block's columns that are computed ones, copied from this table.
     """
     try:
-        table = _block(text, options, document.data.columns[first])
-    except TableError as error:
+        names, table = _block(text, options)
+    except (TableError, csv.Error) as error:
         return f"Nothing was pasted. {error}"
-    given = [column for index, column in enumerate(table.columns) if index not in skip]
-    if question := next((column.question for column in given if column.question), None):
-        return question
-    header = table.read_as.header_line or 0
-    for line in table.skipped:
-        return f"Nothing was pasted: line {line.line} is no row of cells ({line.reason})."
-    offsets = table.lines - header - 1  # a blank line stays a blank row, so that columns stay paired
-    rows = document.data.rows()[place : place + offsets[-1] + 1]
-    missing = int(offsets[-1]) + 1 - len(rows)
+    given = [(at, column) for at, column in enumerate(table.columns[1:]) if at not in skip]
+    if question := next((column.question for _, column in given if column.question), None):
+        return replace(question, text=re.sub(r" on line \d+", "", question.text, count=1))
+    rows = document.data.rows()[place : place + len(table.lines)]
+    missing = len(table.lines) - len(rows)
     rows = np.concatenate([rows, document.data.size + np.arange(missing)])
     document, cells, blanked = edits.add_rows(document, missing), {}, 0
-    for index, column in enumerate(given, first):
+    for index, (at, column) in enumerate(given, first):
         if index >= len(document.data.columns):
-            document = edits.add_column(document, column.name if header else f"Column {index + 1}")
+            document = edits.add_column(
+                document, "".join(names[at : at + 1]).strip() or f"Column {index + 1}"
+            )
         target = document.data.columns[index]
         if target.kind == "text" and column.kind == "text":
             continue
-        if target.question or (column.kind != target.kind and (column.kind != "text" or column.texts)):
+        is_blank = column.kind == "text" and all(sort_of(cell) == "gap" for cell in column.texts.values())
+        if target.question or target.kind == "text" or (column.kind != target.kind and not is_blank):
             holds = {"number": "numbers", "date": "dates", "text": "text"}[column.kind]
             return f"Nothing was pasted: the column “{target.name}” cannot take {holds}."
-        cells[index] = np.full(len(rows), np.nan)
-        cells[index][offsets] = column.values
+        cells[index] = column.values
         blanked += len(column.texts)
     if not cells:
         return "Nothing was pasted: only the data’s own numbers and dates can be changed."
     document = edits.exclude_rows(
-        edits.with_cells(document, rows, cells), rows[offsets[as_rows(list(table.set_aside))]]
+        edits.with_cells(document, rows, cells), rows[as_rows(list(table.set_aside))]
     )
     remarks = [f"Pasted {len(rows):,} row{'s' * (len(rows) != 1)}"]
-    remarks += ["the first line was taken for names"] * bool(header)
+    remarks += ["the first line was taken for names"] * bool(names)
     remarks += [f"{blanked:,} of the cells held no number"] * bool(blanked)
     remarks += [f"{why} is excluded" for why in list(table.set_aside.values())[:1]]
     remarks += ["text was left as it was"] * (len(cells) < len(given))
-    return Pasted(document, " ".join(["; ".join(remarks) + ".", *table.notes]))
+    return Pasted(document, "; ".join(remarks) + ".")

@@ -4,8 +4,15 @@ import math
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+)
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from likeline.document.data import Column
@@ -19,7 +26,8 @@ Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-IN_DOUBT = "?"
+PAD = 6
+_IN_DOUBT = "?"
 _LONGEST_TEXT = 300
 
 
@@ -28,7 +36,7 @@ def value_text(column: Column, value: float) -> str:
     if math.isnan(value):
         return ""
     if column.question:
-        return IN_DOUBT
+        return _IN_DOUBT
     return format_date(value) if column.kind == "date" else shown(value)
 
 
@@ -51,6 +59,32 @@ def sampled(count: int, most: int = 12) -> list[int]:
     return sorted({*range(min(count, most)), *range(count - 1, -1, -max(count // most, 1))})
 
 
+class _Headings(QHeaderView):
+    """Flat, and with each line shortened on its own: Qt measures two lines as if they were one."""
+
+    def __init__(self, orientation: Qt.Orientation) -> None:
+        super().__init__(orientation)
+        self.setSectionsClickable(True)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        palette, metrics = self.palette(), self.fontMetrics()
+        across = self.orientation() == Qt.Orientation.Horizontal
+        text, align, colour = (
+            self.model().headerData(section, self.orientation(), role)
+            for role in (Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole)
+        )
+        painter.fillRect(rect, palette.window())
+        painter.fillRect(rect.adjusted(rect.width() - 1, 0, 0, 0), palette.mid())
+        if across:
+            painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), palette.mid())
+        painter.setPen(colour or (palette.windowText() if across else palette.placeholderText()).color())
+        room = rect.adjusted(PAD - 2, 0, 1 - PAD, 0)
+        lines = (
+            metrics.elidedText(line, Qt.TextElideMode.ElideRight, room.width()) for line in text.split("\n")
+        )
+        painter.drawText(room, align or RIGHT, "\n".join(lines))
+
+
 class Grid(QTableView):
     """A table view in which nothing visits every row."""
 
@@ -59,12 +93,12 @@ class Grid(QTableView):
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         model.setParent(self)
+        self.setHorizontalHeader(_Headings(Qt.Orientation.Horizontal))
+        self.setVerticalHeader(_Headings(Qt.Orientation.Vertical))
         self.setModel(model)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultAlignment(RIGHT)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             # A header that knows of a selection asks each row whether it can be selected.
             header.setSelectionModel(QItemSelectionModel(model, header))
@@ -75,7 +109,7 @@ class Grid(QTableView):
     def width_for(self, texts: Sequence[str], most_letters: int) -> int:
         metrics = self.fontMetrics()
         widest = max((metrics.horizontalAdvance(text) for text in texts), default=0)
-        return min(widest, metrics.horizontalAdvance("0" * most_letters)) + metrics.height()
+        return min(widest, metrics.horizontalAdvance("0" * most_letters)) + 2 * PAD + 1
 
 
 class _Cells(QAbstractTableModel):
@@ -105,7 +139,7 @@ class _Cells(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
-            return f" {self.line(section)} " if role == Role.DisplayRole else None
+            return str(self.line(section)) if role == Role.DisplayRole else None
         if role == Role.TextAlignmentRole:
             return RIGHT if section in self.numeric else LEFT
         if role == Role.ToolTipRole:
@@ -140,6 +174,7 @@ class Listing(Grid):
         self.fit_rows()
         self.horizontalHeader().setStretchLastSection(len(names) - 1 not in numeric)
         places = sampled(count)
+        self.verticalHeader().setFixedWidth(self.width_for([str(line(place)) for place in places], 12))
         for index, name in enumerate(names[:100]):
             body = self.width_for([cell(place, index)[:_LONGEST_TEXT] for place in places], 44)
-            self.setColumnWidth(index, max(body, self.width_for(name.splitlines(), 22)))
+            self.setColumnWidth(index, max(body, self.width_for(name.splitlines(), 18)))

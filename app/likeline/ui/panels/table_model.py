@@ -18,6 +18,7 @@ from likeline.tables.cells import parse_cell
 from likeline.ui.editor import Editor
 from likeline.ui.panels import table_terms
 from likeline.ui.panels.table_listing import (
+    LEFT,
     RIGHT,
     ROOT,
     Index,
@@ -245,16 +246,17 @@ class TableModel(QAbstractTableModel):
             if role != Role.DisplayRole:
                 return None
             row = self.row(section)
-            return "+ " if row is None else f"{self.document.data.line_of(row)} "
+            return "+" if row is None else str(self.document.data.line_of(row))
         if not 0 <= section < len(self._headings):
             return None
-        text, colour = self._headings[section]
+        (text, colour), column = self._headings[section], self.column(section)
         if role == Role.ToolTipRole:
-            column = self.column(section)
             term = section - self.layout.first_term
             return tooltip(
                 f"{column.name} (double-click to rename)" if column else table_terms.MEANINGS[term]
             )
         if role == Role.ForegroundRole:
             return QColor(colour)
-        return text if role == Role.DisplayRole else RIGHT if role == Role.TextAlignmentRole else None
+        if role == Role.TextAlignmentRole:
+            return LEFT if column and column.kind == "text" else RIGHT
+        return text if role == Role.DisplayRole else None

@@ -9,11 +9,9 @@ from PySide6.QtWidgets import QTableView, QWidget
 from likeline.document.data import position
 from likeline.ui.attention import Attention
 from likeline.ui.panels import table_terms
-from likeline.ui.panels.table_listing import LEFT, RIGHT
+from likeline.ui.panels.table_listing import LEFT, PAD, RIGHT
 from likeline.ui.panels.table_model import TableModel
 from likeline.ui.style import Style
-
-_PAD = 6
 
 
 def _sections(view: QTableView) -> Iterator[tuple[int, int, int]]:
@@ -25,7 +23,7 @@ def _sections(view: QTableView) -> Iterator[tuple[int, int, int]]:
 
 def _write(painter: QPainter, cell: QRect, text: str, align: Qt.AlignmentFlag = RIGHT) -> None:
     # A number cut short without a mark would read as another number.
-    room = cell.adjusted(2, 0, -_PAD, 0) if align == RIGHT else cell.adjusted(_PAD, 0, -2, 0)
+    room = cell.adjusted(2, 0, -PAD, 0) if align == RIGHT else cell.adjusted(PAD, 0, -2, 0)
     if len(text) * 0.6 * cell.height() > room.width():
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
     painter.drawText(room, align, text)
@@ -109,7 +107,7 @@ class Totals(QWidget):
         painter, style, view = QPainter(self), self.look, self._view
         painter.setFont(style.font(bold=True))
         painter.setPen(QColor(style.ink))
-        painter.drawText(self.rect().adjusted(_PAD, 0, 0, 0), LEFT, "Total")
+        painter.drawText(self.rect().adjusted(PAD, 0, 0, 0), LEFT, "Total")
         left, first = view.viewport().x(), self._model.layout.first_term
         painter.setClipRect(self.rect().adjusted(max(left, round(3.2 * style.em)), 0, 0, 0))
         colours = (style.ink, style.ink, style.legible(style.least_squares), style.legible(style.likelihood))

@@ -103,7 +103,7 @@ class TablePanel(Panel):
             heading = model.headerData(section, Qt.Orientation.Horizontal).splitlines()
             texts = ["000000", *(line[section] for line in cells)]
             if model.column(section) is None:
-                texts += ["−0.000000", f"{self.totals.texts[section - first]}0"]
+                texts += ["−0.00000", f"{self.totals.texts[section - first]}0"]
             width = max(view.width_for(texts, 24), view.width_for(heading, 15))
             if not self._sized or width > view.columnWidth(section):
                 view.setColumnWidth(section, width)
@@ -226,7 +226,7 @@ class TablePanel(Panel):
         if not (offered and offered.text().strip()) or first is None:
             editor.said.emit("Copy some cells, then choose one of the data’s own cells to paste them at.")
         elif editor.may_edit():
-            options, skip = ReadOptions(separator="\t"), []
+            options, skip = ReadOptions(), []
             if own := [
                 int(word) for word in bytes(offered.data(_OWN_BLOCK).data()).split() if word.isdigit()
             ]:
