@@ -58,6 +58,7 @@ class Window(QMainWindow):
         for signal in (editor.changed, editor.editable_changed, editor.attention_changed, editor.analysed):
             signal.connect(self._refresh)
         editor.replaced.connect(self._take_view)
+        self.files.lesson_wanted.connect(self.lessons.open_file)
         editor.panel_wanted.connect(self.tabs.show_panel)
         self.tabs.currentChanged.connect(self._panel_changed)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)

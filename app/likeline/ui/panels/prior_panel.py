@@ -63,7 +63,10 @@ class PriorPanel(Panel):
         controls = boxed(
             column(row(label("Prior"), self.family), self._shrinkage, self._normal, margin=6, spacing=4)
         )
-        self.setLayout(shared(column(controls, self.map, self.path, self.evidence, spacing=1), 0, 3, 2, 0))
+        self.map.setObjectName("priorMap")
+        scores = boxed(column(self.evidence))
+        scores.setObjectName("evidence")
+        self.setLayout(shared(column(controls, self.map, self.path, scores, spacing=1), 0, 3, 2, 0))
         editor.watch(self)
 
     def _choose(self, family: str) -> None:

@@ -48,6 +48,7 @@ class DataPlot(Plot):
         self.pane.titled = False
         self.pane.box.sigXRangeChanged.connect(lambda: self.x_moved.emit())
         self.detailed = False  # the legend carries the equations
+        self.terse = False  # unless a lesson has its own numbers to show
         self.reveal: fits.Reveal | None = None
         self.rubber_band: QRectF | None = None
         self.underlay: Callable[[Ink], None] | None = None  # lines that a panel adds, such as a fan of fits
@@ -78,7 +79,7 @@ class DataPlot(Plot):
         self._steady = steady
         self._terms = None if dots.is_crowded(analysis) else residuals.of_sample(analysis)
         self._influence = influence.measure(analysis)
-        keys = fits.keys(analysis, self.look, self.detailed) + self.underlay_keys
+        keys = fits.keys(analysis, self.look, self.detailed and not self.terse) + self.underlay_keys
         if analysis.scene.influence and analysis.shown_fit:
             keys += [Key("Cook’s distance", self.look.warning, shape="ring")]
             keys += (

@@ -1,0 +1,102 @@
+"""What a lesson is made of. These records are also its file format."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from likeline.document import file_format
+from likeline.document.document import Document
+
+MOST_STEPS = 60
+MOST_CHOICES = 4
+MOST_WATCHED = 3
+TITLE_LETTERS, CHOICE_LETTERS, FEEDBACK_LETTERS, TEXT_LETTERS = 60, 50, 160, 500
+
+CONTROLS = {"curve": "Curve", "noise": "Noise", "scale": "Noise scale"}
+# What a step can put out of sight. All but the last are object names of widgets.
+PARTS = {
+    "tabs": "Tabs",
+    "dataPlot": "Data",
+    "residualPlot": "Residuals",
+    "likelihoodVsSsePlot": "ℓ against SSE",
+    "priorMap": "Prior’s map",
+    "evidence": "Evidence",
+    "readouts": "Side panel’s numbers",
+    "equations": "Legend’s numbers",
+}
+
+Text = Annotated[str, msgspec.Meta(max_length=TEXT_LETTERS)]
+Name = Annotated[str, msgspec.Meta(max_length=200)]
+Row = Annotated[int, msgspec.Meta(ge=1)]  # counted from 1
+_Few = msgspec.Meta(max_length=100)
+
+
+class LessonError(Exception):
+    """A lesson that cannot be read or played. The message is one line that names the cause."""
+
+
+class Table:
+    """Data for scenes to start from, with its own settings. A file holds each once."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+
+    @cached_property
+    def encoded(self) -> bytes:
+        return file_format.encode(self.document).strip()
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Change(Record, frozen=True):
+    """Edits to the document on screen, made in this order. With none, it carries on as it is."""
+
+    data: Table | None = None
+    variables: dict[str, Any] = {}
+    setup: dict[str, Any] = {}
+    scene: dict[str, Any] = {}
+    view: dict[str, Any] = {}
+    exclude: Annotated[tuple[Row, ...], _Few] = ()
+    pin: Name = ""  # the label for the fit as it is by now
+    move: Annotated[tuple[tuple[Row, float, float], ...], _Few] = ()
+    add: Annotated[tuple[tuple[float, float], ...], _Few] = ()
+    my_line: Literal["best"] | Annotated[tuple[float, ...], _Few] | None = None
+    optimise: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 0  # so many more steps
+
+
+class Goal(Record, frozen=True):
+    kind: Name
+    name: Name = ""  # of a live value, a curve, a noise or a prior
+    number: float = 0.0
+
+
+class Choice(Record, frozen=True):
+    text: Annotated[str, msgspec.Meta(max_length=CHOICE_LETTERS)]
+    feedback: Annotated[str, msgspec.Meta(max_length=FEEDBACK_LETTERS)] = ""
+    right: bool = False
+
+
+class Step(Record, frozen=True):
+    start: Change = Change()
+    text: Text = ""
+    choices: Annotated[tuple[Choice, ...], msgspec.Meta(max_length=MOST_CHOICES)] = ()
+    goal: Goal | None = None
+    action: Change | None = None  # made for a student who has not reached the goal, or where there is none
+    then: Change | None = None  # made for everyone, as the answer appears
+    answer: Text = ""
+    watch: Annotated[tuple[Name, ...], msgspec.Meta(max_length=MOST_WATCHED)] = ()
+    controls: Annotated[tuple[Name, ...], _Few] = ()
+    hide: Annotated[tuple[Name, ...], _Few] = ()
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.answer or self.choices or self.goal or self.action or self.then)
+
+
+class Lesson(Record, frozen=True):
+    title: Annotated[str, msgspec.Meta(max_length=TITLE_LETTERS)] = ""
+    summary: Name = ""
+    steps: Annotated[tuple[Step, ...], msgspec.Meta(max_length=MOST_STEPS)] = ()

@@ -1,0 +1,132 @@
+"""Format 1 of a lesson file, and the bundled lessons. A file is checked in full before any of it is shown."""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from likeline.document import examples, file_format, storage
+from likeline.document.document import Document
+from likeline.lessons.changes import MOST_ROWS, with_settings
+from likeline.lessons.goals import GOALS
+from likeline.lessons.lesson import CONTROLS, MOST_STEPS, PARTS, Lesson, LessonError, Record, Step, Table
+from likeline.lessons.playing import action_of
+from likeline.lessons.values import VALUES
+from likeline.reports.escaping import one_line
+
+VERSION = 1
+MOST_BYTES = 32 << 20
+BUNDLED = (
+    *("beat-the-line", "bells-to-squares", "sigma", "outlier", "pendulum", "anscombe", "error-bars"),
+    *("overfitting", "counts", "optimiser", "priors"),
+)
+_NAME = "likeline-lesson"
+_TOO_LARGE = f"A lesson can be at most {MOST_BYTES >> 20} MiB."
+
+
+class _Header(msgspec.Struct):
+    format: Any = None
+    version: Any = None
+
+
+class _File(Record, frozen=True):
+    format: str
+    version: int
+    lesson: msgspec.Raw
+    tables: Annotated[tuple[msgspec.Raw, ...], msgspec.Meta(max_length=3 * MOST_STEPS)] = ()
+
+
+def encode(lesson: Lesson) -> bytes:
+    """A file that needs nothing else: even a bundled example is written out. Raises LessonError."""
+    places: dict[bytes, int] = {}
+    body = msgspec.json.encode(lesson, enc_hook=lambda table: places.setdefault(table.encoded, len(places)))
+    readable = msgspec.Raw(msgspec.json.format(body, indent=1))
+    raw = msgspec.json.encode(_File(_NAME, VERSION, readable, tuple(map(msgspec.Raw, places)))) + b"\n"
+    if len(raw) > MOST_BYTES:
+        raise LessonError(_TOO_LARGE)
+    return raw
+
+
+def decode(raw: bytes) -> Lesson:
+    """Raises LessonError."""
+    try:
+        _check_header(msgspec.json.decode(raw, type=_Header))
+        file = msgspec.json.decode(raw, type=_File)
+        tables = [Table(file_format.decode(bytes(table))) for table in file.tables]
+        if any(table.document.data.size > MOST_ROWS for table in tables):
+            raise ValueError(f"a table has more than {MOST_ROWS:,} rows")
+        lesson = msgspec.json.decode(file.lesson, type=Lesson, dec_hook=lambda _, name: _table(name, tables))
+    except (msgspec.DecodeError, file_format.DocumentError, ValueError, RecursionError) as error:
+        if _NAME.encode() not in raw:
+            raise LessonError("This is not a Likeline lesson.") from error
+        raise LessonError(f"The lesson is damaged: {one_line(str(error)[:200]).rstrip('.')}.") from error
+    check(lesson)
+    return lesson
+
+
+def _check_header(header: _Header) -> None:
+    if header.format != _NAME or type(header.version) is not int or header.version < 1:
+        raise LessonError("This is not a Likeline lesson.")
+    if header.version > VERSION:
+        raise LessonError("A newer Likeline made this lesson. Update Likeline to play it.")
+
+
+def _table(name: object, tables: list[Table]) -> Table:
+    if type(name) is int and 0 <= name < len(tables):
+        return tables[name]
+    if isinstance(name, str) and name and name in examples.MENU:
+        return Table(examples.example(name).document())
+    raise ValueError("`data` names neither one of its tables nor an example")
+
+
+def check(lesson: Lesson) -> None:
+    """Walk through every step's settings, without fitting anything. Raises LessonError."""
+    document = Document()
+    for number, step in enumerate(lesson.steps, 1):
+        try:
+            _check_names(step)
+            for change in (step.start, action_of(step), step.then):
+                document = with_settings(change, document) if change else document
+        except LessonError as error:
+            raise LessonError(f"Step {number} of the lesson cannot be used. {error}") from error
+
+
+def _check_names(step: Step) -> None:
+    goal = step.goal
+    compares = goal is not None and goal.kind in GOALS and GOALS[goal.kind].names == "value"
+    for kind, names, known in (
+        ("goal", [goal.kind] if goal else [], GOALS),
+        ("live value", [*step.watch, *([goal.name] if goal and compares else [])], VALUES),
+        ("control", step.controls, CONTROLS),
+        ("part to hide", step.hide, PARTS),
+    ):
+        for name in names:
+            if name not in known:
+                raise LessonError(f"There is no {kind} called “{one_line(name)}”.")
+
+
+def load(path: Path) -> Lesson:
+    """Raises LessonError, also for a file that cannot be read."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise LessonError(f"The lesson cannot be read: {error.strerror}.") from error
+    if len(raw) > MOST_BYTES:
+        raise LessonError(_TOO_LARGE)
+    return decode(raw)
+
+
+def save(lesson: Lesson, path: Path) -> None:
+    """Raises LessonError, and then any earlier file is as it was."""
+    try:
+        storage.write_atomically(path, encode(lesson))
+    except OSError as error:
+        raise LessonError(f"The lesson cannot be saved: {error.strerror}.") from error
+
+
+@cache
+def bundled(name: str) -> Lesson:
+    return decode((files("likeline.resources") / "lessons" / f"{name}.json").read_bytes())

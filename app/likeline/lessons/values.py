@@ -1,0 +1,281 @@
+"""The live values that a lesson's text can name, as {best_sse}, or as {start.best_sse} for its first one."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from likeline.document import descents, residuals, sampling, sweeps
+from likeline.document.analysis import Analysis
+from likeline.reports.escaping import one_line
+from likeline.reports.numbers import UNDEFINED, likelihood, number, with_error
+from likeline.reports.sampling import percent
+from likeline.stats import inference
+from likeline.stats.candidate import Candidate
+from likeline.stats.fit import Fit
+from likeline.stats.outcome import Reason
+from likeline.stats.sample import Array
+from likeline.stats.sampling_summary import SamplingSummary
+from likeline.stats.selection import compare_degrees
+
+_NAMED = re.compile(r"\{(start\.)?([a-z][a-z0-9_]*)\}")
+_ROUNDING_NOISE = 1e-9
+Measure = Callable[[Analysis, Fit], float | None]
+
+
+@dataclass(frozen=True)
+class Value:
+    title: str
+    measure: Measure
+    written: Callable[[float], str] = number
+    error: Measure | None = None  # written after a ±
+    absent: str = UNDEFINED
+
+    def of(self, analysis: Analysis) -> float | None:
+        with np.errstate(all="ignore"):
+            value = self.measure(analysis, analysis.fit) if analysis.fit else None
+        return float(value) if value is not None and math.isfinite(value) else None
+
+    def text(self, analysis: Analysis) -> str:
+        if (value := self.of(analysis)) is None or analysis.fit is None:
+            return self.absent
+        return with_error(value, self.error(analysis, analysis.fit)) if self.error else self.written(value)
+
+
+def _whole(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def _whole_percent(share: float) -> str:
+    return f"{100 * share:,.0f}%"
+
+
+_TWO, _THREE, _SHORT = (
+    partial(number, digits=2),
+    partial(number, digits=3),
+    partial(number, trim=True, digits=3),
+)
+
+
+def _ratio(top: float | None, bottom: float | None) -> float | None:
+    return top / bottom if top is not None and bottom else None
+
+
+def _named(line: Candidate | None, name: str) -> float | None:
+    return line.parameters[line.form.names.index(name)] if line and name in line.form.names else None
+
+
+def _slope(_: Analysis, fit: Fit) -> float | None:
+    return _named(fit.best, "slope")
+
+
+def _slope_error(_: Analysis, fit: Fit) -> float | None:
+    return (
+        None
+        if fit.std_errors is None or "slope" not in fit.names
+        else fit.std_errors[fit.names.index("slope")]
+    )
+
+
+def _my_sse(analysis: Analysis, _: Fit) -> float | None:
+    return analysis.my_score.sse[0] if analysis.my_score else None
+
+
+def _my_level(analysis: Analysis, _: Fit) -> float | None:
+    return analysis.my_score.log_likelihood[0] if analysis.my_score else None
+
+
+def _my_excess(analysis: Analysis, fit: Fit) -> float | None:
+    ratio = _ratio(_my_sse(analysis, fit), sweeps.least_sse(fit))
+    return None if ratio is None else max(ratio - 1, 0.0)
+
+
+def _my_drop(analysis: Analysis, fit: Fit) -> float | None:
+    mine, top = _my_level(analysis, fit), fit.log_likelihood
+    return None if mine is None or top is None else (top - mine) * (abs(top - mine) > _ROUNDING_NOISE)
+
+
+def _my_gap(analysis: Analysis, fit: Fit) -> float | None:
+    mine, best = _named(analysis.my_line, "slope"), _slope(analysis, fit)
+    return None if mine is None or best is None else abs(mine - best)
+
+
+def _misses(analysis: Analysis, fit: Fit) -> Array:
+    sample = analysis.points.sample
+    return sample.y - (analysis.my_line or fit.best)(sample.x)
+
+
+def _sum_of_misses(analysis: Analysis, fit: Fit) -> float:
+    misses = _misses(analysis, fit)
+    return float(misses.sum() * (abs(misses.sum()) > _ROUNDING_NOISE * np.abs(misses).sum()))
+
+
+def _largest(analysis: Analysis, fit: Fit) -> float:
+    return float(np.abs(_misses(analysis, fit)).max(initial=0.0))
+
+
+def _largest_square(analysis: Analysis, fit: Fit) -> float:
+    return float(np.square(_largest(analysis, fit)))
+
+
+def _constant(analysis: Analysis, fit: Fit) -> float | None:
+    """What is left of ℓ without its loss."""
+    return None if fit.log_likelihood is None else fit.log_likelihood + fit.loss
+
+
+def _gravity(analysis: Analysis, fit: Fit) -> float | None:
+    """From a pendulum's period squared against its length."""
+    return _ratio(4 * math.pi**2, _slope(analysis, fit))
+
+
+def _slope_share(analysis: Analysis, fit: Fit) -> float | None:
+    return _ratio(_slope_error(analysis, fit), abs(_slope(analysis, fit) or 0.0))
+
+
+def _gravity_error(analysis: Analysis, fit: Fit) -> float:
+    return abs(_gravity(analysis, fit) or 0.0) * (_slope_share(analysis, fit) or 0.0)
+
+
+def _factor(analysis: Analysis, fit: Fit) -> float | None:
+    slope = _slope(analysis, fit)
+    return None if slope is None else float(np.exp(slope))
+
+
+def _prediction(analysis: Analysis, fit: Fit) -> float | None:
+    at = analysis.scene.predict_at
+    return None if at is None else fit.best(tuple(np.array([x]) for x in at))[0]
+
+
+def _last_fitted(analysis: Analysis, fit: Fit) -> float | None:
+    x = analysis.points.sample.x
+    return fit.best((x[0].max(keepdims=True),))[0] if len(x) == 1 and len(x[0]) else None
+
+
+def _left_out_miss(analysis: Analysis, fit: Fit) -> float | None:
+    left_out = analysis.points.excluded
+    span = residuals.extent(np.abs(left_out.y - fit.best(left_out.x))) if len(left_out.rows) else None
+    return span[1] if span else None
+
+
+def _best_degree(measure: str, analysis: Analysis, fit: Fit) -> float | None:
+    table = analysis.slow("degrees", lambda: compare_degrees(fit.sample, fit.model, analysis.checkpoint))
+    return None if table is None or isinstance(table, Reason) else table.best[measure]
+
+
+def _rate_limit(analysis: Analysis, _: Fit) -> float | None:
+    limit = descents.limit(analysis, analysis.scene.descent.method, analysis.scene.centred)
+    return None if isinstance(limit, Reason) else limit
+
+
+def _steps(analysis: Analysis, _: Fit) -> float | None:
+    walk = descents.walk(analysis)
+    return None if isinstance(walk, Reason) else len(walk.thetas) - 1
+
+
+def _sampled(
+    title: str, read: Callable[[SamplingSummary, int], float | None], written: Callable[[float], str]
+) -> Value:
+    def measure(analysis: Analysis, _: Fit) -> float | None:
+        summary = sampling.finished(analysis)
+        return None if summary is None else read(summary, sweeps.parameter_index(analysis))
+
+    return Value(title, measure, written, absent="…")
+
+
+VALUES = {
+    "n": Value("Points (n)", lambda _, fit: fit.n, _whole),
+    "parameters": Value("Parameters (p)", lambda _, fit: len(fit.names), _whole),
+    "spare": Value("Points less parameters", lambda _, fit: fit.residual_df, _whole),
+    "degree": Value("Degree", lambda _, fit: len(fit.names) - 1, _whole),
+    "slope": Value("Slope", _slope, _THREE),
+    "intercept": Value("Intercept", lambda _, fit: _named(fit.best, "intercept"), _THREE),
+    "slope_error": Value("Slope’s standard error", _slope_error, _TWO),
+    "slope_with_error": Value("Slope ± error", _slope, error=_slope_error),
+    "slope_error_share": Value("Slope’s relative error", _slope_share, percent),
+    "slope_factor": Value("Factor for one unit of x", _factor, _TWO),
+    "squares_slope": Value("Least-squares slope", lambda _, fit: _named(fit.least_squares, "slope"), _THREE),
+    "best_sse": Value("Best SSE", lambda _, fit: sweeps.least_sse(fit)),
+    "sse": Value("SSE", lambda _, fit: fit.plain_sse, _THREE),
+    "r2": Value("R²", lambda _, fit: fit.r2, lambda share: f"{share:.2f}".replace("-", "−")),
+    "log_likelihood": Value("Log-likelihood (ℓ)", lambda _, fit: fit.log_likelihood),
+    "log_likelihood_constant": Value("ℓ without its loss", _constant),
+    "aic": Value("AIC", lambda _, fit: fit.aic),
+    "sigma": Value("Noise scale (σ)", lambda _, fit: fit.scale, _SHORT),
+    "twice_variance": Value("2σ²", lambda _, fit: fit.scale and 2 * fit.scale * fit.scale, _SHORT),
+    "best_sigma": Value("Likeliest noise scale", lambda a, _: sweeps.natural_scale(a), _THREE),
+    "residual_sd": Value("Residual SD (s)", lambda _, fit: fit.residual_sd, _THREE),
+    "my_slope": Value("My slope", lambda a, _: _named(a.my_line, "slope"), _THREE),
+    "my_slope_gap": Value("From the best slope", _my_gap, _TWO),
+    "my_sse": Value("My SSE", _my_sse),
+    "my_excess": Value("Above the best", _my_excess, _whole_percent),
+    "my_likelihood": Value("My likelihood", _my_level, likelihood),
+    "my_log_likelihood": Value("My log-likelihood (ℓ)", _my_level),
+    "my_drop": Value("Fall in ℓ", _my_drop, _TWO),
+    "sum_of_misses": Value("Sum of residuals", _sum_of_misses, _THREE),
+    "largest_miss": Value("Largest residual", _largest, _THREE),
+    "largest_square": Value("Largest square", _largest_square, _THREE),
+    "largest_share": Value(
+        "Largest square’s share",
+        lambda a, fit: _ratio(_largest_square(a, fit), float((_misses(a, fit) ** 2).sum())),
+        _whole_percent,
+    ),
+    "left_out_miss": Value("Miss at the left-out point", _left_out_miss, _TWO),
+    "left_out_sigmas": Value(
+        "That miss, in σ", lambda a, fit: _ratio(_left_out_miss(a, fit), fit.scale), _whole
+    ),
+    "prediction": Value("Prediction", _prediction, _TWO),
+    "last_fitted": Value("Fit at the largest x", _last_fitted, _TWO),
+    "chi2": Value("Misfit (χ²)", lambda _, fit: fit.chi2, _THREE),
+    "chi2_chance": Value(
+        "Chance of so large a χ²",
+        lambda _, fit: inference.chi2_p_value(fit),
+        lambda chance: f"{_TWO(100 * chance)}%" if chance >= 1e-4 else "under 0.01%",
+    ),
+    "gravity": Value("4π²/slope", _gravity, error=_gravity_error),
+    "best_degree_aic": Value("Degree with least AIC", partial(_best_degree, "aic"), _whole),
+    "best_degree_aicc": Value("Degree with least AICc", partial(_best_degree, "aicc"), _whole),
+    "best_degree_bic": Value("Degree with least BIC", partial(_best_degree, "bic"), _whole),
+    "best_degree_left_out": Value("Degree that predicts best", partial(_best_degree, "loocv_mse"), _whole),
+    "rate": Value("Learning rate", lambda a, _: descents.rate(a, a.scene.descent, a.scene.centred), _SHORT),
+    "rate_limit": Value("Stability limit", _rate_limit, _THREE),
+    "optimiser_steps": Value("Steps", _steps, _whole),
+    "penalty": Value(
+        "Penalty (λ)", lambda _, fit: fit.model.prior.strength if fit.model.prior else None, _SHORT
+    ),
+    "prior_width": Value(
+        "Prior’s width",
+        lambda _, fit: fit.model.prior.width(fit.working_scale) if fit.model.prior else None,
+        _THREE,
+    ),
+    "zeros": Value(
+        "Coefficients at zero",
+        lambda _, fit: float((fit.mode.coefficients == 0).sum()) if fit.mode else None,
+        _whole,
+    ),
+    "samples": _sampled("Samples", lambda found, _: found.count, _whole),
+    "samples_sd": _sampled("SD of the estimates", lambda found, at: found.maximum_likelihood.sd[at], _TWO),
+    "coverage": _sampled("Coverage", lambda found, at: found.coverage[at], percent),
+    "true_variance": _sampled("True σ²", lambda found, _: found.true_scale_squared, _SHORT),
+    "mean_variance": _sampled("Average SSE/n", lambda found, _: found.mean_scale_squared, _THREE),
+    "mean_corrected": _sampled("Average s²", lambda found, _: found.mean_residual_variance, _THREE),
+    "spread_ratio": _sampled(
+        "Ratio of the spreads",
+        lambda found, at: None if found.spread_ratio is None else found.spread_ratio[at],
+        _TWO,
+    ),
+}
+
+
+def unknown_names(text: str) -> list[str]:
+    return [found[0] for found in _NAMED.finditer(text) if found[2] not in VALUES]
+
+
+def filled(text: str, value: Callable[[Value, bool], str]) -> str:
+    """With `value(the value, whether at the start)` for each name. Other braces are plain text."""
+    return _NAMED.sub(
+        lambda found: value(VALUES[found[2]], bool(found[1])) if found[2] in VALUES else found[0],
+        one_line(text),
+    )
