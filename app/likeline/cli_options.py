@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from likeline import __version__
 
 _TRANSFORMS = ("none", "log", "log10", "sqrt", "square", "reciprocal")
+_NOISES = "gaussian (default), laplace, student-t[:DF], huber[:K], quantile:TAU, bernoulli, poisson"
 _FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
@@ -73,8 +74,8 @@ def _figure(text: str) -> Path:
 _SWITCH: dict[str, Any] = {"action": "store_true"}
 _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
     "columns, by name or by position from 1": [
-        ("--x COL", "a predictor; repeat it for several (default: the first usable column)", {"action": "append"}),
-        ("--y COL", "the response (default: the next usable column)", {}),
+        ("--x COL", "a predictor; repeat for several (default: first usable column)", {"action": "append"}),
+        ("--y COL", "the response (default: next usable column)", {}),
         ("--errors COL", "error bars on y, taken as known", {}),
         ("--rescale-errors", "keep only the relative sizes of the error bars", _SWITCH),
         ("--weights COL", "relative weights", {}),
@@ -83,7 +84,7 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
     ],
     "model": [
         ("--model M", "line (default), origin, constant, poly:N, a named curve, or a formula in x", {}),
-        ("--noise N", "gaussian (default), laplace, student-t[:DF], huber[:K], quantile:TAU, bernoulli, poisson", {}),
+        ("--noise N", _NOISES, {}),
         ("--sigma S", "the noise scale, if it is known", {"type": _positive}),
         ("--prior P", "ridge:LAMBDA, lasso:LAMBDA, normal:SD0,SD1,… or none", {}),
         ("--start a=1,b=2", "starting values for a formula or a named curve", {"type": _assignments}),

@@ -1,6 +1,7 @@
 """Numbers as people read them, whatever their size."""
 
 import math
+from decimal import Decimal
 
 UNDEFINED = "–"
 _SUPERSCRIPT = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -47,16 +48,15 @@ def digits_to_resolve(value: float, step: float, least: int = 4) -> int:
 
 def with_error(value: float, error: float | None) -> str:
     """An estimate rounded to match two digits of its error: 0.60 ± 0.28."""
-    if error is None or not math.isfinite(error) or error <= abs(value) * 1e-15:
+    if error is None or not (math.isfinite(value) and math.isfinite(error)) or error <= abs(value) * 1e-15:
         return number(value, 6, trim=True)
     last = _exponent(error, 2) - 1
     leading = _exponent(max(abs(value), error), _MOST_DIGITS)
     if leading >= -4 and last < 4:
         return f"{_fixed(value, -last)} ± {_fixed(error, -last)}"
-    unit = 10.0**leading
-    return _times_ten(
-        f"({_fixed(value / unit, leading - last)} ± {_fixed(error / unit, leading - last)})", leading
-    )
+    # In decimal, as ten to this power may be beyond the range of a float.
+    scaled = (_fixed(float(Decimal(float(part)).scaleb(-leading)), leading - last) for part in (value, error))
+    return _times_ten(f"({' ± '.join(scaled)})", leading)
 
 
 def likelihood(log_likelihood: float | None) -> str:

@@ -1,4 +1,4 @@
-"""What a report says about a fit, as plain text in lists and grids. The text report and the PDF lay it out."""
+"""What a report says about a fit, in lists and grids of text, for the text report and the PDF to lay out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -206,10 +206,15 @@ def _prediction(fit: Fit, at: tuple[float, ...]) -> Iterator[tuple[str, str]]:
         yield "95% interval for a new point", _interval(prediction.prediction_interval)
 
 
+def _row_or_rows(count: int) -> str:
+    return "row" if count == 1 else "rows"
+
+
 def _rows(analysis: Analysis) -> Iterator[str]:
     points, data = analysis.points, analysis.document.data
     used, dropped, altered = len(points.sample), len(points.dropped), points.altered
-    yield f"{used:,} {'row' if used == 1 else 'rows'} fitted, {f'{dropped:,}' if dropped else 'none'} left out."
+    left_out = f"{dropped:,}" if dropped else "none"
+    yield f"{used:,} {_row_or_rows(used)} fitted, {left_out} left out."
     yield from (f"Row {line}: {why}." for line, why in islice(points.left_out(), MOST_ROWS_LISTED))
     if dropped > MOST_ROWS_LISTED:
         yield f"And {dropped - MOST_ROWS_LISTED:,} more."
@@ -218,7 +223,7 @@ def _rows(analysis: Analysis) -> Iterator[str]:
         if len(rows):
             lines = ", ".join(str(data.line_of(int(row))) for row in rows[:MOST_ROWS_LISTED])
             more = f" and {len(rows) - MOST_ROWS_LISTED:,} more" if len(rows) > MOST_ROWS_LISTED else ""
-            yield f"{what} by hand since the file was read: {'row' if len(rows) == 1 else 'rows'} {lines}{more}."
+            yield f"{what} by hand since the file was read: {_row_or_rows(len(rows))} {lines}{more}."
 
 
 def _pins(analysis: Analysis, fit: Fit) -> Grid:

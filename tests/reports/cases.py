@@ -1,0 +1,74 @@
+"""Documents that cover every kind of model, for the tests of reports."""
+
+import numpy as np
+
+from likeline.document.analysis import analyse
+from likeline.document.data import Data
+from likeline.document.document import Document, Setup, Variables
+
+HOSTILE = [
+    '=HYPERLINK("a";"b")',
+    'x"); stop("ran"); ("\nraise SystemExit(3) # coding: utf-7',
+    "\\input{x} $50% & <b>_§names \x1b[2J\u2028😀",
+]
+
+
+def five_points(**setup):
+    return Document(Data.from_values({"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}), setup=Setup(**setup))
+
+
+def table(n=30):
+    rng = np.random.default_rng(4)
+    x = np.sort(rng.uniform(1, 9, n))
+    other, error = rng.uniform(0, 3, n), rng.uniform(0.3, 0.9, n)
+    return {
+        "x": x,
+        "y": 8 * np.exp(0.15 * x) + other + error * rng.standard_t(2, n),
+        "other": other,
+        "error": error,
+        "count": rng.poisson(np.exp(0.3 * x)).astype(float),
+        "class": (rng.random(n) < x / 10).astype(float),
+        "stamp": 1.7e12 + 1000 * x,
+    }
+
+
+def analysed(n=30, variables=None, **setup):
+    analysis = analyse(Document(Data.from_values(table(n)), Variables(**variables or {}), Setup(**setup)))
+    assert analysis.fit, analysis.reason
+    return analysis
+
+
+KNOWN, RESCALED = {"errors": 3}, {"errors": 3, "errors_are": "rescaled"}
+WEIGHTS = {"errors": 3, "errors_are": "weights"}
+MODELS = {
+    "line": {},
+    "sigma": {"sigma": 2.0},
+    "constant": {"curve": "constant"},
+    "origin": {"curve": "origin"},
+    "degree 9": {"curve": "poly:9"},
+    "plane": {"variables": {"x": (0, 2), **WEIGHTS}},
+    "far plane": {"variables": {"x": (6, 2)}},
+    "far cubic": {"curve": "poly:3", "variables": {"x": (6,)}},
+    "held": {"curve": "poly:2", "held": (("slope", -0.5),), "variables": KNOWN},
+    "log": {"variables": {"x_transform": "sqrt", "y_transform": "log", **KNOWN}},
+    "log10": {"variables": {"x_transform": "reciprocal", "y_transform": "log10", **KNOWN}},
+    "sqrt": {"variables": {"x_transform": "square", "y_transform": "sqrt", **KNOWN}},
+    "square": {"variables": {"x_transform": "log", "y_transform": "square", **RESCALED}},
+    "reciprocal": {"variables": {"y_transform": "reciprocal", **KNOWN}},
+    "laplace": {"noise": "laplace", "variables": RESCALED},
+    "quantile": {"noise": "quantile:0.8", "curve": "poly:2"},
+    "huber": {"noise": "huber", "variables": WEIGHTS},
+    "student": {"noise": "student-t:3", "variables": {"x": (6,), **KNOWN}},
+    "free student": {"noise": "student-t", "curve": "poly:2", "variables": {"x": (0,), **RESCALED}},
+    "poisson": {"noise": "poisson", "variables": {"y": 4}, "held": (("intercept", 0.1),)},
+    "bernoulli": {"noise": "bernoulli", "variables": {"y": 5, "x": (0, 2)}},
+    "formula": {"curve": "lambda*exp(p*x1) + c*x2", "variables": {"x": (0, 2), **KNOWN}},
+    "held formula": {"curve": "a*x^b + c", "held": (("c", 9.0),)},
+    "far named": {"curve": "exponential", "variables": {"x": (6,)}},
+    "laplace formula": {"curve": "exponential", "noise": "laplace"},
+    "poisson formula": {"curve": "power", "noise": "poisson", "variables": {"y": 4}},
+    "ridge": {"prior": "ridge:3", "curve": "poly:4", "variables": WEIGHTS},
+    "lasso": {"prior": "lasso:30", "variables": {"x": (0, 2, 3)}},
+    "normal": {"prior": "normal:10,2", "sigma": 1.5},
+    "large": {"n": 400, "variables": KNOWN},
+}

@@ -1,0 +1,63 @@
+import re
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from likeline.document.analysis import analyse
+from likeline.document.data import Data
+from likeline.document.document import Document, Setup
+from likeline.reports.equation import equation, equation_latex, equation_with_errors, printed_parameters
+from tests.reports.cases import HOSTILE, analysed, five_points
+
+PLAIN = str.maketrans("−⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "-0123456789-")
+
+
+def fit_of(values, **setup):
+    return analyse(Document(Data.from_values(values), setup=Setup(**setup))).fit
+
+
+def test_line():
+    fit = analyse(five_points()).fit
+    assert equation(fit.best, fit.sample) == "y = 2.200 + 0.6000x"
+    assert equation_with_errors(fit) == "y = (2.20 ± 0.94) + (0.60 ± 0.28)·x"
+    assert equation_latex(fit, False) == r"y = 2.200 + 0.6000\,x"
+    assert equation_latex(fit, True) == r"y = (2.20 \pm 0.94) + (0.60 \pm 0.28)\,x"
+
+
+def test_links_show_on_the_left_unless_the_curve_is_the_mean():
+    def left(column, **setup):
+        fit = analysed(variables={"y": column}, **setup).fit
+        return equation(fit.best, fit.sample, short_names=True).partition(" = ")[0]
+
+    assert left(4, noise="poisson") == "log(mean y)"
+    assert left(5, noise="bernoulli") == "logit(P)"
+    assert left(4, noise="poisson", curve="power") == "y"
+
+
+def test_short_names():
+    fit = analysed(variables={"x": (2, 3)}).fit
+    assert re.fullmatch(r"y = \S+ . \S+x1 . \S+x2", equation(fit.best, fit.sample, short_names=True))
+
+
+def test_rounding_noise_prints_as_zero():
+    fit = fit_of({"x": [0.1, 0.2, 0.3], "y": [0.3, 0.6, 0.9]})
+    assert equation(fit.best, fit.sample) == "y = 0 + 3.000x"
+
+
+@pytest.mark.parametrize(("offset", "degree"), [(0, 1), (1.7e12, 1), (1959, 3), (0, 10), (2e4, 2)])
+def test_printed_digits_reproduce_the_curve(offset, degree):
+    steps = np.arange(60.0)
+    fit = fit_of({"x": offset + steps, "y": np.sin(steps / 9) + steps / 7}, curve=f"poly:{degree}")
+    texts = printed_parameters(fit.best, fit.sample)
+    printed = [Fraction(text.replace("×10", "e").translate(PLAIN)) for text in texts]
+    curve = [float(sum(b * Fraction(x) ** power for power, b in enumerate(printed))) for x in offset + steps]
+    assert np.abs(curve - fit.best(fit.sample.x)).max() < 0.005 * np.ptp(fit.sample.y)
+
+
+def test_names_stay_text():
+    fit = fit_of({HOSTILE[2]: [1, 2, 4], "{}": [2, 3, 3]})
+    assert equation(fit.best, fit.sample).isprintable()
+    latex = equation_latex(fit, False)
+    assert latex.startswith(r"\text{\{\}} = ")
+    assert r"\text{\textbackslash{}input\{x\} \$50\% \& \textless{}b\textgreater{}\_" in latex

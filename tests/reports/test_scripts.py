@@ -1,0 +1,129 @@
+import json
+import runpy
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from likeline.document import edits, pins
+from likeline.document.analysis import analyse
+from likeline.document.data import Data
+from likeline.document.document import Document, Setup, Variables
+from likeline.reports.script_snippets import LOG_DENSITIES
+from likeline.reports.scripts import DATA_NAME, python_script, r_script
+from likeline.stats.noises.registry import noise_choices
+from tests.reports.cases import HOSTILE, MODELS, analysed, five_points, table
+
+RESULTS = ("estimates", "std_errors", "log_likelihood")
+RSCRIPT = shutil.which("Rscript")
+needs_r = pytest.mark.skipif(not RSCRIPT, reason="R is not installed")
+
+
+def hostile():
+    values = table()
+    data = Data.from_values(dict(zip(HOSTILE, (values["x"], values["y"], values["other"]), strict=True)))
+    document = Document(replace(data, measured=True, title=HOSTILE[1]), Variables(x=(1, 2), y=0))
+    document = edits.move_point(edits.exclude_rows(document, np.array([3])), 5, None, 2.0)
+    return analyse(pins.pin_fit(analyse(document)))
+
+
+def exact(**setup):
+    return analyse(Document(Data.from_values({"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}), setup=Setup(**setup)))
+
+
+@pytest.fixture(scope="module")
+def analyses():
+    return {name: analysed(**model) for name, model in MODELS.items()} | {
+        name: make() for name, make in SPECIAL.items()
+    }
+
+
+SPECIAL = {
+    "hostile": hostile,
+    "exact": exact,
+    "exact huber": lambda: exact(noise="huber"),
+    "exact formula": lambda: exact(curve="a + x*b^2 - 0*x", starts=(("a", 1), ("b", 1))),
+    "prior alone": lambda: analyse(Document(setup=Setup(prior="normal:2", sigma=1.0))),
+}
+NAMES = [*MODELS, *SPECIAL]
+
+
+def written(script, path):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(script.text, encoding="utf-8")
+    if script.data:
+        path.with_name(DATA_NAME).write_bytes(b"".join(script.data))
+    return path
+
+
+def assert_same(found, fit):
+    errors = np.abs(fit.parameters) if fit.std_errors is None else fit.std_errors
+    assert (np.abs(np.array(found["estimates"]) - fit.parameters) <= 2e-5 * errors).all()
+    if fit.log_likelihood is not None:
+        assert found["log_likelihood"] == pytest.approx(fit.log_likelihood, abs=1e-5)
+    reproduces_errors = fit.noise.power != 1 and (fit.form.takes_link or not fit.noise.discrete)
+    if fit.std_errors is not None and reproduces_errors:
+        np.testing.assert_allclose(found["std_errors"], fit.std_errors, rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_python_script_gives_the_same_numbers(name, analyses, tmp_path, capsys):
+    found = runpy.run_path(str(written(python_script(analyses[name]), tmp_path / "fit.py")))
+    assert_same(found, analyses[name].fit)
+    assert repr(float(found["estimates"][0])) in capsys.readouterr().out
+
+
+@pytest.fixture(scope="module")
+def from_r(analyses, tmp_path_factory):
+    """One R process runs them all."""
+    folder = tmp_path_factory.mktemp("r")
+    for index, name in enumerate(NAMES):
+        written(r_script(analyses[name]), folder / f"{index}.R")
+    driver = f"""
+    for (index in 0:{len(NAMES) - 1}) {{
+      run <- new.env()
+      try(capture.output(source(paste0(index, ".R"), run)))
+      for (name in intersect(c{RESULTS}, ls(run)))
+        cat(index, " ", name, " [", paste(sprintf("%.17g", run[[name]]), collapse = ","), "]\\n", sep = "")
+    }}"""
+    (folder / "driver.R").write_text(driver)
+    done = subprocess.run([RSCRIPT, "driver.R"], cwd=folder, capture_output=True, text=True, check=True)
+    found = {name: {} for name in NAMES}
+    for index, key, values in map(str.split, done.stdout.splitlines()):
+        found[NAMES[int(index)]][key] = np.squeeze(json.loads(values))
+    return found, done.stderr
+
+
+@needs_r
+@pytest.mark.parametrize("name", NAMES)
+def test_r_script_gives_the_same_numbers(name, analyses, from_r):
+    found, complaints = from_r
+    assert found[name], complaints
+    assert_same(found[name], analyses[name].fit)
+
+
+@needs_r
+def test_r_script_finds_its_data_from_another_folder(analyses, tmp_path):
+    path = written(r_script(analyses["large"]), tmp_path / "my work" / "fit.R")
+    done = subprocess.run([RSCRIPT, path], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert float(done.stdout.split()[-1]) == pytest.approx(analyses["large"].fit.log_likelihood)
+
+
+def test_small_data_is_in_the_script_and_large_data_beside_it(analyses):
+    assert python_script(analyse(five_points())).data is None
+    large = python_script(analyses["large"])
+    assert len(large.text.splitlines()) < 50
+    assert b"".join(large.data).count(b"\n") == 401
+
+
+def test_script_says_which_rows_were_left_out_or_altered(analyses):
+    text = python_script(analyses["hostile"]).text
+    assert "# Row 4: excluded by you." in text
+    assert "# Moved or added by hand since the file was read: row 6." in text
+    assert "# Pinned, and not repeated here: A: " in text
+
+
+def test_every_noise_model_can_be_scripted():
+    assert set(LOG_DENSITIES) == {noise.family for noise in noise_choices()}
