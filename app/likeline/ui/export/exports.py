@@ -10,14 +10,17 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from likeline.document.analysis import Analysis, analyse
-from likeline.stats.outcome import Checkpoint
+from likeline.reports.equation import equation_latex, equation_with_errors
+from likeline.stats.fit import Fit
+from likeline.stats.outcome import Checkpoint, Reason
 from likeline.ui.banner import Banner
 from likeline.ui.commands import Command, Menu
 from likeline.ui.editor import Editor
-from likeline.ui.export.saving import Saver, in_background
+from likeline.ui.export.saving import Content, Saver, in_background
 from likeline.ui.plots.plot import Plot
 
 if TYPE_CHECKING:
+    from likeline.reports.summary import Summary
     from likeline.ui.export.formats import Size
     from likeline.ui.export.subjects import Subject
 
@@ -30,29 +33,68 @@ class Exports:
         self._saver = Saver(window, editor, banner)
 
     def menu(self) -> Menu:
+        def asking(kind: str, ending: str, save: Callable[[Path, Path], None]) -> Callable[[], None]:
+            return partial(self._saver.ask_where, kind, ending, save)
+
+        def of_fit(name: str, text: str, run: Callable[[], None], tip: str = "") -> Command:
+            editor = self._editor
+            return Command(
+                name, text, run, [], tip, lambda: editor.analysis.pending or bool(editor.analysis.fit)
+            )
+
+        report = asking("PDF report", "-report.pdf", self._save_report)
+        points = asking("CSV table", "-points.csv", self._save_points)
+        python = asking("Python script", "-fit.py", self._save_script)
+        r = asking("R script", "-fit.R", self._save_script)
+        as_text = partial(self._copy_equation, equation_with_errors)
+        as_latex = partial(self._copy_equation, partial(equation_latex, errors=True))
         return Menu(
             "&Export",
             [
                 Command("exportFigure", "&Figure…", self._choose_figure, ["Ctrl+E"], "As PNG, SVG or PDF"),
+                of_fit(
+                    "exportReport", "One-page &report…", report, "The figure, the model and the estimates"
+                ),
+                Command("exportPoints", "&Points table…", points, [], "Every row with its residual, as CSV"),
+                None,
+                of_fit("exportPython", "P&ython script…", python, "Repeats this fit"),
+                of_fit("exportR", "R &script…", r, "Repeats this fit"),
+                None,
                 Command("copyFigure", "&Copy the figure", self._copy_usual_figure, ["Ctrl+Shift+C"]),
+                of_fit("copyEquation", "Copy the &equation", as_text),
+                of_fit("copyLatex", "Copy the equation as &LaTeX", as_latex),
             ],
         )
 
-    def _exactly(self, done: Callable[[Analysis], object]) -> None:
-        """What is on screen may be a draft, or may lag the document."""
+    def _exactly(self, make: Callable[[Analysis], Result | Reason], done: Callable[[Result], object]) -> None:
+        """Run `make` on a worker, on the exact analysis: the one on screen may be a draft, or may lag."""
         document, shown = self._editor.document, self._editor.analysis
-        plots = [plot for plot in self._window.findChildren(Plot) if plot.isVisible()]
 
-        def job(checkpoint: Checkpoint) -> Analysis:
-            exact = analyse(document, shown, checkpoint)
-            for plot in plots:
-                checkpoint()
-                plot.prepare(exact)
-            return Analysis(document, exact.fitted)
+        def job(checkpoint: Checkpoint) -> Result | Reason:
+            return make(analyse(document, shown, checkpoint))
 
-        in_background(self._window, job, done)
+        def finish(result: Result | Reason) -> None:
+            self._editor.said.emit("")
+            if isinstance(result, Reason):
+                self._banner.notify(f"There is no fit to export. {result.text}")
+            else:
+                done(result)
+
+        self._editor.said.emit("Preparing the export…")
+        in_background(self._window, job, finish)
 
     # Figures
+
+    def _ready_to_draw(self, done: Callable[[Analysis], object]) -> None:
+        plots = [plot for plot in self._window.findChildren(Plot) if plot.isVisible()]
+
+        def prepare(analysis: Analysis) -> Analysis:
+            for plot in plots:
+                analysis.checkpoint()
+                plot.prepare(analysis)
+            return analysis
+
+        self._exactly(prepare, done)
 
     def _choose_figure(self) -> None:
         from likeline.ui.export.dialog import FigureDialog
@@ -63,7 +105,7 @@ class Exports:
         dialog.copy_wanted.connect(self._copy_figure)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
-        self._exactly(lambda analysis: isValid(dialog) and dialog.take(analysis))
+        self._ready_to_draw(lambda analysis: dialog.take(analysis) if isValid(dialog) else None)
 
     def _save_figure(self, subject: "Subject", size: "Size", analysis: Analysis, suffix: str) -> None:
         from likeline.ui.export.figure import Figure
@@ -87,4 +129,48 @@ class Exports:
         from likeline.ui.export.dialog import remembered_size
         from likeline.ui.export.subjects import subjects
 
-        self._exactly(partial(self._copy_figure, subjects(self._window)[0], remembered_size()))
+        self._ready_to_draw(partial(self._copy_figure, subjects(self._window)[0], remembered_size()))
+
+    # Words and numbers
+
+    def _save_report(self, path: Path, agreed: Path) -> None:
+        from likeline.ui.export.report import prepare_report, report_pdf
+
+        def save(prepared: "tuple[Analysis, Summary]") -> None:
+            content = report_pdf(*prepared)
+            self._saver.write({path: lambda: content}, [agreed])
+
+        self._exactly(lambda analysis: analysis.reason or prepare_report(analysis), save)
+
+    def _save_points(self, path: Path, agreed: Path) -> None:
+        from likeline.reports.points_csv import points_csv
+
+        def files(analysis: Analysis) -> dict[Path, Content]:
+            return {path: partial(points_csv, analysis)}
+
+        self._exactly(files, partial(self._saver.write, agreed=[agreed]))
+
+    def _save_script(self, path: Path, agreed: Path) -> None:
+        from likeline.reports.scripts import python_script, r_script
+
+        def files(analysis: Analysis) -> dict[Path, Content] | Reason:
+            if analysis.reason:
+                return analysis.reason
+            beside = path.with_name(f"{path.stem}-data.csv")
+            script = (python_script if path.suffix.lower() == ".py" else r_script)(analysis, beside.name)
+            # The data goes first, so that a failure leaves no script without it.
+            data: dict[Path, Content] = {} if script.data is None else {beside: partial(iter, script.data)}
+            return {**data, path: script.text.encode}
+
+        self._exactly(files, partial(self._saver.write, agreed=[agreed]))
+
+    def _copy_equation(self, word: Callable[[Fit], str]) -> None:
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._editor.said.emit("Copied the equation.")
+
+        def worded(analysis: Analysis) -> str | Reason:
+            outcome = analysis.fitted.outcome
+            return word(outcome) if isinstance(outcome, Fit) else outcome
+
+        self._exactly(worded, copy)

@@ -8,9 +8,10 @@ from PySide6.QtGui import QAbstractTextDocumentLayout, QColor, QPainter, QPalett
 
 from likeline import __version__
 from likeline.document.analysis import Analysis
-from likeline.reports.summary import Summary
+from likeline.reports.extras import Extras
+from likeline.reports.summary import Summary, summarise
 from likeline.stats.sample import Sample
-from likeline.ui.export.figure import Figure, with_residuals
+from likeline.ui.export.figure import Figure, as_reported, with_residuals
 from likeline.ui.export.formats import Drawing, Size, pdf
 from likeline.ui.plots.fits import with_brief_names
 from likeline.ui.style import PRINT
@@ -54,11 +55,12 @@ def _body(summary: Summary, markup: _Markup) -> str:
         + _section("Rows", markup.lines(summary.rows[:1]) + markup.lines([" ".join(summary.rows[1:])]))
     )
     right = _section("Statistics", markup.table(summary.statistics))
+    halves = f"<td class=half width=42%>{left}</td><td class=half>{right}</td>"
     return (
         _section(
             "Estimates", markup.table(estimates.rows, estimates.header) + markup.lines([summary.error_method])
         )
-        + f"<table width=100% cellspacing=0><tr><td class=half width=42%>{left}</td><td class=half>{right}</td></tr></table>"
+        + f"<table width=100% cellspacing=0><tr>{halves}</tr></table>"
         + _section("Prediction", markup.table(summary.prediction) if summary.prediction else "")
         + _section("Pinned fits", markup.table(pins.rows, pins.header) if pins else "")
         + _section("Notes", markup.lines(summary.notes))
@@ -91,6 +93,13 @@ def _draw_text(painter: QPainter, text: QTextDocument, left: float, top: float, 
     painter.scale(scale, scale)
     text.documentLayout().draw(painter, context)
     painter.restore()
+
+
+def prepare_report(analysis: Analysis) -> tuple[Analysis, Summary]:
+    """The slow part, which is safe on a worker."""
+    at = analysis.scene.predict_at
+    extras = Extras(predict_at=at if at and len(at) == len(analysis.points.sample.x) else None)
+    return as_reported(analysis), summarise(analysis, extras)
 
 
 def report_pdf(analysis: Analysis, summary: Summary) -> bytes:

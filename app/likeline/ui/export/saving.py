@@ -55,7 +55,7 @@ class Saver:
         def selected(name: str) -> None:
             typed = Path(name)
             settings().setValue("exportFolder", str(typed.parent))
-            chosen(typed if typed.suffix.lower() in (suffix, *also) else Path(name + suffix), typed)
+            chosen(typed if typed.suffix.lower() in (suffix.lower(), *also) else Path(name + suffix), typed)
 
         dialog.fileSelected.connect(selected)
         dialog.open()
