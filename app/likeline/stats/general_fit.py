@@ -16,7 +16,7 @@ from likeline.stats.outcome import Checkpoint, Reason
 from likeline.stats.result import Fit
 from likeline.stats.sample import Array
 from likeline.stats.screening import NOT_CONVERGED, dependence, has_full_rank
-from likeline.stats.solvers.climb import Climber, Peak
+from likeline.stats.solvers.climb import HURRIED, PATIENT, Climber, Peak
 from likeline.stats.solvers.newton import Ending, definite_root
 from likeline.stats.solvers.points import BLOCK, Points
 from likeline.stats.solvers.simplex import typical_size
@@ -73,7 +73,9 @@ class _Assembly:
         few = self.points.thinned(101)
         middling = float(np.sort(np.abs(few.per_spread(few.y)))[len(few) // 2])
         rounding = min(summary.rounding, max(1e-15 * middling, 1e-6 * summary.rounding))
-        self.climber = Climber(model.noise, model.sigma, rounding, checkpoint, quick, 80 if quick else 600)
+        self.climber = Climber(
+            model.noise, model.sigma, rounding, checkpoint, quick, HURRIED if quick else PATIENT
+        )
         assert summary.weighted.inverse is not None
         self.whitener = summary.weighted.inverse
         straight = summary.weighted.condition < 1e4 and (summary.form.linear or quick)

@@ -8,7 +8,7 @@ from likeline.stats.curves.subspace import Subspace, free_directions
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.result import Fit
 from likeline.stats.sample import Array
-from likeline.stats.solvers.climb import Climber, Peak
+from likeline.stats.solvers.climb import HURRIED, PATIENT, Climber, Peak
 from likeline.stats.solvers.points import Points
 from likeline.stats.solvers.sums import least_squares, lengths
 
@@ -33,11 +33,14 @@ class Refitter:
         self._fit, self._checkpoint = fit, checkpoint
         self._directions = fit.bowl @ free_directions(rows @ fit.bowl)
         noise, sigma = fit.noise, fit.model.sigma
-        if noise.quadratic:
-            sigma = fit.working_scale  # the best curve does not depend on it
+        # A Gaussian curve does not depend on the scale, and beside an exact fit a free one would collapse.
+        if noise.quadratic or fit.exact:
+            sigma = fit.working_scale
         elif not quick:
             noise = fit.model.noise
-        self._climber = Climber(noise, sigma, fit.summary.rounding, checkpoint, quick)
+        self._climber = Climber(
+            noise, sigma, fit.summary.rounding, checkpoint, quick, HURRIED if quick else PATIENT
+        )
 
     def by_likelihood(self, theta: Array) -> Peak:
         fit = self._fit

@@ -16,6 +16,8 @@ from likeline.stats.solvers.newton import Ending, definite_root, descend
 from likeline.stats.solvers.points import BLOCK, Points
 from likeline.stats.solvers.simplex import best_step, typical_size
 
+# How many evaluations of ℓ a climb may take.
+HURRIED, PATIENT = 80, 600
 _SHARES = np.append(np.linspace(1, 0.125, 8), 0.1 * 0.6 ** np.arange(16))
 
 
@@ -62,7 +64,7 @@ class Climber:
     rounding: float
     checkpoint: Checkpoint
     quick: bool = False  # from a start close by, and to the precision of a drawing
-    patience: int = 600  # evaluations of ℓ
+    patience: int = PATIENT
 
     def start(self, points: Points, theta: Array) -> Peak:
         """θ with a fitting scale."""

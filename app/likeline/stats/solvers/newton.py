@@ -106,13 +106,12 @@ def descend(objective: Objective, place: Array, tolerance: float, patience: int)
                 trial, patience = objective.at(trial_place), patience - 1
                 if trial.value <= local.value + local.blur:
                     break
-            damping = max(6 * damping, 0.05) if damping > 1e-4 or not damping else 30 * damping
+            damping = 5 * damping or 0.05
         else:
             break
         if full is None and -float(local.gradient @ (trial_place - place)) <= 1e-6 * local.blur:
             # Level ground: every place near here is as good.
             return Bottom(place, local.value, local.hessian, Ending.ARRIVED if damping < 1 else Ending.STUCK)
-        # Where Newton's own step is no use, the damping fades slowly and the steps grow.
-        damping = damping / 8 if damping > 0.02 or full is None else 0.0
+        damping = damping / 8 if damping > 1e-9 else 0.0
         place, local = trial_place, trial
     return Bottom(place, local.value, local.hessian, Ending.ARRIVED if gain < _CLOSE_ENOUGH else Ending.STUCK)
