@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _BROKEN_PIPE
     except OSError as error:
         _abandon_output()
-        return _say(f"The output cannot be written: {error.strerror or error}.", 1)
+        return _say(f"Reading or writing failed: {error.strerror or error}.", 1)
     except MemoryError:
         return _say("There is not enough memory for this fit.", 1)
     except Exception as error:
@@ -66,5 +66,5 @@ def _say(message: str, status: int) -> int:
 
 def _abandon_output() -> None:
     """Or Python would try the same write again as it exits, and complain."""
-    if sys.stdout and sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if (output := sys.__stdout__) is not None and output is sys.stdout:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), output.fileno())

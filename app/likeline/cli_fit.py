@@ -42,7 +42,7 @@ def fit_command(options: Namespace) -> Iterable[str]:
         raise Refusal(_with_rows_left_out(analysis.reason.text, analysis))
     if options.figure:
         _draw(analysis, options.figure)
-    return [json_report(analysis, extras)] if options.json else text_report(analysis, extras)
+    return (json_report if options.json else text_report)(analysis, extras)
 
 
 def _setup_changes(options: Namespace) -> dict[str, Any]:

@@ -60,9 +60,7 @@ def race(path, n, options, peer, rounds):
         return seconds(lambda: subprocess.run([sys.executable, *call], stdout=subprocess.DEVNULL, check=True))
 
     ours, theirs = map(statistics.median, zip(*(map(timed, calls) for _ in range(rounds)), strict=True))
-    print(
-        f"fit {' '.join(options)}, {n:,} rows: {ours:.2f} s; script {theirs:.2f} s; {theirs / ours:.1f}× faster"
-    )
+    print(f"{n:,} rows {options}: {ours:.2f} s; script {theirs:.2f} s; {theirs / ours:.1f}× faster")
 
 
 def on_a_worker(title, work):
@@ -74,9 +72,7 @@ def on_a_worker(title, work):
         time.sleep(0.001)
         now = time.perf_counter()
         longest, last = max(longest, now - last), now
-    print(
-        f"{title}: {1e3 * (last - start):,.0f} ms, holding other threads up for at most {1e3 * longest:.0f} ms"
-    )
+    print(f"{title}: {1e3 * (last - start):,.0f} ms, longest stall {1e3 * longest:.0f} ms")
 
 
 def documents(folder):

@@ -138,7 +138,7 @@ def loads_and_works(raw):
     assert analysis.my_score is None or analysis.my_line
     assert next(points_csv(analysis))
     if analysis.fit:
-        assert json.loads(json_report(analysis))["n"] == analysis.fit.n
+        assert json.loads("".join(json_report(analysis)))["n"] == analysis.fit.n
         assert "".join(text_report(analysis))
     return True
 

@@ -23,7 +23,7 @@ def rows_of(analysis):
 
 
 def as_json(analysis, **extras):
-    return json.loads(json_report(analysis, Extras(**extras)), parse_constant=pytest.fail)
+    return json.loads("".join(json_report(analysis, Extras(**extras))), parse_constant=pytest.fail)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -120,8 +120,10 @@ def test_points_csv_without_a_fit_still_gives_the_data():
     assert rows[4] == {"row": "5", "x": "5.0", "y": "5.0", "status": "no fit"}
 
 
-def test_points_csv_of_many_pieces():
-    analysis = analysed(n=8000)
+def test_reports_of_many_pieces():
+    analysis = analysed(n=9000)
+    assert as_json(analysis, points=True)["points"]["row"] == list(range(1, 9001))
+    assert "".join(text_report(analysis, Extras(points=True))).partition("Studentised")[2].count("\n") == 9001
     assert [float(row["y"]) for row in rows_of(analysis)] == analysis.fit.sample.y.tolist()
 
 

@@ -179,7 +179,7 @@ def _loadable(document: Document) -> Document:
             except msgspec.DecodeError:
                 continue
             kept[field.name] = getattr(alone, field.name)
-        document = replace(document, **{part: type(settings)(**kept)})  # type: ignore[arg-type]
+        document = replace(document, **{part: type(settings)(**kept)})
     for part, name in list(unsound_fields(document)):
         settings = getattr(document, part)
         document = replace(document, **{part: replace(settings, **{name: getattr(type(settings)(), name)})})

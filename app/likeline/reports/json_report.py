@@ -1,5 +1,6 @@
 """A fit as one JSON object. An undefined number is null; a key that does not apply is left out."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -13,9 +14,11 @@ from likeline.stats.fit import Fit
 
 Json = dict[str, Any]
 
+_VALUES_A_PIECE = 4096
 
-def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> str:
-    """For an analysis that has a fit."""
+
+def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]:
+    """In pieces, for an analysis that has a fit."""
     fit, points = analysis.fit, analysis.points
     assert fit is not None
     routes = {"least_squares": fit.least_squares, "maximum_likelihood": fit.maximum_likelihood}
@@ -36,18 +39,26 @@ def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> str:
     if analysis.scene.pins:
         report["pins"] = _pins(analysis)
     report["notes"] = analysis.notes
+    yield "{\n" + ",\n".join(f'  "{key}": {_json(value)}' for key, value in report.items())
     if extras.points:
-        report["points"] = {"row": fit.sample.lines, **point_values(fit, analysis.checkpoint)}
-    # msgspec writes NaN and the infinities as null. One member a line keeps long lists compact.
-    members = (
-        f'  "{key}": {msgspec.json.encode(value, enc_hook=_from_numpy).decode()}'
-        for key, value in report.items()
-    )
-    return "{\n" + ",\n".join(members) + "\n}\n"
+        yield from _points(analysis, fit)
+    yield "\n}\n"
 
 
-def _from_numpy(value: Any) -> Any:
-    return value.tolist()
+def _points(analysis: Analysis, fit: Fit) -> Iterator[str]:
+    yield ',\n  "points": {'
+    columns: Json = {"row": fit.sample.lines, **point_values(fit, analysis.checkpoint)}
+    for index, (key, values) in enumerate(columns.items()):
+        yield f'{"," * bool(index)}\n    "{key}": ['
+        for start in range(0, fit.n, _VALUES_A_PIECE):
+            yield "," * bool(start) + _json(values[start : start + _VALUES_A_PIECE])[1:-1]
+        yield "]"
+    yield "\n  }"
+
+
+def _json(value: Any) -> str:
+    """msgspec writes NaN and the infinities as null."""
+    return msgspec.json.encode(value, enc_hook=lambda from_numpy: from_numpy.tolist()).decode()
 
 
 def _predicts(fit: Fit, key: str) -> bool:

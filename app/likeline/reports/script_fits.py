@@ -138,7 +138,7 @@ class FitWriter:
         values = self._to_script @ fit.best.theta if self._centred else fit.parameters
         steps = lengths(root)
         # How far each can move alone is less than its error, by as much as the parameters are correlated.
-        alone = steps / lengths(np.linalg.pinv(root / steps[:, None], rcond=0).T)
+        alone = steps / lengths(np.asarray(np.linalg.pinv(root / steps[:, None], rcond=0).T, np.float64))
         pairs = zip(values.tolist(), (alone * (1e-9 if fit.exact else 0.01)).tolist(), strict=True)
         rounded = [float(f"{value:.{digits_to_resolve(value, step, 3)}g}") for value, step in pairs]
         self._out.remark("Start near Likeline's estimates, as there can be more than one optimum.")
