@@ -41,7 +41,7 @@ KEYS = [
 class Walk:
     def __init__(self, app, seed, folder):
         self.app, self.rng, self.folder, self.log = app, np.random.default_rng(seed), folder, []
-        app.window.files.may_replace = lambda: True
+        app.window.files.may_replace = lambda **_: True
 
     def pick(self, options):
         options = list(options)

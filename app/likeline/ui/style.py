@@ -62,6 +62,7 @@ def _font(pixels: int, bold: bool, for_print: bool) -> QFont:
     font.setBold(bold)
     if for_print:  # letters fitted to the screen's pixels are spaced unevenly once enlarged
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        font.setFeature(QFont.Tag("liga"), 0)  # a search of a PDF for “fit” would miss “ﬁt”
     else:
         font.setFeature(QFont.Tag("tnum"), 1)  # digits of one width, so that readouts do not jitter
     return font

@@ -18,6 +18,7 @@ from likeline.ui.plots.plot import Key
 from likeline.ui.plots.projection import Ruler
 from likeline.ui.style import Style
 
+_SHARPEST_BEND = 20  # pixels; a curve that turns faster between samples is sampled at every pixel
 _PIN_DASHES: tuple[Dash, ...] = ("dash-dot", "dotted", "dashed")
 
 
@@ -29,25 +30,32 @@ class Reveal:
     share: float
 
 
-def trace(ink: Ink, line: Candidate, smooth: int = 4) -> tuple[Array, Array]:
+def trace(ink: Ink, line: Candidate) -> tuple[Array, Array]:
     """The line across the pane, in pixels."""
-    if line.form.straight and line.link.name == "identity" and not (ink.x.log or ink.y.log):
+    if _looks_straight(ink, line):
         x = ink.x.across(2)
         y = ink.y.exact_pixel(line((x,)))
         if np.abs(y).max() < 20_000:
             return ink.x.pixel(x), y
-    x = ink.x.across(max(int(ink.x.length / (1 if ink.style.for_print else smooth)), 8))
-    y = ink.y.pixel(line((x,)))
-    # What is far outside need not be stroked, and a pole must not be joined across.
-    outside = np.sign(np.trunc((y - ink.rect.center().y()) / ink.y.length))
-    y[1:-1][(outside[1:-1] != 0) & (outside[:-2] != 0) & (outside[2:] != 0)] = np.nan
+    for pixels_apart in (1,) if ink.style.for_print else (5, 1):
+        x = ink.x.across(max(int(ink.x.length / pixels_apart), 8))
+        y = ink.y.pixel(line((x,)))
+        if not (np.abs(np.diff(y, 2))[ink.y.shows(y[1:-1])] > _SHARPEST_BEND).any():
+            break
+    # What is far outside need not be stroked. A formula that leaps from above to below has a pole there.
+    side = np.sign(np.trunc((y - ink.rect.center().y()) / ink.y.length))
+    unseen = side[1:] * side[:-1] > 0 if line.form.linear else side[1:] * side[:-1] != 0
+    y[1:-1][unseen[1:] & unseen[:-1]] = np.nan
     return ink.x.pixel(x), y
+
+
+def _looks_straight(ink: Ink, line: Candidate) -> bool:
+    return line.form.straight and line.link.name == "identity" and not (ink.x.log or ink.y.log)
 
 
 def draw_fan(ink: Ink, like: Candidate, thetas: Array, colour: str, alpha: float) -> None:
     """Many thin lines of one kind."""
-    straight = like.form.straight and like.link.name == "identity" and not (ink.x.log or ink.y.log)
-    x = ink.x.across(2 if straight else 48)
+    x = ink.x.across(2 if _looks_straight(ink, like) else 48)
     y = ink.y.pixel(like.link.mean(like.form.values(thetas, (x,))))
     x = np.broadcast_to(ink.x.pixel(x), y.shape)
     joined = np.isfinite(y[:, 1:] + y[:, :-1])
@@ -98,12 +106,15 @@ def draw_prediction(ink: Ink, analysis: Analysis, fit: Fit) -> None:
 
 
 def draw_fits(ink: Ink, analysis: Analysis, reveal: Reveal | None, *, strong: bool = False) -> None:
-    style, fit = ink.style, analysis.shown_fit
+    if analysis.shown_fit:
+        _draw_both_routes(ink, analysis, analysis.shown_fit, reveal, strong)
     for place, _, curve in pins.drawable(analysis):
-        colour, dash = pin_look(place, style)
+        colour, dash = pin_look(place, ink.style)
         ink.curve(*trace(ink, curve), colour, 1.8, dash=dash)
-    if fit is None:
-        return
+
+
+def _draw_both_routes(ink: Ink, analysis: Analysis, fit: Fit, reveal: Reveal | None, strong: bool) -> None:
+    style = ink.style
     if not analysis.one_predictor:
         diagonal = ink.x.across(2 if ink.x.log == ink.y.log else 80)
         solid = dashed = (ink.x.pixel(diagonal), ink.y.pixel(diagonal))
@@ -197,6 +208,8 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
         found.append(key("My line", analysis.my_line, scores, style.mine))
     found += [Key(pin.label, *pin_look(place, style)) for place, pin, _ in pins.drawable(analysis)]
     if fit and analysis.one_predictor and fit.covariance is not None:
+        if fit.log_evidence is not None and analysis.scene.posterior_lines:
+            found.append(Key("Drawn from the posterior", style.truth))
         if analysis.scene.confidence_band:
             found.append(
                 Key(f"95% {'credible' if fit.model.prior else 'confidence'} band", style.likelihood, fill=0.3)

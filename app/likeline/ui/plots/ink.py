@@ -140,8 +140,9 @@ class Ink:
         alpha: float = 1.0,
         dash: Dash = "solid",
     ) -> None:
-        self.painter.setPen(self.pen(colour, width, alpha, dash))
-        self.painter.drawLine(QLineF(*start, *end))
+        if math.isfinite(sum(start) + sum(end)):
+            self.painter.setPen(self.pen(colour, width, alpha, dash))
+            self.painter.drawLine(QLineF(*start, *end))
 
     def vertical(
         self, x: float, colour: str, width: float = 1.0, alpha: float = 1.0, dash: Dash = "solid"
@@ -187,6 +188,8 @@ class Ink:
     def fill(self, x: Array, y: Array, colour: str, alpha: float) -> None:
         """A polygon with hard edges, for shapes that are faint or get an outline."""
         finite = np.isfinite(x + y)
+        if not finite.any():
+            return
         painter = self.painter
         painter.setRenderHint(_SMOOTH, self.style.for_print)
         painter.setPen(Qt.PenStyle.NoPen)
@@ -225,6 +228,8 @@ class Ink:
 
     def halo(self, x: float, y: float, radius: float = 12.0) -> None:
         """The glow of the point under the pointer."""
+        if not math.isfinite(x + y):
+            return
         self.painter.setPen(self.pen(self.style.ink, 1.2))
         self.painter.setBrush(colour_of(self.style.glow, 0.45 if self.style.dark else 0.75))
         self.painter.drawEllipse(QPointF(x, y), radius * self.style.scale, radius * self.style.scale)

@@ -18,7 +18,7 @@ from likeline.ui.plots.plot import Key, Plot
 from likeline.ui.plots.ticks import rounded_outwards
 
 _MOST_DOTS = 300
-_MOST_OUTCOMES = 5
+_MOST_OUTCOMES = 3
 
 
 @dataclass(frozen=True, eq=False)
