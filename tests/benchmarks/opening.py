@@ -33,22 +33,27 @@ def write_table(path, separator, decimal):
     path.write_text(f"x{separator}y\n" + body.replace(".", decimal))
 
 
+def clocks():
+    return time.perf_counter(), time.thread_time()
+
+
 def timed(name, action, finished):
-    """Prints the time until it is finished and painted, and the longest wait of a 2 ms timer meanwhile."""
-    loop, timer, ticks = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
-    timer.timeout.connect(lambda: ticks.append(time.perf_counter()) or (finished() and loop.quit()))
+    """Prints the time until it is finished and painted, and the longest wait of a 2 ms timer meanwhile.
+
+    On a busy machine, go by the processor time that the window's own thread spent in one wait.
+    """
+    loop, timer, ticks = QEventLoop(), QTimer(interval=2), [clocks()]
+    timer.timeout.connect(lambda: ticks.append(clocks()) or (finished() and loop.quit()))
     timer.start()
     action()
     loop.exec()
     timer.stop()
     for _ in range(2):
         application.processEvents()
-    ticks.append(time.perf_counter())
-    total = ticks[-1] - ticks[0]
-    print(
-        f"{name:44} {1000 * total:6.0f} ms   longest stall {1000 * np.diff(ticks).max():4.0f} ms", flush=True
-    )
-    return total
+    waits = 1000 * np.diff([*ticks, clocks()], axis=0)
+    total, (stall, own) = waits[:, 0].sum(), waits.max(axis=0)
+    print(f"{name:40} {total:6.0f} ms   longest stall {stall:4.0f} ms, own work {own:3.0f} ms", flush=True)
+    return total / 1000
 
 
 def main(folder):

@@ -136,6 +136,15 @@ def test_each_orphan_is_offered_in_turn_and_none_replaces_another_unasked(launch
     assert ys(app) == first and "can be restored" in app.text("banner") and len(slots()) == 2
 
 
+def test_undoing_a_restore_does_not_delete_the_only_copy(launch):
+    orphan(points(*FIVE))
+    app = started(launch())
+    app.push("Restore")
+    app.keys("Ctrl+Z")
+    rest(app)
+    assert ys(app) != FIVE[1] and slots()[0].describe().rows == 5
+
+
 def test_a_damaged_copy_is_reported_and_left_alone(launch):
     state = orphan(points(*FIVE)).folder / "state"
     state.write_bytes(b"\0" * 40)

@@ -117,7 +117,7 @@ def test_the_table_follows_a_drag(launch, n, my_line):
 def test_typing_edits_a_cell_in_one_undo_step(sheet):
     sheet.click(0, 1)
     sheet.type("3,5\n-7\n")
-    assert sheet.column(1) == ["3.5", "-7", "5", "4", "5"] and sheet.selected == [2]
+    assert sheet.column(1) == ["3.5", "−7", "5", "4", "5"] and sheet.selected == [2]
     sheet.app.keys("Ctrl+Z")
     assert sheet.app.fit.sample.y.tolist() == [3.5, 4, 5, 4, 5]
 
@@ -256,6 +256,21 @@ def test_a_pasted_block_grows_the_table_and_asks_what_is_in_doubt(sheet):
     assert sheet.column(1) == ["2", "4", "5", "4", "1200", "2400"] and sheet.model.layout.columns == 3
     sheet.app.keys("Ctrl+Z")
     assert sheet.model.count == 5 and sheet.model.layout.columns == 2
+
+
+def test_totals_stay_in_view_beside_many_columns(launch):
+    values = {f"a long name {index}": [1, 2, 3, 5 + index] for index in range(12)}
+    sheet = Sheet(launch(Document(Data.from_values(values), Variables((0,), 11))))
+    style = sheet.app.editor.style
+    assert sheet.at(0, 15).x() > sheet.view.width()
+    assert sheet.app.drawn(style.legible(style.least_squares), sheet.panel.totals).any()
+
+
+def test_a_point_selected_on_the_plot_is_scrolled_to(launch):
+    app = launch(points(np.arange(90), np.arange(90) % 9))
+    app.click(app.pixel(70, 7))
+    sheet = Sheet(app)
+    assert sheet.selected == [70] and sheet.view.viewport().rect().contains(sheet.at(70, 0))
 
 
 def test_work_does_not_grow_with_the_rows(launch, monkeypatch):

@@ -280,6 +280,7 @@ class Files(QObject):
             if path:
                 self.saving.known_until[path] = orphan.about.time
             self._editor.open("Restore unsaved work", document, path, kept=False)
+            self.saving.watch_over(self._editor.work)
             self.autosaver.adopt(orphan.copy, self._editor.work)
             self._look_for_orphans()
 

@@ -166,8 +166,8 @@ class Preview(QDialog):
             len(table.lines),
             lambda place: int(table.lines[place]),
             cell,
-            numeric={index for index, one in enumerate(columns) if one.kind != "text"},
-            tinted=dict.fromkeys(roles, self._style.tint(self._style.likelihood, 0.13)),
+            numeric={index for index, one in enumerate(columns) if one.kind == "number"},
+            tinted=roles,
             muted=table.set_aside,
         )
         aside = f", {len(table.set_aside):,} left out" * bool(table.set_aside)

@@ -43,23 +43,27 @@ class Saving(QObject):
         super().__init__(window)
         self._window, self._editor, self._banner = window, editor, banner
         self._worker = Worker(self)
-        self._cleared: dict[int, Work] = {}  # by table: points that were cleared without a question
+        self._watched: dict[int, Work] = {}  # by table: cleared without a question, or restored
         self._unmarked: dict[int, tuple[Document, Path]] = {}  # saved while other work had the window
         self._succeeded = False
         self.known_until: dict[Path, float] = {}  # a file written after this holds someone else's changes
         editor.changed.connect(self._follow)
 
     def unsaved(self) -> list[Work]:
-        """The work that exists nowhere else: the user's own first, then any that was cleared."""
+        """The work that exists nowhere else: the user's own first, then any that is watched over."""
         own = self._editor.own_work
-        cleared = [work for table, work in self._cleared.items() if table != table_of(own.document)]
-        return [work for work in (own, *reversed(cleared)) if work.modified]
+        earlier = [work for table, work in self._watched.items() if table != table_of(own.document)]
+        return [work for work in (own, *reversed(earlier)) if work.modified]
+
+    def watch_over(self, work: Work) -> None:
+        """Count this as unsaved even when it is only in the undo history."""
+        self._watched[table_of(work.document)] = work
 
     def _follow(self) -> None:
         work = self._editor.work
         table = table_of(work.document)
-        if table in self._cleared:
-            self._cleared[table] = work
+        if table in self._watched:
+            self._watched[table] = work
         if saved := self._unmarked.pop(table, None):
             self._editor.mark_saved(*saved)
 
@@ -114,7 +118,7 @@ class Saving(QObject):
             return
         self._succeeded = True
         self.known_until[path] = written_at(path) or 0.0
-        self._cleared.pop(table_of(document), None)
+        self._watched.pop(table_of(document), None)
         self._unmarked[table_of(document)] = document, path
         self._follow()
         recent.add(path)
@@ -136,7 +140,7 @@ class Saving(QObject):
         if not work.modified or (data.credit and not work.path):
             return True
         if clearing and not work.path and not data.measured:
-            self._cleared[table_of(work.document)] = work
+            self.watch_over(work)
             return True
         return self._settle([work], f"Save your changes to “{_name(work)}” first?")
 
@@ -144,25 +148,23 @@ class Saving(QObject):
         self._editor.reclaim()
         self._wait()
         work = self._editor.work
-        cleared = [other for other in self.unsaved() if other is not work]
+        earlier = [other for other in self.unsaved() if other is not work]
         if work.modified and not self._settle(
             [work], f"Save your changes to “{_name(work)}” before closing?"
         ):
             return False
-        while cleared:
-            data = cleared[0].document.data
+        while earlier:
+            data = earlier[0].document.data
             count = data.size - len(data.removed)
-            question = (
-                f"You cleared a plot of {count:,} point{'s' * (count != 1)} that was never saved. Save it?"
-            )
-            if not self._settle(cleared, question):
+            question = f"An earlier plot, of {count:,} point{'s' * (count != 1)}, was never saved. Save it?"
+            if not self._settle(earlier, question):
                 return False
-            cleared = [other for other in cleared if table_of(other.document) in self._cleared]
+            earlier = [other for other in earlier if table_of(other.document) in self._watched]
         return True
 
     def _settle(self, works: list[Work], question: str) -> bool:
         """Save the first of these, or give them all up. False if the user cancels or the save fails."""
-        discard = "Discard" if len(works) == 1 else f"Discard all {len(works)} cleared plots"
+        discard = "Discard" if len(works) == 1 else f"Discard all {len(works)} earlier plots"
         answer = ask(self._window, question, {"Save": Role.AcceptRole, discard: Role.DestructiveRole})
         if answer == "Save":
             self._begin(works[0], choose=False)
@@ -170,6 +172,6 @@ class Saving(QObject):
             return self._succeeded
         if answer == discard:
             for work in works:
-                self._cleared.pop(table_of(work.document), None)
+                self._watched.pop(table_of(work.document), None)
             self.settled.emit()
         return answer == discard

@@ -1,7 +1,7 @@
 """How cells read, and a read-only table that asks only for the cells in view."""
 
 import math
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from PySide6.QtCore import (
@@ -116,11 +116,12 @@ class _Cells(QAbstractTableModel):
     names: Sequence[str] = ()
     count = 0
     numeric: Container[int] = ()
-    tinted: Mapping[int, str] = {}
+    tinted: Container[int] = ()
     muted: Container[int] = ()
     line: Callable[[int], int]
     cell: Callable[[int, int], str]
     faint: QColor
+    tint: QColor
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self.count
@@ -134,7 +135,7 @@ class _Cells(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return RIGHT if index.column() in self.numeric else LEFT
         if role == Role.BackgroundRole and index.column() in self.tinted:
-            return QColor(self.tinted[index.column()])
+            return self.tint
         return self.faint if role == Role.ForegroundRole and index.row() in self.muted else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -161,18 +162,21 @@ class Listing(Grid):
         cell: Callable[[int, int], str],
         *,
         numeric: Container[int] = (),
-        tinted: Mapping[int, str] | None = None,
+        tinted: Container[int] = (),
         muted: Container[int] = (),
     ) -> None:
         """`numeric` and `tinted` name columns; `muted` names rows."""
         cells = self._cells
         cells.beginResetModel()
         cells.names, cells.count, cells.line, cells.cell = names, count, line, cell
-        cells.numeric, cells.tinted, cells.muted = numeric, tinted or {}, muted
+        cells.numeric, cells.tinted, cells.muted = numeric, tinted, muted
         cells.faint = self.palette().placeholderText().color()
+        cells.tint = self.palette().highlight().color()
+        cells.tint.setAlphaF(0.16)
         cells.endResetModel()
         self.fit_rows()
-        self.horizontalHeader().setStretchLastSection(len(names) - 1 not in numeric)
+        last = len(names) - 1
+        self.horizontalHeader().setStretchLastSection(last not in numeric and last not in tinted)
         places = sampled(count)
         self.verticalHeader().setFixedWidth(self.width_for([str(line(place)) for place in places], 12))
         for index, name in enumerate(names[:100]):

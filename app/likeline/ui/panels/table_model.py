@@ -34,6 +34,7 @@ from likeline.ui.plots.losses import subject_colour
 _TERMS = len(table_terms.NAMES)
 _PAGE = 48  # rows whose terms are computed together
 _SHORT = 9  # a number of up to this many characters is never rounded
+_SHORT_WHOLE = 16
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class TableModel(QAbstractTableModel):
         self._gaps = self._removed = as_rows([])
         self._page: dict[int, list[float]] = {}
         self._digits: dict[int, int] = {}
-        self._headings: list[tuple[str, str]] = []
+        self._heading_sources: object = None
 
     def follow(self, analysis: Analysis) -> bool:
         """Catch up with the editor. True if the headings have changed."""
@@ -88,13 +89,15 @@ class TableModel(QAbstractTableModel):
         self.analysis = analysis if same_subject(analysis.document, document) else None
         if data.removed is not self._removed:
             self._removed, self._gaps = data.removed, data.removed - np.arange(len(data.removed))
-        headings, self._headings = self._headings, [self._heading(s) for s in range(layout.count)]
+        computed = [self._heading(layout.first_term + term) for term in range(_TERMS)]
+        sources = computed, document.variables, [column.name for column in data.columns]
+        is_renamed, self._heading_sources = sources != self._heading_sources, sources
         if is_new:
             self._digits = {}
             self.endResetModel()
         elif grown:
             (self.endInsertRows if grown > 0 else self.endRemoveRows)()
-        return is_new or headings != self._headings
+        return is_new or is_renamed
 
     # Places and rows
 
@@ -115,21 +118,24 @@ class TableModel(QAbstractTableModel):
         index = self.layout.column(section)
         return None if index is None else self.document.data.columns[index]
 
-    def shown_text(self, section: int, row: int) -> str:
+    def shown_text(self, section: int, row: int, *, brief: bool = False) -> str:
+        """`brief` rounds a computed value further, for a narrow column."""
         column = self.column(section)
         if column is None:
             term = section - self.layout.first_term
-            return self.term_text(term, self._terms(row)[term])
-        text = cell_text(column, row)
-        if len(text) <= _SHORT or column.kind != "number" or not math.isfinite(value := column.value(row)):
+            return self._term_text(term, self._terms(row)[term], brief)
+        text, value = cell_text(column, row), column.value(row)
+        if column.kind != "number" or column.question or not math.isfinite(value):
             return text
-        return text if value.is_integer() and len(text) < 17 else f"{value:.{self._digits_of(section)}g}"
+        if len(text) > (_SHORT_WHOLE if value.is_integer() else _SHORT):
+            text = f"{value:.{self._digits_of(section)}g}"
+        return text.replace("-", "−")
 
-    def term_text(self, term: int, value: float) -> str:
+    def _term_text(self, term: int, value: float, brief: bool) -> str:
         if math.isnan(value):
             return ""
         if term != table_terms.FITTED:
-            return number(value, 4)
+            return number(value, 2 if brief else 4)
         variables = self.document.variables
         y = self.document.data.columns[variables.y]
         if y.kind == "date" and variables.y_transform == "none":
@@ -194,7 +200,7 @@ class TableModel(QAbstractTableModel):
         return self.count + 1
 
     def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self._headings)
+        return self.layout.count if self.layout.columns else 0
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -247,9 +253,9 @@ class TableModel(QAbstractTableModel):
                 return None
             row = self.row(section)
             return "+" if row is None else str(self.document.data.line_of(row))
-        if not 0 <= section < len(self._headings):
+        if not 0 <= section < self.columnCount():
             return None
-        (text, colour), column = self._headings[section], self.column(section)
+        (text, colour), column = self._heading(section), self.column(section)
         if role == Role.ToolTipRole:
             term = section - self.layout.first_term
             return tooltip(
@@ -258,5 +264,5 @@ class TableModel(QAbstractTableModel):
         if role == Role.ForegroundRole:
             return QColor(colour)
         if role == Role.TextAlignmentRole:
-            return LEFT if column and column.kind == "text" else RIGHT
+            return LEFT if column and column.kind != "number" else RIGHT
         return text if role == Role.DisplayRole else None

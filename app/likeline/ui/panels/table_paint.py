@@ -29,58 +29,74 @@ def _write(painter: QPainter, cell: QRect, text: str, align: Qt.AlignmentFlag = 
     painter.drawText(room, align, text)
 
 
-def paint_cells(view: QTableView, model: TableModel, style: Style, attention: Attention, span: range) -> None:
-    """`span` holds the columns of the selected block."""
-    painter, area = QPainter(view.viewport()), view.viewport().rect()
-    sections, height = list(_sections(view)), view.verticalHeader().defaultSectionSize()
-    first = max(view.rowAt(0), 0)
-    top, right = view.rowViewportPosition(first), sections[-1][1] + sections[-1][2] if sections else 0
-    rows = model.rows(first, first + area.height() // height + 1).tolist()
-    terms = view.columnViewportPosition(model.layout.first_term)
-    last_term = model.layout.first_term + len(table_terms.NAMES) - 1
-    terms_width = view.columnViewportPosition(last_term) + view.columnWidth(last_term) - terms
-    painter.fillRect(terms, top, terms_width, len(rows) * height, QColor(style.tint(style.ink, 0.03)))
-    ink, muted, warning = (QColor(one) for one in (style.ink, style.muted, style.legible(style.warning)))
-    columns = [model.column(section) for section, _, _ in sections]
-    for offset, row in enumerate(rows):
-        y = top + offset * height
+class CellPainter:
+    """One painting of the cells in view."""
+
+    def __init__(self, painter: QPainter, view: QTableView, model: TableModel, style: Style) -> None:
+        self._painter, self._view, self._model, self._style = painter, view, model, style
+        self._sections = [(*place, model.column(place[0])) for place in _sections(view)]
+        self._height = view.verticalHeader().defaultSectionSize()
+        self._right = self._sections[-1][1] + self._sections[-1][2]
+        first = model.layout.first_term
+        self._terms_left = view.columnViewportPosition(first)
+        self._terms_width = sum(view.columnWidth(first + term) for term in range(len(table_terms.NAMES)))
+
+    def paint(self, attention: Attention, span: range) -> None:
+        """`span` holds the columns of the selected block."""
+        painter, view, style, height = self._painter, self._view, self._style, self._height
+        area, first = view.viewport().rect(), max(view.rowAt(0), 0)
+        top = view.rowViewportPosition(first)
+        rows = self._model.rows(first, first + area.height() // height).tolist()
+        painter.fillRect(area, QColor(style.paper))
+        computed = QRect(self._terms_left, top, self._terms_width, len(rows) * height)
+        painter.fillRect(computed, QColor(style.tint(style.ink, 0.03)))
+        for offset, row in enumerate(rows):
+            self._light(row, top + offset * height, attention, span)
+            self._fill(row, top + offset * height)
+        self._rule(top, len(rows) + 1)
+        if view.hasFocus() and view.currentIndex().isValid():
+            painter.setPen(QPen(QColor(style.likelihood), 2, j=Qt.PenJoinStyle.MiterJoin))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(view.visualRect(view.currentIndex()).adjusted(1, 1, -1, -1))
+
+    def _light(self, row: int, y: int, attention: Attention, span: range) -> None:
+        painter, style = self._painter, self._style
         if position(attention.selected, row) is not None:
-            for section, x, width in sections:
-                share = 0.26 if section in span else 0.09
-                painter.fillRect(x, y, width, height, QColor(style.tint(style.likelihood, share)))
+            for section, x, width, _ in self._sections:
+                shade = style.tint(style.likelihood, 0.26 if section in span else 0.09)
+                painter.fillRect(x, y, width, self._height, QColor(shade))
         elif row == attention.hovered:
-            painter.fillRect(0, y, right, height, QColor(style.tint(style.glow, 0.22 if style.dark else 0.4)))
-        reason = model.why_left_out(row)
-        painter.setPen(pen := muted if reason else ink)
-        for (section, x, width), column in zip(sections, columns, strict=True):
-            if column is None and reason:
-                continue
-            cell, text = QRect(x, y, width, height), model.shown_text(section, row)
-            if column and len(column.edited_rows) and model.alteration(section, row):
-                corner = cell.topLeft()
+            shade = style.tint(style.glow, 0.22 if style.dark else 0.4)
+            painter.fillRect(0, y, self._right, self._height, QColor(shade))
+
+    def _fill(self, row: int, y: int) -> None:
+        painter, model, style = self._painter, self._model, self._style
+        reason, metrics = model.why_left_out(row), painter.fontMetrics()
+        painter.setPen(usual := QColor(style.muted if reason else style.ink))
+        for section, x, width, column in self._sections:
+            cell = QRect(x, y, width, self._height)
+            if altered := column and len(column.edited_rows) and model.alteration(section, row):
+                painter.setPen(warning := QColor(style.legible(style.warning)))
                 painter.setBrush(warning)
-                painter.setPen(warning)
-                painter.drawPolygon(
-                    [corner, corner + QPoint(height // 3, 0), corner + QPoint(0, height // 3)]
-                )
-                _write(painter, cell, text)
-                painter.setPen(pen)
-            elif text:
-                _write(painter, cell, text, LEFT if column and column.kind == "text" else RIGHT)
+                corner, side = cell.topLeft(), self._height // 3
+                painter.drawPolygon([corner, corner + QPoint(side, 0), corner + QPoint(0, side)])
+            text = model.shown_text(section, row)
+            if not column and len(text) > 7 and metrics.horizontalAdvance(text) > width - PAD - 2:
+                text = model.shown_text(section, row, brief=True)
+            if text:
+                _write(painter, cell, text, LEFT if column and column.kind != "number" else RIGHT)
+            if altered:
+                painter.setPen(usual)
         if reason:
-            _write(painter, QRect(terms, y, terms_width, height), reason, LEFT)
-    lines = min(len(rows) + 1, model.count + 1 - first)
-    rule = QColor(style.grid)
-    for line in range(1, lines + 1):
-        painter.fillRect(0, top + line * height - 1, right, 1, rule)
-    for (_, x, width), column in zip(sections, columns, strict=True):
-        if column or x + width == terms + terms_width:
-            painter.fillRect(x + width - 1, top, 1, lines * height, rule)
-    if view.hasFocus() and view.currentIndex().isValid():
-        painter.setPen(QPen(QColor(style.likelihood), 2, j=Qt.PenJoinStyle.MiterJoin))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawRect(view.visualRect(view.currentIndex()).adjusted(1, 1, -1, -1))
-    painter.end()
+            _write(painter, QRect(self._terms_left, y, self._terms_width, self._height), reason, LEFT)
+
+    def _rule(self, top: int, lines: int) -> None:
+        painter, rule, height = self._painter, QColor(self._style.grid), self._height
+        for line in range(1, lines + 1):
+            painter.fillRect(0, top + line * height - 1, self._right, 1, rule)
+        for _, x, width, column in self._sections:
+            if column or x + width == self._terms_left + self._terms_width:
+                painter.fillRect(x + width - 1, top, 1, lines * height, rule)
 
 
 class Totals(QWidget):
@@ -104,15 +120,30 @@ class Totals(QWidget):
         return QSize(1, round(1.7 * self.fontMetrics().height()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter, style, view = QPainter(self), self.look, self._view
+        with QPainter(self) as painter:
+            self._paint(painter)
+
+    def _paint(self, painter: QPainter) -> None:
+        style, view = self.look, self._view
         painter.setFont(style.font(bold=True))
         painter.setPen(QColor(style.ink))
         painter.drawText(self.rect().adjusted(PAD, 0, 0, 0), LEFT, "Total")
         left, first = view.viewport().x(), self._model.layout.first_term
         painter.setClipRect(self.rect().adjusted(max(left, round(3.2 * style.em)), 0, 0, 0))
         colours = (style.ink, style.ink, style.legible(style.least_squares), style.legible(style.likelihood))
-        for section, (text, colour) in enumerate(zip(self.texts, colours, strict=False), first):
+        cells = [
+            QRect(left + view.columnViewportPosition(at), 0, view.columnWidth(at), self.height())
+            for at in range(first, first + len(colours))
+        ]
+        texts = self.texts
+        if not painter.clipBoundingRect().toRect().contains(cells[-2].united(cells[-1])):
+            # Their columns are scrolled out of sight, so the two that matter stand here under their symbols.
+            width = round(11 * style.em)
+            cells = [
+                QRect(self.width() - place * width, 0, width, self.height()) for place in range(4, 0, -1)
+            ]
+            named = zip(("", "", "SSE", "ℓ"), texts, strict=False)
+            texts = [f"{symbol} = {text}" if symbol and text else "" for symbol, text in named]
+        for cell, text, colour in zip(cells, texts, colours, strict=False):
             painter.setPen(QColor(colour))
-            x = left + view.columnViewportPosition(section)
-            _write(painter, QRect(x, 0, view.columnWidth(section), self.height()), text)
-        painter.end()
+            _write(painter, cell, text)

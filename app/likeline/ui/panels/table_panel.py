@@ -113,8 +113,9 @@ class TablePanel(Panel):
         view.verticalHeader().setFixedWidth(view.width_for([widest], 12))
 
     def show_attention(self, attention: Attention) -> None:
-        if self.model.document.data.lines is self.editor.document.data.lines:
-            self.view.show_attention(attention)
+        if self.model.document.data is not self.editor.document.data or not self.model.columnCount():
+            self.show_analysis(self.editor.analysis, self.editor.in_gesture)  # large data is published late
+        self.view.show_attention(attention)
         for made in (self._remove, self._exclude):
             made.setEnabled(len(attention.selected) > 0)
         if attention.selected is not self._labelled:

@@ -16,7 +16,12 @@ MEANINGS = (
     "The residual squared. These add up to the sum of squared errors (SSE).",
     "The logarithm of this point’s density or probability. These add up to the log-likelihood (ℓ).",
 )
-_ROUNDING = 1e-14
+# What is left of a zero by rounding: a share of y, and in a sum also a share of its terms.
+_ROUNDING, _CANCELLED = 4e-16, 1e-9
+
+
+def _is_exact(analysis: Analysis) -> bool:
+    return analysis.fit is not None and analysis.fit.exact and not analysis.my_line
 
 
 def terms(analysis: Analysis, rows: Indices, moving: int | None = None) -> Array:
@@ -37,7 +42,7 @@ def terms(analysis: Analysis, rows: Indices, moving: int | None = None) -> Array
                 values[here] = value
     if len(places) and (parts := residuals.of_points(analysis, x, y, spread)):
         with np.errstate(all="ignore"):
-            exact = analysis.fit is not None and analysis.fit.exact and not analysis.my_line
+            exact = _is_exact(analysis)
             residual = np.where(exact or np.abs(parts.residual) <= _ROUNDING * np.abs(y), 0.0, parts.residual)
             term = np.full(len(y), np.nan) if parts.log_density is None else parts.log_density
             found[is_fitted] = np.column_stack([parts.mean, residual, residual**2, term])
@@ -56,8 +61,9 @@ def totals(analysis: Analysis) -> tuple[float, ...]:
         assert parts
         with np.errstate(all="ignore"):
             fitted, residual = float(parts.mean.sum()), float(parts.residual.sum())
-            residual = 0.0 if abs(residual) <= 100 * _ROUNDING * np.abs(sample.y).sum() else residual
-            exact = fit is not None and fit.exact and not analysis.my_line
+            exact = _is_exact(analysis)
+            noise = _ROUNDING * np.abs(sample.y).sum() + _CANCELLED * np.abs(parts.residual).sum()
+            residual = 0.0 if exact or abs(residual) <= noise else residual
             squares = 0.0 if exact else float(np.vecdot(parts.residual, parts.residual))
             level = math.nan if parts.log_density is None else float(parts.log_density.sum())
         return fitted, residual, squares, level

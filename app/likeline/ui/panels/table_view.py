@@ -6,7 +6,7 @@ Qt's own selection is switched off: it cannot hold half a million scattered rows
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QTableView, QWidget
 
 from likeline.document.data import NO_ROWS, position, union, without
@@ -15,7 +15,7 @@ from likeline.ui.attention import Attention
 from likeline.ui.editor import Editor
 from likeline.ui.panels.table_listing import Grid, Index
 from likeline.ui.panels.table_model import TableModel
-from likeline.ui.panels.table_paint import paint_cells
+from likeline.ui.panels.table_paint import CellPainter
 
 _Key, _Standard, _Held = Qt.Key, QKeySequence.StandardKey, Qt.KeyboardModifier
 _Move, _Hint = QTableView.CursorAction, QAbstractItemDelegate.EndEditHint
@@ -53,7 +53,9 @@ class TableView(Grid):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._model.columnCount():
-            paint_cells(self, self._model, self._editor.style, self._editor.attention, self.sections)
+            with QPainter(self.viewport()) as painter:
+                cells = CellPainter(painter, self, self._model, self._editor.style)
+                cells.paint(self._editor.attention, self.sections)
 
     # Selection
 
