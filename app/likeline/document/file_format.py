@@ -17,6 +17,7 @@ from likeline.document.file_records import (
     DataRecord,
     DocumentError,
     Record,
+    merge,
     pieces,
     readable,
     unpack,
@@ -145,7 +146,7 @@ def _read_data(record: DataRecord, base: Data | None) -> Data:
         record.added,
         unpack(record.removed, np.int64),
         unpack(record.excluded, np.int64),
-        record.set_aside,
+        merge(record.set_aside),
         record.skipped if base is None else base.skipped,
         record.notes,
         record.title,
@@ -159,7 +160,7 @@ def _read_column(record: ColumnRecord) -> Column:
         record.name,
         unpack(record.values, np.float64),
         record.kind,
-        record.texts,
+        merge(record.texts),
         record.question,
         unpack(record.edited_rows, np.int64),
         unpack(record.edited_values, np.float64),
@@ -224,7 +225,9 @@ def _array(values: Any) -> Iterator[bytes]:
 def _mapping(texts: Mapping[int, str]) -> Iterator[bytes]:
     items = iter(texts.items())
     batches = iter(lambda: {int(row): text for row, text in islice(items, _BATCH)}, {})
-    return _joined(b"{", ([_json(batch)[1:-1]] for batch in batches), b"}")
+    if len(texts) <= _BATCH:
+        return iter([_json(next(batches, {}))])
+    return _joined(b"[", ([_json(batch)] for batch in batches), b"]")
 
 
 def _object(members: Mapping[str, Any], depth: int) -> Iterator[bytes]:

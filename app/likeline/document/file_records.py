@@ -32,13 +32,15 @@ class Packed(Record):
 
 Numbers = list[float | Literal["inf", "-inf"] | None] | Packed
 Rows = list[int] | Packed
+# Many texts come as a list of such objects, so that other threads can run between them.
+Texts = dict[int, str] | list[msgspec.Raw]
 
 
 class ColumnRecord(Record):
     name: str
     kind: Kind = "number"
     values: Numbers = []
-    texts: dict[int, str] = {}
+    texts: Texts = {}
     question: Question | None = None
     edited_rows: Rows = []
     edited_values: Numbers = []
@@ -50,7 +52,7 @@ class DataRecord(Record):
     added: int = 0
     removed: Rows = []
     excluded: Rows = []
-    set_aside: dict[int, str] = {}
+    set_aside: Texts = {}
     skipped: tuple[SkippedLine, ...] = ()
     notes: tuple[str, ...] = ()
     title: str = ""
@@ -72,6 +74,15 @@ def readable(values: Array | Indices) -> list[float | str | None] | None:
 def pieces(values: Array | Indices) -> list[memoryview]:
     ordered = np.ascontiguousarray(values, "<f8" if values.dtype.kind == "f" else "<i8")
     return [ordered[start : start + PIECE].data.cast("B") for start in range(0, len(ordered), PIECE)]
+
+
+def merge(spelt: Texts) -> dict[int, str]:
+    if isinstance(spelt, dict):
+        return spelt
+    texts: dict[int, str] = {}
+    for batch in spelt:
+        texts |= msgspec.json.decode(batch, type=dict[int, str])
+    return texts
 
 
 def unpack(spelt: Numbers | Rows, scalar: type[Scalar]) -> NDArray[Scalar]:
