@@ -18,7 +18,8 @@ def as_rows(rows: Sequence[int] | Indices) -> Indices:
 def union(*sets: Indices) -> Indices:
     """Sorted rows without repeats. A stable sort merges sorted runs in linear time."""
     rows = np.sort(np.concatenate(sets), kind="stable")
-    return rows[np.diff(rows, prepend=-1) != 0]
+    distinct: Indices = rows[np.diff(rows, prepend=-1) != 0]
+    return distinct
 
 
 def without(rows: Indices, unwanted: Indices) -> Indices:

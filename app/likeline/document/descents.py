@@ -1,6 +1,7 @@
 """The optimiser's path from my line, as far as the document says that it has gone."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -94,12 +95,12 @@ def walk(analysis: Analysis) -> Walk | Reason:
 
 
 def retraced(
-    analysis: Analysis, document: Document, more: int = 0, *, centred: bool | None = None, **changes: object
+    analysis: Analysis, document: Document, more: int = 0, *, centred: bool | None = None, **changes: Any
 ) -> Document:
     """The document after so many more steps from the same start, perhaps with other settings."""
     so_far, mine = walk(analysis), analysis.my_line_or_start
     centred = document.scene.centred if centred is None else centred
-    descent = replace(document.scene.descent, **changes)  # type: ignore[arg-type]
+    descent = replace(document.scene.descent, **changes)
     if isinstance(so_far, Reason) or mine is None:
         return edits.with_scene(document, descent=replace(descent, steps=0), centred=centred)
     start = mine.with_theta(so_far.thetas[0])

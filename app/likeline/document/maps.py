@@ -81,7 +81,8 @@ class Chart:
         reaches = np.array(
             [self.landscape.reach(index, held=held, centred=self.centred) for index in self.pair]
         )
-        return reaches * (1.6 if held else 1.0)  # on a slice, each of the two still frees the other
+        reaches *= 1.6 if held else 1.0  # on a slice, each of the two still frees the other
+        return reaches
 
     def spans(self, also: Array | None = None, *, with_my_line: bool = True) -> tuple[Span, Span]:
         """Room for the outer contour, both optima, my line, and any further θ."""
@@ -117,15 +118,17 @@ class Chart:
                 slope = 0.0
 
         def compute(draft: bool) -> Terrain:
-            options = {
-                "through": self.through,
-                "centred": self.centred,
-                "checkpoint": self.analysis.checkpoint,
-            }
-            tilt = slope * (xs - xs.mean())
-            return Terrain(
-                xs, ys, tilt, self.landscape.grid(self.pair, xs, ys, draft=draft, slope=slope, **options)
-            )  # type: ignore[arg-type]
+            grid = self.landscape.grid(
+                self.pair,
+                xs,
+                ys,
+                through=self.through,
+                draft=draft,
+                centred=self.centred,
+                slope=slope,
+                checkpoint=self.analysis.checkpoint,
+            )
+            return Terrain(xs, ys, slope * (xs - xs.mean()), grid)
 
         held = None if self.through is None else self.through.theta.tobytes()
         return self.analysis.refined(("map", self.pair, self.centred, held, x, y), compute)

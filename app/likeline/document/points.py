@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from likeline.document.data import Data, as_rows, position
-from likeline.document.document import Variables
+from likeline.document.document import Transform, Variables
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.outcome import Reason
 from likeline.stats.sample import Array, Indices, Predictors, Sample
@@ -137,10 +137,10 @@ def _plotted(variables: Variables, cells: list[Array]) -> tuple[Predictors, Arra
         return x, y, cells[-1] * np.abs(along_y.slope(cells[count]))
 
 
-def _transformed(transform: str, values: Array) -> Array:
+def _transformed(transform: Transform, values: Array) -> Array:
     if transform == "none":
         return values
-    return np.where(np.isfinite(values), TRANSFORMS[transform].forward(values), np.nan)  # type: ignore[index]
+    return np.where(np.isfinite(values), TRANSFORMS[transform].forward(values), np.nan)
 
 
 def locate(data: Data, variables: Variables, row: int) -> Point:

@@ -1,6 +1,7 @@
 """A strip above the plots for things that need the user's eye but must not interrupt."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
@@ -50,6 +51,6 @@ class Banner(QWidget):
             text, answers = self._notices[-1]
             self.text.setText(text)
             for caption, run in answers or [("Dismiss", lambda: None)]:
-                self.buttons.append(button(caption, lambda run=run: self._answer(run)))  # type: ignore[misc]
+                self.buttons.append(button(caption, partial(self._answer, run)))
                 self._row.addWidget(self.buttons[-1])
         self.setVisible(bool(self._notices))

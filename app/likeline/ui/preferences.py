@@ -2,8 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QSettings, QStandardPaths
+
+Value = TypeVar("Value")
 
 
 def state_folder() -> Path:
@@ -13,6 +16,12 @@ def state_folder() -> Path:
         / "Likeline"
     )
     return Path(os.environ.get("LIKELINE_HOME") or usual)
+
+
+def remembered(name: str, default: Value) -> Value:
+    """A setting, or the default if it is missing or of another type."""
+    value = settings().value(name, default, type(default))
+    return value if isinstance(value, type(default)) else default
 
 
 def settings() -> QSettings:

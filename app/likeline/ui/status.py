@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QSizePolicy, QStatusBar
 
 from likeline.document.handles import handle_count
 from likeline.ui.editor import Editor
@@ -56,6 +56,8 @@ class Status(QStatusBar):
         count = f"{len(points.sample):,} point{'s' * (len(points.sample) != 1)}"
         if len(points.dropped):
             count += f", {len(points.dropped):,} left out"
+        if selected and isinstance(QApplication.focusWidget(), QAbstractItemView):
+            return f"{count}  ·  {selected:,} selected"
         if selected:
             return f"{selected:,} selected  ·  Arrow keys move, X excludes, Delete removes, Esc lets go"
         if (line := editor.analysis.my_line) and not (handle_count(line) and editor.analysis.one_predictor):

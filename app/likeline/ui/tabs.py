@@ -7,7 +7,7 @@ from importlib import import_module
 from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
 
 from likeline.ui.editor import Editor
-from likeline.ui.panels.widgets import column
+from likeline.ui.panels.widgets import column, named
 from likeline.ui.style import Style
 from likeline.ui.theme import bar_sheet
 
@@ -44,7 +44,7 @@ TABS = (
 
 class Tabs(QTabWidget):
     def __init__(self, editor: Editor) -> None:
-        super().__init__(documentMode=True, usesScrollButtons=False, objectName="tabs")
+        super().__init__(documentMode=True, usesScrollButtons=False)
         self._editor = editor
         self.panels: dict[str, QWidget] = {}
         self.tabBar().setAccessibleName("Panels")
@@ -55,11 +55,8 @@ class Tabs(QTabWidget):
             page.setLayout(column())
             self.addTab(page, tab.title)
             self.setTabToolTip(index, tab.tip)
-        self.more = QToolButton(
-            text="More ▾",
-            popupMode=QToolButton.ToolButtonPopupMode.InstantPopup,
-            accessibleName="More panels",
-        )
+        self.more = named(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), "More panels")
+        self.more.setText("More ▾")
         self.more.setMenu(QMenu(self.more, toolTipsVisible=True))
         self.setCornerWidget(self.more)
         self.currentChanged.connect(self._fill)

@@ -20,11 +20,12 @@ def typeset(latex: str, colour: str, size: float) -> tuple[bytes, float, float]:
     """The formula as SVG, with its width and height."""
     from xml.etree.ElementTree import tostring
 
-    import ziamath
+    from ziamath.config import config
+    from ziamath.zmath import Latex
 
     with _ONE_AT_A_TIME:
-        ziamath.config.svg2 = False  # Qt draws only SVG 1
-        drawing = ziamath.Latex(latex, size=size, color=colour).svgxml()
+        config.svg2 = False  # Qt draws only SVG 1
+        drawing = Latex(latex, size=size, color=colour).svgxml()
     _, _, width, height = map(float, drawing.attrib["viewBox"].split())
     return tostring(drawing), width, height
 

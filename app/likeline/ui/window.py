@@ -23,7 +23,7 @@ from likeline.ui.panels.readouts import Readouts
 from likeline.ui.panels.widgets import boxed, column, named, row
 from likeline.ui.plots.data_plot import DataPlot
 from likeline.ui.plots.residual_plot import ResidualPlot
-from likeline.ui.preferences import settings
+from likeline.ui.preferences import remembered, settings
 from likeline.ui.presenting import PRESENT_SCALE, PRESENT_WEIGHT, Enlarger
 from likeline.ui.reveal import Revealer
 from likeline.ui.status import Status
@@ -40,9 +40,7 @@ class Window(QMainWindow):
         super().__init__()
         self.presenting = False
         self._shares: dict[str, float] = {}  # of the stage that the user has given each panel
-        self._preferred = {
-            name: settings().value(name, default, type(default)) for name, default in _DEFAULTS.items()
-        }
+        self._preferred = {name: remembered(name, default) for name, default in _DEFAULTS.items()}
         theme.dress(style := self._style())
         self.editor = editor = Editor(document or examples.example("study").document(), style, self)
         self.banner = Banner()
@@ -173,7 +171,7 @@ class Window(QMainWindow):
         size = self._preferred["textSize"]
         style = theme.style_for(str(self._preferred["theme"])).scaled(
             size if size in theme.TEXT_SIZES else 1.0
-        )  # type: ignore[arg-type]
+        )
         if not self.presenting:
             return style
         # The back row sees a share of the screen, however many pixels it has.
@@ -243,12 +241,11 @@ class Window(QMainWindow):
         self._shares[self.tabs.current.name] = self.tabs.width() / self._stage.width()
 
     def _restore_layout(self) -> None:
-        stored = settings()
-        if not self.restoreGeometry(QByteArray(stored.value("geometry", QByteArray(), QByteArray))):  # type: ignore[call-overload]
+        if not self.restoreGeometry(remembered("geometry", QByteArray())):
             self.resize(self.screen().availableSize().boundedTo(QSize(1500, 880)))
-        self._plots.restoreState(QByteArray(stored.value("plots", QByteArray(), QByteArray)))  # type: ignore[call-overload]
+        self._plots.restoreState(remembered("plots", QByteArray()))
         for tab in TABS:
-            if 0.05 < (share := float(stored.value(f"share/{tab.name}", 0.0, float))) < 0.95:  # type: ignore[arg-type]
+            if 0.05 < (share := remembered(f"share/{tab.name}", 0.0)) < 0.95:
                 self._shares[tab.name] = share
 
     def closeEvent(self, event: QCloseEvent) -> None:

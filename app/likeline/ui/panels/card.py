@@ -7,6 +7,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from likeline.reports.numbers import UNDEFINED
 from likeline.ui.panels.widgets import label, paint, tooltip
 from likeline.ui.style import Style, with_hats
 
@@ -58,7 +59,7 @@ class Card(QWidget):
         self, title: str, equation: str, figures: Sequence[Figure], *, steady: bool, meaning: str = ""
     ) -> None:
         if steady and len(figures) != len(self._figures):
-            figures = [figure._replace(value="–") for figure in self._figures]
+            figures = [figure._replace(value=UNDEFINED) for figure in self._figures]
         self._title.setText(title)
         self._equation.setText(_shortened(equation))
         while len(self._rows) < len(figures):
@@ -75,6 +76,10 @@ class Card(QWidget):
             self._equation.setToolTip(tooltip(f"{meaning} {equation}"))
             self._equation.setAccessibleDescription(title)
             self._arrange()
+
+    def blank(self) -> None:
+        for widget in (self._equation, *(value for _, value in self._rows)):
+            widget.setText(UNDEFINED)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

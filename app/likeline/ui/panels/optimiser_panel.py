@@ -1,5 +1,7 @@
 """Stepping or playing an optimiser from my line, with its path on the map."""
 
+from typing import Any
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
@@ -67,8 +69,8 @@ class OptimiserPanel(Panel):
         editor.changed.connect(self._interrupt)
         editor.watch(self)
 
-    def _retraced(self, more: int = 0, **changes: object) -> Document:
-        return descents.retraced(self.editor.analysis, self.editor.document, more, **changes)  # type: ignore[arg-type]
+    def _retraced(self, more: int = 0, **changes: Any) -> Document:
+        return descents.retraced(self.editor.analysis, self.editor.document, more, **changes)
 
     def _choose(self, method: str) -> None:
         rate = descents.matching_rate(self.editor.analysis, method, self.editor.document.scene.centred)

@@ -24,6 +24,10 @@ _SURE_DIGITS = 12  # beyond this the count only flickers with rounding
 _MOST_ESTIMATES = 6
 
 
+def _written(analysis: Analysis, line: Candidate | None) -> str:
+    return equation(line, analysis.points.sample, short_names=True) if line else UNDEFINED
+
+
 def _least_squares(fit: Fit) -> list[Figure]:
     sse = sweeps.least_sse(fit)
     figures = [
@@ -105,8 +109,8 @@ def _agreement(fit: Fit) -> tuple[str, bool]:
     return f"✓ Same {'line' if fit.form.straight else 'curve'}, to {shown} digits", True
 
 
-def _estimates_title(fit: Fit | None) -> str:
-    if fit is None or fit.std_errors is None:
+def _estimates_title(fit: Fit) -> str:
+    if fit.std_errors is None:
         return "Estimates"
     return "Estimates ± posterior SD" if fit.penalised else "Estimates ± standard errors"
 
@@ -174,44 +178,40 @@ class Readouts(Panel):
             analysis.notes,
         )
 
+    def _show_fit(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
+        found_by = "The line with the least SSE, found by factorising a matrix."
+        self.least_squares.fill(
+            "Least squares",
+            _written(analysis, fit.least_squares),
+            _least_squares(fit),
+            steady=steady,
+            meaning=found_by,
+        )
+        found_by = "The line with the greatest ℓ, found by climbing it."
+        self.likelihood.fill(
+            best_name(fit),
+            _written(analysis, likeliest_route(fit)),
+            _likelihood(analysis, fit),
+            steady=steady,
+            meaning=found_by,
+        )
+        self.estimates.fill(_estimates_title(fit), "", _estimates(analysis, fit), steady=steady)
+        text, same = _agreement(fit)
+        self.agreement.setText("Refining…" if fit.provisional and fit.n > SMALL else text)
+        paint(self.agreement, self.look.legible(self.look.truth if same else self.look.warning))
+
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         fit = analysis.shown_fit
-
-        def written(line: Candidate | None) -> str:
-            return equation(line, analysis.points.sample, short_names=True) if line else UNDEFINED
-
-        if fit or steady:
-            self.least_squares.fill(
-                "Least squares",
-                written(fit.least_squares if fit else None),
-                _least_squares(fit) if fit else (),
-                steady=steady,
-                meaning="The line with the least SSE, found by factorising a matrix.",
-            )
-            title = best_name(fit) if fit else "Maximum likelihood"
-            likeliest = likeliest_route(fit) if fit else None
-            self.likelihood.fill(
-                title,
-                written(likeliest),
-                _likelihood(analysis, fit) if fit else (),
-                steady=steady,
-                meaning="The line with the greatest ℓ, found by climbing it.",
-            )
-            self.estimates.fill(
-                _estimates_title(fit),
-                "",
-                _estimates(analysis, fit) if fit else (),
-                steady=steady,
-            )
-            text, same = _agreement(fit) if fit else ("", False)
-            self.agreement.setText(
-                "Refining…" if analysis.provisional and len(analysis.points.sample) > SMALL else text
-            )
-            paint(self.agreement, self.look.legible(self.look.truth if same else self.look.warning))
+        if fit:
+            self._show_fit(analysis, fit, steady)
+        else:  # in mid-drag the cards stay where they are, without their numbers
+            for card in (self.least_squares, self.likelihood, self.estimates):
+                card.blank()
+            self.agreement.clear()
         if analysis.my_line:
             self.mine.fill(
                 "My line",
-                written(analysis.my_line),
+                _written(analysis, analysis.my_line),
                 self._my_figures(analysis),
                 steady=steady,
                 meaning="Your own candidate.",

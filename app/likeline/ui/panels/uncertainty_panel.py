@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QFormLayout
+from PySide6.QtWidgets import QFormLayout, QLabel
 
 from likeline.document import residuals
 from likeline.document.analysis import Analysis
@@ -97,6 +97,7 @@ class UncertaintyPanel(Panel):
         )
         self.prediction, self.scores = Card("predictionCard"), Card("scoresCard")
         self.boxes: list[NumberBox] = []
+        self._captions: list[QLabel] = []
         self._form = QFormLayout()
         bands = row(
             SceneSwitch(
@@ -172,13 +173,14 @@ class UncertaintyPanel(Panel):
         if not steady:
             while len(self.boxes) < len(names):
                 self.boxes.append(NumberBox("", partial(self._predict_at, len(self.boxes)), letters=16))
-                self._form.addRow(label(), self.boxes[-1])
+                self._captions.append(label())
+                self._form.addRow(self._captions[-1], self.boxes[-1])
             for index, box in enumerate(self.boxes):
                 self._form.setRowVisible(index, index < len(names))
                 if index < len(names):
                     box.dates = analysis.points.x_is_date
                     box.setAccessibleName(caption := f"Predict at {names[index][:30]} =")
-                    self._form.labelForField(box).setText(caption)  # type: ignore[attr-defined]
+                    self._captions[index].setText(caption)
                     box.show_number(at[index] if at else None, 15)
             self.prediction.setVisible(at is not None)
         if at:

@@ -80,7 +80,7 @@ def grid(across: int, down: int, margin: int = 0) -> QGridLayout:
 
 def tooltip(text: str) -> str:
     """Tooltips are rich text, which also makes them wrap."""
-    return f"<p>{html.escape(text)}</p>"
+    return text and f"<p>{html.escape(text)}</p>"
 
 
 def paint(widget: QWidget, colour: str, role: QPalette.ColorRole = QPalette.ColorRole.WindowText) -> None:
@@ -133,14 +133,16 @@ def boxed(layout: QLayout) -> QWidget:
 
 
 def button(text: str, run: Callable[[], object], tip: str = "") -> QPushButton:
-    made = QPushButton(text, toolTip=tooltip(tip) if tip else "")
+    made = QPushButton(text)
+    made.setToolTip(tooltip(tip))
     made.clicked.connect(lambda: run())
     return made
 
 
 def check_box(text: str, toggled: Callable[[bool], object], tip: str = "") -> QCheckBox:
     """`toggled` is called for the user's clicks and keys only, so showing a state changes nothing."""
-    made = QCheckBox(text, toolTip=tooltip(tip) if tip else "")
+    made = QCheckBox(text)
+    made.setToolTip(tooltip(tip))
     made.clicked.connect(lambda: toggled(made.isChecked()))
     return made
 
@@ -187,7 +189,7 @@ class Choice(QComboBox):
     def __init__(self, name: str, chosen: Callable[[Any], object], tip: str = "", *, width: int = 6) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setToolTip(tooltip(tip) if tip else "")
+        self.setToolTip(tooltip(tip))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(width)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -264,7 +266,8 @@ class Slider(QWidget):
         self._editor, self._edit, self.name = editor, edit, name
         self._span: Span = (0.0, 1.0)
         self._log = self._whole = False
-        self.bar = QSlider(Qt.Orientation.Horizontal, minimumWidth=50)
+        self.bar = QSlider(Qt.Orientation.Horizontal)
+        self.bar.setMinimumWidth(50)
         self.bar.setAccessibleName(name)
         _guard_wheel(self.bar)
         self.box = NumberBox(f"{name}, typed", self._typed, letters=letters)

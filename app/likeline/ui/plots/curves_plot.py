@@ -198,8 +198,7 @@ class CurvesPlot(Plot):
         if share is not None and track.cursor:
             x, y = ink.x.pixel(track.cursor[0]), ink.y.pixel(track.cursor[1])
             without = ink.y.pixel(track.cursor[1] - share)
-            ink.line((x, y), (x, without), style.ink, 7.5)
-            ink.line((x, y), (x, without), style.glow, 5)
+            ink.glowing_line((x, y), (x, without))
             ink.label(
                 x,
                 (y + without) / 2,

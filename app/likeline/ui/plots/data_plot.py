@@ -203,8 +203,8 @@ class DataPlot(Plot):
         dots.draw_points(ink, analysis, self.attention)
         if fit:
             fits.draw_prediction(ink, analysis, fit)
-        if self.rubber_band is not None:
-            ink.boxes([np.array([value]) for value in self.rubber_band.getRect()], ink.style.truth, 0.12, 0.9)
+        if (band := self.rubber_band) is not None:
+            ink.boxes([band.left(), band.top(), band.width(), band.height()], ink.style.truth, 0.12, 0.9)
         if point:
             ink.write_labels()
             across = residuals.across(analysis, tuple(np.array([value]) for value in point.x))[0]

@@ -100,7 +100,7 @@ def draw_prediction(ink: Ink, analysis: Analysis, fit: Fit) -> None:
     ink.vertical(x, colour, 1, 0.5, "dotted")
     for band, width in ((bands.prediction, 2), (bands.confidence, 6)):
         if band is not None:
-            ink.sticks(np.array([x]), *ink.y.pixel(band), colour, width)
+            ink.sticks(np.array([x]), ink.y.pixel(band[0]), ink.y.pixel(band[1]), colour, width)
     ink.mark(x, y, colour, 6, "square")
     ink.label(x, y, f"predicts {number(float(bands.fit[0]))}", colour, AROUND)
 

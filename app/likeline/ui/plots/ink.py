@@ -224,7 +224,8 @@ class Ink:
             ratio = painter.device().devicePixelRatioF()
             stamp = _stamp(shape, radius * self.style.scale, colour, self.style.paper, ratio)
             fields = [x, y, 0, 0, stamp.width(), stamp.height(), 1 / ratio, 1 / ratio, 0, alpha]
-            painter.drawPixmapFragments(*_packed(QPainter.PixmapFragment, fields), stamp)
+            first, count = _packed(QPainter.PixmapFragment, fields)
+            painter.drawPixmapFragments(first, count, stamp)
 
     def halo(self, x: float, y: float, radius: float = 12.0) -> None:
         """The glow of the point under the pointer."""
@@ -233,6 +234,11 @@ class Ink:
         self.painter.setPen(self.pen(self.style.ink, 1.2))
         self.painter.setBrush(colour_of(self.style.glow, 0.45 if self.style.dark else 0.75))
         self.painter.drawEllipse(QPointF(x, y), radius * self.style.scale, radius * self.style.scale)
+
+    def glowing_line(self, start: tuple[float, float], end: tuple[float, float]) -> None:
+        """That point's share of a total."""
+        self.line(start, end, self.style.ink, 6)
+        self.line(start, end, self.style.glow, 4)
 
     def label(
         self,

@@ -6,10 +6,12 @@ from likeline.document import descents, maps
 from likeline.document.analysis import Analysis
 from likeline.document.document import Span
 from likeline.reports.numbers import number
+from likeline.stats.candidate import Candidate
 from likeline.stats.outcome import Reason
 from likeline.stats.sample import Array
 from likeline.ui.plots.contours import contour_lines, draw_contours, draw_shading
 from likeline.ui.plots.ink import AROUND, Ink
+from likeline.ui.plots.optima import draw_optima
 from likeline.ui.plots.pane import Labels
 from likeline.ui.plots.plot import Key, Plot
 from likeline.ui.plots.ticks import rounded_outwards
@@ -129,66 +131,46 @@ class MapPlot(Plot):
         places = self.chart.locate(np.atleast_2d(thetas))
         return self.pane.x.pixel(places[:, 0]), self.pane.y.pixel(places[:, 1])
 
+    def _pixel(self, line: Candidate) -> tuple[float, float]:
+        x, y = self.pixels(line.theta)
+        return float(x[0]), float(y[0])
+
     def _draw(self, ink: Ink) -> None:
         chart, analysis, style = self.chart, self.analysis, ink.style
         assert chart is not None and analysis is not None and self._traced is not None
         if analysis.scene.best_fit:
-            draw_shading(ink, self._traced, self._strength)
-            draw_contours(ink, self._sse, style.least_squares, 2.6 if chart.fit.routes_coincide else 1.6)
-            draw_contours(ink, self._prior, style.truth, 1.6)
-            draw_contours(ink, self.likelihood_contours, style.likelihood, 1.6, "dashed")
-            draw_contours(ink, self._posterior, style.ink, 1.6)
+            self._draw_terrain(ink, chart, self._traced)
         if self.walk is not None and len(self.walk.thetas) > 1:
-            self._draw_walk(ink, self.walk, analysis.scene.descent.method)
+            self._draw_walk(ink, self.walk)
         elif analysis.trail is not None:
             ink.marks(*self.pixels(analysis.trail), style.mine, 2.6, alpha=0.4)
         if analysis.scene.best_fit:
-            self._draw_optima(ink, chart)
-        if self._traced.tilt.any() and 0 in chart.pair and chart.fit.form.has_intercept and not chart.centred:
-            ink.label(ink.x.end, ink.y.end, "Centre x widens this valley", None, [(1, 0)])
+            other = chart.reference()
+            draw_optima(ink, chart.fit, self._pixel(chart.fit.best), self._pixel(other) if other else None)
         if analysis.my_line:
-            x, y = (float(values[0]) for values in self.pixels(analysis.my_line.theta))
+            x, y = self._pixel(analysis.my_line)
             ink.mark(x, y, style.mine, 8)
             ink.mark(x, y, style.paper, 2.6)
             if ink.rect.contains(x, y):
                 ink.label(x, y, "my line", style.mine, AROUND, bold=True)
-        if analysis.scene.best_fit and not chart.fit.penalised:
-            for name, line in zip(self._names, self.likelihood_contours, strict=False):
-                x, y = ink.x.pixel(line[:, 0]), ink.y.pixel(line[:, 1])
-                inside = np.flatnonzero(ink.x.shows(x, -20) & ink.y.shows(y, -8))
-                if len(inside):
-                    at = inside[np.argmax(x[inside] + y[inside])]
-                    ink.label(x[at], y[at], name, style.likelihood, [(0.5, 0.5)], 0.85)
 
-    def _draw_optima(self, ink: Ink, chart: maps.Chart) -> None:
-        style, fit, other = ink.style, chart.fit, chart.reference()
-        x, y = (float(values[0]) for values in self.pixels(fit.best.theta))
-        together = fit.routes_coincide and not fit.penalised
-        if other is not None:
-            at = [float(values[0]) for values in self.pixels(other.theta)]
-            colour = style.likelihood if fit.penalised else style.least_squares
-            ink.mark(at[0], at[1], colour, 8 if together else 5.5, "diamond")
-        ink.mark(x, y, style.ink if fit.penalised else style.likelihood, 4.5 if together else 5.5, "diamond")
-        if not together:
-            ink.label(
-                x,
-                y,
-                "MAP" if fit.penalised else "greatest ℓ",
-                style.ink if fit.penalised else style.likelihood,
-                AROUND,
-                bold=True,
-            )
-            if other is not None:
-                ink.label(
-                    at[0],
-                    at[1],
-                    "MLE" if fit.penalised else "least SSE",
-                    colour,
-                    AROUND[3:] + AROUND[:3],
-                    bold=True,
-                )
+    def _draw_terrain(self, ink: Ink, chart: maps.Chart, terrain: maps.Terrain) -> None:
+        style, fit = ink.style, chart.fit
+        draw_shading(ink, terrain, self._strength)
+        draw_contours(ink, self._sse, style.least_squares, 1.8)
+        draw_contours(ink, self._prior, style.truth, 1.6)
+        draw_contours(ink, self.likelihood_contours, style.likelihood, 1.8, "dashed")
+        draw_contours(ink, self._posterior, style.ink, 1.6)
+        if terrain.tilt.any() and 0 in chart.pair and fit.form.has_intercept and not chart.centred:
+            ink.label(ink.x.end, ink.y.end, "Centre x widens this valley", None, [(1, 0)])
+        for name, line in zip(self._names, () if fit.penalised else self.likelihood_contours, strict=False):
+            x, y = ink.x.pixel(line[:, 0]), ink.y.pixel(line[:, 1])
+            inside = np.flatnonzero(ink.x.shows(x, -20) & ink.y.shows(y, -8))
+            if len(inside):
+                at = inside[np.argmax(x[inside] + y[inside])]
+                ink.label(x[at], y[at], name, style.likelihood, [(0.5, 0.5)], 0.85)
 
-    def _draw_walk(self, ink: Ink, walk: descents.Walk, method: str) -> None:
+    def _draw_walk(self, ink: Ink, walk: descents.Walk) -> None:
         x, y = self.pixels(walk.thetas)
         ink.curve(x, y, ink.style.mine, 2.6)
         if walk.twin is not None:

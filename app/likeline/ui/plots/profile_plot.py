@@ -67,17 +67,15 @@ class ProfilePlot(Plot):
 
     def _draw(self, ink: Ink) -> None:
         style, level = ink.style, ink.y.pixel(-self._drop)
-        for sweep, colour, dash in (
-            (self._slice, style.muted, "dotted"),
-            (self._profile, style.likelihood, "solid"),
-        ):
+        for sweep, colour in ((self._slice, style.muted), (self._profile, style.likelihood)):
+            heights = ink.y.pixel(sweep.log_likelihood - self._top)
             ink.curve(
                 ink.x.pixel(sweep.values),
-                ink.y.pixel(sweep.log_likelihood - self._top),
+                heights,
                 colour,
                 2.2,
-                dash=dash,
-            )  # type: ignore[arg-type]
+                dash="dotted" if sweep is self._slice else "solid",
+            )
         ink.horizontal(level, style.ink, 1, 0.5)
         ink.label(ink.x.start, level, f"drop {self._drop:.2f}", style.ink, [(0, 1)])
         if len(self.interval) >= 2:

@@ -102,9 +102,11 @@ class ResidualPlot(Plot):
             self.cloud.forget()
             return "Residuals appear here once there is a line."
         if not steady or self.pane.target is None:
-            name, kind = ("Fitted value", "linear") if _against_fitted(analysis) else x_axis(analysis)
+            name, kind = x_axis(analysis)
+            if _against_fitted(analysis):
+                name, kind = "Fitted value", "linear"
             y = f"Residual / {analysis.noise.scale_symbol}" if _in_units_of_scale(analysis) else "Residual"
-            labels = Labels(x=name, y=y, x_kind=kind)  # type: ignore[arg-type]
+            labels = Labels(x=name, y=y, x_kind=kind)
             if labels != self.pane.labels:
                 self.cloud.forget()
             self.pane.name(labels)

@@ -57,7 +57,7 @@ def ticks(span: Span, room: float, kind: AxisKind) -> Ticks:
     """At most about `room` ticks. A log axis's span is in powers of ten."""
     low, high = span
     room = max(room, 2.6)
-    if kind == "date" and _FIRST_DAY < low < high < _LAST_DAY and (high - low) * 86400 > room:
+    if kind == "date" and _FIRST_DAY < low < high < _LAST_DAY and (high - low) * 86400 > max(room, 4):
         return _date_ticks(low, high, max(room * 0.7, 2.6))
     if kind == "log":
         return _log_ticks(max(low, -300), min(high, 300), room)
@@ -116,11 +116,17 @@ def _date_ticks(low: float, high: float, room: float) -> Ticks:
     first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64)
     first -= (first + (1970 if unit == "Y" else 0)) % count
     moments = np.arange(first, last + 1, count).astype(f"datetime64[{unit}]").astype("datetime64[s]")
+    moments = moments[moments >= ends[0]]
+    if len(moments) < 2:
+        return _date_ticks(low, high, room * 1.5)
     marks = []
-    for moment in moments[moments >= ends[0]]:
+    for moment in moments:
         day = float(moment.astype(np.int64)) / 86400
         spelling = _SPELLING["D" if unit in "hm" and day % 1 == 0 else unit]
         label = moment.item().strftime(spelling)
         marks.append((day, label.removeprefix("0") if spelling == _SPELLING["D"] else label))
     context = "" if unit in "MY" else "%Y" if unit == "D" else "%Y-%m-%d"
-    return Ticks(tuple(marks), " to ".join(dict.fromkeys(end.item().strftime(context) for end in ends)))
+    return Ticks(
+        tuple(marks),
+        " to ".join(dict.fromkeys(moment.item().strftime(context) for moment in moments[[0, -1]])),
+    )
