@@ -11,6 +11,7 @@ import time
 import numpy as np
 from PySide6.QtCore import QPointF, QTimer
 
+from likeline.ui.application import preload
 from likeline.ui.tabs import TABS
 from tests.benchmarks.frames import SIZE, made_up
 from tests.ui.driver import SHIFT, Driver
@@ -37,8 +38,7 @@ class Heartbeat:
 
 
 def main(n="1000000", noise="gaussian", curve="line"):
-    import scipy.special  # noqa: F401 - the application loads it in the background
-
+    preload()
     gc.disable()
     app, document, heartbeat = Driver(size=SIZE), made_up(int(n), curve, noise), Heartbeat()
     x, y = (column.base for column in document.data.columns)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from likeline.stats.candidate import Candidate
 from likeline.stats.curves.base import Form, Frame
 from likeline.stats.fit import Fit
 from likeline.stats.landscape import Scores
+from likeline.stats.lazy import cached_property
 from likeline.stats.noises.base import Noise
 from likeline.stats.outcome import Checkpoint, Reason, carry_on
 from likeline.stats.sample import Array

@@ -3,7 +3,6 @@
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -13,6 +12,7 @@ from likeline.stats.candidate import Candidate
 from likeline.stats.curves.registry import parse_curve
 from likeline.stats.fit import Fit, fit, starting_candidate
 from likeline.stats.landscape import Landscape
+from likeline.stats.lazy import cached_property
 from likeline.stats.model import Model
 from likeline.stats.noises.registry import parse_noise
 from likeline.stats.outcome import Checkpoint, Reason, carry_on

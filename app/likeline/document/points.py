@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from zlib import crc32
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from likeline.document.data import Data, as_rows, position
 from likeline.document.document import Transform, Variables
 from likeline.document.transforms import TRANSFORMS
+from likeline.stats.lazy import cached_property
 from likeline.stats.outcome import Reason
 from likeline.stats.sample import Array, Indices, Predictors, Sample
 

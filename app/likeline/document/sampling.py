@@ -19,6 +19,7 @@ from likeline.stats.sampling_summary import SamplingSummary, summarise
 
 MOST_SAMPLES = 100_000
 MOST_POINTS = 1_000_000
+_MOST_COUNTED = 1e15
 _GROWTH = 1.35
 _STRETCH_SECONDS = 0.08
 
@@ -78,6 +79,7 @@ def _design(sample: Sample, n: int | None) -> tuple[Predictors, Array | None]:
     return tuple(x[rows] for x in sample.x), None if sample.spread is None else sample.spread[rows]
 
 
+@np.errstate(all="ignore")
 def begin(fit: Fit, settings: Sampling) -> Run | Reason:
     """The run before its first sample."""
     source: Source
@@ -98,8 +100,11 @@ def begin(fit: Fit, settings: Sampling) -> Run | Reason:
             spread,
             knob.value or knob.high if knob else None,
         )
-    with np.errstate(all="ignore"):
-        return source.problem or _run(source, source.run(0))
+        if fit.noise.discrete and source.mean.max() > _MOST_COUNTED:
+            return Reason("The true curve reaches counts that are too large to draw.")
+    if problem := source.problem:
+        return Reason(f"These samples cannot be used. {problem.text}")
+    return _run(source, source.run(0))
 
 
 def _run(source: Source, results: Results) -> Run:

@@ -1,12 +1,12 @@
 """What a lesson is made of. These records are also its file format."""
 
-from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from likeline.document import file_format
 from likeline.document.document import Document
+from likeline.stats.lazy import cached_property
 
 MOST_STEPS = 60
 MOST_CHOICES = 4
@@ -94,6 +94,11 @@ class Step(Record, frozen=True):
     @property
     def has_answer(self) -> bool:
         return bool(self.answer or self.choices or self.goal or self.action or self.then)
+
+    @property
+    def judged(self) -> bool:
+        """Where no choice is right, the question only asks for a guess."""
+        return any(choice.right for choice in self.choices)
 
 
 class Lesson(Record, frozen=True):

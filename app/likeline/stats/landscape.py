@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from likeline.stats.candidate import Candidate
+from likeline.stats.lazy import cached_property
 from likeline.stats.noises.links import IDENTITY
 from likeline.stats.outcome import Checkpoint, carry_on
 from likeline.stats.refits import Refitter, ridge

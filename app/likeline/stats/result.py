@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from likeline.stats.candidate import Candidate
 from likeline.stats.curves.base import Form
+from likeline.stats.lazy import cached_property
 from likeline.stats.model import Model
 from likeline.stats.noises.base import Noise
 from likeline.stats.priors import Mode

@@ -4,12 +4,12 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from likeline.stats.candidate import Candidate
 from likeline.stats.fit import fit as fit_sample
+from likeline.stats.lazy import cached_property
 from likeline.stats.model import Model
 from likeline.stats.noises.base import Discrete, Noise
 from likeline.stats.outcome import Checkpoint, Reason, carry_on

@@ -1,12 +1,12 @@
 """The data reduced under one form: all that least squares has to say about it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from likeline.stats.candidate import Candidate
 from likeline.stats.curves.base import Form
+from likeline.stats.lazy import cached_property
 from likeline.stats.sample import Array, Sample
 from likeline.stats.solvers.points import Points
 from likeline.stats.solvers.refine import Refined

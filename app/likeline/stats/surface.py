@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from likeline.stats.lazy import cached_property
 from likeline.stats.noises.base import Continuous
 from likeline.stats.noises.links import IDENTITY
 from likeline.stats.outcome import Checkpoint

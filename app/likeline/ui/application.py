@@ -44,10 +44,11 @@ def start_qt() -> "QApplication":
     return application
 
 
-def _preload() -> None:
+def preload() -> None:
     """Load what other tabs need while the user looks at the first, so that no click waits for an import."""
     import contourpy  # noqa: F401
     import scipy.special  # noqa: F401
+    import ziamath  # noqa: F401
 
 
 def run(path: Path | None) -> int:
@@ -66,7 +67,7 @@ def run(path: Path | None) -> int:
     gc.freeze()
     collector = GarbageCollector()
     QTimer.singleShot(0, lambda: window.files.start(path))
-    QTimer.singleShot(_PRELOAD_MS, lambda: Thread(target=_preload, daemon=True).start())
+    QTimer.singleShot(_PRELOAD_MS, lambda: Thread(target=preload, daemon=True).start())
     status = application.exec()
     collector.timer.stop()
     return status

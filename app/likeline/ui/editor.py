@@ -16,7 +16,7 @@ from likeline.document.drag import Drag
 from likeline.document.points import Point, locate
 from likeline.stats.candidate import Candidate
 from likeline.ui.attention import Attention
-from likeline.ui.scheduler import Preparation, Scheduler
+from likeline.ui.scheduler import Preparations, Scheduler
 from likeline.ui.style import Style
 
 UNDO_LIMIT = 200
@@ -24,6 +24,8 @@ UNDO_LIMIT = 200
 
 class View(Protocol):
     """A widget that shows the analysis. Only visible views are kept up to date."""
+
+    slow: bool  # whether `prepare` may take much longer than the fit itself
 
     def prepare(self, analysis: Analysis) -> object:
         """Ask for the parts that will be shown. Runs on a worker, so it must not touch the widget."""
@@ -303,8 +305,11 @@ class Editor(QObject):
     def _visible_views(self) -> list[View]:
         return [view for view in self._views if view.isVisible()]
 
-    def _preparations(self) -> list[Preparation]:
-        return [view.prepare for view in self._visible_views()]
+    def _preparations(self) -> Preparations:
+        views = self._visible_views()
+        return Preparations(
+            *([view.prepare for view in views if view.slow == slow] for slow in (False, True))
+        )
 
     def _show(self) -> None:
         for view in self._visible_views():

@@ -1,6 +1,8 @@
 """Decides what is analysed at once and what on a worker. A late result never overwrites a newer one."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -14,6 +16,13 @@ Preparation = Callable[[Analysis], object]
 
 _PATIENCE_MS = 300
 STOPPED = Reason("The fit was stopped. Change a point or the model to fit again.")
+
+
+class Preparations(NamedTuple):
+    """What the visible views ask for. The slow ones can take many refits."""
+
+    quick: Sequence[Preparation]
+    slow: Sequence[Preparation]
 
 
 class Scheduler(QObject):
@@ -43,7 +52,7 @@ class Scheduler(QObject):
         self._wanted = analysis.document
         self._publish(analysis)
 
-    def request(self, document: Document, preparations: Sequence[Preparation], *, settle: bool) -> None:
+    def request(self, document: Document, preparations: Preparations, *, settle: bool) -> None:
         """Analyse a document. With `settle` the exact result follows; without, more frames are expected."""
         previous = self.analysis
         self._wanted = document
@@ -67,7 +76,7 @@ class Scheduler(QObject):
     def shut_down(self) -> None:
         self._worker.shut_down()
 
-    def _request_large(self, document: Document, preparations: Sequence[Preparation], settle: bool) -> None:
+    def _request_large(self, document: Document, preparations: Preparations, settle: bool) -> None:
         previous = self.analysis
         if same_subject(previous.document, document):
             self._refine(document, previous, preparations, interrupt=settle)
@@ -78,7 +87,7 @@ class Scheduler(QObject):
 
         def points_first(_: Checkpoint) -> Analysis:
             waiting = Analysis(document, unfitted(points_for(document, previous), document.setup), draft=True)
-            for prepare in preparations:
+            for prepare in preparations.quick:
                 prepare(waiting)
             return waiting
 
@@ -95,16 +104,23 @@ class Scheduler(QObject):
             self._publish(Analysis(wanted, unfitted(shown.points, wanted.setup), draft=True))
 
     def _refine(
-        self, document: Document, previous: Analysis, preparations: Sequence[Preparation], *, interrupt: bool
+        self, document: Document, previous: Analysis, preparations: Preparations, *, interrupt: bool
     ) -> None:
-        def job(checkpoint: Checkpoint) -> Analysis:
-            exact = analyse(document, previous, checkpoint)
-            for prepare in preparations:
+        """The fit is published as soon as the quick views are ready, and again after the slow ones."""
+
+        def job(start: Analysis, steps: Sequence[Preparation], checkpoint: Checkpoint) -> Analysis:
+            exact = analyse(document, start, checkpoint)
+            for prepare in steps:
                 checkpoint()
                 prepare(exact)
             return Analysis(document, exact.fitted, draft=True)
 
-        self._worker.submit(job, self._publish, interrupt=interrupt)
+        def fitted(analysis: Analysis) -> None:
+            if preparations.slow and document is self._wanted:
+                self._worker.submit(partial(job, analysis, preparations.slow), self._publish)
+            self._publish(analysis)
+
+        self._worker.submit(partial(job, previous, preparations.quick), fitted, interrupt=interrupt)
 
     def _publish(self, analysis: Analysis) -> None:
         self.analysis = analysis

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from likeline.stats.curves.formula_print import Language, as_latex, as_source, a
 from likeline.stats.curves.formula_syntax import parse
 from likeline.stats.curves.formula_tape import Tape
 from likeline.stats.curves.formula_tree import Node, number, parameter
+from likeline.stats.lazy import cached_property
 from likeline.stats.outcome import Checkpoint, Reason, SpecError
 from likeline.stats.sample import Array, Predictors, Sample
 

@@ -4,11 +4,12 @@ import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from likeline.stats.curves.base import Form, Frame
+from likeline.stats.lazy import cached_property
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array, Predictors, Sample
 from likeline.stats.solvers.points import Points

@@ -1,12 +1,12 @@
 """A form confined to a flat subspace of its coordinates: how parameters are held."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 import numpy as np
 
 from likeline.stats.curves.base import Form, Frame
 from likeline.stats.curves.linear import LinearForm
+from likeline.stats.lazy import cached_property
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array, Predictors, Sample
 from likeline.stats.solvers.points import Points

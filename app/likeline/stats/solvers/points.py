@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from likeline.stats.curves.base import Form
+from likeline.stats.lazy import cached_property
 from likeline.stats.noises.links import IDENTITY, Link
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array, Indices, Predictors, Sample

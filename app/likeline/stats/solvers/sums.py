@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
+from likeline.stats.lazy import cached_property
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array
 from likeline.stats.solvers.points import BLOCK, Points

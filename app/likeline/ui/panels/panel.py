@@ -17,6 +17,8 @@ AnyPlot = TypeVar("AnyPlot", bound=Plot)
 class Panel(QWidget):
     """A view made of widgets. A subclass builds them, then calls `editor.watch(self)`."""
 
+    slow = False
+
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self.editor = editor

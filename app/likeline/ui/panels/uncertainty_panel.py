@@ -88,6 +88,8 @@ def _scores(fit: Fit) -> list[Figure]:
 
 
 class UncertaintyPanel(Panel):
+    slow = True
+
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.table, self.method, self.absent = (
@@ -155,7 +157,7 @@ class UncertaintyPanel(Panel):
                 name,
                 with_error(value, None if error is None else float(error)),
                 interval_text(interval),
-                interval_text(profile),
+                "…" if profile is None and (steady or self.editor.busy) else interval_text(profile),
                 p_value(None if p is None else float(p)),
             ]
             for name, value, error, interval, profile, p in columns

@@ -34,6 +34,8 @@ def current_degree(analysis: Analysis) -> int | None:
 
 
 class DegreePlot(Plot):
+    slow = True
+
     def __init__(self, title: str, measures: dict[str, str], colour: str, *, log: bool = False) -> None:
         """`measures` names fields of the table, and `colour` a field of the style."""
         self.title = title

@@ -66,6 +66,7 @@ class Plot(pg.GraphicsView):
     """Subclasses add panes, take what they need in `read`, and paint it in each pane's callback."""
 
     title = ""
+    slow = False
     always_has_legend = False  # keeps a line free, so that the axes stay put when the first key appears
     named_y_axis = False  # a rotated name, for plots with the width to spare
 
