@@ -85,6 +85,8 @@ def main() -> None:
         sys.exit("Likeline needs Python 3.11 or newer.")
     set_up(for_development=task != "run")
     python = PROGRAMS / "python"
+    # Where Python is told to write no bytecode of its own accord, every launch would compile the app.
+    call(python, "-m", "compileall", "-q", "app")
     if task == "run":
         call(PROGRAMS / "likeline", *arguments, folder=None)
     elif task == "test":

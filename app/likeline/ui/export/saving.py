@@ -8,7 +8,6 @@ from typing import TypeVar
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from likeline.document.storage import write_atomically
 from likeline.stats.outcome import Checkpoint
 from likeline.ui.banner import Banner
 from likeline.ui.editor import Editor
@@ -74,6 +73,8 @@ class Saver:
         """Write these in order. The file dialog asked only about the very name that was typed."""
 
         def job(_: Checkpoint) -> tuple[list[Path], str]:
+            from likeline.document.storage import write_atomically  # not at launch: it brings the file format
+
             path = next(iter(files))
             try:
                 if in_the_way := [one for one in files if one not in agreed and one.exists()]:

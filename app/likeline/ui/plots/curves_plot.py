@@ -269,15 +269,19 @@ def _heights(track: Track) -> Span:
     return residuals.extent(track.heights, np.array(track.cursor[1:] if track.cursor else [])) or (0.0, 1.0)
 
 
+def _middle(values: Array) -> float:
+    """np.median would load numpy's masked arrays, a twentieth of the time to launch."""
+    finite = np.sort(values[np.isfinite(values)])
+    return float(finite[len(finite) // 2]) if len(finite) else 0.0
+
+
 def _sse_span(track: Track, over_scale: bool, room: float) -> Span:
     """`room` is what a label needs, as a share of the curve's own height."""
     low, high = _heights(track)
     if over_scale:
         return rounded_outwards((0.0, 2 * high))
     # A curve that runs away must not flatten its own valley.
-    high = min(
-        high, max(12 * float(np.nanmedian(track.heights)), 1.1 * track.cursor[1] if track.cursor else 0.0)
-    )
+    high = min(high, max(12 * _middle(track.heights), 1.1 * track.cursor[1] if track.cursor else 0.0))
     return rounded_outwards((min(0.0, low - room * (high - low)), high))
 
 

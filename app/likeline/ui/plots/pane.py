@@ -64,6 +64,8 @@ class Pane:
         # In SVG its clip would stay in force, and cut off the axis names.
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
         self._axes = {side: pg.AxisItem(side) for side in ("left", "bottom")}
+        for axis in self._axes.values():
+            axis.enableAutoSIPrefix(False)
         self.canvas = Canvas(self._paint)
         for item in (self.box, *self._axes.values(), self.canvas):
             scene.addItem(item)
