@@ -9,9 +9,8 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from likeline.document import edits, examples
+from likeline.document import edits, examples, storage
 from likeline.document.document import Sampling
-from likeline.ui.export import saving
 from likeline.ui.export.dialog import FigureDialog
 from likeline.ui.export.figure import Figure
 from likeline.ui.export.formats import Size, svg
@@ -132,8 +131,8 @@ def test_a_failure_is_a_sentence_and_leaves_nothing_behind(app, tmp_path, monkey
 def test_the_window_works_during_a_slow_write_and_a_second_export_does_not_cancel_it(
     app, tmp_path, monkeypatch
 ):
-    release, write = Event(), saving.write_atomically
-    monkeypatch.setattr(saving, "write_atomically", lambda *what: (release.wait(30), write(*what)))
+    release, write = Event(), storage.write_atomically
+    monkeypatch.setattr(storage, "write_atomically", lambda *what: (release.wait(30), write(*what)))
     monkeypatch.setattr(app, "settle", QApplication.processEvents)
     for name in ("one.svg", "two.svg"):
         dialog = figure_dialog(app)

@@ -45,6 +45,7 @@ TABS = (
 class Tabs(QTabWidget):
     def __init__(self, editor: Editor) -> None:
         super().__init__(documentMode=True, usesScrollButtons=False)
+        self.setObjectName("tabs")  # lessons hide it by this name
         self._editor = editor
         self.panels: dict[str, QWidget] = {}
         self.tabBar().setAccessibleName("Panels")

@@ -10,9 +10,9 @@ from likeline.stats.curves.registry import Polynomial
 from likeline.stats.outcome import Reason
 from likeline.stats.sample import Array
 from likeline.stats.selection import DegreeTable, compare_degrees
-from likeline.ui.plots.ink import ABOVE, Dash, Ink, Shape
+from likeline.ui.plots.ink import BELOW, Dash, Ink, Shape
 from likeline.ui.plots.pane import Labels
-from likeline.ui.plots.plot import Key, Plot
+from likeline.ui.plots.plot import Plot
 from likeline.ui.plots.ticks import padded, rounded_outwards
 
 _LOOKS: Sequence[tuple[Dash, Shape]] = (("solid", "disc"), ("dashed", "square"), ("dotted", "diamond"))
@@ -66,17 +66,11 @@ class DegreePlot(Plot):
                 Labels(self.title, colour, "Degree", x_kind="whole", y_kind="log" if self._log else "linear")
             )
             if len(series) > 1:
-                self.set_keys(
-                    [
-                        Key(name, colour, dash)
-                        for name, (dash, _) in zip(self._measures.values(), _LOOKS, strict=False)
-                    ]
-                )
                 span = residuals.extent(series[0], series[-1]) or span  # AICc soars as the points run out
             low, high = np.log10(span) if self._log else span
             self.pane.aim(
                 (-0.6, len(series[0]) - 0.4),
-                rounded_outwards(padded((low, min(high, low + 4) if self._log else high), 0.12)),
+                rounded_outwards(padded((low, min(high, low + 3) if self._log else high), 0.2)),
             )
         return None
 
@@ -100,13 +94,16 @@ class DegreePlot(Plot):
             ink.curve(x, y, colour, 1.8, dash=dash)
             if len(self._measures) == 1:
                 ink.marks(x, y, colour, 2.8)
+            elif len(seen := np.flatnonzero(ink.y.shows(y))):
+                ink.label(
+                    x[seen[-1]], y[seen[-1]], self._measures[name], colour, [(1, 1), (1, 0), (0, 0), (0, 1)]
+                )
             if (best := self.table.best[name]) is not None:
                 ink.mark(x[best], y[best], colour, 5, shape)
-                ink.label(
-                    x[best],
-                    y[best],
-                    f"best: {best}",
-                    colour,
-                    ABOVE[:3] if name != "log_likelihood" else ABOVE[3:],
-                    bold=True,
-                )
+        for best in {self.table.best[name] for name in self._measures} - {None}:
+            heights = [
+                ink.y.pixel(values[best])
+                for values, name in zip(self._series(), self._measures, strict=True)
+                if self.table.best[name] == best
+            ]
+            ink.label(x[best], max(heights), f"best: {best}", colour, BELOW, bold=True)

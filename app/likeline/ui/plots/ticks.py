@@ -61,7 +61,7 @@ def ticks(span: Span, room: float, kind: AxisKind) -> Ticks:
         return _date_ticks(low, high, max(room * 0.7, 2.6))
     if kind == "log":
         return _log_ticks(max(low, -300), min(high, 300), room)
-    step = round_step((high - low) / room)
+    step = round_step((high - low) / (room * (2 if kind == "whole" else 1)))  # counts have short labels
     if math.floor(high / step) <= math.ceil(low / step):  # one tick gives no sense of scale
         step = round_step(step / 2.6)
     return _linear_ticks(low, high, max(step, 1) if kind == "whole" else step)
