@@ -35,7 +35,8 @@ def stage(system: str) -> Path:
 def freeze(folder: Path, python: Path, run: Run = output, spell: Spell = str) -> Path:
     """`run` starts a program of the target system, and `spell` writes a path as that system does."""
     say(f"Freezing for {folder.name}")
-    places = ("--workpath", spell(folder / "work"), "--distpath", spell(emptied(folder / "frozen")))
+    # PyInstaller's cache goes by times, and would miss a file that was edited during the last build.
+    places = ("--workpath", spell(emptied(folder / "work")), "--distpath", spell(emptied(folder / "frozen")))
     run(
         python,
         "-m",

@@ -13,7 +13,7 @@ from toolbox import BUILD, output, require
 
 SCREENSHOTS = BUILD / "screenshots"
 _FIRST_DISPLAY = 74
-_PATIENCE = 120  # seconds
+_PATIENCE = 60  # seconds
 _BUSY_PICTURE = 30_000  # bytes of PNG; an empty window takes a few thousand
 
 
@@ -21,7 +21,7 @@ _BUSY_PICTURE = 30_000  # bytes of PNG; an empty window takes a few thousand
 def virtual_screen() -> Iterator[None]:
     """Programs started within open their windows on it."""
     install_debian_packages(["xvfb"])
-    number = next(number for number in count(_FIRST_DISPLAY) if not Path(f"/tmp/.X{number}-lock").exists())
+    number = next(free for free in count(_FIRST_DISPLAY) if not Path(f"/tmp/.X11-unix/X{free}").exists())
     command = ["Xvfb", f":{number}", "-screen", "0", "1600x900x24", "-noreset", "-displayfd", "1"]
     outside = dict(os.environ)
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
@@ -66,8 +66,9 @@ def press(window: str, *keys: str) -> None:
 @contextmanager
 def running(command: Sequence[str | Path], variables: Mapping[str, str]) -> Iterator[None]:
     """The program must have ended well soon after the block does."""
-    quiet = subprocess.DEVNULL
-    program = subprocess.Popen(command, env={**os.environ, **variables}, cwd="/", stdin=quiet, stdout=quiet)
+    quiet = subprocess.DEVNULL  # under Wine 8, Python cannot start if a standard stream is a plain file
+    environment = {**os.environ, **variables}
+    program = subprocess.Popen(command, env=environment, cwd="/", stdin=quiet, stdout=quiet, stderr=quiet)
     try:
         yield
         require(program.wait(_PATIENCE) == 0, f"{command} ended with status {program.returncode}.")

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 
 import linux
@@ -109,25 +110,29 @@ def _registry(wine: Wine) -> str:
     return wine.run("reg", "query", "HKCU", "/s")
 
 
+def _wait_for(condition: Callable[[], bool], what: str) -> None:
+    deadline = time.monotonic() + 120
+    while not condition():
+        require(time.monotonic() < deadline, f"gave up waiting for {what}.")
+        time.sleep(1)
+
+
 def _uninstall(wine: Wine, folder: Path) -> None:
     wine.run(folder / "Uninstall Likeline.exe", "/S")
-    deadline = time.monotonic() + 60  # it hands over to a copy of itself, and returns at once
-    while "CurrentVersion\\Uninstall\\Likeline" in (registry := _registry(wine)):
-        require(time.monotonic() < deadline, "the uninstaller did not finish.")
-        time.sleep(1)
-    require("likeline" not in registry.lower(), "the uninstaller left entries in the registry.")
+    # It hands over to a copy of itself, and returns at once.
+    _wait_for(lambda: "likeline" not in _registry(wine).lower(), "the uninstaller to clear the registry")
     require(not list(wine.prefix.glob("drive_c/users/**/Likeline.lnk")), "the Start menu entry is left.")
 
 
 def _try_by_hand(wine: Wine, table: Path) -> None:
     say("Installing by hand, to the usual folder")
-    long_path = ";".join(f"C:\\tools\\{number}" for number in range(150))  # past what NSIS can hold
-    wine.run("reg", "add", "HKCU\\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", long_path, "/f")
     with running(["wine", windows.INSTALLER], wine.variables):
         press(window := photograph("Likeline Setup", "windows-setup", least_bytes=8000), "Return")
-        while "CurrentVersion\\Uninstall\\Likeline" not in _registry(wine):
-            time.sleep(1)
-        time.sleep(8)
+        _wait_for(
+            lambda: "Likeline" in wine.run("reg", "query", "HKCU\\Environment"),
+            "the installer to extend the PATH",
+        )
+        time.sleep(3)
         photograph("Likeline Setup", "windows-setup-done", least_bytes=8000)
         press(window, "alt+r", "Return")  # without Run Likeline
     folder = next(wine.prefix.glob("drive_c/users/*/AppData/Local/Programs/Likeline"))
@@ -136,13 +141,14 @@ def _try_by_hand(wine: Wine, table: Path) -> None:
     open_and_quit(["wine", "start", "/wait", "/unix", shortcut], wine.variables, _WINDOW, "windows-installed")
     _uninstall(wine, folder)
     require(not folder.exists(), f"the uninstaller left {folder}.")
-    require(f" {long_path}\n" in _registry(wine), "the user's PATH is not as it was.")
 
 
 def _try_silently(wine: Wine, scratch: Path) -> None:
     say("Installing silently, twice, to a folder with spaces and other scripts")
     folder = emptied(wine.prefix / "drive_c" / AWKWARD)
     (own := folder / "marks.csv").write_text(_TABLE)
+    long_path = ";".join(f"C:\\tools\\{number}" for number in range(150))  # past what NSIS can hold
+    wine.run("reg", "add", "HKCU\\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", long_path, "/f")
     for _ in range(2):
         wine.run(windows.INSTALLER, "/S", *f"/D=C:\\{AWKWARD}".split())  # NSIS takes /D without quotes
     _expect_line(wine.run(folder / "likeline.com", "fit", windows_path(own), "--json"))
@@ -153,6 +159,7 @@ def _try_silently(wine: Wine, scratch: Path) -> None:
     open_and_quit(["wine", folder / "Likeline.exe", document], wine.variables, _SAVED, "windows-document")
     _uninstall(wine, folder)
     require(_files(folder) == {own}, f"the uninstaller should leave only {own.name}, not {_files(folder)}.")
+    require(f" {long_path}\n" in _registry(wine), "the user's PATH is not as it was.")
 
 
 def try_windows(scratch: Path) -> None:

@@ -65,9 +65,9 @@ class Wine:
 
     @property
     def variables(self) -> dict[str, str]:
-        return {
+        searched = {"WINEPATH": ";".join(map(windows_path, self.search_path))} if self.search_path else {}
+        return searched | {
             "WINEPREFIX": str(self.prefix),
-            "WINEPATH": ";".join(map(windows_path, self.search_path)),
             "WINEDEBUG": "-all",
             # Without winemenubuilder, nothing reaches the menus of the Linux desktop.
             "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",

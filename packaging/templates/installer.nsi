@@ -24,6 +24,7 @@ VIAddVersionKey "LegalCopyright" "${COPYRIGHT}"
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
 !define MUI_WELCOMEFINISHPAGE_BITMAP "${BANNER}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP_STRETCH AspectFitHeight
 !define MUI_FINISHPAGE_RUN "$INSTDIR\Likeline.exe"
 !insertmacro MUI_PAGE_DIRECTORY
 !insertmacro MUI_PAGE_INSTFILES
@@ -63,6 +64,7 @@ Section
   CreateShortcut /NoWorkingDir "$SMPROGRAMS\Likeline.lnk" "$INSTDIR\Likeline.exe"
 
   WriteRegStr HKCU "${CLASSES}\.likeline" "" "${DOCUMENT}"
+  WriteRegStr HKCU "${CLASSES}\.likeline-lesson" "" "${DOCUMENT}"
   WriteRegStr HKCU "${CLASSES}\${DOCUMENT}" "" "Likeline document"
   WriteRegStr HKCU "${CLASSES}\${DOCUMENT}\DefaultIcon" "" '"$INSTDIR\Likeline.exe",0'
   WriteRegStr HKCU "${CLASSES}\${DOCUMENT}\shell\open\command" "" '"$INSTDIR\Likeline.exe" "%1"'
@@ -94,6 +96,7 @@ Section "Uninstall"
   RMDir "$INSTDIR"
   Delete "$SMPROGRAMS\Likeline.lnk"
   DeleteRegKey HKCU "${CLASSES}\.likeline"
+  DeleteRegKey HKCU "${CLASSES}\.likeline-lesson"
   DeleteRegKey HKCU "${CLASSES}\${DOCUMENT}"
   DeleteRegKey HKCU "${LISTING}"
   !insertmacro TellExplorer

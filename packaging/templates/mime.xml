@@ -4,5 +4,6 @@
     <comment>Likeline document</comment>
     <icon name="likeline"/>
     <glob pattern="*.likeline"/>
+    <glob pattern="*.likeline-lesson"/>
   </mime-type>
 </mime-info>
