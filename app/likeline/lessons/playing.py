@@ -8,7 +8,7 @@ from likeline.document.analysis import Analysis, analyse
 from likeline.document.document import Document
 from likeline.lessons.changes import changed
 from likeline.lessons.goals import GOALS
-from likeline.lessons.lesson import Change, Choice, Lesson, Step
+from likeline.lessons.lesson import Change, Lesson, Step
 from likeline.lessons.values import Value, filled
 from likeline.stats.sample import Indices
 
@@ -28,18 +28,12 @@ def action_of(step: Step) -> Change | None:
     return step.action or (shortcut(step.goal) if shortcut and step.goal else None)
 
 
-def _remark(choice: Choice | None, reached: bool, *, judged: bool) -> str:
-    """What comes before an answer. Where no choice is right, the question only asked for a guess."""
-    if choice is None:
-        return "✓" * reached
-    verdict = "✓ Right." if choice.right else "✗ Not quite." * judged
-    return f"{verdict} {choice.feedback}".strip()
-
-
 def answer_text(step: Step, chosen: int | None, reached: bool) -> str:
-    choice = None if chosen is None else step.choices[chosen]
-    said = _remark(choice, reached, judged=any(one.right for one in step.choices))
-    return f"{said} {step.answer or step.text}".strip()
+    remarks = ["✓"] * reached
+    if chosen is not None:
+        choice = step.choices[chosen]
+        remarks = ["✓ Right." if choice.right else "✗ Not quite." * step.judged, choice.feedback]
+    return " ".join(filter(None, [*remarks, step.answer or step.text]))
 
 
 class Playing:

@@ -25,7 +25,7 @@ def views(run: Run) -> dict[str, str]:
         found["intervals"] = "95% intervals"
         if source.noise.quadratic:
             found["variance"] = "Noise variance: SSE/n"
-            if source.model.prior is None:
+            if source.model.prior is None and source.n > len(run.summary.names):
                 found["corrected"] = f"Noise variance: SSE/(n − {len(run.summary.names)})"
         elif source.model.estimates_scale:
             found["variance"] = "Noise scale, squared"

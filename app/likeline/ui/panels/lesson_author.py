@@ -32,7 +32,7 @@ class Author(QDialog):
         self._editor, self._play = editor, play
         self.lesson = self._kept = Lesson()  # and as it was last opened or saved
         self._path: Path | None = None
-        self._earlier: list[tuple[Step, ...]] = []
+        self._deleted: list[tuple[int, Step]] = []
         self._trying = False
         self._draft = Draft(state_folder() / "lessons")
         self._draft_soon = QTimer(self, singleShot=True, interval=_DRAFT_MS)
@@ -52,8 +52,8 @@ class Author(QDialog):
         self.steps.currentRowChanged.connect(lambda place: self._put(self.lesson, place))
         self.add = button("&Capture the scene as a step", self._add, "What the main window shows now.")
         self.up, self.down = button("Up", partial(self._shift, -1)), button("Down", partial(self._shift, 1))
-        self.delete = button("Delete", lambda: self._splice(self._place, 1, []))
-        self.undo = button("Undo", self._undo, "Go back to before the last capture, move or deletion.")
+        self.delete = button("Delete", self._delete)
+        self.restore = button("Restore", self._restore, "Bring back the step that was deleted last.")
         self.carry_on = check_box("Carry on from the step before, as the student left it", self._carry_on)
         self.has_action = check_box("", self._set_action)
         recapture = button("Capture the step’s scene again", partial(self._carry_on, False))
@@ -64,14 +64,14 @@ class Author(QDialog):
         self.save = button("&Save…", self._save)
         others = (button("New", lambda: self.take(Lesson(), None)), button("Open…", self._open))
         left = column(
-            self.title, self.add, self.steps, row(self.up, self.down, self.delete, self.undo, spacing=2)
+            self.title, self.add, self.steps, row(self.up, self.down, self.delete, self.restore, spacing=2)
         )
         bottom = row(*others, None, self.try_it, self.save, button("Close", self.hide))
         self.setLayout(column(shared(row(left, self.form, spacing=10), 0, 1), self.status, bottom, margin=10))
         for made in self.findChildren(QPushButton):
             made.setAutoDefault(False)
         em = self._editor.style.em
-        for made in (self.up, self.down, self.delete, self.undo):
+        for made in (self.up, self.down, self.delete, self.restore):
             made.setFixedWidth(round(4.4 * em))
         self.steps.setMaximumWidth(round(18.2 * em))
         self.resize(round(62 * em), round(31 * em))
@@ -110,26 +110,35 @@ class Author(QDialog):
     def _edited(self, step: Step) -> None:
         self._set(self._with_steps(self._place, 1, [step]))
 
-    def _splice(self, first: int, count: int, steps: Sequence[Step], select: int = 0) -> None:
-        """A change that Undo can take back. Nothing is let in that could not be saved and opened again."""
+    def _splice(self, first: int, count: int, steps: Sequence[Step], select: int = 0) -> bool:
+        """Nothing is let in that could not be saved and opened again."""
         lesson = self._with_steps(first, count, steps)
         try:
             lesson_file.encode(lesson)
             lesson_file.check(lesson)
         except LessonError as error:
             self._refuse(error)
-            return
-        self._earlier.append(self.lesson.steps)
+            return False
         self._put(lesson, first + select)
+        return True
 
-    def _undo(self) -> None:
-        self._put(replace(self.lesson, steps=self._earlier.pop()), max(self._place, 0))
+    def _delete(self) -> None:
+        place, step = self._place, self.lesson.steps[self._place]
+        if self._splice(place, 1, []):
+            self._deleted.append((place, step))
+            self._show_state()
+
+    def _restore(self) -> None:
+        place, step = self._deleted[-1]
+        if self._splice(min(place, len(self.lesson.steps)), 0, [step]):
+            self._deleted.pop()
+            self._show_state()
 
     def _refuse(self, error: LessonError) -> None:
         self._show_state()
         self.status.setText(str(error))
 
-    def _with_scene(self, use: Callable[[Change], None]) -> None:
+    def _with_scene(self, use: Callable[[Change], object]) -> None:
         try:
             use(capture(self._editor.document))
         except LessonError as error:
@@ -164,7 +173,7 @@ class Author(QDialog):
             (self.add, len(steps) < MOST_STEPS),
             (self.up, place > 0),
             (self.down, 0 <= place < len(steps) - 1),
-            (self.undo, bool(self._earlier)),
+            (self.restore, bool(self._deleted) and len(steps) < MOST_STEPS),
         ):
             part.setEnabled(usable)
         step = steps[place] if steps else Step()
@@ -202,7 +211,7 @@ class Author(QDialog):
             answer = ask(self, "The lesson that you are writing is not saved.", answers)
             if answer is None or (answer == "Save" and not self._save()):
                 return
-        self._kept, self._path, self._earlier = lesson, path, []
+        self._kept, self._path, self._deleted = lesson, path, []
         self._put(lesson, 0)
 
     def _open(self) -> None:

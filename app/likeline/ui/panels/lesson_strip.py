@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QFontMetrics, QPalette, QResizeEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QFontMetrics,
+    QKeySequence,
+    QPalette,
+    QResizeEvent,
+    QShortcut,
+)
 from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 
 from likeline.document.analysis import Analysis
@@ -77,6 +85,8 @@ class Strip(Panel):
             part.setParent(self)
         for text in (self.title, self.text):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for place, made in enumerate(self.choices):
+            QShortcut(QKeySequence(str(place + 1)), made).activated.connect(made.click)
         self._arranged_for: object = None
         editor.watch(self)
 
@@ -119,14 +129,15 @@ class Strip(Panel):
         self._fit_text()
 
     def _show_choices(self, playing: Playing, analysis: Analysis) -> None:
-        visit, style = playing.visit, self.look
+        visit, style, judged = playing.visit, self.look, playing.step.judged
         for place, (made, choice) in enumerate(zip(self.choices, playing.step.choices, strict=False)):
             marked = visit.answered and (choice.right or place == visit.chosen)
-            mark = ("✓" if choice.right else "✗") if marked else "①②③④"[place]
+            mark = ("✓" if choice.right else "✗" if judged else "●") if marked else "①②③④"[place]
             made.setText(f"{mark} {playing.fill(choice.text, analysis)}".replace("&", "&&"))
-            made.setShortcut(str(place + 1))
             made.setEnabled(marked or not visit.answered)
-            colour = style.tint(style.truth if choice.right else style.warning, 0.3 if marked else 0.0)
+            colour = style.tint(
+                style.warning if judged and not choice.right else style.truth, 0.3 if marked else 0.0
+            )
             paint(made, colour, QPalette.ColorRole.Button)
 
     def announce(self) -> None:

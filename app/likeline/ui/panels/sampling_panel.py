@@ -107,6 +107,9 @@ class SamplingPanel(Panel):
         self.editor.said.emit(why)
 
     def _set_value(self, value: float | None) -> None:
+        if abs(value or 0.0) > 1e100:
+            self._refuse("A true value must lie within ±10¹⁰⁰.")
+            return
         index = sweeps.parameter_index(self.editor.analysis)
         self.editor.apply(
             "Change the true curve", sampling.with_true_parameter(self.editor.document, index, value)

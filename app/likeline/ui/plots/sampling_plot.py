@@ -96,7 +96,7 @@ class SamplingPlot(Plot):
             self._theory = None
         keys = [Key("Samples", style.likelihood, fill=0.55)]
         keys += [Key("Theory", style.ink)] * (self._theory is not None)
-        keys += [Key(f"Average {number(self._mean, 3)}", style.warning, "dashed")] * math.isfinite(self._mean)
+        keys += [Key(f"Average {number(self._mean, 3)}", style.ink, "dashed")] * math.isfinite(self._mean)
         if self._shown == "intervals":
             keys = [Key("Holds the truth", style.likelihood), Key("Misses it", style.warning, "dashed")]
         elif self._shown == "race":
@@ -162,7 +162,7 @@ class SamplingPlot(Plot):
         text = f"{name} {number(self._target, trim=True)}"
         ink.label(x, ink.y.end - 0.6 * style.em, text, style.truth, [(0.0, 0.0), (1.0, 0.0)], bold=True)
         if math.isfinite(self._mean):
-            ink.vertical(ink.x.pixel(self._mean), style.warning, 2.4, dash="dashed")
+            ink.vertical(ink.x.pixel(self._mean), style.ink, 2.4, dash="dashed")
 
     def _draw_pile(self, ink: Ink, pile: _Pile, place: int) -> None:
         assert self.analysis is not None
