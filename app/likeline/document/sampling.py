@@ -19,9 +19,7 @@ from likeline.stats.sampling_summary import SamplingSummary, summarise
 
 MOST_SAMPLES = 100_000
 MOST_POINTS = 1_000_000
-_MOST_COUNTED = 1e15
-_GROWTH = 1.35
-_STRETCH_SECONDS = 0.08
+_MOST_COUNTED = 1e15  # beyond this, drawing clips the mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +108,9 @@ def begin(fit: Fit, settings: Sampling) -> Run | Reason:
 def _run(source: Source, results: Results) -> Run:
     latest = source.sample(len(results) - 1) if len(results) else None
     return Run(source, results, summarise(source, results), latest)
+
+
+_GROWTH, _STRETCH_SECONDS = 1.35, 0.08
 
 
 def advance(run: Run, count: int, checkpoint: Checkpoint = carry_on) -> Run:
