@@ -132,6 +132,34 @@ EXPORTS = {
     "numbered columns": ("x,y\n(1),(2)\n" + CSV, ("x", "y")),
     "words in the second row": ("x,y\n" + CSV.replace("\n", "\nlost,broken\n", 1), ("x", "y")),
     "an absence after a gap": ("x,y\n" + CSV.replace("\n2.5", "\n\nabsent,absent\n2.5"), ("x", "y")),
+    "HOBOconnect": ("#,Depth,Temp,Host Connected\n" + rows("{i},{x},{y},"), ("Depth", "Temp")),
+    "Gamry": ("CURVE\tTABLE\nT\tVf\ns\tV vs. Ref.\n" + TSV, ("T", "Vf")),
+    "Destatis": (
+        "Tabelle 1\n;Index;Plus\n;2020=100;in (%)\n" + rows("a;{x};{y}", comma=True),
+        ("Index", "Plus"),
+    ),
+    "Eurostat": ("geo\t2019 \t2020 \n" + rows("AT\t{x} e\t{y} bp") + "CH\t: \t: c\n", ("2019", "2020")),
+    "a station's number first": ("# STN,x,y\n" + rows("260,{x},{y}"), ("x", "y")),
+    "a tibble": ("# A tibble: 5 x 2\n      x     y\n  <dbl> <dbl>\n" + rows("{i}   {x} {y}"), ("x", "y")),
+    "a printed subset": ("      x     y\n" + rows("{i}7  {x} {y:>5}"), ("x", "y")),
+    "errors under the names": ("x,y\n± 0.1 cm,± 0.01 s\n" + CSV, ("x", "y")),
+    "errors and footnotes in the cells": ("x,y\n" + rows("{x}[{i}],{y} ± 0.25"), ("x", "y")),
+    "amounts as names": ("Conc,0.1,0.2\n" + rows("s{i},{x},{y}"), ("0.1", "0.2")),
+    "amounts with a unit as names": ("Salt,10 mM,20 mM\n" + rows("s{i},{x},{y}"), ("10 mM", "20 mM")),
+    "dates as names": ("Shop,2020 Q1,2020 Q2\n" + rows("s{i},{x},{y}"), ("2020 Q1", "2020 Q2")),
+    "a blank corner": (",260,280\n" + rows("s{i},{x},{y}"), ("260", "280")),
+    "labels with single spaces": (
+        "city x y\n" + rows("Rome {x} {y}").replace("Rome 2.5", "San Luis Obispo 2.5"),
+        ("x", "y"),
+    ),
+    "wells as labels": (
+        "well,x,y\n" + "".join(map("{},{},{}\n".format, ["1A", "1B", "1C", "2A", "2C"], X, Y)),
+        ("x", "y"),
+    ),
+    "semicolons at the ends": ("x,y;;\n" + rows("{x},{y};;"), ("x", "y")),
+    "full-width commas": ("x，y\n" + rows("{x}，{y}"), ("x", "y")),
+    "a percentage as a name": ("%T,y\n" + CSV, ("%T", "y")),
+    "more cells than names": ("x,y\n" + rows("{x},{y},0,0"), ("x", "y")),
     "points in brackets": (rows("({x}, {y})"), NAMELESS),
 }
 
@@ -161,3 +189,41 @@ def test_a_long_preamble_is_skipped():
     table = read_text(preamble + "x,y,z\n" + "".join(f"{i},{2 * i},1\n" for i in range(3000)))
     assert [column.name for column in table.columns] == ["x", "y", "z"]
     assert (table.lines[0], len(table.lines), len(table.skipped)) == (3002, 3000, 3000)
+
+
+def test_a_message_among_unnamed_rows_is_no_header():
+    table = read_text(CSV + "ERROR,timeout\n" + 4 * CSV)
+    assert table.columns[0].values[np.isfinite(table.columns[0].values)].tolist() == 5 * X
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x y\n" + SPACED + "\nDivide by 100 for degrees.\nTimes 1.8 gives the others.\n",
+        "x,y\n" + CSV + "\nSample 1\nMode Abs\nChanged: today, Old:1, New:0\n<Wavelength>,225.0\n",
+    ],
+)
+def test_numbers_in_closing_sentences_make_no_rows(text):
+    table = read_text(text)
+    assert (table.columns[1].values.tolist(), table.set_aside, table.notes) == (Y, {}, ())
+    assert {line.reason for line in table.skipped} == {"a footer"}
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Body Weight Brain Weight\n" + SPACED, "4 names, but the rows have 2 cells"),
+        ("Conc,0.1,0.2\n" + rows("s{i},{x},{y}"), "Line 1 was read as names"),
+        ("Salt,0.1,0.2\n" + rows("s{i},{x},{y}"), "Line 1 was read as data"),
+        ("x,y\n" + CSV + "\nYearly figures\nx,y\n" + CSV, "under a title, on line 9"),
+    ],
+)
+def test_a_layout_in_doubt_gets_one_note(text, note):
+    (given,) = read_text(text).notes
+    assert note in given
+
+
+def test_names_that_stand_over_the_last_columns():
+    table = read_text(" " * 20 + "a   b   c   d\n" + rows("2020/01/13 0{i}:00:00 {x} {y} 1 2"))
+    assert [column.name for column in table.columns[2:]] == list("abcd")
+    assert table.columns[2].values.tolist() == X

@@ -80,6 +80,15 @@ def test_a_column_with_one_value_is_still_read():
     assert (column.kind, column.values[DEEP], len(column.texts)) == ("number", 5, ROWS - 1)
 
 
+def test_yes_and_no_need_every_cell():
+    assert read_text(with_line("{i},TRUE", "7,FALSE")).columns[1].values.sum() == ROWS - 1
+    assert read_text(with_line("{i},TRUE", "7,maybe")).columns[1].kind == "text"
+
+
+def test_padding_is_stripped_from_one_late_cell():
+    assert read_text(with_line("{i},a", "7,b \t")).columns[1].texts[DEEP] == "b"
+
+
 def test_labels_are_kept_whole_and_a_subtotal_is_found():
     table = read_text(with_line("site {i},{i},1", "Subtotal (every site in the north),7,7", "site,x,y"))
     texts = table.columns[0].texts

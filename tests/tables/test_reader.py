@@ -1,3 +1,4 @@
+import gzip
 import random
 import subprocess
 import sys
@@ -124,6 +125,11 @@ def test_labelled_totals(label):
         ("a,1,2\nb,2,4\nc,4,5\n,7,11\n", [5]),
         ("a,1,2\nb,2,4\nNorth total,3,6\nc,4,5\nd,5,1\nSouth total,9,6\n", [4, 7]),
         ("a,1,2\nb,2,4\nMax,2,4\n", [4]),
+        ("a,1,2\nb,2,4\nc,4,7\nLeague average,2.3,4.3\n", [5]),
+        ("a,1,2\nb,2,4\nc,6,9\n,3,5\n", [5]),
+        ("World,7,11\na,1,2\nb,2,4\nc,4,5\n", [2]),
+        ("a,1,2\nb,2,4\nMean,1.5,3\nStandard error,0.5,1\n", [4, 5]),
+        ("W,0,0\nS,2,4\nN,0,0\nE,1,1\nSE,2,4\nW,3,3\nN,0,0\n", []),
         ("Ann,1,2\nBo,2,4\nMax,3,5\n", []),
         ("Alien,1,2\nTotal Recall,2,4\nUp,3,5\n", []),
         ("Mean,1,2\nMean,2,4\nMean,3,5\n", []),
@@ -199,6 +205,8 @@ def test_encodings(encoding, name, tmp_path):
         (b"x,y\n,\n", {}, "no data rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "binary"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), {}, "encrypted"),
+        (gzip.compress(b"x,y\n1,2\n", mtime=0), {}, "compressed"),
+        (b"x,y\n0.5,1,200.25\n1.5,1,300.75\n", {}, "3 cells under 2 names"),
         (b"<html><table><tr><td>1,2</td></tr>", {}, "web page"),
         (b"PK\x03\x04 cut short", {}, "damaged"),
         (b"x,y\n1,5,2,5\n2,5,3,5\n", {}, "Line 2 has 4 cells under 2 names"),

@@ -1,3 +1,4 @@
+import zipfile
 from datetime import date, datetime, time
 
 import openpyxl
@@ -36,6 +37,18 @@ def test_the_first_sheet_with_a_table_is_read_and_named(save):
     assert read_table(path, ReadOptions(sheet="More")).columns[0].name == "a"
     with pytest.raises(TableError, match=r"no sheet named “Nope”.*About, Data"):
         read_table(path, ReadOptions(sheet="Nope"))
+
+
+def test_sheets_about_the_data_are_passed_over(save):
+    unpaired = [["a", "b"], [1, None], [2, None], [None, 3], [None, 4]]
+    assert read_table(save(Metadata=POINTS, Loose=unpaired, Run=POINTS)).read_as.sheet == "Run"
+
+
+def test_a_zipped_table_is_named_as_such(tmp_path):
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.writestr("table.csv", "x,y\n1,2\n")
+    with pytest.raises(TableError, match="zip archive"):
+        read_table(tmp_path / "export.zip")
 
 
 def test_rows_keep_their_numbers_wherever_the_table_stands(save):

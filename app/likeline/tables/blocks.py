@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
 from likeline.tables import limits
-from likeline.tables.cells import Cell, shown, sort_of
+from likeline.tables.cells import Cell, Sort, shown, sort_of
 from likeline.tables.dialect import Dialect, Record
 from likeline.tables.forms import Floats
 from likeline.tables.layout import Layout
-from likeline.tables.readings import Cells, Readings, pack, read_cells
+from likeline.tables.readings import SHAPE_BYTES, Cells, Readings, pack, read_cells
 from likeline.tables.table import SkippedLine
 
 Lines = NDArray[np.int64]
 
+HEADER_AGAIN = "the header again"
 _BLOCK_CELLS = 40_000
 _GLANCE = np.arange(200) * 0.6180339887 % 1  # spread out, and in step with no period
 SPLIT_NUMBER = re.compile(r"(?:^|,)[-+$€£ ]*\d+,\d")
@@ -35,12 +37,16 @@ class Piece:
     def of_cells(cls, cells: Cells, numbers: Floats | None = None) -> "Piece":
         # Labels have countless shapes. They are read later, if the rest of their column holds values.
         if len(cells) > len(_GLANCE):
-            sorts = [
-                sort_of(cell.decode()) for cell in cells[(_GLANCE * len(cells)).astype(np.intp)].tolist()
-            ]
+            glanced = cells[(_GLANCE * len(cells)).astype(np.intp)].tolist()
+            sorts = [_sort_of_shape(cell.translate(SHAPE_BYTES)) for cell in glanced]
             if sorts.count("text") > max(len(sorts) // 2, 15 * sorts.count("value")):
                 return cls(numbers, cells)
         return cls(numbers, cells, read_cells(cells))
+
+
+@lru_cache(maxsize=1024)
+def _sort_of_shape(shape: bytes) -> Sort:
+    return sort_of(shape.decode())
 
 
 @dataclass
@@ -80,7 +86,7 @@ def as_skipped(record: Record, layout: Layout) -> SkippedLine | None:
     if record.is_comment:
         return SkippedLine(record.line, "a comment", record.text)
     if layout.header and record.cells == layout.header.cells and "text" in map(sort_of, record.cells):
-        return SkippedLine(record.line, "the header again", record.text)
+        return SkippedLine(record.line, HEADER_AGAIN, record.text)
     return None
 
 

@@ -57,7 +57,7 @@ class BulkReader:
 
     def read(self, chunk: Chunk) -> Block | None:
         dialect = self.dialect
-        if dialect.wide_gaps or dialect.wrapped or not dialect.separator.isascii():
+        if not (dialect.is_simple and dialect.separator.isascii()):
             return None
         data, lines = bytes(chunk.data), np.arange(chunk.first_line, chunk.first_line + chunk.line_count)
         skipped: list[SkippedLine] = []
@@ -152,7 +152,17 @@ class BulkReader:
 
 def _piece(column: Cells, gap: bytes) -> Piece:
     if column.dtype.kind == "S":
-        return Piece.of_cells(np.strings.strip(column).astype(f"S{np.strings.str_len(column).max() or 1}"))
+        return Piece.of_cells(_trimmed(column))
     if gap and (gaps := np.isnan(column)).any():
         return Piece(column, np.where(gaps, gap, b""), Readings(missing=int(gaps.sum())))
     return Piece(column.astype(np.float64, copy=False))
+
+
+def _trimmed(column: Cells) -> Cells:
+    """With no white space around the cells, and no more room than the longest needs."""
+    lengths = np.strings.str_len(column)
+    cells: Cells = column.astype(f"S{lengths.max() or 1}")
+    codes = cells.view(np.uint8)
+    starts = np.arange(0, len(codes), cells.itemsize)
+    edges = np.minimum(codes[starts], codes[starts + np.maximum(lengths - 1, 0)])
+    return np.strings.strip(cells) if ((edges <= ord(" ")) & (lengths > 0)).any() else cells

@@ -1,5 +1,6 @@
 """Whole columns from their pieces, read by the conventions that the file shows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from likeline.tables.blocks import Block, Piece
 from likeline.tables.cells import format_date, shown
+from likeline.tables.clocks import Clocks, with_colons
 from likeline.tables.forms import DateForm, Floats, NumberForm
 from likeline.tables.readings import Cells, Reading, Rows, pack, read_cells
 from likeline.tables.table import Kind, Question
@@ -20,6 +22,11 @@ ORDERS = ("day-first", "month-first")
 # Spreadsheets that part thousands with points write semicolons or tabs, so between these 1.200 is a decimal.
 POINT_SEPARATORS = (",", " ")
 
+_ORDER_IN_NAME = {
+    "day-first": re.compile(r"(?<![a-z])(?:dd?[-/.]?mm?[-/.]?yy|tt[-/.]mm|jj[-/.]mm)", re.I),
+    "month-first": re.compile(r"(?<![a-z])mm?[-/.]?dd?[-/.]?yy", re.I),
+}
+
 
 @dataclass
 class Column:
@@ -29,9 +36,10 @@ class Column:
     values: Floats
     texts: Texts
     question: Question | None = None
-    is_clock: bool = False  # times of day with no date
+    is_clock: bool = False  # times of day with no date, as opposed to durations
     note: str | None = None  # continues "Column “name” ..."
     is_auxiliary: bool = False
+    is_yes_no: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,9 +55,12 @@ class Conventions:
 class Gathered:
     """The pieces of one column."""
 
-    def __init__(self, blocks: Sequence[Block], index: int) -> None:
+    def __init__(self, blocks: Sequence[Block], index: int, name: str, *, follows_date: bool) -> None:
         self._blocks = blocks
+        self._name = name
         self._pieces = [block.pieces[index] if index < len(block.pieces) else Piece() for block in blocks]
+        if follows_date:
+            self._pieces = [with_colons(piece, name) for piece in self._pieces]
         self.kind = self._kind()
         if self.kind != "text":
             for piece in self._pieces:
@@ -62,6 +73,8 @@ class Gathered:
             return Counter()
         choices = {"number": MARKS, "date": ORDERS, "text": ()}[self.kind]
         votes = sum((piece.readings.votes for piece in self._pieces if piece.readings), Counter[str]())
+        if self.kind == "date" and not any(votes[order] for order in ORDERS):
+            votes.update(order for order, sign in _ORDER_IN_NAME.items() if sign.search(self._name))
         return Counter({choice: votes[choice] for choice in choices if votes[choice]})
 
     def column(self, lines: NDArray[np.int64], conventions: Conventions, missing: Sequence[float]) -> Column:
@@ -73,7 +86,7 @@ class Gathered:
             part[:] = piece.numbers if piece.numbers is not None and self.kind == "number" else np.nan
             for reading in filter(self._belongs, piece.readings.found if piece.readings else ()):
                 choice = self._choice(reading, conventions)
-                part[reading.rows] = _values(reading, choice)
+                part[reading.rows] = self._clocks.days(reading) if self._clocks else _values(reading, choice)
                 if reading.other is not None and choice is None and piece.cells is not None:
                     row = reading.rows[0]
                     doubts.append((int(lines[start + row]), piece.cells[row].decode(), reading))
@@ -83,9 +96,14 @@ class Gathered:
             parts.append((rows + start, cells))
             start += len(part)
         question = _question(*min(doubts, key=lambda doubt: doubt[0])) if doubts else None
-        forms = [reading.form for reading in self._readings() if self._belongs(reading)]
-        is_clock = self.kind == "date" and self._usual == "clock"
-        return Column(self.kind, values, Texts(parts), question, is_clock, self._note(forms))
+        is_time_of_day = bool(self._clocks and not self._clocks.are_durations)
+        return Column(self.kind, values, Texts(parts), question, is_time_of_day, self._note())
+
+    @cached_property
+    def _clocks(self) -> Clocks | None:
+        if self.kind != "date" or self._usual != "clock":
+            return None
+        return Clocks.of(list(filter(self._belongs, self._readings())), self._name)
 
     @cached_property
     def _starts_with_year(self) -> bool:
@@ -130,6 +148,9 @@ class Gathered:
         values = self._counts.total()
         unread = [_stray_cells(piece) for piece in self._pieces if piece.cells is not None]
         words = sum(map(len, unread)) - sum(p.readings.missing for p in self._pieces if p.readings)
+        in_letters = re.fullmatch("number [A-H]", self._usual)
+        if in_letters and 2 * self._counts[self._usual] <= values + words:
+            return "text"  # 1A, 1B and 1C are labels, not amps and coulombs
         if words > values and (words > 9 * values or _has_more_kinds(unread, values)):
             return "text"
         return "number" if self._usual.startswith("number") else "date"
@@ -142,7 +163,9 @@ class Gathered:
         """3 mV does not belong among volts, nor a date among numbers."""
         if self.kind == "text":
             return False
-        return _holding(reading) == self._usual or (self.kind == "number" and _holding(reading) == "number ")
+        form = reading.form
+        is_bare = isinstance(form, NumberForm) and not (form.unit or form.has_remark)
+        return _holding(reading) == self._usual or (self.kind == "number" and is_bare)
 
     def _choice(self, reading: Reading, conventions: Conventions) -> str | None:
         form = reading.form
@@ -158,23 +181,25 @@ class Gathered:
             return "."
         return conventions.decimal
 
-    def _note(self, forms: Sequence[NumberForm | DateForm]) -> str | None:
+    def _note(self) -> str | None:
+        readings = list(filter(self._belongs, self._readings()))
+        numbers = [(r.form, len(r.rows)) for r in readings if isinstance(r.form, NumberForm)]
+        if len(self.votes) > 1 and numbers:
+            return "mixes decimal points and decimal commas."
         if len(self.votes) > 1:
-            both = (
-                "decimal points and decimal commas" if self.kind == "number" else "day-first and month-first"
-            )
-            return f"mixes {both}{' dates' * (self.kind == 'date')}."
-        percents = sum(
-            len(r.rows) for r in self._readings() if isinstance(r.form, NumberForm) and r.form.is_percent
-        )
-        if self.kind == "number" and 0 < percents < self._counts.total():
+            return "mixes day-first and month-first dates."
+        if 0 < sum(count for form, count in numbers if form.is_percent) < self._counts.total():
             return "mixes percentages and bare numbers. 50% was read as 50."
-        if any(isinstance(form, DateForm) and form.part("year") == "00" for form in forms):
+        if numbers and self._usual != "number " and self._counts["number "]:
+            return (
+                f"has some numbers with no unit. They were read as {self._usual.removeprefix('number ')} too."
+            )
+        if any(form.has_remark for form, _ in numbers):
+            return "has footnote marks, flags or ± errors after its numbers. The numbers alone were read."
+        if any(isinstance(r.form, DateForm) and r.form.part("year") == "00" for r in readings):
             place = "first" if self._starts_with_year else "last"
             return f"has two-digit years, read from the {place} part of each date as 1969 to 2068."
-        if self.kind == "date" and self._usual == "clock":
-            return "was read as times of day, in which 1:30 is an hour and a half."
-        return None
+        return self._clocks.note if self._clocks else None
 
 
 def _is_series(days: Floats) -> bool:
@@ -190,8 +215,11 @@ def _holding(reading: Reading) -> str:
 
 def _stray_cells(piece: Piece) -> Cells:
     assert piece.cells is not None
+    found = piece.readings.found if piece.readings else []
+    if sum(len(reading.rows) for reading in found) == len(piece.cells):
+        return piece.cells[:0]
     stray = piece.cells != b""
-    for reading in piece.readings.found if piece.readings else ():
+    for reading in found:
         stray[reading.rows] = False
     cells: Cells = piece.cells[stray]
     return cells

@@ -20,6 +20,8 @@ from likeline.tables.text_file import QUOTED_LINES, Chunk
 
 BULK_BYTES = 400_000  # below this, importing pandas takes longer than it saves
 _SMALL_BYTES = 16_000
+_POINT = re.compile(r"(?:^|,) *-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))(?:,|$)")
+_SPLIT_THOUSANDS = re.compile(r"(?:^|,)[-+$€£ ]*[1-9]\d{0,2},\d{3}(?!\d)")
 _WORKERS = min(4, os.cpu_count() or 1)
 
 
@@ -65,7 +67,9 @@ def read_delimited(chunks: Sequence[Chunk], options: ReadOptions, progress: Call
 def _refuse_split_numbers(rows: Sequence[Record], named: int) -> None:
     """Unquoted 1,5,2,5 under x,y has no one reading."""
     wider = [row for row in rows if row.width > named and not row.is_comment]
-    if wider and all(SPLIT_NUMBER.search(row.text) for row in wider):
+    # Beside decimal points, a comma inside a number could only part thousands.
+    sign = _SPLIT_THOUSANDS if any(_POINT.search(row.text) for row in wider) else SPLIT_NUMBER
+    if wider and all(sign.search(row.text) for row in wider):
         raise TableError(
             f"Line {wider[0].line} has {wider[0].width} cells under {named} names, so commas may be both "
             "the separator and a decimal or thousands mark. Save the table with semicolons or tabs, "

@@ -13,11 +13,14 @@ from likeline.tables.table import ReadOptions, TableError
 from likeline.tables.text_file import QUOTED_LINES
 from likeline.tables.words import HASH_COMMENT
 
-_SEPARATORS = ("\t", ";", ",", "|")
+_SEPARATORS = ("\t", ";", ",", "|", "，", "；")
 _WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+')
 _PHRASE = re.compile(r"[^ \t]+(?: [^ \t]+)*")
+_LABEL_OR_WORD = re.compile(
+    rf"^[^\W\d]\S*(?: (?!NA\b|[Nn]a[Nn]\b)[^\W\d]\S*)+(?=[ \t]+[-+$.]?\d)|{_WORD.pattern}"
+)
 _TRAILING_COMMENT = re.compile(r"(?<=\d)[ \t]+# [^,;\t]*$")
-_WRAPPED = re.compile(r'"((?:[^"]|"")*)"|\s*[(\[]([^()[\]]*)[)\]],?\s*')
+_WRAPPED = re.compile(r'"((?:[^"]|"")*)"|\s*[(\[]([^()[\]]*)[)\]],?\s*|([^;\t,]+[, ][^;\t]+);+\s*')
 _ONE_NUMBER = re.compile(r' *"?-?\d+(,\d+)?"? *')
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
 
@@ -45,8 +48,13 @@ class Record(NamedTuple):
 class Dialect:
     separator: str  # " " for white space
     markers: tuple[str, ...] = ("#", "//")  # how comments start
-    wide_gaps: bool = False  # single spaces are inside cells
-    wrapped: bool = False  # whole lines stand in quotes or brackets
+    word: re.Pattern[str] = _WORD  # a cell, between white space
+    wrapped: bool = False  # whole lines stand in quotes or brackets, or end in semicolons
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether every separator outside quotes parts two cells."""
+        return self.word is _WORD and not self.wrapped
 
     @cached_property
     def comment(self) -> re.Pattern[str]:
@@ -80,7 +88,7 @@ class Dialect:
         return [cell.strip() for cell in cells]
 
     def words(self, line: str) -> list[re.Match[str]]:
-        return list((_PHRASE if self.wide_gaps else _WORD).finditer(line))
+        return list(self.word.finditer(line))
 
     def _quoted(self, lines: Sequence[str], start: int) -> tuple[list[str] | None, int]:
         following = (lines[index] + " " for index in range(start, min(start + QUOTED_LINES, len(lines))))
@@ -117,17 +125,20 @@ def find_dialect(first_line: str, sample: Sequence[str], options: ReadOptions) -
     separator = separator or _best_separator(lines or sample, sample, spaces)
     if separator == "\t" and options.separator is None and _tabs_only_align(lines, sample):
         separator = " "
-    if separator != " ":
-        return Dialect(separator, spaces.markers)
-    wide = replace(spaces, wide_gaps=True)
+    return _spaced_dialect(spaces, lines) if separator == " " else Dialect(separator, spaces.markers)
+
+
+def _spaced_dialect(spaces: Dialect, lines: Sequence[str]) -> Dialect:
+    """Single spaces may stand inside any cell, or inside a leading label, if that evens out the rows."""
     lines = [line for line in lines if _value_length(spaces.split(line))]
-    steadier = _steadiness(wide, lines) > _steadiness(spaces, lines)
-    return wide if steadier and _score(wide, lines) >= 0.9 * _score(spaces, lines) else spaces
+    rivals = (replace(spaces, word=word) for word in (_PHRASE, _LABEL_OR_WORD))
+    sound = [rival for rival in rivals if _score(rival, lines) >= 0.9 * _score(spaces, lines)]
+    return max([spaces, *sound], key=lambda dialect: _steadiness(dialect, lines))
 
 
 def _unwrapped(line: str) -> str:
     match = _WRAPPED.fullmatch(line)
-    return (match[2] or match[1] or "").replace('""', '"') if match else line
+    return (match[3] or match[2] or match[1] or "").replace('""', '"') if match else line
 
 
 def _is_one_column(first_line: str, lines: Sequence[str], options: ReadOptions) -> bool:

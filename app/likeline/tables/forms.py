@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from likeline.tables.words import COMPOUND_UNIT, MONTHS
+from likeline.tables.words import COMPOUND_UNIT, MONTHS, REMARK
 
 Digits = NDArray[np.uint8]  # the digit characters of cells of one shape, a row for each cell
 Floats = NDArray[np.float64]
@@ -28,15 +28,18 @@ _NUMBER = re.compile(
     r"(?P<whole>0{1,3}(?P<group>[., '])(?:00(?P=group))*000(?:(?P=group)000)*|0*)"
     r"(?:(?P<mark>[.,])(?P<fraction>0*))?(?:[eEdD](?P<exponent>[-+]?0+))?"
     rf"(?P<after>[-)]?) *(?:{_CURRENCY}|[%‰]|(?P<unit>{COMPOUND_UNIT}))?(?P<close>\)?)"
+    rf"(?: ?(?P<remark>{REMARK}))?"
 )
-_NO_CENTS = re.compile(r"(?<=0)(?:[.,]-+|\.)(?= ?€?$)")  # 5,- is five, and 5. shows no decimal mark
+# 5,- is five and 5. shows no decimal mark, but 13.5. is a day in May.
+_NO_CENTS = re.compile(r"(?<=0)(?:[.,]-+|(?<!\.0)(?<!\.00)\.)(?= ?€?$)")
 _UNDECIDED = re.compile(r"0{1,3}[.,]000")
 
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "BST": 1}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONES |= {"WET": 0, "WEST": 1, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 _CLOCK = (
     r"(?P<hour>0{1,3})(?::(?P<minute>00)(?::(?P<second>00)(?:[.,:](?P<part>0{1,12}))?)?|(?= ?[AaPp]))"
-    r"(?: ?(?P<half>[AaPp])\.? ?[Mm]\.?)?"
+    r"(?: {0,2}(?P<half>[AaPp])\.? ?[Mm]\.?| Uhr)?"
     rf"(?: ?(?P<zone>{'|'.join(_ZONES)}))?(?: ?(?P<east>[-+])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?)?"
 )
 _NAME = r"(?P<name>[^\W\d]{3,10})\.?"
@@ -46,7 +49,7 @@ _DATES = [
     re.compile(pattern)
     for pattern in (
         *(
-            rf"(?:[^\W\d]{{2,10}}\.?,? )??{day}(?:(?:T|_|,? +| at | - ){_CLOCK})?"
+            rf"(?:[^\W\d]{{2,10}}\.?,? )??{day}(?:(?:[T_:]|,? +| at | - ){_CLOCK})?"
             for day in (
                 r"(?P<year>0000)(?P<by>[-/.]|\. )(?P<month>00?)(?P=by)(?P<day>00?)\.?",
                 rf"(?P<day>00?)(?P<by>[-/.]|\. )(?P<month>00?)(?P=by)(?P<either>){_YEAR}",
@@ -77,12 +80,13 @@ class NumberForm:
     undecided: bool  # 0,000 or 0.000: the mark may part thousands instead
     unit: str
     is_percent: bool
+    has_remark: bool  # 5*, 5[1] or 5 ± 1
 
     def read(self, digits: Digits, *, as_thousands: bool = False) -> Floats:
         template = self.template.replace(".", "") if as_thousands else self.template
         pattern = np.frombuffer(template.encode(), np.uint8)
         spelt = np.tile(pattern, (len(digits), 1))
-        spelt[:, pattern == ord("0")] = digits
+        spelt[:, pattern == ord("0")] = digits[:, : template.count("0")]
         with np.errstate(over="ignore", under="ignore"):
             values = spelt.view(f"S{len(pattern)}").ravel().astype(np.float64)
         values[np.isinf(values)] = np.nan
@@ -117,7 +121,7 @@ class DateForm:
         hour, minute, second = (self._field(digits, name) for name in ("hour", "minute", "second"))
         valid = (minute < 60) & (second <= 60) & (self.is_clock | (hour <= 24))
         if half := self.part("half"):
-            valid &= hour <= 12
+            valid = valid & (hour <= 12)
             hour = hour % 12 + (12 if half in "Pp" else 0)
         east = self._field(digits, "zone_hour") * 60 + self._field(digits, "zone_minute")
         east = (-east if self.part("east") == "-" else east) + 60 * _ZONES.get(self.part("zone") or "", 0)
@@ -127,10 +131,12 @@ class DateForm:
         return np.where(valid, (days * SECONDS_A_DAY + seconds + fraction) / SECONDS_A_DAY, np.nan)
 
     def spans_years(self, digits: Digits) -> bool:
-        """Whether cells such as 2010-11 and 2011-12 are seasons, not months."""
+        """Whether cells such as 2010-11 and 2011-12 are seasons or runs of years, not months."""
         if self.part("day") or self.part("year") != "0000" or self.part("month") != "00" or len(digits) < 2:
             return False
-        return bool(((self._field(digits, "year") + 1) % 100 == self._field(digits, "month")).all())
+        ends = self._field(digits, "month")
+        spans = (ends - self._field(digits, "year")) % 100
+        return bool((spans == spans[0]).all() and (spans[0] == 1 or (spans[0] < 10 and ends.max() > 12)))
 
     def _days(self, digits: Digits, order: Order) -> Floats:
         year, month, day = (self._field(digits, name) for name in ("year", "month", "day"))
@@ -154,12 +160,16 @@ class DateForm:
         return np.where(valid, first + day - 1, np.nan)
 
     def _field(self, digits: Digits, name: str) -> NDArray[np.int64]:
-        field = np.zeros(len(digits), np.int64)
-        if zeros := self.part(name):
-            start = self.match.string.count("0", 0, self.match.start(name))
-            for place in range(start, start + len(zeros)):
-                field = field * 10 + (digits[:, place] - ord("0"))
-        return field
+        """A single 0, which stands for any row, if the cells have no such part."""
+        zeros = self.part(name)
+        if not zeros:
+            return np.zeros(1, np.int64)
+        start = self.match.string.count("0", 0, self.match.start(name))
+        field: NDArray[np.signedinteger] = np.zeros(len(digits), np.int16 if len(zeros) <= 4 else np.int64)
+        for place in range(start, start + len(zeros)):
+            field *= 10
+            field += digits[:, place] - ord("0")
+        return field.astype(np.int64)
 
 
 @lru_cache(maxsize=4096)
@@ -196,6 +206,7 @@ def _number_form(shape: str) -> NumberForm | None:
         undecided=undecided and not part["exponent"],
         unit=part["unit"],
         is_percent="%" in shape,
+        has_remark=bool(part["remark"]),
     )
 
 

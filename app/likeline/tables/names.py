@@ -8,14 +8,15 @@ from likeline.tables.dialect import Dialect, Record
 from likeline.tables.forms import DateForm
 
 _WORD_WITH_UNIT = re.compile(r'(?:"[^"]*"|\S+)(?: +(?:\([^)]*\)|\[[^\]]*\]|/ \S+))*')
+_MARKER_IN_NAME = re.compile(r"# (?=of )|% |%(?=(?:T|RH?)\b)|#(?=[,;])")  # "# of eggs", "% yield", "%T", "#"
 
 
 def names_of(header: Record, model: Record | None, dialect: Dialect | None) -> tuple[str, ...]:
     """A name, perhaps empty, for each column that the header covers. `model` is an ordinary data row."""
     names = [" ".join(shown(cell).split()) for cell in header.cells[: header.width]]
     marked = header.is_comment and names and dialect and dialect.separator != " "
-    if marked and header.text.startswith(("# of ", "% ")):  # "# of eggs" and "% yield" are names
-        names[0] = f"{header.text[0]} {names[0]}"
+    if marked and (marker := _MARKER_IN_NAME.match(header.text)):
+        names[0] = marker[0] + names[0]
     if model is None or dialect is None:
         return tuple(names)
     if dialect.separator == " " and len(names) != model.width:
@@ -23,8 +24,13 @@ def names_of(header: Record, model: Record | None, dialect: Dialect | None) -> t
     if len(header.cells) == len(names) == model.width - 1:
         if dialect.separator == " " and (clock := _clock_after_date(model)):
             names.insert(clock - 1, f"{names[clock - 1]} (day)")
-        elif _starts_with_row_name(model, dialect):
+        elif _starts_with_row_name(header, model, dialect):
             names.insert(0, "")
+    if dialect.separator == " " and not header.is_comment:
+        indent = len(header.text) - len(header.text.lstrip(" "))
+        unnamed = sum(word.end() < indent for word in dialect.words(model.text))
+        if len(names) + unnamed == model.width:  # the names stand over the last columns
+            names = [""] * unnamed + names
     return tuple(names)
 
 
@@ -60,8 +66,11 @@ def _clock_after_date(model: Record) -> int | None:
     return None
 
 
-def _starts_with_row_name(model: Record, dialect: Dialect) -> bool:
+def _starts_with_row_name(header: Record, model: Record, dialect: Dialect) -> bool:
     """R and pandas write no name for their first column."""
     first = shown(model.cells[0])
-    counted = first.isdigit() and abs(int(first) - model.line) <= 2 and dialect.separator != ","
+    row = model.line - header.line
+    counted = (
+        first.isdecimal() and len(first) < 10 and abs(int(first) - row) <= 2 and dialect.separator != ","
+    )
     return sort_of(first) == "text" or counted or (first.isdigit() and model.text.startswith('"'))

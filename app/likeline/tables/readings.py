@@ -15,7 +15,7 @@ from likeline.tables.words import MISSING
 Cells = NDArray[Any]  # UTF-8 of a fixed width, or `bytes` objects where a long cell would waste memory
 Rows = NDArray[np.intp]
 
-_SHAPE_BYTES = bytes.maketrans(b"123456789", b"0" * 9)
+SHAPE_BYTES = bytes.maketrans(b"123456789", b"0" * 9)
 _FULL_WIDTH_LEAD = b"\xef\xbc"
 
 
@@ -52,7 +52,8 @@ def read_cells(cells: Cells) -> Readings:
         if form is None:
             readings.missing += len(rows) if MISSING.fullmatch(text.strip()) else 0
             continue
-        digits = characters.take(rows, axis=0)[:, np.flatnonzero(np.frombuffer(shape, np.uint8) == ord("0"))]
+        alike = characters if len(rows) == len(cells) else characters.take(rows, axis=0)
+        digits = alike[:, np.flatnonzero(np.frombuffer(shape, np.uint8) == ord("0"))]
         if isinstance(form, NumberForm):
             _add_numbers(readings, form, rows, digits)
         elif not form.spans_years(digits):
@@ -75,6 +76,9 @@ def _add_numbers(readings: Readings, form: NumberForm, rows: Rows, digits: Digit
 
 def _add_dates(readings: Readings, form: DateForm, rows: Rows, digits: Digits) -> None:
     values = form.read(digits)
+    if not form.either_order and not np.isnan(values).any():
+        readings.found.append(Reading(form, rows, values))
+        return
     other = form.read(digits, "month-first") if form.either_order else values
     by_day, by_month = ~np.isnan(values), ~np.isnan(other)
     undecided = by_day & by_month & (values != other)
@@ -108,8 +112,14 @@ def _is_full_width(text: str) -> bool:
 
 
 def _by_shape(characters: Digits) -> Iterator[tuple[bytes, Rows]]:
-    shapes = np.frombuffer(characters.tobytes().translate(_SHAPE_BYTES), f"S{characters.shape[1]}")
+    excess = characters - np.uint8(ord("0"))
+    excess *= excess < 10
+    spelt = characters - excess
+    shapes = spelt.view(f"S{characters.shape[1]}").ravel()
     rows = np.arange(len(shapes))
+    if len(rows) and np.array_equal(spelt[1:], spelt[:-1]):
+        yield shapes[0], rows
+        return
     # Picking off the common shapes is several times faster than sorting them.
     while len(rows):
         same = shapes == shapes[0]

@@ -47,6 +47,7 @@ class TableColumn:
     texts: Mapping[int, str] = field(default_factory=dict)  # by row: non-blank cells that gave no number
     question: Question | None = None  # while it is open, the column must not be fitted
     is_auxiliary: bool = False  # row numbers or a few settings beside the data: a poor default for x or y
+    is_yes_no: bool = False  # words such as TRUE and FALSE, read as 1 and 0
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Table:
         main = [index for index in usable if not self.columns[index].is_auxiliary]
         if len(main) < 2:
             return usable
+        main.sort(key=lambda index: self.columns[index].is_yes_no)
         if self.columns[main[0]].kind == "date":  # an end date is a poor y for a start date
             main[1:] = sorted(main[1:], key=lambda index: self.columns[index].kind == "date")
         return main + [index for index in usable if self.columns[index].is_auxiliary]

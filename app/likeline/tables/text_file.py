@@ -15,6 +15,7 @@ CHUNK_BYTES = 1 << 21
 QUOTED_LINES = 200  # a quoted cell that runs on for longer is a stray quotation mark
 
 _MARKUP = re.compile(rb"\s*<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
+_COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc\xaf")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -160,5 +161,7 @@ def _refuse_other_formats(data: bytes) -> None:
         raise TableError(
             "The file is a web page or XML. Open it in a spreadsheet and save it as xlsx or CSV."
         )
+    if head.startswith(_COMPRESSED):
+        raise TableError("The file is compressed. Unpack it, and open the table inside.")
     if head.startswith(b"%PDF") or 50 * len(_CONTROL.findall(head)) > max(len(head), 50):
         raise TableError("The file is binary, not a text table or a workbook (xlsx, xls or ods).")

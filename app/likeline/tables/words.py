@@ -13,14 +13,19 @@ COMPOUND_UNIT = rf"{UNIT}(?:[/·*]{UNIT}){{0,2}}"
 # What a row of units, or of a logger's column types, holds under the names.
 _UNIT_NAME = (
     r"(?i:(?:milli|centi|kilo)?(?:volt|amp(?:ere)?|second|minute|met(?:er|re)|gram|newton|watt|count|unit)s?"
-    r"|hours|days|years|deg(?:rees)? ?[CFT]?|celsius|kelvin|percent)"
+    r"|hours|days|years|bits|arb\.?(?: ?units?|\.? ?u\.)?|deg(?:rees)? ?[CFT]?|celsius|kelvin|percent)"
 )
 UNITS_CELL = re.compile(
     rf"[(\[<].*[)\]>]|(?:in |1/)?{COMPOUND_UNIT}|{_UNIT_NAME}(?:/{_UNIT_NAME})?|[-%‰$€£1]|% ?RH|USD|EUR|GBP"
+    r"|±.+|in \(?%\)?|\d{4} ?= ?100|V vs\. .+|#"
     r"|UTC|\d+[sdn]|yr|mo|dy|mn|(?i:sequence|none|unitless|[ymdh]{2,4}(?:[-/.: ][ymdhs]{2,4})+)"
 )
 # Formats that put the names above several other rows of words.
 NAMES_COME_FIRST = re.compile(r'Vernier Format|"?TOA5')
+RULE = re.compile(r"(?=.*(?:---|===|___|```|\*\*\*))[-=_+|:*`,; \t]+|```\w+")
+
+# What may follow a number without changing it: a footnote mark, a statistics office's flag, or its error.
+REMARK = r"[*†‡#]{1,3}|(?:\[\w{1,2}\])+|\((?:[a-z]|est\.?)\)|(?<= )[bdepu]{1,3}|(?:±|\+/-) ?[0.,]+"
 
 _SPREADSHEET_ERRORS = (
     r"N/?A\b|NV\b|N/D\b|DIV/0|[¡¿]|(?:VALUE|REF|NUM|NULL|NUL|WERT|ZAHL|BEZUG|VALEUR|NOMBRE|VALOR|SPILL|CALC"
@@ -29,12 +34,14 @@ _SPREADSHEET_ERRORS = (
 MISSING = re.compile(
     rf"(?i:n[./]?[ad]\.?|[-+]?nan|nat|<na>|null|nil|none|missing|no data|k\.a\.|[-+]?(?:inf|infinity|∞))"
     rf"|[-–—.?*:_…]+|[$€£] *-|\\N|#(?:{_SPREADSHEET_ERRORS}).*|#{{3,}}|Err:\d+"
+    r"|: [a-z]{1,3}|-?[01]\.#(?:IN[DF]|QNAN)\d*"
 )
 HASH_COMMENT = rf"#(?!{_SPREADSHEET_ERRORS}|#{{2,}}[,;\t])"
 
 # A count ("Missing: 3") is no mark, so only the usual stand-ins are taken: negative, or a run of nines.
 DECLARED_MISSING = re.compile(
-    r"(?:missing|no[ _-]?data|fill[ _]?value|fehlwert|fehlend|manquant)[^\d\n]{0,40}?"
+    r"(?:missing|no[ _-]?data|fill[ _]?value|fehlwert|fehlend|manquant)"
+    r"(?:[^\d\n]{0,40}?|[^\d\n]{0,120}(?=-999))"
     r"(?<![\w.])(-\d+(?:[.,]\d+)?(?:e[-+]?\d+)?|99+(?:[.,]\d+)?(?!\d)|1(?:\.0*)?e\+?\d\d)",
     re.IGNORECASE,
 )
@@ -55,7 +62,22 @@ TOTALS = _words(
 # These can be names too (Max, Media), so the numbers or the row's place must agree.
 SUMMARIES = _words(
     "min max minimum maximum median count n sd std stdev stddev std_dev st_dev standard_deviation variance "
-    "var se sem range all overall media som slope intercept standardabweichung écart-type"
+    "var se sem range all overall media som slope intercept standardabweichung écart-type standard_error "
+    "std_error std_err stderr uncertainty cv rsd r2 r² r^2 gradient correlation ave"
+)
+# These head a column of labels, and are no label themselves.
+LABEL_NAMES = _words(
+    "name names label id sample samples sample_name sample_id specimen subject participant patient student "
+    "group treatment condition category item product species gene site station location city state region "
+    "country conc concentration dose wavelength time date year month well trial run replicate probe land"
+)
+# Each pair is read as 1 and 0.
+YES_AND_NO = tuple(
+    tuple(pair.split("/"))
+    for pair in _words(
+        "true/false yes/no t/f y/n wahr/falsch ja/nein ja/nee vrai/faux oui/non verdadero/falso vero/falso "
+        "sí/no si/no sì/no sim/não"
+    )
 )
 
 _MONTH_NAMES = (

@@ -2,12 +2,15 @@
 
 import datetime
 import math
+import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
 
 from likeline.tables import limits
 from likeline.tables.assemble import assemble
@@ -26,6 +29,7 @@ SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
 _LOCKED = "EncryptedPackage".encode("utf-16-le")  # the stream that holds an xlsx with a password
 _ENCRYPTED = "The workbook is encrypted. Save a copy without its password."
 _SAMPLED_FROM = 5_000
+_ABOUT_THE_DATA = re.compile(r"meta ?-?data|read ?me|^(?:about|info|notes?|settings|contents|cover)\b", re.I)
 
 
 def read_workbook(file: BinaryIO, options: ReadOptions, progress: Callable[[float], None]) -> Table:
@@ -35,6 +39,8 @@ def read_workbook(file: BinaryIO, options: ReadOptions, progress: Callable[[floa
         if file.read(len(_ZIP)) == _ZIP:
             with zipfile.ZipFile(file) as archive:
                 unpacked = sum(member.file_size for member in archive.infolist())
+                if not any(name.endswith(".xml") for name in archive.namelist()):
+                    raise TableError("The file is a zip archive. Unpack it, and open the table inside.")
             limits.require_within(unpacked, limits.MAX_UNPACKED_BYTES, "bytes in an unpacked workbook")
         elif _LOCKED in file.read(limits.MAX_UNPACKED_BYTES):
             raise TableError(_ENCRYPTED)
@@ -56,7 +62,8 @@ def read_workbook(file: BinaryIO, options: ReadOptions, progress: Callable[[floa
             )
         return read(options.sheet)
     tables, faults = [], []
-    for entry in sorted(listed, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible):
+    listed.sort(key=lambda s: (s.visible != SheetVisibleEnum.Visible, bool(_ABOUT_THE_DATA.search(s.name))))
+    for entry in listed:
         try:
             tables.append(read(entry.name))
         except NoRowsError as fault:
@@ -74,7 +81,9 @@ def read_workbook(file: BinaryIO, options: ReadOptions, progress: Callable[[floa
 
 
 def _usefulness(table: Table) -> int:
-    return min(2, len(table.usable_columns()), len(table.lines))
+    """2 if the default x and y give two points, 1 for any values at all, or else 0."""
+    chosen = [np.isfinite(table.columns[index].values) for index in table.usable_columns()[:2]]
+    return 2 if len(chosen) == 2 and np.count_nonzero(chosen[0] & chosen[1]) > 1 else min(1, len(chosen))
 
 
 @contextmanager
