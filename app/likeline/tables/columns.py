@@ -13,7 +13,7 @@ from likeline.tables.blocks import Block, Piece
 from likeline.tables.cells import format_date, shown
 from likeline.tables.clocks import Clocks, with_colons
 from likeline.tables.forms import DateForm, Floats, NumberForm
-from likeline.tables.readings import Cells, Reading, Rows, pack, read_cells
+from likeline.tables.readings import Cells, Reading, Rows, read_cells
 from likeline.tables.table import Kind, Question
 from likeline.tables.texts import Texts
 
@@ -142,18 +142,20 @@ class Gathered:
         return +counts
 
     def _kind(self) -> Kind:
-        """Text, unless values outnumber the different words beside them and fill a tenth of the cells."""
-        if not self._counts:
+        if not self._counts or self._is_mostly_words():
             return "text"
+        return "number" if self._usual.startswith("number") else "date"
+
+    def _is_mostly_words(self) -> bool:
+        """Whether values fill under a tenth of the cells, or different words outnumber them."""
+        if 2 * self._counts[self._usual] > sum(len(block.lines) for block in self._blocks):
+            return False
         values = self._counts.total()
         unread = [_stray_cells(piece) for piece in self._pieces if piece.cells is not None]
         words = sum(map(len, unread)) - sum(p.readings.missing for p in self._pieces if p.readings)
-        in_letters = re.fullmatch("number [A-H]", self._usual)
-        if in_letters and 2 * self._counts[self._usual] <= values + words:
-            return "text"  # 1A, 1B and 1C are labels, not amps and coulombs
-        if words > values and (words > 9 * values or _has_more_kinds(unread, values)):
-            return "text"
-        return "number" if self._usual.startswith("number") else "date"
+        if re.fullmatch("number [A-H]", self._usual) and 2 * self._counts[self._usual] <= values + words:
+            return True  # 1A, 1B and 1C are labels, not amps and coulombs
+        return words > values and (words > 9 * values or _has_more_kinds(unread, values))
 
     @cached_property
     def _usual(self) -> str:
@@ -215,11 +217,8 @@ def _holding(reading: Reading) -> str:
 
 def _stray_cells(piece: Piece) -> Cells:
     assert piece.cells is not None
-    found = piece.readings.found if piece.readings else []
-    if sum(len(reading.rows) for reading in found) == len(piece.cells):
-        return piece.cells[:0]
     stray = piece.cells != b""
-    for reading in found:
+    for reading in piece.readings.found if piece.readings else ():
         stray[reading.rows] = False
     cells: Cells = piece.cells[stray]
     return cells
@@ -243,15 +242,14 @@ def _values(reading: Reading, choice: str | None) -> Floats:
 
 def _unread(piece: Piece, values: Floats) -> tuple[Rows, Cells]:
     """The cells that are not blank and gave no value."""
-    empty = np.isnan(values)
-    if not empty.any():
-        return np.empty(0, np.intp), pack([])
-    cells = pack([""]).repeat(len(values)) if piece.cells is None else piece.cells
-    if piece.numbers is not None and (refused := empty & ~np.isnan(piece.numbers)).any():
+    rows = np.flatnonzero(np.isnan(values))
+    cells = np.zeros(len(rows), "S1") if piece.cells is None else piece.cells
+    cells = cells if len(rows) == len(cells) else cells[rows]
+    if piece.numbers is not None and (refused := ~np.isnan(piece.numbers[rows])).any():
         cells = cells.astype(object)
-        cells[refused] = [shown(number).encode() for number in piece.numbers[refused].tolist()]
-    rows = np.flatnonzero(empty & (cells != b""))
-    return rows, cells if len(rows) == len(cells) else cells[rows]
+        cells[refused] = [shown(number).encode() for number in piece.numbers[rows[refused]].tolist()]
+    filled = cells != b""
+    return (rows, cells) if filled.all() else (rows[filled], cells[filled])
 
 
 def _question(line: int, cell: str, reading: Reading) -> Question:
