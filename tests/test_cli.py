@@ -64,6 +64,11 @@ def test_columns_by_name_position_and_default(report, arguments, x, y):
     assert (found["x"], found["y"]) == ([x], y)
 
 
+@pytest.mark.parametrize(("x", "y"), [("time", "rain"), ("wind", "rain"), ("rain", "time")])
+def test_choosing_x_keeps_the_usual_y(report, x, y):
+    assert report("--x", x, table="time,rain,wind\n0.5,2,7\n1,4,3\n2,3,4\n")["y"] == y
+
+
 def test_values_may_start_with_a_minus(report):
     found = report("--model", "-a*x", "--predict", "-3e0")
     assert estimates(found) == pytest.approx([-1.2])
@@ -130,6 +135,27 @@ def test_refusal_is_one_line_that_names_the_cause(run, arguments, table, status,
     found, out, err = run(*arguments.split(), table=table)
     assert (found, out, err.count("\n")) == (status, "", 1)
     assert cause in err
+
+
+@pytest.mark.parametrize("option", ["--errors", "--weights"])
+def test_a_new_spread_drops_a_documents_sigma(report, tmp_path, option):
+    storage.save(five_points(sigma=7.0), path := tmp_path / "work.likeline")
+    assert report(option, "1", path=path)["scale"] == report("--x", "x", "--y", "y", option, "1")["scale"]
+
+
+def test_a_figure_never_replaces_the_table(run, tmp_path):
+    (path := tmp_path / "table.svg").write_text(FIVE)
+    status, _, err = run("--figure", str(tmp_path / ".." / tmp_path.name / "table.svg"), path=path)
+    assert (status, "overwrite" in err, path.read_text()) == (2, True, FIVE)
+
+
+def test_an_exact_fit_claims_no_standard_errors(run):
+    assert "has no standard errors" in run(table="x,y\n1,2\n2,4\n3,6\n")[1]
+    assert "errors use the given σ" in run("--sigma", "1", table="x,y\n1,2\n2,4\n3,6\n")[1]
+
+
+def test_a_held_value_is_printed_in_full(report):
+    assert report("--hold", "intercept=-1234567.125")["equation"].startswith("y = −1234567.125 + ")
 
 
 def test_an_unexpected_fault_is_one_line(run, monkeypatch):

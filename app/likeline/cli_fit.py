@@ -41,7 +41,7 @@ def fit_command(options: Namespace) -> Iterable[str]:
     if analysis.reason:
         raise Refusal(_with_rows_left_out(analysis.reason.text, analysis))
     if options.figure:
-        _draw(analysis, options.figure)
+        _draw(analysis, options.figure, options.file)
     return (json_report if options.json else text_report)(analysis, extras)
 
 
@@ -52,7 +52,12 @@ def _setup_changes(options: Namespace) -> dict[str, Any]:
     if options.rescale_errors and options.sigma is not None:
         raise UsageError("--rescale-errors estimates the noise scale, so it cannot go with --sigma")
     changes: dict[str, Any] = {}
-    if options.sigma is not None or options.errors is not None or options.rescale_errors:
+    if (
+        options.sigma is not None
+        or options.errors is not None
+        or options.weights is not None
+        or options.rescale_errors
+    ):
         changes["sigma"] = options.sigma
     try:
         if options.noise is not None:
@@ -84,6 +89,8 @@ def _with_columns(options: Namespace) -> Document:
     if usable is not None:
         taken = (*changes.get("x", ()), changes.get("y"), changes.get("errors"))
         spare = [index for index in usable if index not in taken]
+        if "x" in changes:
+            spare.sort(key=lambda index: index not in usable[1:2])  # choosing x leaves the usual y as it is
         missing = [axis for axis in ("x", "y") if axis not in changes]
         if len(spare) < len(missing):
             raise Refusal(
@@ -159,6 +166,8 @@ def _refuse_conflicts(document: Document, options: Namespace) -> None:
         raise UsageError(f"--start is for formulas and named curves; the model {setup.curve} needs none")
     if both := [name for name, _ in options.start or () if name in dict(setup.held)]:
         raise UsageError(f"{both[0]} is held, so it cannot have a --start")
+    if options.figure and options.figure.exists() and options.figure.samefile(options.file):
+        raise UsageError("--figure names the file being fitted, which it would overwrite")
     if options.profile and setup.prior:
         raise UsageError("--profile cannot go with a prior: a penalised fit does not maximise the likelihood")
 
@@ -222,11 +231,11 @@ def _with_rows_left_out(reason: str, analysis: Analysis) -> str:
     return f"{reason} Rows left out: {len(points.dropped):,} (row {line}: {why})."
 
 
-def _draw(analysis: Analysis, path: Path) -> None:
+def _draw(analysis: Analysis, path: Path, source: Path) -> None:
     try:
         from likeline.ui.export.figure import save_figure
 
-        save_figure(analysis, path)
+        save_figure(analysis, path, plain=not storage.is_document(source))
     except ImportError as error:
         raise Refusal(f"The figure needs Qt, which cannot be loaded: {error}.") from error
     except OSError as error:

@@ -25,6 +25,14 @@ def test_line():
     assert equation_latex(fit, True) == r"y = (2.20 \pm 0.94) + (0.60 \pm 0.28)\,x"
 
 
+@pytest.mark.parametrize("size", [1.0, 1e-9])
+def test_a_formula_brackets_each_estimate_once(size):
+    fit = fit_of({"x": np.arange(5.0), "y": size * np.array([64, 30, 17, 7, 4])}, curve="a*exp(k*x)")
+    estimate = r"\([−\d.]+ ± [\d.]+\)"
+    assert re.fullmatch(rf"y = {estimate}(×10⁻⁸)?·exp\({estimate}·x\)", equation_with_errors(fit))
+    assert r"\left((" not in equation_latex(fit, True).replace(r"\exp\left(", "")
+
+
 def test_links_show_on_the_left_unless_the_curve_is_the_mean():
     def left(column, **setup):
         fit = analysed(variables={"y": column}, **setup).fit

@@ -83,10 +83,19 @@ def test_a_draft_map_is_close_to_the_exact_one_and_says_that_it_is_a_draft(noise
     axes = axis(landscape, 0), axis(landscape, 1)
     draft, exact = (landscape.grid((0, 1), *axes, through=None, draft=flag) for flag in (True, False))
     drops = [found.log_likelihood - grid.log_likelihood for grid in (draft, exact)]
-    # A draft smooths over the facets of a loss with a kink.
-    assert drops[0] == pytest.approx(drops[1], rel=0.3, abs=1.3 if found.noise.power == 1 else 0.7)
+    # A draft smooths over the facets of a loss with a kink, and sees only a subsample of large data.
+    kind = "kinked" if found.noise.power == 1 else "discrete" if found.noise.discrete else "smooth"
+    near, far = {
+        200: {"smooth": (0.01, 0.002), "discrete": (0.01, 0.002), "kinked": (0.3, 0.04)},
+        1500: {"smooth": (0.06, 0.08), "discrete": (0.3, 0.15), "kinked": (1.3, 0.3)},
+    }[n][kind]
+    assert drops[0] == pytest.approx(drops[1], abs=near, rel=far)
     rises = [grid.sse - exact.sse.min() for grid in (draft, exact)]
-    assert rises[0] == pytest.approx(rises[1], rel=0.3, abs=0.01 * found.plain_sse)
+    assert rises[0] == pytest.approx(
+        rises[1],
+        rel=0.3 if kind == "discrete" else 1e-9,
+        abs=0.01 * found.plain_sse if kind == "discrete" else 1e-9,
+    )
     assert (draft.provisional, exact.provisional) == (True, False)
 
 

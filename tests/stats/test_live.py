@@ -60,8 +60,8 @@ def test_a_long_drag_out_to_1e12_and_back_ends_at_the_fresh_fit(n, model, spread
 def test_a_point_at_1e12_is_fitted_there_and_can_be_fetched_back(n, far):
     sample = drawn("gaussian", n)
     there, fresh = grabbed(sample, model_of()).moved(far[:1], far[1], None)[0], fitted(moved(sample, *far))
-    assert there.parameters[1] == pytest.approx(fresh.parameters[1], rel=1e-8, abs=1e-3 * fresh.std_errors[1])
-    assert there.sse == pytest.approx(fresh.sse, rel=1e-4)
+    for name in ("parameters", "std_errors", "sse"):
+        assert getattr(there, name) == pytest.approx(getattr(fresh, name), rel=1e-12, abs=0), name
     back, _ = grabbed(moved(sample, *far), model_of()).moved((2.0,), 1.0, None)
     assert_same(back, fitted(moved(sample, 2.0, 1.0)))
 

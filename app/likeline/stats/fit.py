@@ -1,19 +1,22 @@
 """A sample and a model in; a fit, or the reason that there is none, out."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from likeline.stats.candidate import Candidate
 from likeline.stats.curves.base import Form
-from likeline.stats.gaussian_fit import gaussian_fit
+from likeline.stats.curves.registry import LinearCurve, parse_curve
+from likeline.stats.gaussian_fit import gaussian_fit, with_note
 from likeline.stats.general_fit import general_fit
 from likeline.stats.model import Model
+from likeline.stats.noises.base import Discrete
 from likeline.stats.outcome import Checkpoint, Reason, SpecError, carry_on
 from likeline.stats.result import Fit
 from likeline.stats.sample import Array, Sample
 from likeline.stats.screening import NO_OPTIMUM, OUT_OF_RANGE, out_of_range, unusable_model, unusable_values
-from likeline.stats.solvers.points import Points
+from likeline.stats.solvers.points import BLOCK, Points
 from likeline.stats.solvers.refine import refine
 from likeline.stats.solvers.sums import least_squares, reduce
 from likeline.stats.summary import Summary, flat_theta
@@ -26,6 +29,54 @@ def fit(
     sample: Sample, model: Model, *, checkpoint: Checkpoint = carry_on, near: Fit | None = None
 ) -> Fit | Reason:
     """`near` is an earlier fit to continue from, quickly and without any search."""
+    found = _attempt(sample, model, near, checkpoint)
+    if near or not (
+        found.vague if isinstance(found, Reason) else found.noise.discrete and found.std_errors is None
+    ):
+        return found
+    with np.errstate(all="ignore"):
+        found = _from_smoothed(found, sample, model, checkpoint)
+    if isinstance(found, Fit) or not found.vague:
+        return found
+    from likeline.stats.causes import plainer_cause  # loads the formula language
+
+    with np.errstate(all="ignore"):
+        return plainer_cause(sample, model, partial(_attempt, near=None, checkpoint=checkpoint)) or found
+
+
+def _from_smoothed(first: Fit | Reason, sample: Sample, model: Model, checkpoint: Checkpoint) -> Fit | Reason:
+    """Least squares can sharpen a curve through 0s and 1s into a step where the likelihood does not.
+
+    So a formula gets a second start, from the y values drawn towards a linked line.
+    """
+    if not isinstance(model.noise, Discrete) or isinstance(model.curve, LinearCurve):
+        return first
+    line = _attempt(sample, Model(parse_curve("line"), model.noise), None, checkpoint)
+    if isinstance(line, Reason):
+        return line if line.text == model.noise.unbounded else first
+    smoothed = replace(sample, y=0.25 * sample.y + 0.75 * line.best(sample.x))
+    guide = summarise(smoothed, model, None, checkpoint)
+    if isinstance(guide, Reason):
+        return first
+    summary = _about(guide.weighted.origin, sample, guide.form, checkpoint)
+    second = summary if isinstance(summary, Reason) else general_fit(summary, model, None, checkpoint)
+    if isinstance(second, Reason) or second.std_errors is None:
+        return first
+    if isinstance(first, Reason):
+        return with_note(second, "Least squares has no best curve of this kind, but the likelihood has.")
+    return second if second.loss < first.loss + 1e-6 else first
+
+
+def _about(theta: Array, sample: Sample, form: Form, checkpoint: Checkpoint) -> Summary | Reason:
+    points = Points.of(sample, form)
+    if (sums := reduce(points, theta, checkpoint)) is None:
+        return NO_OPTIMUM
+    return Summary(sample, points, Totals.of(points, checkpoint), sums, sums, at_optimum=False)
+
+
+def _attempt(sample: Sample, model: Model, near: Fit | None, checkpoint: Checkpoint) -> Fit | Reason:
+    if near and not near.summary.at_optimum and not model.noise.discrete:
+        near = None
     if near and (near.model.curve, near.model.held, len(near.sample.x)) != (
         model.curve,
         model.held,
@@ -52,6 +103,8 @@ def summarise(sample: Sample, model: Model, near: Fit | None, checkpoint: Checkp
         return form
     if reason := unusable_model(model, form, len(sample)):
         return reason
+    if near and not near.summary.at_optimum:
+        return _about(form.adopt(near.best.theta, near.form.frame), sample, form, checkpoint)
     points = Points.of(sample, form)
     totals = Totals.of(points, checkpoint)
     if out_of_range(totals, form):
@@ -94,7 +147,8 @@ def _linear_summary(
     plain = weighted if unweighted is points else least_squares(unweighted, flat, checkpoint)
     if plain is None or weighted is None:
         return OUT_OF_RANGE
-    if quick:
+    # Residuals far smaller than y are lost to rounding, so then even a frame of a drag is refined.
+    if quick and (weighted.floor > 1e-14 * totals.variation or len(points) > BLOCK):
         return Summary(sample, points, totals, plain, weighted, provisional=weighted.condition > 1e5)
     refined = refine(points, weighted, checkpoint)
     plain_refined = refined if plain is weighted else refine(unweighted, plain, checkpoint)

@@ -21,6 +21,7 @@ from likeline.stats.summary import Summary
 
 GAUSSIAN = Gaussian()
 EXACT = "The curve passes exactly through every point."
+NO_ERRORS = "An exact fit has no standard errors."
 NO_MAXIMUM = "ℓ has no maximum: it keeps rising as the scale shrinks."
 
 
@@ -47,7 +48,7 @@ def _climbed(summary: Summary, sigma: float, near: Fit | None, checkpoint: Check
         # Most curves have no flat member, so the climb starts about a standard error off the optimum.
         starts += [sums.origin + share * sigma * sums.inverse.sum(axis=1) for share in (0.5, -0.05, 1e-4)]
     climber = Climber(GAUSSIAN, sigma, summary.rounding, checkpoint, quick=near is not None)
-    directions = sums.inverse * sigma if sums.condition > 1e4 else None
+    directions = sums.inverse * sigma if sums.condition > 1e4 or not (form.linear or near) else None
     for start in starts:
         peak = climber.climb(points, Peak(start - shift, sigma, GAUSSIAN), directions)
         # A climb that ends on a lower hill than least squares found has not reached the maximum.
@@ -57,6 +58,8 @@ def _climbed(summary: Summary, sigma: float, near: Fit | None, checkpoint: Check
 
 
 def _error_method(summary: Summary, model: Model) -> str:
+    if summary.exact and model.estimates_scale:
+        return NO_ERRORS
     curve = "" if summary.form.linear else ", with the curve replaced by its tangent at the fit"
     if model.estimates_scale:
         rescaled = "" if summary.sample.spread is None else ", which rescales the error bars or weights"

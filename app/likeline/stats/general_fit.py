@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from likeline.stats.candidate import Candidate
-from likeline.stats.gaussian_fit import EXACT, NO_MAXIMUM, gaussian_fit, with_note
+from likeline.stats.gaussian_fit import EXACT, NO_ERRORS, NO_MAXIMUM, gaussian_fit, with_note
 from likeline.stats.model import Model
 from likeline.stats.noises.base import Discrete, normal_quantile
 from likeline.stats.noises.kinked import Kinked
@@ -16,13 +16,13 @@ from likeline.stats.outcome import Checkpoint, Reason
 from likeline.stats.result import Fit
 from likeline.stats.sample import Array
 from likeline.stats.screening import NOT_CONVERGED, dependence, has_full_rank
-from likeline.stats.solvers.climb import HURRIED, PATIENT, Climber, Peak
+from likeline.stats.solvers.climb import BRIEF, HURRIED, PATIENT, Climber, Peak
 from likeline.stats.solvers.newton import Ending, definite_root
 from likeline.stats.solvers.points import BLOCK, Points
 from likeline.stats.solvers.simplex import typical_size
 from likeline.stats.solvers.sums import Sums, invert, reduce
 from likeline.stats.summary import Summary
-from likeline.stats.summits import cold_starts, collapse, collapse_after, highest
+from likeline.stats.summits import cold_starts, collapse, collapse_after, feasible_means, highest
 
 _FROM_HESSIAN = "Standard errors come from the curvature of ℓ at its peak, over every free parameter."
 _FROM_SPARSITY = (
@@ -86,6 +86,13 @@ class _Assembly:
         start = Peak(theta, self.model.sigma or near.working_scale, near.noise)
         if near.model.noise.family != self.model.noise.family:
             start = self.climber.start(self.points, theta)
+        elif near.noise.discrete and self.points.link is IDENTITY:
+            climber, y = replace(self.climber, patience=BRIEF), self.points.y
+            # A moved point can land where the last curve is no probability or rate at all.
+            for inside in feasible_means(self.points, theta, climber):
+                if np.isfinite(near.noise.loss(y, self.points.eta(inside), None).sum()):
+                    start = replace(start, theta=inside, at_edge=near.error_method == _AT_THE_EDGE)
+                    return climber.climb(self.points, start, self.directions)
         return self.climber.climb(self.points, start, self.directions)
 
     def _about(self, theta: Array, *, weighted: bool) -> Sums | None:
@@ -116,11 +123,7 @@ class _Assembly:
             hessian = self.climber.observed_hessian(self.points, peak, directions)
         root = _root_of_inverse(hessian, size)
         if root is None:
-            return (
-                self.whitener * peak.scale,
-                None,
-                _LEVEL,
-            )
+            return self.whitener * peak.scale, None, _LEVEL
         return root if directions is None else directions @ root, 1.0, _FROM_HESSIAN
 
     def finish(self, peak: Peak, exact_note: str | None = None) -> Fit | Reason:
@@ -129,13 +132,11 @@ class _Assembly:
         weighted = local if self.points.spread is None else self._about(peak.theta, weighted=True)
         if local is None or weighted is None:
             return NOT_CONVERGED
+        if peak.at_edge and local.inverse is None and not self.climber.quick:
+            return NOT_CONVERGED  # the parameters have run away along the edge
         scale = peak.scale if noise.has_scale and not exact_note else None
         if exact_note:
-            bowl, factor, method = (
-                self.whitener * summary.totals.nominal_scale,
-                None,
-                "An exact fit has no errors.",
-            )
+            bowl, factor, method = self.whitener * summary.totals.nominal_scale, None, NO_ERRORS
             notes = [f"{exact_note} {NO_MAXIMUM}"]
         else:
             bowl, factor, method = self._errors(peak, weighted)
@@ -153,7 +154,7 @@ class _Assembly:
             model=self.model,
             noise=noise,
             best=best,
-            least_squares=summary.plain_optimum,
+            least_squares=summary.plain_optimum if summary.at_optimum else None,
             maximum_likelihood=best,
             sse=0.0 if summary.exact and noise.has_scale else weighted.sse_at(peak.theta),
             local=local,
@@ -169,11 +170,48 @@ class _Assembly:
         )
 
 
+def _anchored_fit(summary: Summary, model: Model, checkpoint: Checkpoint) -> Fit | Reason | None:
+    """None unless the curve is a formula with an amplitude that describes somewhere far from the data."""
+    from likeline.stats.curves.anchored import Anchored
+    from likeline.stats.curves.formula import FormulaForm
+
+    parent, theta = summary.form, summary.weighted.origin
+    if not isinstance(parent, FormulaForm) or isinstance(parent, Anchored):
+        return None
+    if (form := Anchored.of(parent, theta, summary.points.thinned(1000).x)) is None:
+        return None
+    points = replace(summary.points, form=form)
+    if (sums := reduce(points, form.from_parent(theta), checkpoint)) is None:
+        return None
+    rivals = tuple(map(form.from_parent, summary.rivals))
+    inner = replace(summary, points=points, plain=sums, weighted=sums, rivals=rivals)
+    found = general_fit(inner, model, None, checkpoint)
+    if isinstance(found, Reason):
+        return found
+    if found.noise.quadratic:
+        return with_note(gaussian_fit(summary, model, None, checkpoint), _AS_GAUSSIAN)
+    theta, slopes = form.to_parent(found.best.theta)
+    best, local = Candidate(parent, theta), reduce(summary.points.unweighted(), theta, checkpoint)
+    if local is None:
+        return NOT_CONVERGED
+    return replace(
+        found,
+        summary=summary,
+        best=best,
+        local=local,
+        bowl=slopes @ found.bowl,
+        least_squares=found.least_squares and summary.plain_optimum,
+        maximum_likelihood=best,
+    )
+
+
 def general_fit(summary: Summary, model: Model, near: Fit | None, checkpoint: Checkpoint) -> Fit | Reason:
     form, noise = summary.form, model.noise
     if not has_full_rank(summary.plain, form) or summary.weighted.inverse is None:
         return dependence(summary)
     warm = near is not None and near.best.link is model.link_for(form) and not (near.exact and form.linear)
+    if not (warm or form.takes_link) and (anchored := _anchored_fit(summary, model, checkpoint)):
+        return anchored
     work = _Assembly(summary, model, checkpoint, quick=warm)
     if summary.exact and model.estimates_scale:
         return work.finish(Peak(summary.weighted_optimum.theta, 1.0, noise), EXACT)

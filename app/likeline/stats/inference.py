@@ -12,6 +12,7 @@ from likeline.stats.outcome import Checkpoint, carry_on
 from likeline.stats.refits import Refitter, ridge
 from likeline.stats.result import Fit
 from likeline.stats.sample import Array, Predictors
+from likeline.stats.solvers.climb import Peak
 from likeline.stats.solvers.newton import Ending
 from likeline.stats.solvers.sums import lengths
 from likeline.stats.surface import Surface
@@ -88,22 +89,29 @@ def profile_intervals(fit: Fit, checkpoint: Checkpoint = carry_on) -> Array | No
         return intervals(fit)
     goal = math.sqrt(2 * likelihood_drop(fit, 1))
     limits = np.empty((len(fit.names), 2))
-    for index, row in enumerate(fit.form.parameter_map):
-        profile = _Profile(fit, row, top, checkpoint)
+    for index in range(len(fit.names)):
+        profile = _Profile(fit, index, top, checkpoint)
         limits[index] = [fit.parameters[index] + profile.crossing(side, goal) for side in (-1.0, 1.0)]
     return limits
 
 
 class _Profile:
-    def __init__(self, fit: Fit, row: Array, top: float, checkpoint: Checkpoint) -> None:
-        self._fit, self._top, self._checkpoint = fit, top, checkpoint
+    def __init__(self, fit: Fit, index: int, top: float, checkpoint: Checkpoint) -> None:
+        self._fit, self._index, self._top, self._checkpoint = fit, index, top, checkpoint
+        row = fit.form.parameter_map[index]
         self._unit = float(lengths(row @ fit.bowl))
         self._crest = ridge(fit.bowl, row[None])[:, 0] * self._unit
         self._refitter, self._surface = Refitter(fit, row[None], checkpoint, quick=False), Surface(fit)
 
     def _depth(self, start: Array) -> tuple[float, Array]:
         """√(2 · drop), which is nearly straight in the parameter; and the refitted θ."""
-        fit, peak = self._fit, self._refitter.by_likelihood(start)
+        fit = self._fit
+        theta = (
+            fit.form.refitted(start, self._index, fit.sample, self._checkpoint)
+            if fit.noise.quadratic
+            else None
+        )
+        peak = self._refitter.by_likelihood(start) if theta is None else Peak(theta, 1.0, fit.noise)
         if peak.ending is Ending.ARRIVED and peak.noise != fit.noise:
             height = peak.height(fit.n) - fit.totals.log_spread
         else:
@@ -117,7 +125,10 @@ class _Profile:
     def crossing(self, side: float, goal: float) -> float:
         """The signed distance from the estimate at which the depth reaches the goal."""
         inner, inner_gap, theta = 0.0, -goal, self._fit.best.theta
-        outer, outer_gap, distance, was_inside, heading = math.inf, math.inf, goal, True, side * self._crest
+        outer, outer_gap, was_inside, heading = math.inf, math.inf, True, side * self._crest
+        # A formula's profile can rise again further out, so its first crossing is approached in short steps.
+        distance, growth = (goal, 3.0) if self._fit.form.takes_link else (goal / 16, 1.4)
+        doubted = 0.0
         for _ in range(100):
             depth, found = self._depth(theta + (distance - inner) * heading)
             gap = depth - goal
@@ -132,9 +143,12 @@ class _Profile:
                 outer, outer_gap, inner_gap = distance, gap, inner_gap / (2 - was_inside)
             was_inside = gap < 0
             if outer == math.inf:
-                distance *= min(1.05 * goal / max(depth, 1e-3), 3.0) * (1 + distance / (8 * goal))
+                distance *= min(1.05 * goal / max(depth, 1e-3), growth) * (1 + distance / (8 * goal))
                 if distance > 1e6:
                     return side * math.inf
+            elif outer - inner < 0.01 * outer and inner_gap < -0.05 and was_inside and outer != doubted:
+                # A cliff is more often a refit that failed from afar, so it is tried again from close by.
+                distance, doubted, outer, outer_gap = outer, outer, math.inf, math.inf
             elif outer_gap == math.inf:
                 distance = (inner + outer) / 2
             else:

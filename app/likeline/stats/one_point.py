@@ -43,9 +43,18 @@ def summary_without(summary: Summary, index: int) -> Summary | None:
     return Summary(summary.sample, summary.points, totals, plain, weighted, sample_lags=True)
 
 
+def _added(sums: Sums, point: Points) -> Sums:
+    row = _row(point, sums)
+    added = sums.adding(row)
+    if point.form.straight and sums.inverse is not None and np.abs(row[:-1] @ sums.inverse).max() > 1e3:
+        # So distant a point all but cancels the old slope, and what is left has few good digits.
+        return sums.stacking(_row(point, added), added.origin)
+    return added
+
+
 def summary_with(rest: Summary, point: Points) -> Summary:
-    weighted = rest.weighted.adding(_row(point, rest.weighted))
-    plain = weighted if point.spread is None else rest.plain.adding(_row(point.unweighted(), rest.plain))
+    weighted = _added(rest.weighted, point)
+    plain = weighted if point.spread is None else _added(rest.plain, point.unweighted())
     totals = rest.totals.merged(Totals.of(point, carry_on))
     return Summary(rest.sample, rest.points, totals, plain, weighted, sample_lags=True)
 
@@ -118,7 +127,7 @@ def fit_with(rest: Fit, point: Points) -> Fit | Reason:
         rest,
         summary=summary,
         best=best,
-        least_squares=summary.plain_optimum,
+        least_squares=rest.least_squares and summary.plain_optimum,
         maximum_likelihood=best,
         sse=2 * loss * scale * scale if noise.quadratic and scale else sse,
         local=local,

@@ -9,6 +9,7 @@ class Reason:
     """One plain sentence that stands where the result would be."""
 
     text: str
+    vague: bool = False  # says how a solver failed, not what in the data made it fail
 
 
 class SpecError(ValueError):

@@ -15,14 +15,14 @@ from likeline.stats.solvers.sums import EPSILON, Sums, lengths
 from likeline.stats.summary import Summary
 from likeline.stats.totals import Totals
 
-NOT_CONVERGED = Reason("The solver did not converge, so there is no fit to show.")
+NOT_CONVERGED = Reason("The solver did not converge, so there is no fit to show.", vague=True)
 NO_OPTIMUM = Reason(
-    "The search did not converge on a best curve. Try other starting values or another curve."
+    "The search did not converge on a best curve. Try other starting values or another curve.", vague=True
 )
 OUT_OF_RANGE = Reason("These numbers are too large or too small to fit. Change the units of x or y.")
 
 
-def _row(sample: Sample, index: int) -> int:
+def row_number(sample: Sample, index: int) -> int:
     return index + 1 if sample.lines is None else int(sample.lines[index])
 
 
@@ -40,14 +40,14 @@ def unusable_values(sample: Sample, model: Model) -> Reason | None:
             return Reason(f"{name} noise sets its own spread, so it takes no error bars, weights or σ.")
         if not (allowed := noise.permits(sample.y)).all():
             index = int(allowed.argmin())
-            found = f"row {_row(sample, index)} has {sample.y[index]:.15g}"
+            found = f"row {row_number(sample, index)} has {sample.y[index]:.15g}"
             return Reason(f"{name} noise needs {sample.y_name} to be {noise.allowed}, but {found}.")
     if (
         sample.spread is not None
         and len(sample)
         and not 0 < sample.spread.min() <= sample.spread.max() < np.inf
     ):
-        row = _row(sample, int(((sample.spread > 0) & (sample.spread < np.inf)).argmin()))
+        row = row_number(sample, int(((sample.spread > 0) & (sample.spread < np.inf)).argmin()))
         return Reason(f"The error bar or weight in row {row} is zero or negative; each must be positive.")
     return None
 
@@ -90,7 +90,7 @@ def dependence(summary: Summary) -> Reason:
     """Why the data does not settle every coefficient."""
     sample, form, factor = summary.sample, summary.form, summary.plain.factor
     sizes = lengths(factor.T)
-    if form.frame and not summary.sample_lags:
+    if not summary.sample_lags:
         for name, column in zip(sample.x_names, sample.x, strict=True):
             if column.min() == column.max() and not (form.through_origin and column[0]):
                 return Reason(f"Every point has the same {name}, so there is no slope to find.")
@@ -111,4 +111,4 @@ def dependence(summary: Summary) -> Reason:
         return Reason(
             f"The columns {columns} are collinear, so their slopes cannot be told apart. Leave one out."
         )
-    return Reason(f"These points do not settle {_listed(names)}: other values fit just as well.")
+    return Reason(f"These points do not settle {_listed(names)}: other values fit just as well.", vague=True)

@@ -10,7 +10,7 @@ from likeline.stats.lazy import cached_property
 from likeline.stats.sample import Array, Sample
 from likeline.stats.solvers.points import Points
 from likeline.stats.solvers.refine import Refined
-from likeline.stats.solvers.sums import Sums
+from likeline.stats.solvers.sums import EPSILON, Sums
 from likeline.stats.totals import Totals
 
 
@@ -32,6 +32,7 @@ class Summary:
     weighted_refined: Refined | None = None
     rivals: tuple[Array, ...] = ()  # the next best least-squares optima
     provisional: bool = False
+    at_optimum: bool = True  # False where the squares have none, and the sums are about a start for the climb
     # In a drag of large data the sums follow the point and the sample does not.
     sample_lags: bool = False
 
@@ -71,4 +72,12 @@ class Summary:
     def exact(self) -> bool:
         """Whether one curve passes through every point, up to rounding."""
         n = self.totals.n
-        return n <= len(self.form.names) or self.least_sse <= n * self.rounding**2
+        if n <= len(self.form.names) or self.least_sse <= n * self.rounding**2:
+            return True
+        if not self.form.linear or self.sample_lags:
+            return False
+        # Far from zero, an x with a fraction has lost digits that a whole timestamp keeps.
+        return any(
+            self.least_sse <= (EPSILON * centre / half) ** 2 * self.totals.variation and (column % 1).any()
+            for (centre, half), column in zip(self.form.frame, self.sample.x, strict=True)
+        )

@@ -1,20 +1,20 @@
 """Where to start climbing a likelihood that is not Gaussian, and which of its maxima to keep."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from likeline.stats.noises.base import Continuous
 from likeline.stats.noises.gaussian import Gaussian
 from likeline.stats.noises.kinked import Kinked, Laplace
 from likeline.stats.noises.links import IDENTITY
 from likeline.stats.noises.student import StudentT
 from likeline.stats.sample import Array
-from likeline.stats.solvers.climb import Climber, Peak, best_scales
+from likeline.stats.solvers.climb import HURRIED, Climber, Peak, best_scales
 from likeline.stats.solvers.newton import Ending
 from likeline.stats.solvers.points import Points
-from likeline.stats.solvers.simplex import typical_size
 from likeline.stats.solvers.sums import least_squares
 from likeline.stats.summary import Summary
 
@@ -22,30 +22,57 @@ from likeline.stats.summary import Summary
 _STAGES = (1500, 40_000)
 
 
-def _through_few_points(points: Points, theta: Array, noise: Continuous, rounding: float) -> list[Array]:
+def _through_few_points(points: Points, theta: Array, noise: StudentT, rounding: float) -> list[Array]:
     """The likeliest of some seeded curves through p points each, which outliers in x cannot mislead."""
-    points, size = points.thinned(150), len(theta)
+    points, size, nu = points.thinned(400 if len(points) < _STAGES[0] else 150), len(theta), noise.nu
     system = points.linearised(theta).T
-    chosen = system[np.random.default_rng(0).random((150, len(points))).argsort(axis=1)[:, :size]]
-    chosen = chosen[np.abs(np.linalg.det(chosen[..., :-1])) > 0]
-    if not len(chosen):
+    if not np.isfinite(system).all():
         return []
-    thetas = theta + np.linalg.solve(chosen[..., :-1], chosen[..., -1:])[..., 0]
+    basis, upper = np.linalg.qr(system[:, :-1])
+    # A point far out in x often makes a maximum of its own, so half of the draws favour such points.
+    keys = np.random.default_rng(0).random((150, len(points)))
+    keys[::2] /= np.vecdot(basis, basis) + size / len(points)
+    chosen = keys.argpartition(size - 1, axis=1)[:, :size]
+    chosen = chosen[np.abs(np.linalg.det(basis[chosen])) > 0]
+    if not len(chosen) or not upper.diagonal().all():
+        return []
+    y, pairs = system[:, -1], np.einsum("ij,ik->ijk", basis, basis).reshape(len(basis), -1)
+    steps = np.linalg.solve(basis[chosen], y[chosen, None])[..., 0]
+    squares = np.square(y - steps @ basis.T)
+    variances = np.partition(squares, len(y) // 2, axis=1)[:, len(y) // 2, None] + rounding**2
+    # Reweighted least squares takes each towards its own maximum, so that those kept differ.
+    for round_ in range(24):
+        if round_ in (2, 8):
+            depths = len(y) / 2 * np.log(variances[:, 0]) + noise.rho(np.sqrt(squares / variances)).sum(
+                axis=1
+            )
+            kept = depths.argsort()[: len(depths) // 2 + 1]
+            squares, variances = squares[kept], variances[kept]
+        weights = np.fmax(1 / (nu + squares / variances), 1e-13)
+        steps = np.linalg.solve(
+            (weights @ pairs).reshape(-1, size, size), ((weights * y) @ basis)[..., None]
+        )[..., 0]
+        squares = np.square(y - steps @ basis.T)
+        variances = (np.vecdot(weights, squares) / weights.sum(axis=1))[:, None] + rounding**2
+    thetas = theta + np.linalg.solve(upper, steps.T).T
     residuals = points.residuals(thetas)
-    scales = best_scales(noise, residuals, typical_size(system[:, -1]), rounding, 8)
+    scales = best_scales(noise, residuals, np.sqrt(variances[:, 0]), rounding, 3)
     depths = len(points) * np.log(scales) + noise.rho(residuals / scales[:, None]).sum(axis=1)
-    _, firsts = np.unique(depths.round(6), return_index=True)
+    _, firsts = np.unique(depths.round(1), return_index=True)
     return [thetas[index] for index in firsts[:4] if np.isfinite(depths[index])]
 
 
-def _feasible_means(points: Points, theta: Array, climber: Climber) -> list[Array]:
+def feasible_means(points: Points, theta: Array, climber: Climber) -> Iterator[Array]:
     """A least-squares curve may leave the range of a probability or a rate, so flatter ones are tried too."""
-    flattener, starts = replace(climber, noise=Gaussian(), sigma=1.0, quick=True), [theta]
+    yield theta
+    flattener = replace(
+        climber, noise=Gaussian(), sigma=1.0, quick=True, patience=min(climber.patience, HURRIED)
+    )
     middle = float(points.y.mean())
     for share in (0.7, 0.3, 0.05):
         flatter = replace(points, y=middle + share * (points.y - middle))
-        starts.append(flattener.climb(flatter, flattener.start(flatter, starts[-1])).theta)
-    return starts
+        theta = flattener.climb(flatter, flattener.start(flatter, theta)).theta
+        yield theta
 
 
 def cold_starts(summary: Summary, points: Points, climber: Climber) -> list[Array]:
@@ -55,10 +82,10 @@ def cold_starts(summary: Summary, points: Points, climber: Climber) -> list[Arra
         middle = np.array([(summary.totals.mean * summary.totals.n + 0.25) / (summary.totals.n + 0.5)])
         return [np.eye(len(optima[0]))[0] * points.link.eta(middle) * points.form.has_intercept]
     if noise.discrete:
-        return [start for theta in optima for start in _feasible_means(points, theta, climber)]
+        return [start for theta in optima for start in feasible_means(points, theta, climber)]
     if isinstance(noise, Kinked) and points.form.linear:
         return optima
-    median = replace(climber, noise=Laplace())
+    median = replace(climber, noise=Laplace(), quick=not points.form.linear)
     medians = [median.climb(points, median.start(points, theta)).theta for theta in optima]
     if isinstance(noise, StudentT) or not points.form.linear:
         judge = StudentT(noise.df or 1.0) if isinstance(noise, StudentT) else StudentT(1.0)
@@ -113,11 +140,11 @@ def highest(points: Points, thetas: list[Array], climber: Climber, directions: A
         peaks += [replace(peak, noise=StudentT(1.0), scale=climber.sigma or peak.scale / 2) for peak in peaks]
     staged = not (isinstance(climber.noise, Kinked) and points.form.linear)  # the simplex thins for itself
     stages = [points.thinned(count) for count in _STAGES if staged and 2 * count < len(points)]
+    # A formula can crawl along the edge of the possible means for as long as it is allowed to.
+    crawls = climber.noise.discrete and points.link is IDENTITY
+    hasty = replace(climber, quick=staged, patience=HURRIED if crawls else climber.patience)
     for stage in [*stages, points]:
-        n, scout = (
-            len(stage),
-            climber if stage is points and len(peaks) == 1 else replace(climber, quick=staged),
-        )
+        n, scout = len(stage), climber if stage is points and len(peaks) == 1 else hasty
         climbed = [scout.climb(stage, peak, directions) for peak in peaks]
         arrived = sorted(
             (peak for peak in climbed if peak.ending is Ending.ARRIVED), key=lambda p: -p.height(n)
@@ -125,7 +152,11 @@ def highest(points: Points, thetas: list[Array], climber: Climber, directions: A
         if stage is points:
             if not arrived:
                 return climbed[0]
-            return arrived[0] if scout is climber else climber.climb(points, arrived[0], directions)
+            finals = (
+                peak if scout is climber else climber.climb(points, peak, directions) for peak in arrived
+            )
+            first = next(finals)
+            return next((peak for peak in chain([first], finals) if peak.ending is Ending.ARRIVED), first)
         # On a subsample, any maximum within the luck of the draw may yet turn out the best.
         heights = [peak.height(n) for peak in arrived]
         peaks = [

@@ -65,6 +65,10 @@ class Form(ABC):
     def starts(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
         """Least-squares optima to climb from, best first and fully refined; empty if none converged."""
 
+    def refitted(self, theta: Array, index: int, sample: Sample, checkpoint: Checkpoint) -> Array | None:
+        """θ after least squares on all but one coordinate, if the form knows a surer way than a climb."""
+        return None
+
     @abstractmethod
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
         """The right-hand side with these texts in place of the parameters: `2.2 + 0.6x`."""

@@ -95,8 +95,8 @@ class FormulaForm(Form):
         constants = {parameter(name): number(value) for name, value in held}
         self.names = tuple(name for name in curve.parameter_names if parameter(name) not in constants)
         self.curve = curve  # exactly what is fitted, which is what a script should repeat
-        self._tree = curve.tree.substitute(constants)
-        self._tape = Tape(self._tree, self.names)
+        self.tree = curve.tree.substitute(constants)
+        self._tape = Tape(self.tree, self.names)
 
     def values(self, theta: Array, x: Predictors) -> Array:
         return self._tape.values(theta, x)
@@ -124,18 +124,26 @@ class FormulaForm(Form):
         from likeline.stats.solvers.search import least_squares_optima, refined_start
 
         solve = refined_start if len(given) == len(self.names) else least_squares_optima
-        return solve(self._tree, self.names, sample, given, checkpoint)
+        return solve(self.tree, self.names, sample, given, checkpoint)
+
+    def refitted(self, theta: Array, index: int, sample: Sample, checkpoint: Checkpoint) -> Array | None:
+        from likeline.stats.solvers.search import downhill
+
+        tree = self.tree.substitute({parameter(self.names[index]): number(theta[index])})
+        others = self.names[:index] + self.names[index + 1 :]
+        found = downhill(tree, others, sample, np.delete(theta, index), checkpoint)
+        return np.insert(found, index, theta[index])
 
     def _leaves(self, values: Sequence[str], x_names: Sequence[str]) -> dict[str, str]:
         variables = {name: x_names[index] for name, index in self.curve.variables.items()}
         return variables | dict(zip(self.names, values, strict=True))
 
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
-        return as_text(self._tree, self._leaves(values, x_names))
+        return as_text(self.tree, self._leaves(values, x_names))
 
     def latex(self, values: Sequence[str] | None, x_names: Sequence[str]) -> str:
         pieces = [symbol(name) for name in self.names] if values is None else values
-        return as_latex(self._tree, self._leaves(pieces, x_names))
+        return as_latex(self.tree, self._leaves(pieces, x_names))
 
 
 # A drag binds the same curve in every frame.

@@ -89,9 +89,10 @@ class _Printer:
     def _leaf(self, text: str) -> _Piece:
         if text.startswith(("-", "−")):
             return self._negated(self._leaf(text[1:]))
-        if re.search(r" [-+−±] |\\pm", text):
+        outside = re.sub(r"^\([^()]*\)", "", text)  # an estimate with its error brings its own brackets
+        if re.search(r" [-+−±] |\\pm", outside):
             return text, _SUM
-        return text, _PRODUCT if re.search(r"[×·/^²]|\\times|\\cdot", text) else _ATOM
+        return text, _PRODUCT if re.search(r"[×·/^²]|\\times|\\cdot", outside) else _ATOM
 
     def piece(self, node: Node) -> _Piece:
         dialect = self._dialect

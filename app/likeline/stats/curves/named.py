@@ -10,11 +10,9 @@ import numpy as np
 
 from likeline.stats.curves.base import Curve, Frame
 from likeline.stats.curves.formula import Formula, FormulaForm, Held
+from likeline.stats.noises.base import number_text
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array, Sample
-
-# Data this many of its own spans away from zero is measured from a round number beside it.
-_FAR = 20
 
 
 @dataclass(frozen=True)
@@ -23,20 +21,25 @@ class NamedCurve(Formula):
     movable: bool = field(default=False, compare=False)
 
     def _form(self, sample: Sample, held: Held) -> FormulaForm:
-        return _named_form(self, held, _origin(sample.x[0]) if self.movable and len(sample) else 0.0)
+        return _named_form(self, held, origin_near(sample.x[0]) if self.movable and len(sample) else 0.0)
 
 
-def _origin(x: Array) -> float:
+def origin_near(x: Array, spans: float = 20) -> float:
+    """A round number beside data that lies this many of its own spans away from zero; otherwise 0."""
     low, span = float(x.min()), float(np.ptp(x))
-    if not 0 < _FAR * span < abs(low):
+    if not 0 < spans * span < abs(low):
         return 0.0
     digits = -math.floor(math.log10(span))
     return round(math.floor(low * 10.0**digits) / 10.0**digits, digits)
 
 
+def shifted_x(origin: float) -> str:
+    return f"(x {'-' if origin > 0 else '+'} {number_text(abs(origin))})"
+
+
 class _NamedForm(FormulaForm):
     def __init__(self, curve: NamedCurve, held: Held, origin: float) -> None:
-        moved = f"(x {'-' if origin > 0 else '+'} {repr(abs(origin)).removesuffix('.0')})"
+        moved = shifted_x(origin)
         super().__init__(
             replace(curve, formula=re.sub(r"\bx\b", moved, curve.formula)) if origin else curve, held
         )
@@ -59,7 +62,7 @@ class _NamedForm(FormulaForm):
 
         # Whatever the start, widths and periods come out positive: their signs say nothing new.
         given = {name: abs(value) if name in ("w", "T") else value for name, value in given.items()}
-        return least_squares_optima(self._tree, self.names, sample, given, checkpoint)
+        return least_squares_optima(self.tree, self.names, sample, given, checkpoint)
 
 
 _named_form = lru_cache(maxsize=64)(_NamedForm)

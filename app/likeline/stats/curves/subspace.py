@@ -7,6 +7,7 @@ import numpy as np
 from likeline.stats.curves.base import Form, Frame
 from likeline.stats.curves.linear import LinearForm
 from likeline.stats.lazy import cached_property
+from likeline.stats.noises.base import number_text
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array, Predictors, Sample
 from likeline.stats.solvers.points import Points
@@ -77,7 +78,7 @@ class Subspace(Form):
 
     def _with_held(self, values: Sequence[str], minus: str) -> list[str]:
         pieces = dict(zip(self._free, values, strict=True))
-        pieces |= {index: f"{value:g}".replace("-", minus) for index, value in self._held.items()}
+        pieces |= {index: number_text(value).replace("-", minus) for index, value in self._held.items()}
         return [pieces[index] for index in sorted(pieces)]
 
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:

@@ -168,7 +168,8 @@ class Discrete(Noise):
         """Of the loss in the mean."""
 
     def variance(self, mean: Array) -> Array:
-        return self.link.slope(mean)
+        # A probability that has rounded to 1 is not thereby certain.
+        return np.asarray(self.link.slope(mean) + 1e-16 * (mean == 1))
 
     def linked_loss(self, y: Array, eta: Array, scale: Values, link: Link) -> Array:
         return self.loss(y, eta, None) if link is IDENTITY else self.canonical_loss(y, eta)

@@ -11,13 +11,14 @@ from likeline.stats.noises.kinked import Kinked
 from likeline.stats.noises.links import IDENTITY
 from likeline.stats.outcome import Checkpoint
 from likeline.stats.sample import Array
+from likeline.stats.solvers.crease import along_crease
 from likeline.stats.solvers.likelihood import Likelihood
 from likeline.stats.solvers.newton import Ending, definite_root, descend
 from likeline.stats.solvers.points import BLOCK, Points
 from likeline.stats.solvers.simplex import best_step, typical_size
 
 # How many evaluations of ℓ a climb may take.
-HURRIED, PATIENT = 80, 600
+BRIEF, HURRIED, PATIENT = 12, 80, 600
 _SHARES = np.append(np.linspace(1, 0.125, 8), 0.1 * 0.6 ** np.arange(16))
 
 
@@ -86,17 +87,20 @@ class Climber:
             return self._walk(points, start.theta, self.noise)
         # The last step is taken unseen, so this bounds only the error of the Hessian: √(tolerance / n).
         tolerance = 1e-6 if self.quick else 1e-14 * len(points) if len(points) > BLOCK else 1e-18
-        peak = self._newton(points, start, tolerance)
-        if peak.ending is not Ending.ARRIVED and isinstance(self.noise, Discrete) and points.link is IDENTITY:
+        if not isinstance(self.noise, Discrete) or points.link is not IDENTITY:
+            return self._newton(points, start, tolerance)
+        if start.at_edge and self.quick and self.noise.variance(points.eta(start.theta)).min() < 0.01:
             return self._along_edge(points, start, self.noise)
-        return peak
+        peak = self._newton(points, start, tolerance)
+        return peak if peak.ending is Ending.ARRIVED else self._along_edge(points, start, self.noise)
 
     def _along_edge(self, points: Points, peak: Peak, noise: Discrete) -> Peak:
         """Each y is moved a little off its extreme, which keeps the mean inside its range; then ever less."""
-        gaps = (0.02, 1e-3) if self.quick else (0.02, 1e-3, 1e-5, 1e-7, 1e-9)
-        for gap in gaps:
+        gaps = (0.02, 1e-3, 1e-5, 1e-7, 1e-9)
+        for gap in gaps[peak.at_edge : 2] if self.quick else gaps:
             step = self._newton(replace(points, y=noise.softened(points.y, gap)), peak, 0.01 * gap)
-            if step.ending is Ending.STUCK and gap > 1e-4:
+            # What a quick climb leaves unfinished, the next one carries on.
+            if step.ending is Ending.STUCK and gap > 1e-4 and not (self.quick and step.loss < math.inf):
                 return step
             peak = step
         loss = float(noise.loss(points.y, points.eta(peak.theta), None).sum())
@@ -155,14 +159,16 @@ class Climber:
 
         n, linear, few = len(points), points.form.linear, points.thinned(1000)
         total, ending, unique = 0.0 if linear else float(totals(theta[None])[0]), Ending.STUCK, True
-        typical = typical_size(few.residuals(theta))
+        typical, zigzags = typical_size(few.residuals(theta)), 0
+        thorough = not self.quick and n <= BLOCK
         for count in range(self.patience // 2 if math.isfinite(total) else 0):
             vertex = best_step(points, theta, noise.tau, self.checkpoint, warm=self.quick or count > 0)
             if vertex is None:
                 break
             trial, unique, before, was_typical = theta + vertex.step, vertex.unique, total, typical
             value = float(totals(trial[None])[0])
-            if not linear and value > total * (1 + 1e-13):
+            if overshot := not linear and value > total * (1 + 1e-13):
+                zigzags += 1
                 trials = theta + _SHARES[:, None] * vertex.step
                 values = totals(trials)
                 trial, value = trials[values.argmin()], float(values.min())
@@ -173,6 +179,11 @@ class Climber:
             gain = (1e-3 / n if self.quick else 1e-12) * total + n * self.rounding
             if resolved and (linear or before - total <= gain):
                 ending = Ending.ARRIVED
+            if overshot and thorough and (ending is Ending.ARRIVED or zigzags % 12 == 0):
+                settled = along_crease(points, theta, noise, self.checkpoint)
+                if settled is not None and (value := float(totals(settled[None])[0])) <= total + gain:
+                    theta, total, ending = settled, value, Ending.ARRIVED
+            if ending is Ending.ARRIVED:
                 break
         scale = self.sigma or max(total / n, self.rounding)
         return Peak(theta, scale, noise, total / scale, ending, unique=unique)

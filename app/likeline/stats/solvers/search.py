@@ -62,6 +62,15 @@ def refined_start(
     return list(plain.thetas[plain.converged])
 
 
+def downhill(tree: Node, names: Sequence[str], sample: Sample, theta: Array, checkpoint: Checkpoint) -> Array:
+    """As far as the squares fall from θ, whether or not that is an optimum."""
+    separation = Separation(tree, names)
+    problem, z = Projection(separation, sample), theta[None, separation.nonlinear]
+    if z.size:
+        z = descend(problem.linearise, z, 100, 1e-7, checkpoint=checkpoint).thetas
+    return np.asarray(separation.as_typed(problem.thetas(z), theta)[0])
+
+
 def _beats(sse: float, other: float, rounding: float) -> bool:
     return bool(np.sqrt(sse) * (1 + _SAME) + 8 * rounding < np.sqrt(other))
 

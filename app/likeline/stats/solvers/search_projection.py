@@ -84,13 +84,14 @@ class Separation:
         self.linear_names = linear
         self.nonlinear_names = [name for name in names if name not in linear]
 
-    def as_typed(self, thetas: Array) -> Array:
-        """The typed formula's parameters, with amplitudes positive and phases in (−π, π]."""
+    def as_typed(self, thetas: Array, near: Array | None = None) -> Array:
+        """The typed formula's parameters, with amplitudes positive and phases within π of 0, or of `near`."""
         typed = thetas.copy()
         for amplitude, phase in self._phasors:
             typed[:, amplitude] = np.hypot(thetas[:, amplitude], thetas[:, phase])
             typed[:, phase] = np.arctan2(thetas[:, phase], thetas[:, amplitude])
-        typed[:, self._phases] -= math.tau * np.ceil(typed[:, self._phases] / math.tau - 0.5)
+        turns = (typed if near is None else typed - near)[:, self._phases] / math.tau
+        typed[:, self._phases] -= math.tau * np.ceil(turns - 0.5)
         return typed
 
 

@@ -87,12 +87,16 @@ class Sums:
 
     def adding(self, row: Array) -> "Sums":
         """With one more point, given as a column of `Points.linearised` at the origin."""
-        if self.inverse is None:
-            stack = np.zeros((len(row) + 1, len(row)))
-            stack[0], stack[1:-1, :-1], stack[1:-1, -1] = row, self.factor, self.target
-            stack[-1, -1] = math.sqrt(self.floor)
-            return Sums.from_triangle(self.origin, triangle(stack))
-        return self._updated(row, self.inverse, 1.0)
+        return (
+            self.stacking(row, self.origin) if self.inverse is None else self._updated(row, self.inverse, 1.0)
+        )
+
+    def stacking(self, row: Array, origin: Array) -> "Sums":
+        """The same by a new factorisation, with the point given at another origin."""
+        stack = np.zeros((len(row) + 1, len(row)))
+        stack[0], stack[1:-1, :-1] = row, self.factor
+        stack[1:, -1] = np.append(self.target - self.factor @ (origin - self.origin), math.sqrt(self.floor))
+        return Sums.from_triangle(origin, triangle(stack))
 
     def removing(self, row: Array) -> "Sums | None":
         """None where the point carries so much of the sums that taking it out would lose their digits."""
