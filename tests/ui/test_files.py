@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 import threading
 from dataclasses import replace
 
@@ -322,3 +323,23 @@ def test_saving_in_a_lesson_saves_the_users_own_work(app, tmp_path):
     app.editor.lend(points([1, 2], [8, 9]))
     path = saved_as(app, tmp_path / "own.likeline")
     assert np.array_equal(storage.load(path).data.columns[1].base, [2, 4, 5, 4, 5])
+
+
+def test_a_dialog_that_stays_open_fails_the_test(app, tmp_path):
+    with pytest.raises(AssertionError, match="stayed open"), answering(app, tmp_path, patience=0.3):
+        app.keys("Ctrl+O")  # a folder's name only leads into the folder
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8_opens_again_from_the_recent_list(app, launch, write):
+    opened(app, write(FIVE.replace("5,5", "5,9"), os.fsdecode(b"caf\xe9 50%41.csv")))
+    other = launch()
+    other.menu("Open recent", "caf")
+    assert ys(other) == [2, 4, 5, 4, 9]
+
+
+def test_the_preview_names_a_yes_or_no_column(app, write):
+    preview = opened(app, write("passed,hours,mark\nyes,3,70\nno,1,40\n,2,50\nyes,4,80\n"))
+    assert preview.rows.model().headerData(0, Qt.Orientation.Horizontal) == "passed\nyes or no"
+    assert [line[0] for line in cells(preview.rows)] == ["1", "0", "", "1"]
+    assert preview.axes["errors"].findText("passed") < 0 <= preview.axes["y"].findText("passed")

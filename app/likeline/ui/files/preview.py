@@ -20,6 +20,7 @@ from likeline.ui.style import Style
 
 _Button = QDialogButtonBox.StandardButton
 _AXES = {"x": "x", "y": "y", "errors": "Error bars"}
+_KINDS = {"number": "numbers", "date": "dates", "text": "text"}
 _MOST_NOTES = 3
 
 
@@ -144,15 +145,15 @@ class Preview(QDialog):
 
     def _list(self, table: Table) -> None:
         columns = Data.from_table(table, "").columns
+        kinds = ["yes or no" if one.is_yes_no else _KINDS[one.kind] for one in table.columns]
         usable = [(index, columns[index].name) for index in sorted(table.usable_columns())]
         for axis, choice in self.axes.items():
-            numbers = [(index, name) for index, name in usable if columns[index].kind == "number"]
+            numbers = [(index, name) for index, name in usable if kinds[index] == _KINDS["number"]]
             choice.offer([(None, "none"), *numbers] if axis == "errors" else usable, self._picked[axis])
         variables = self._variables()
         roles = roles_of(variables) if variables else {}
-        kinds = {"number": "numbers", "date": "dates", "text": "text"}
         names = [
-            f"{one_line(one.name)}\n{', as '.join([kinds[one.kind], *roles.get(index, [])])}"
+            f"{one_line(one.name)}\n{', as '.join([kinds[index], *roles.get(index, [])])}"
             for index, one in enumerate(columns)
         ]
 

@@ -1,6 +1,8 @@
 """The files that were last opened or saved, shared by every window."""
 
+import os
 from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
 
 from PySide6.QtCore import QDir, QStandardPaths
 
@@ -13,11 +15,12 @@ def paths() -> list[Path]:
     """Newest first."""
     stored = settings().value("recent", [], list)
     assert isinstance(stored, list)
-    return [Path(name) for name in stored if isinstance(name, str) and name]
+    return [Path(os.fsdecode(unquote_to_bytes(name))) for name in stored if isinstance(name, str) and name]
 
 
 def _store(listed: list[Path]) -> None:
-    settings().setValue("recent", [str(path) for path in listed[:MOST]])
+    """Escaped, as a name need not be valid text."""
+    settings().setValue("recent", [quote(os.fsencode(path)) for path in listed[:MOST]])
 
 
 def add(path: Path) -> None:
