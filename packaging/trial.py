@@ -7,7 +7,9 @@ python packaging/trial.py python     the last commit, installed with pip from a 
 
 import json
 import os
+import re
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -119,8 +121,9 @@ def _wait_for(condition: Callable[[], bool], what: str) -> None:
 
 def _uninstall(wine: Wine, folder: Path) -> None:
     wine.run(folder / "Uninstall Likeline.exe", "/S")
-    # It hands over to a copy of itself, and returns at once.
-    _wait_for(lambda: "likeline" not in _registry(wine).lower(), "the uninstaller to clear the registry")
+    wine.wait()  # it hands over to a copy of itself, and returns at once
+    left = [line for line in _registry(wine).splitlines() if re.search(r"Likeline|\.likeline", line)]
+    require(not left, f"the uninstaller left in the registry: {left}")
     require(not list(wine.prefix.glob("drive_c/users/**/Likeline.lnk")), "the Start menu entry is left.")
 
 
@@ -134,11 +137,20 @@ def _try_by_hand(wine: Wine, table: Path) -> None:
         )
         time.sleep(3)
         photograph("Likeline Setup", "windows-setup-done", least_bytes=8000)
-        press(window, "alt+r", "Return")  # without Run Likeline
+        press(window, "Return")
+        press(photograph(_WINDOW, "windows-first-run"), "alt+f", "q")
+    wine.wait()
     folder = next(wine.prefix.glob("drive_c/users/*/AppData/Local/Programs/Likeline"))
     _expect_line(wine.run("cmd", "/c", "likeline", "fit", windows_path(table), "--json"))
     shortcut = next(wine.prefix.glob("drive_c/users/**/Start Menu/Programs/Likeline.lnk"))
-    open_and_quit(["wine", "start", "/wait", "/unix", shortcut], wine.variables, _WINDOW, "windows-installed")
+    with running(["wine", "start", "/unix", shortcut], wine.variables):
+        window = photograph(_WINDOW, "windows-installed")
+        again = subprocess.run(
+            ["wine", windows.INSTALLER, "/S"], env=os.environ | wine.variables, capture_output=True
+        )
+        require(again.returncode == 2, "the installer did not refuse to replace a running app.")
+        press(window, "alt+f", "q")
+    wine.wait()
     _uninstall(wine, folder)
     require(not folder.exists(), f"the uninstaller left {folder}.")
 

@@ -77,10 +77,14 @@ class Wine:
     def run(self, *command: str | Path) -> str:
         return output("wine", *command, variables=self.variables)
 
+    def wait(self) -> None:
+        """Until every program in this prefix has ended."""
+        output("wineserver", "--wait", variables=self.variables, seconds=60)
+
     def stop(self) -> None:
         """End every program in this prefix, and in no other."""
-        for option in ("--kill", "--wait"):
-            subprocess.run(["wineserver", option], env={**os.environ, **self.variables})
+        subprocess.run(["wineserver", "--kill"], env=os.environ | self.variables)  # fails if none runs
+        self.wait()
 
 
 @contextmanager
