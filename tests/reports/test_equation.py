@@ -36,16 +36,11 @@ def test_a_formula_brackets_each_estimate_once(size):
 def test_links_show_on_the_left_unless_the_curve_is_the_mean():
     def left(column, **setup):
         fit = analysed(variables={"y": column}, **setup).fit
-        return equation(fit.best, fit.sample, short_names=True).partition(" = ")[0]
+        return equation(fit.best, fit.sample).partition(" = ")[0]
 
-    assert left(4, noise="poisson") == "log(mean y)"
+    assert left(4, noise="poisson") == "log(mean count)"
     assert left(5, noise="bernoulli") == "logit(P)"
-    assert left(4, noise="poisson", curve="power") == "y"
-
-
-def test_short_names():
-    fit = analysed(variables={"x": (2, 3)}).fit
-    assert re.fullmatch(r"y = \S+ . \S+x1 . \S+x2", equation(fit.best, fit.sample, short_names=True))
+    assert left(4, noise="poisson", curve="power") == "count"
 
 
 def test_rounding_noise_prints_as_zero():

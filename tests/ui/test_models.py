@@ -94,7 +94,7 @@ def test_a_thin_valley_is_still_mapped_as_one_closed_contour(launch):
 
 def test_intervals_bands_and_a_prediction(app):
     panel = app.panel("uncertainty")
-    assert panel.table.texts()[1] == ["slope", "0.60 ± 0.28", "−0.30 to 1.50", "−0.30 to 1.50", "0.12"]
+    assert panel.table.texts()[1] == ["slope", "0.60 ± 0.28", "0.12", "−0.30 to 1.50"]
     frame = (
         sm.OLS([2, 4, 5, 4, 5], sm.add_constant(np.arange(1.0, 6)))
         .fit()

@@ -58,6 +58,10 @@ class Analysis:
         return self.pending or (self.fit is not None and self.fit.provisional)
 
     @property
+    def points_lag(self) -> bool:
+        return not has_points(self.points, self.document)
+
+    @property
     def noise(self) -> Noise:
         return self.fit.noise if self.fit else self.fitted.model.noise
 
@@ -165,6 +169,14 @@ class Analysis:
         return self.score(self.my_line.theta[None]) if self.my_line else None
 
     @cached_property
+    def subject_scores(self) -> tuple[float, float | None] | None:
+        """The plain SSE and ℓ of my line while it is shown, else of the best fit."""
+        if score := self.my_score:
+            return float(score.sse[0]), float(score.log_likelihood[0])
+        fit = None if self.my_line else self.shown_fit
+        return (fit.plain_sse, fit.log_likelihood) if fit else None
+
+    @cached_property
     def trail_scores(self) -> Scores | None:
         landscape = self.fitted.landscape
         if self.trail is None or landscape is None:
@@ -195,9 +207,10 @@ class Analysis:
         fit = self.fit
         if len(self.points.sample) > SMALL or self.pending:
             return False
-        if fit is None:
-            return self.fitted.final
-        return fit.form.linear and fit.noise.quadratic and fit.model.prior is None
+        model = self.fitted.model
+        return (
+            model.noise.quadratic and model.prior is None and (fit.form.linear if fit else self.fitted.final)
+        )
 
 
 def analyse(

@@ -25,6 +25,10 @@ class Variables:
     y_transform: Transform = "none"
 
     @property
+    def has_error_bars(self) -> bool:
+        return self.errors is not None and self.errors_are != "weights"
+
+    @property
     def columns(self) -> tuple[int, ...]:
         return (*self.x, self.y, *(() if self.errors is None else (self.errors,)))
 

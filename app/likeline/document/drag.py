@@ -4,6 +4,7 @@ from likeline.document.analysis import SMALL, Analysis
 from likeline.document.document import Document
 from likeline.document.fitted import Fitted
 from likeline.document.points import gather, locate
+from likeline.document.residuals import sample_across
 from likeline.stats.live import Live
 
 
@@ -12,6 +13,7 @@ class Drag:
         self.row = row
         self._fitted = fitted = grabbed.fitted
         index = fitted.points.index_of(row)
+        self._across = None if grabbed.one_predictor else sample_across(grabbed)
         self._live = None
         if index is not None and not fitted.points.problem and not grabbed.pending:
             self._live = Live(fitted.outcome, fitted.points.sample, fitted.model, index, fitted.landscape)
@@ -26,4 +28,6 @@ class Drag:
         small = len(before.points.sample) <= SMALL
         points = gather(document.data, document.variables) if small else before.points
         fitted = Fitted(points, before.setup, before.model, outcome, landscape, final=False)
+        if not small and self._across is not None:
+            fitted.part("across", lambda: self._across)  # the crowd stays where it was drawn
         return Analysis(document, fitted, draft=True)

@@ -63,6 +63,8 @@ def with_noise(document: Document, spec: str) -> Document:
 def with_variables(document: Document, **changes: Any) -> Document:
     before = document.variables
     after = replace(before, **changes)
+    if (after.errors, after.errors_are) != (before.errors, before.errors_are):
+        document = with_setup(document, sigma=None)  # error bars take the place of a given noise scale
     if replace(after, errors=before.errors, errors_are=before.errors_are) != before:
         document = with_scene(_without_candidates(document), predict_at=None)
         document = replace(document, view=View(panel=document.view.panel))
@@ -156,14 +158,13 @@ def set_error_bar(document: Document, row: int, plotted: float) -> Document:
 
 
 def with_errors(document: Document, column: int | None) -> Document:
-    """Error bars take the place of a given noise scale."""
-    return with_variables(with_setup(document, sigma=None), errors=column)
+    return with_variables(document, errors=column)
 
 
 def add_error_bars(document: Document, size: float) -> Document:
-    """A new column of equal error bars, to be dragged or typed over."""
+    """A new column of equal error bars, to be dragged or typed over. Being made up, they are not "known"."""
     document = add_column(document, "error bar", size)
-    return with_variables(with_errors(document, len(document.data.columns) - 1), errors_are="known")
+    return with_variables(document, errors=len(document.data.columns) - 1, errors_are="rescaled")
 
 
 def remove_rows(document: Document, rows: Indices) -> Document:

@@ -18,8 +18,8 @@ from likeline.stats.sample import Array
 LEVELS = (0.68, 0.95, 0.99)
 _STEPS = np.linspace(0, 1, 44)
 _MARGIN = 1.25
-# A valley thinner than this share of the map falls between the cells of an upright grid.
-_NEEDLE = 0.12
+_FEWEST_CELLS = 1.3  # across one standard error of the valley
+_FURTHEST = 0.7  # how far the map grows, in its own widths, to take in a line
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,10 @@ class Chart:
             names[0] = "height at the mean x"
         return names[self.pair[0]], names[self.pair[1]]
 
+    @property
+    def is_needle(self) -> bool:
+        return self.through is None and _crest(self)[1] < 0.12
+
     def locate(self, thetas: Array) -> Array:
         return self.landscape.coordinates(thetas, self.centred)[..., list(self.pair)]
 
@@ -59,10 +63,9 @@ class Chart:
 
     def reference(self) -> Candidate | None:
         """The other optimum: without the prior if there is one, else least squares."""
-        other = self.fit.maximum_likelihood if self.fit.penalised else self.fit.least_squares
-        if self.fit.penalised and self.through is not None:
-            return None  # it is not in this slice
-        return other if other is not None and other.link == self.fit.best.link else None
+        if not self.fit.penalised:
+            return sweeps.comparable_reference(self.fit)
+        return self.fit.maximum_likelihood if self.through is None else None  # it is not in the slice
 
     def drops(self) -> list[float]:
         return [inference.likelihood_drop(self.fit, 2, level) for level in LEVELS]
@@ -84,38 +87,33 @@ class Chart:
         reaches *= 1.6 if held else 1.0  # on a slice, each of the two still frees the other
         return reaches
 
-    def spans(self, also: Array | None = None, *, with_my_line: bool = True) -> tuple[Span, Span]:
-        """Room for the outer contour, both optima, my line, and any further θ."""
+    def peak_spans(self) -> tuple[Span, Span]:
+        """Room for the outer contour."""
         fit, drop = self.fit, self.drops()[-1]
         radius = math.sqrt(fit.residual_df * math.expm1(min(2 * drop / fit.n, 6)) if fit.uses_t else 2 * drop)
-        centre, half = self.locate((self.through or fit.best).theta), self._reaches() * radius * _MARGIN
-        mine = self.analysis.my_line if with_my_line else None
-        lines = [line.theta for line in (fit.best, self.reference(), mine) if line is not None]
-        places = self.locate(np.vstack([*lines, *(() if also is None else (also,))]))
+        (x, y), (across, up) = (
+            self.locate((self.through or fit.best).theta),
+            self._reaches() * radius * _MARGIN,
+        )
+        return (float(x - across), float(x + across)), (float(y - up), float(y + up))
+
+    def spans(self, start: Array | None = None) -> tuple[Span, Span]:
+        """Room too for the other optimum and my line, within reason; or for all of a walk from `start`."""
+        fit, (low, high) = self.fit, np.array(self.peak_spans()).T
+        lines = (fit.best, self.reference(), self.analysis.my_line if start is None else None)
+        places = self.locate(np.array([line.theta for line in lines if line is not None]))
+        places = np.clip(places, low - _FURTHEST * (high - low), high + _FURTHEST * (high - low))
+        if start is not None:
+            places = np.vstack([places, self.locate(start)])
         if fit.penalised:  # a prior is centred on zero; the free intercept has none
             free = [index == 0 and fit.log_evidence is None for index in self.pair]
-            places = np.vstack([places, np.where(free, centre, 0.0)])
-        with np.errstate(all="ignore"):
-            room = np.maximum(half * 0.35, 0.15 * np.ptp(places, axis=0))
-            low, high = (
-                np.fmin(centre - half, places.min(axis=0) - room),
-                np.fmax(centre + half, places.max(axis=0) + room),
-            )
+            places = np.vstack([places, np.where(free, places[0], 0.0)])
+        room = np.maximum(0.17 * (high - low), 0.15 * np.ptp(places, axis=0))
+        low, high = np.fmin(low, places.min(axis=0) - room), np.fmax(high, places.max(axis=0) + room)
         return (float(low[0]), float(high[0])), (float(low[1]), float(high[1]))
 
-    def terrain(self, x: Span, y: Span) -> Terrain:
-        xs, ys, slope = x[0] + _STEPS * (x[1] - x[0]), y[0] + _STEPS * (y[1] - y[0]), 0.0
-        if self.through is None and not self.fit.penalised:
-            slope, thinness = _crest(self)
-            if thinness < _NEEDLE:
-                centre = self.locate(self.fit.best.theta)
-                ys = (
-                    centre[1]
-                    + slope * (xs.mean() - centre[0])
-                    + (_STEPS - 0.5) * (y[1] - y[0]) * thinness * 3
-                )
-            else:
-                slope = 0.0
+    def terrain(self, x: Span, y: Span, slope: float = 0.0) -> Terrain:
+        xs, ys = x[0] + _STEPS * (x[1] - x[0]), y[0] + _STEPS * (y[1] - y[0])
 
         def compute(draft: bool) -> Terrain:
             grid = self.landscape.grid(
@@ -131,7 +129,23 @@ class Chart:
             return Terrain(xs, ys, slope * (xs - xs.mean()), grid)
 
         held = None if self.through is None else self.through.theta.tobytes()
-        return self.analysis.refined(("map", self.pair, self.centred, held, x, y), compute)
+        return self.analysis.refined(("map", self.pair, self.centred, held, x, y, slope), compute)
+
+    def close_up(self, x: Span, y: Span) -> Terrain | None:
+        """A finer grid laid along the peak, where one over the whole map would miss its contours."""
+        if self.through is not None or self.fit.penalised:
+            return None
+        (slope, thinness), (across, up) = _crest(self), self._reaches()
+        if min(across / (x[1] - x[0]), up * thinness / (y[1] - y[0])) * len(_STEPS) >= _FEWEST_CELLS:
+            return None
+        middle, half = (function(self.peak_spans(), axis=1) for function in (np.mean, np.ptp))
+        half = half * (
+            0.8,
+            0.9 * thinness if self.fit.form.linear else 0.9 * max(thinness, min(3 * thinness, 0.5)),
+        )
+        return self.terrain(
+            (middle[0] - half[0], middle[0] + half[0]), (middle[1] - half[1], middle[1] + half[1]), slope
+        )
 
     def cuts(self, span: Span) -> tuple[Sweep, Sweep]:
         """Through the peak along the map's first parameter: the profile, and the slice."""

@@ -1,7 +1,7 @@
 """From a document's table to the points that are fitted, with an account of every row left out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zlib import crc32
 
 import numpy as np
@@ -52,16 +52,18 @@ class Points:
     def checksum(self) -> int:
         return crc32(np.ascontiguousarray(self.sample.y).data)
 
+    @cached_property
+    def symbols(self) -> Sample:
+        """The sample with x and y for names, still showing any transform."""
+        variables, count = self.variables, len(self.variables.x)
+        names = ["x"] if count == 1 else [f"x{place + 1}" for place in range(count)]
+        x_names = tuple(map(TRANSFORMS[variables.x_transform].name, names))
+        return replace(self.sample, x_names=x_names, y_name=TRANSFORMS[variables.y_transform].name("y"))
+
     @property
     def x_is_date(self) -> bool:
-        return len(self.variables.x) == 1 and self._is_date(self.variables.x[0], self.variables.x_transform)
-
-    @property
-    def y_is_date(self) -> bool:
-        return self._is_date(self.variables.y, self.variables.y_transform)
-
-    def _is_date(self, column: int, transform: str) -> bool:
-        return self.data.columns[column].kind == "date" and transform == "none"
+        x, transform = self.variables.x, self.variables.x_transform
+        return len(x) == 1 and self.data.columns[x[0]].kind == "date" and transform == "none"
 
     def index_of(self, row: int) -> int | None:
         """A row's place in the sample, if it is fitted."""

@@ -103,6 +103,10 @@ def bell(noise: Noise) -> tuple[Array, Array]:
     return residuals, np.exp(noise.log_density(residuals, np.zeros(1), np.ones(1)))
 
 
+def is_yes_no(noise: Noise) -> bool:
+    return noise.snap(2.0) == 1.0
+
+
 def extent(*arrays: Array, positive: bool = False) -> Span | None:
     """The least and greatest finite value; for a log axis, of the positive ones."""
     lows, highs = [], []
@@ -115,6 +119,18 @@ def extent(*arrays: Array, positive: bool = False) -> Span | None:
     return (min(lows), max(highs)) if lows else None
 
 
+def off_log_axes(analysis: Analysis) -> int:
+    """How many fitted points a log axis has no place for."""
+    scene, y = analysis.scene, analysis.points.sample.y
+    if not (scene.log_x or scene.log_y):
+        return 0
+
+    def compute() -> int:
+        return int(((scene.log_x & (sample_across(analysis) <= 0)) | (scene.log_y & (y <= 0))).sum())
+
+    return analysis.per_point(("off log axes", scene.log_x, scene.log_y), compute) or 0
+
+
 def data_extent(analysis: Analysis) -> tuple[Span | None, Span | None]:
     """What the data plot must span to show every point and error bar."""
     points, scene = analysis.points, analysis.scene
@@ -122,7 +138,7 @@ def data_extent(analysis: Analysis) -> tuple[Span | None, Span | None]:
     def compute() -> tuple[Span | None, Span | None]:
         sample, excluded = points.sample, points.excluded
         heights = [sample.y, excluded.y]
-        if sample.spread is not None and points.variables.errors_are != "weights":
+        if sample.spread is not None and points.variables.has_error_bars:
             y, spread = thinned(sample.y), thinned(sample.spread)
             heights += [y - spread, y + spread]
         with np.errstate(all="ignore"):

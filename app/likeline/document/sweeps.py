@@ -26,13 +26,31 @@ def fit_and_landscape(analysis: Analysis) -> tuple[Fit, Landscape] | Reason:
     return analysis.fit, analysis.fitted.landscape
 
 
+def one_optimum(fit: Fit) -> bool:
+    """Whether the best fit is the least-squares one."""
+    return fit.routes_coincide and not fit.penalised
+
+
+def comparable_reference(fit: Fit) -> Candidate | None:
+    """The least-squares fit, unless a link makes its parameters mean something else."""
+    return fit.least_squares if fit.least_squares and fit.least_squares.link == fit.best.link else None
+
+
 def parameter_index(analysis: Analysis) -> int:
     count = len(analysis.template.form.names) if analysis.template else 1
     return min(analysis.scene.parameter, count - 1)
 
 
 def over_scale(analysis: Analysis) -> bool:
-    return analysis.scene.over_scale and analysis.noise.has_scale
+    return analysis.scene.over_scale and has_own_scale(analysis)
+
+
+def has_own_scale(analysis: Analysis) -> bool:
+    """Error bars take the place of a noise scale that the user can set."""
+    document = analysis.document
+    return analysis.noise.has_scale and (
+        document.variables.errors is None or document.setup.sigma is not None
+    )
 
 
 def held_line(analysis: Analysis) -> Candidate | None:
@@ -55,8 +73,8 @@ def parameter_span(analysis: Analysis, fit: Fit, landscape: Landscape) -> Span:
     wanted = [analysis.my_line.parameters[index]] if analysis.my_line else []
     if through is not None and analysis.my_line:
         centre = _valley(landscape, index, through, half)
-    elif fit.least_squares and fit.least_squares.link == fit.best.link:
-        wanted.append(fit.least_squares.parameters[index])
+    elif reference := comparable_reference(fit):
+        wanted.append(reference.parameters[index])
     furthest = max((abs(value - centre) for value in wanted), default=0.0) * 1.1
     if furthest > half > 0:
         half *= 1.5 ** math.ceil(math.log(furthest / half, 1.5))
@@ -124,7 +142,7 @@ def _best_scale(fit: Fit, landscape: Landscape, draft: bool) -> float | None:
     if fit.exact or not fit.sse > 0:
         return None
     centre, width = math.sqrt(fit.sse / fit.n), 5.0
-    for _ in range(0 if fit.noise.quadratic else 3):
+    for _ in range(0 if fit.noise.quadratic else 6):
         scales = centre * np.exp(np.linspace(-width, width, 21))
         centre, width = scales[np.nanargmax(landscape.over_scale(fit.best, scales, draft=draft))], width / 10
     return float(centre)
@@ -155,19 +173,24 @@ def relation(fit: Fit, sse: Array) -> Array | None:
 
 def cloud(analysis: Analysis, landscape: Landscape) -> Scores:
     """Many lines around the best one, for when ℓ is no function of SSE."""
-    return analysis.fitted.part("cloud", lambda: landscape.score(landscape.cloud(_CLOUD), draft=True))
+    best, spread = (
+        landscape.fit.best.theta,
+        max(1.0, math.sqrt(landscape.fit.n / 30)),
+    )  # as far as the eye can see
+    return analysis.fitted.part(
+        "cloud", lambda: landscape.score(best + spread * (landscape.cloud(_CLOUD) - best), draft=True)
+    )
 
 
 def least_sse(fit: Fit) -> float | None:
     """The SSE of the least-squares reference."""
-    if fit.routes_coincide and not fit.penalised:
+    if one_optimum(fit):
         return fit.plain_sse
-    return None if fit.least_squares is None else fit.plain.sse_at(fit.least_squares.theta)
+    sse = None if fit.least_squares is None else fit.plain.sse_at(fit.least_squares.theta)
+    return 0.0 if sse is not None and sse <= fit.n * fit.summary.rounding**2 else sse
 
 
 def reference_score(analysis: Analysis) -> Scores | None:
     """How the least-squares line fares under the chosen noise, if it is a curve of the same kind."""
-    fit = analysis.fit
-    if fit is None or fit.least_squares is None or fit.least_squares.link != fit.best.link:
-        return None
-    return analysis.score(fit.least_squares.theta[None])
+    reference = comparable_reference(analysis.fit) if analysis.fit else None
+    return analysis.score(reference.theta[None]) if reference else None

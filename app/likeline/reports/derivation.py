@@ -18,6 +18,7 @@ Topic = Literal["", "residuals", "squares", "bells", "densities", "fit"]
 
 _T = r"^{\mathsf{T}}"
 _SHOWN_ROWS = 3
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -47,37 +48,59 @@ class _Facts:
     sse: str = ""
     mse: str = ""
     level: float | None = None
-    loss: str = ""
+    loss_sse: str = ""
+    chi2: str = ""  # against the error bars as given
+
+
+def _example_row(analysis: Analysis, row: int | None) -> int:
+    """The one asked for, or else an early one that the line does not happen to pass through."""
+    points, subject = analysis.points, analysis.subject
+    if subject is None or (row is not None and points.index_of(row) is not None):
+        return row or 0
+    y = points.sample.y[:20]
+    misses = np.abs(y - subject(tuple(x[:20] for x in points.sample.x))) > _ROUNDING * np.abs(y)
+    return int(points.rows[np.argmax(misses)])
+
+
+def _miss(y: float, mean: float) -> float:
+    return 0.0 if abs(y - mean) <= _ROUNDING * abs(y) else y - mean
 
 
 def _facts(analysis: Analysis, row: int | None) -> _Facts:
-    fit, points = analysis.fit, analysis.points
-    if fit is None or analysis.subject is None or not len(points.rows):
+    """Each route speaks of its own best line, or both of my line."""
+    fit, scores = analysis.fit, analysis.subject_scores
+    if fit is None or scores is None or not fit.n:
         return _Facts()
-    row = row if row is not None and points.index_of(row) is not None else int(points.rows[0])
-    one, score = residuals.of_point(analysis, analysis.point(row)), analysis.my_score
+    point = analysis.point(_example_row(analysis, row))
+    one, (sse, level) = residuals.of_point(analysis, point), scores
     assert one is not None
-    sse = float(score.sse[0]) if score else fit.plain_sse
-    level = float(score.log_likelihood[0]) if score else fit.log_likelihood
-    which, residual = f"row {analysis.document.data.line_of(row)}", float(one.residual[0])
-    scale = analysis.subject_scale or 1.0
-    return _Facts(
-        f"{which}: {number(float(one.y[0]))} − {_signed(float(one.mean[0]))} = {number(residual, 3)}",
-        f"{which}: {_signed(residual, 3)}² = {number(residual * residual, 3)}",
+    which, mean, least = f"row {analysis.document.data.line_of(point.row)}", float(one.mean[0]), sse
+    density = (
         ""
         if one.log_density is None
-        else f"{which}: r = {number(residual, 3)}, p = {likelihood(float(one.log_density[0]))}",
-        number(sse),
-        f"{number(sse)} / {fit.n:,} = {number(sse / fit.n)}",
-        level,
-        ""
-        if level is None
-        else number((fit.ceiling - fit.n * np.log(scale) - level) * (2 if fit.noise.quadratic else 1)),
+        else f"{which}: r = {number(_miss(point.y, mean), 3)}, p = {likelihood(float(one.log_density[0]))}"
+    )
+    if analysis.my_line is None and fit.least_squares:
+        mean, least = (
+            float(fit.least_squares(tuple(np.array([x]) for x in point.x))[0]),
+            sweeps.least_sse(fit) or 0.0,
+        )
+    miss, scale = _miss(point.y, mean), analysis.subject_scale or 1.0
+    return _Facts(
+        residual=f"{which}: {number(point.y)} − {_signed(mean)} = {number(miss, 3)}",
+        square=f"{which}: {_signed(miss, 3)}² = {number(miss * miss, 3)}",
+        density=density,
+        sse=number(sse),
+        loss_sse=number(least),
+        mse=f"{number(least)} / {fit.n:,} = {number(least / fit.n)}",
+        level=level,
+        chi2="" if level is None else number(2 * scale**2 * (fit.ceiling - fit.n * np.log(scale) - level)),
     )
 
 
 def _signed(value: float, digits: int = 4) -> str:
-    return f"({number(value, digits)})" if value < 0 else number(value, digits)
+    text = number(value, digits)
+    return f"({text})" if value < 0 or "×" in text else text
 
 
 def derive(analysis: Analysis, row: int | None = None) -> Derivation:
@@ -150,18 +173,21 @@ def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Ste
     gradient = rf"X{_T}{{}}(y-X\beta)" if linear else rf"D{_T}{{}}\,r"
     scale, known = analysis.subject_scale, facts.level is not None
     if analysis.points.sample.spread is not None:
+        rescaled = analysis.fitted.model.sigma != 1
         return [
             Step(
                 "χ² appears",
                 r"\chi^2=\sum_i\frac{r_i^2}{\sigma_i^2}",
                 "squares",
-                f"χ² = {facts.loss}" * known,
+                f"χ² = {facts.chi2}" * known,
             ),
             Step(
                 "The rest ignores the line",
-                r"\ell=\mathrm{constant}-\frac{\chi^2}{2}",
+                r"\ell=\mathrm{constant}-\frac{\chi^2}{2" + "c^2" * rescaled + "}",
                 "squares",
-                "The greatest ℓ is the least χ².",
+                f"Every σᵢ is multiplied by c = {number(scale, 3)}."
+                if rescaled and known
+                else "The greatest ℓ is the least χ².",
             ),
             Step(
                 "At the top, ℓ is level",
@@ -230,7 +256,7 @@ def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[Step, 
     return (
         Step("Measure each miss", r"r_i=y_i-f(x_i)", "residuals", facts.residual),
         Step("Square it", r"r_i^2", "squares", facts.square),
-        Step("Add the squares up", total, "squares", f"SSE = {facts.sse}" * bool(facts.sse)),
+        Step("Add the squares up", total, "squares", f"SSE = {facts.loss_sse}" * bool(facts.loss_sse)),
         Step("Averaging changes nothing", r"\mathrm{MSE}=\frac{\mathrm{SSE}}{n}", "squares", facts.mse),
         Step("Look for the least", r"\hat\beta=\arg\min_\beta\,J", "fit", least),
         last,
@@ -239,9 +265,11 @@ def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[Step, 
 
 def _ending(analysis: Analysis, linear: bool, weighted: bool) -> Step:
     noise, prior = analysis.noise, analysis.fitted.model.prior
-    if prior:
+    if prior and noise.quadratic:
         return Step(
-            "The routes meet again: a penalty is a prior",
+            "With weighted squares, a penalty is a prior"
+            if weighted
+            else "The routes meet again: a penalty is a prior",
             r"\max_\beta\,(\ell+\log p(\beta))\;\Leftrightarrow\;\min_\beta\,"
             r"(\mathrm{loss}+\mathrm{penalty})",
             "fit",

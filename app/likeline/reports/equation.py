@@ -18,9 +18,9 @@ _LEFT_SIDES = {"identity": "{}", "log": "log(mean {})", "logit": "logit(P)"}
 _LATEX_LEFT_SIDES = {"identity": "{}", "log": r"\log(\text{mean }{})", "logit": r"\mathrm{logit}(P)"}
 
 
-def equation(candidate: Candidate, sample: Sample, *, short_names: bool = False) -> str:
+def equation(candidate: Candidate, sample: Sample) -> str:
     """`y = 2.200 + 0.6000x`, with more digits where the curve needs them."""
-    return _text(candidate, sample, printed_parameters(candidate, sample), short_names)
+    return _text(candidate, sample, printed_parameters(candidate, sample))
 
 
 def equation_with_errors(fit: Fit) -> str:
@@ -62,10 +62,6 @@ def _with_errors(fit: Fit) -> list[str]:
     return [f"({text})" if "±" in text and not text.startswith("(") else text for text in texts]
 
 
-def _text(candidate: Candidate, sample: Sample, values: Sequence[str], short_names: bool = False) -> str:
-    count = len(sample.x)
-    if short_names:
-        y, x = "y", ["x"] if count == 1 else [f"x{index + 1}" for index in range(count)]
-    else:
-        y, x = one_line(sample.y_name), [one_line(name) for name in sample.x_names]
+def _text(candidate: Candidate, sample: Sample, values: Sequence[str]) -> str:
+    y, x = one_line(sample.y_name), [one_line(name) for name in sample.x_names]
     return f"{_LEFT_SIDES[candidate.link.name].replace('{}', y)} = {candidate.form.text(values, x)}"

@@ -48,7 +48,10 @@ def preload() -> None:
     """Load what other tabs need while the user looks at the first, so that no click waits for an import."""
     import contourpy  # noqa: F401
     import scipy.special  # noqa: F401
-    import ziamath  # noqa: F401
+
+    from likeline.ui.typeset import typeset
+
+    typeset("x", "black", 12)
 
 
 def run(path: Path | None) -> int:

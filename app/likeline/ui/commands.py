@@ -45,8 +45,9 @@ def listed(items: Iterable[Item]) -> Iterator[Command]:
 class Actions:
     """The Qt side of the command table."""
 
-    def __init__(self, window: QWidget) -> None:
-        self._window = window
+    def __init__(self, window: QWidget, before: Callable[[], None]) -> None:
+        """`before` runs ahead of every command."""
+        self._window, self._before = window, before
         self._made: dict[str, tuple[Command, QAction]] = {}
         self.menus: dict[str, QMenu] = {}
 
@@ -64,7 +65,7 @@ class Actions:
             elif item is None:
                 widget.addSeparator()
             else:
-                action = _action(item, self._window)
+                action = _action(item, self._window, self._before)
                 self._made[item.name] = (item, action)
                 widget.addAction(action)
                 self._window.addAction(action)  # so that shortcuts work with the menu bar hidden
@@ -75,7 +76,7 @@ class Actions:
         widget.clear()
         for item in items:
             if isinstance(item, Command):
-                widget.addAction(_action(item, widget))
+                widget.addAction(_action(item, widget, self._before))
             else:
                 widget.addSeparator()
 
@@ -84,7 +85,7 @@ class Actions:
             _refresh(command, action)
 
 
-def _action(command: Command, parent: QWidget) -> QAction:
+def _action(command: Command, parent: QWidget, before: Callable[[], None]) -> QAction:
     action = QAction(command.text, parent, checkable=command.checked is not None)
     action.setObjectName(command.name)
     action.setMenuRole(command.role)
@@ -99,6 +100,7 @@ def _action(command: Command, parent: QWidget) -> QAction:
     if command.tip:
         shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(f"{command.tip} ({shortcut})" if shortcut else command.tip)
+    action.triggered.connect(lambda: before())
     action.triggered.connect(lambda: command.run())
     _refresh(command, action)
     return action

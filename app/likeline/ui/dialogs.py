@@ -84,9 +84,10 @@ def _show_sheet(parent: QWidget, title: str, *parts: QWidget) -> None:
 
 def show_shortcuts(parent: QWidget, menus: Sequence[Menu], actions: Actions) -> None:
     def keys(name: str) -> str:
-        return ", ".join(
-            key.toString(QKeySequence.SequenceFormat.NativeText) for key in actions[name].shortcuts()[:2]
-        )
+        first, *others = actions[name].shortcuts() or [QKeySequence()]
+        # The platform also binds keys that few keyboards have, such as Undo and F14.
+        usual = [first, *(key for key in others if len(key.toString().rpartition("+")[2]) == 1)][:2]
+        return ", ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in usual)
 
     sections = [("On a plot", list(_ON_PLOTS))]
     sections += [

@@ -1,5 +1,6 @@
 """The one way in for every change: gesture → edit → new document → analysis → views."""
 
+import weakref
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -8,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from likeline.document import edits
+from likeline.document import edits, pins
 from likeline.document.analysis import Analysis, same_subject
 from likeline.document.data import position, without
 from likeline.document.document import Document
@@ -99,6 +100,7 @@ class Editor(QObject):
         self._drag: Drag | None = None
         self._unlocked = False
         self._aside: tuple[Work, QUndoStack] | None = None
+        self._saved: dict[Path, weakref.ref[Document]] = {}
         self._views: list[View] = []
         self._scheduler = Scheduler(document, self)
         self._scheduler.published.connect(self._show)
@@ -163,10 +165,13 @@ class Editor(QObject):
         """Replace the whole document, as one undo step. `kept`: it can be had again from where it came."""
         self.reclaim()
         self._end_gesture()
+        if path and kept:
+            self._saved[path] = weakref.ref(document)
         self._push(label, Work(document, path, document if kept else None), merge=False)
 
     def mark_saved(self, document: Document, path: Path) -> None:
         self.work = Work(self.work.document, path, document)
+        self._saved[path] = weakref.ref(document)
         self.changed.emit()
 
     def look(self, **changes: Any) -> None:
@@ -193,6 +198,16 @@ class Editor(QObject):
     def cancel_gesture(self) -> None:
         if self._end_gesture():
             self.refresh()
+
+    @property
+    def may_pin(self) -> bool:
+        analysis, document = self.analysis, self.document
+        settled = analysis.fitted.final and analysis.fitted.serves(document)
+        return settled and analysis.shown_fit is not None and len(document.scene.pins) < pins.MOST_PINS
+
+    def pin(self) -> None:
+        if self.may_pin:
+            self.apply("Pin the fit", pins.pin_fit(replace(self.analysis, document=self.document)))
 
     def stop_fitting(self) -> None:
         self._scheduler.stop()
@@ -244,8 +259,11 @@ class Editor(QObject):
             work = replace(before, document=replace(new, view=replace(view, panel=old.view.panel)))
         else:
             self._unlocked = False
+            if work.path in self._saved and self._saved[work.path]() is not work.kept:
+                work = replace(work, kept=None)  # its file has been saved over since
         self.work = work
-        self._forget_missing_rows(same_table)
+        attention = self.attention if same_table else Attention()
+        self.attend(hovered=attention.hovered, selected=attention.selected)  # less any rows that have gone
         self.refresh()
         if not same_table:
             self.replaced.emit()
@@ -256,21 +274,25 @@ class Editor(QObject):
     # Attention
 
     def attend(self, **changes: Any) -> None:
-        self.attention = replace(self.attention, **changes)
+        attention, data = replace(self.attention, **changes), self.document.data
+        if attention.hovered is not None and not self.holds(attention.hovered):
+            attention = replace(attention, hovered=None)
+        if "selected" in changes:
+            attention = replace(
+                attention, selected=without(attention.selected[attention.selected < data.size], data.removed)
+            )
+        self.attention = attention
         for view in self._visible_views():
             view.show_attention(self.attention)
         self.attention_changed.emit()
 
+    def holds(self, row: int) -> bool:
+        """With large data, the picture may for a moment show a row that has gone."""
+        return row < self.document.data.size and position(self.document.data.removed, row) is None
+
     def hover(self, row: int | None) -> None:
         if row != self.attention.hovered:
             self.attend(hovered=row)
-
-    def _forget_missing_rows(self, same_table: bool) -> None:
-        data, hovered, selected = self.document.data, self.attention.hovered, self.attention.selected
-        size = data.size if same_table else 0
-        if hovered is not None and (hovered >= size or position(data.removed, hovered) is not None):
-            hovered = None
-        self.attend(hovered=hovered, selected=without(selected[selected < size], data.removed))
 
     # Views
 
@@ -290,7 +312,7 @@ class Editor(QObject):
         if event.type() == QEvent.Type.Show and not event.spontaneous():
             watched.show_attention(self.attention)
             watched.show_analysis(self.analysis, False)
-            if not self.analysis.is_cheap:
+            if self.analysis.draft or not self.analysis.is_cheap:
                 self._refresh_soon.start()
         return False
 

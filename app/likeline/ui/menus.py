@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 
-from likeline.document import edits, examples, pins
+from likeline.document import edits, examples
 from likeline.document.data import NO_ROWS
 from likeline.ui import dialogs
 from likeline.ui.commands import Command, Item, Menu
@@ -29,10 +29,11 @@ TOOLBAR = (
     "clear",
     "editPoints",
     "",
-    "showSquares",
-    "showBells",
     "showMyLine",
     "showBestFit",
+    # Last, because their names change with the noise.
+    "showBells",
+    "showSquares",
     " ",
     "showControls",
     "present",
@@ -97,8 +98,19 @@ def _data(window: "Window") -> list[Item]:
     def include_all() -> None:
         editor.apply("Include all points", edits.with_data(editor.document, excluded=NO_ROWS))
 
-    def may_pin() -> bool:
-        return editor.analysis.shown_fit is not None and len(editor.document.scene.pins) < pins.MOST_PINS
+    def clear() -> None:
+        empty, fit = edits.clear(editor.document), editor.analysis.fit
+        if fit and fit.log_evidence is not None and editor.analysis.one_predictor:
+            # The prior was chosen for these axes, and is about to be seen with no points.
+            x, y = (
+                tuple(map(float, ruler.across(2)))
+                for ruler in (window.data_plot.pane.x, window.data_plot.pane.y)
+            )
+            empty = edits.with_view(empty, x_range=x, y_range=y)
+        if editor.lent:
+            editor.apply("Clear", empty)
+        else:
+            window.replace("Clear", empty)
 
     return [
         Command(
@@ -133,21 +145,27 @@ def _data(window: "Window") -> list[Item]:
             include_all,
             enabled=lambda: len(editor.document.data.excluded) > 0,
         ),
+        None,
+        Command(
+            "variables",
+            "Error &bars, transforms and predictors",
+            partial(window.tabs.show_panel, "variables"),
+        ),
         Command("leftOut", "Rows &left out…", window.files.show_left_out),
         None,
         Command(
             "pinFit",
             "&Pin this fit",
-            lambda: editor.apply("Pin the fit", pins.pin_fit(editor.analysis)),
+            editor.pin,
             ["K"],
             "Keep this fit on the plot, to compare with others",
-            may_pin,
+            lambda: editor.may_pin,
         ),
         None,
         Command(
             "clear",
             "&Clear",
-            lambda: window.replace("Clear", edits.clear(editor.document)),
+            clear,
             [],
             "Start again with an empty plot",
             short="Clear",
@@ -256,6 +274,8 @@ def _view(window: "Window") -> list[Item]:
             checked=lambda: editor.document.scene.residuals != "none",
         ),
         _switch(editor, "showBells", "bells", "&Bells", "B", "Draw the noise density around the line"),
+        _switch(editor, "showConfidenceBand", "confidence_band", "Confidence b&and"),
+        _switch(editor, "showPredictionBand", "prediction_band", "Prediction band"),
         Command(
             "showMyLine",
             "&My line",

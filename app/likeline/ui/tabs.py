@@ -17,7 +17,7 @@ class Tab:
     name: str  # its module is panels/NAME_panel.py, and its class NamePanel
     title: str
     tip: str
-    share: float = 0.46  # of the width that it divides with the data plot
+    share: float = 0.48  # of the width that it divides with the data plot
     always: bool = False
 
     def build(self, editor: Editor) -> QWidget:
@@ -33,12 +33,12 @@ TABS = (
     Tab("map", "Map", "The log-likelihood over two parameters", always=True),
     Tab("variables", "Variables", "Several predictors, error bars, transforms and log axes"),
     Tab("noise", "Loss", "The noise density, and the loss that it implies"),
-    Tab("uncertainty", "Uncertainty", "Intervals, bands and predictions", 0.54),
+    Tab("uncertainty", "Uncertainty", "Intervals, bands and predictions", 0.58),
     Tab("diagnostics", "Diagnostics", "Whether the residuals look as assumed, and which points pull hardest"),
-    Tab("compare", "Compare", "Pinned fits, and choosing a polynomial’s degree", 0.5),
-    Tab("sampling", "Sampling", "Repeat the experiment, or bootstrap the data", 0.5),
-    Tab("optimiser", "Optimiser", "Watch gradient descent and Newton’s method climb", 0.5),
-    Tab("prior", "Prior", "Ridge, lasso and the Bayesian posterior", 0.5),
+    Tab("compare", "Compare", "Pinned fits, and choosing a polynomial’s degree"),
+    Tab("sampling", "Sampling", "Repeat the experiment, or bootstrap the data"),
+    Tab("optimiser", "Optimiser", "Watch gradient descent and Newton’s method climb"),
+    Tab("prior", "Prior", "Ridge, lasso and the Bayesian posterior"),
 )
 
 

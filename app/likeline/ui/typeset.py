@@ -12,7 +12,7 @@ from likeline.ui.style import Style
 from likeline.ui.workers import Worker
 
 _SIZE = 1.22  # mathematical type looks smaller than the interface's at the same size
-_ONE_AT_A_TIME = Lock()  # ziamath keeps its font and settings in globals
+_ONE_AT_A_TIME = Lock()  # ziamath keeps its font in globals, and its modules import one another
 
 
 @lru_cache(maxsize=256)
@@ -20,10 +20,10 @@ def typeset(latex: str, colour: str, size: float) -> tuple[bytes, float, float]:
     """The formula as SVG, with its width and height."""
     from xml.etree.ElementTree import tostring
 
-    from ziamath.config import config
-    from ziamath.zmath import Latex
-
     with _ONE_AT_A_TIME:
+        from ziamath.config import config
+        from ziamath.zmath import Latex
+
         config.svg2 = False  # Qt draws only SVG 1
         drawing = Latex(latex, size=size, color=colour).svgxml()
     _, _, width, height = map(float, drawing.attrib["viewBox"].split())

@@ -94,7 +94,7 @@ class Window(QMainWindow):
         self.revealer = Revealer(editor, self.data_plot)
 
     def _build_commands(self) -> None:
-        self.commands, self.table = Actions(self), menus.table(self)
+        self.commands, self.table = Actions(self, self.editor.cancel_gesture), menus.table(self)
         for menu in self.table:
             self.menuBar().addMenu(self.commands.build(menu, self))
         self.toolbar = named(QToolBar(self, movable=False), "Toolbar", "toolbar")

@@ -46,6 +46,7 @@ class DataInput(EditingInput):
             return "nothing", 0
         line, places = analysis.my_line, self._plot.handle_places()
         row = picking.row_at(analysis, pane, at)
+        row = row if row is not None and self.editor.holds(row) else None
         if line is not None and len(places):
             x, y = fits.handle_pixels(line, places, pane.x, pane.y)
             distances = np.nan_to_num(np.hypot(x - at.x(), y - at.y()), nan=np.inf)
@@ -56,7 +57,7 @@ class DataInput(EditingInput):
         sample = analysis.points.sample
         if (
             sample.spread is not None
-            and analysis.points.variables.errors_are != "weights"
+            and analysis.points.variables.has_error_bars
             and not dots.is_crowded(analysis)
         ):
             ends = np.append(sample.y - sample.spread, sample.y + sample.spread)
@@ -150,7 +151,9 @@ class DataInput(EditingInput):
                     else tidy_value(pane.y, pane.y.exact_pixel(y) - up)
                 )
             document = edits.move_point(document, row, x, y if up else None)
-        editor.apply(_counted("Nudge", rows), document, merge=True)
+        editor.apply(
+            f"{_counted('Nudge', rows)} from row {document.data.line_of(int(rows[0]))}", document, merge=True
+        )
 
     # Commands, for the menus and their shortcuts
 

@@ -58,8 +58,7 @@ class Card(QWidget):
     def fill(
         self, title: str, equation: str, figures: Sequence[Figure], *, steady: bool, meaning: str = ""
     ) -> None:
-        if steady and len(figures) != len(self._figures):
-            figures = [figure._replace(value=UNDEFINED) for figure in self._figures]
+        steady = steady and len(figures) == len(self._figures)
         self._title.setText(title)
         self._equation.setText(_shortened(equation))
         while len(self._rows) < len(figures):
@@ -79,7 +78,7 @@ class Card(QWidget):
 
     def blank(self) -> None:
         for widget in (self._equation, *(value for _, value in self._rows)):
-            widget.setText(UNDEFINED)
+            widget.setText(widget.text() and UNDEFINED)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -53,7 +53,7 @@ class ComparePanel(Panel):
         )
         self.pin = button(
             "Pin this fit",
-            lambda: editor.apply("Pin the fit", pins.pin_fit(editor.analysis)),
+            editor.pin,
             "Keep it on the plot and in this table.",
         )
         self.unpin = button("Unpin", self._unpin, "Remove the selected pin, or else the newest.")
@@ -92,7 +92,7 @@ class ComparePanel(Panel):
         rows = [[f"Now: {pins.model_title(analysis)}", *now]]
         problems: dict[str, list[str]] = {}
         for pin in pinned:
-            problem = comparison_problem(analysis, pin)
+            problem = "The points are changing." if analysis.points_lag else comparison_problem(analysis, pin)
             rows.append(
                 [
                     pin.label,
@@ -108,7 +108,7 @@ class ComparePanel(Panel):
         say(
             self.caveats, "\n".join(f"{', '.join(labels)}: {problem}" for problem, labels in problems.items())
         )
-        self.pin.setEnabled(fit is not None and len(pinned) < pins.MOST_PINS)
+        self.pin.setEnabled(self.editor.may_pin)
         self.unpin.setVisible(bool(pinned))
         table = degree_table(analysis)
         self.advice.setText(

@@ -147,10 +147,16 @@ class NoiseControl(Control):
         self.choice = Choice(
             "Noise", self._choose, "What you believe about the scatter. It decides the loss."
         )
+        self.knob_name = label(muted=True)
         self.knob = Slider(editor, "Noise setting", self._with_knob, letters=5)
         self.estimate = check_box("estimate", self._estimate, "Let the data choose this number too.")
         self.setLayout(
-            column(row(self.caption("Noise"), self.choice), row(self.knob, self.estimate), spacing=4)
+            column(
+                row(self.caption("Noise"), self.choice),
+                self.knob_name,
+                row(self.knob, self.estimate),
+                spacing=4,
+            )
         )
         editor.watch(self)
 
@@ -187,8 +193,9 @@ class NoiseControl(Control):
         self.knob.setVisible(knob is not None)
         self.estimate.setVisible(knob is not None and knob.estimable)
         self.estimate.setChecked(noise.estimates_knob)
+        say(self.knob_name, knob.name if knob else "")
         if knob:
-            self.knob.rename(knob.name, knob.name.rpartition("(")[2].rstrip(")"))
+            self.knob.rename(knob.name, "")
 
 
 class ScaleControl(Control):
@@ -217,15 +224,17 @@ class ScaleControl(Control):
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         given, variables = analysis.document.setup.sigma, analysis.document.variables
-        applies = analysis.noise.has_scale and (variables.errors is None or given is not None)
+        applies, known = sweeps.has_own_scale(analysis), given or sweeps.natural_scale(analysis)
         natural = sweeps.natural_scale(analysis) or given or 1.0
         if not analysis.scene.best_fit and given is None:
             natural = analysis.subject_scale or natural  # the best fit's scale would give its SSE away
         if applies:
             self.slider.show_value(given or natural, (natural / 8, natural * 8), log=True)
+            if not known:
+                self.slider.box.show_number(None)
         if steady:
             return
-        self.slider.rename("Noise scale", analysis.noise.scale_symbol)
+        self.slider.rename("Noise scale", f"Scale {analysis.noise.scale_symbol}")
         self.slider.setVisible(applies)
         self.estimate.setVisible(applies)
         self.estimate.setChecked(given is None)
@@ -234,7 +243,10 @@ class ScaleControl(Control):
             "rescaled": "Error bars are rescaled to the scatter.",
             "weights": "Points have relative weights.",
         }
-        say(self.errors, "" if variables.errors is None else kinds[variables.errors_are])
+        kind = (
+            kinds[variables.errors_are] if given is None else "The scale multiplies each point’s own error."
+        )
+        say(self.errors, "" if variables.errors is None else kind)
 
 
 CONTROLS: dict[str, Callable[[Editor], Control]] = {

@@ -52,7 +52,7 @@ class CurvesPanel(Panel):
             return
         names = analysis.template.form.names if analysis.template else ()
         index, over_scale = sweeps.parameter_index(analysis), sweeps.over_scale(analysis)
-        scale = [(_SCALE, f"noise scale ({analysis.noise.scale_symbol})")] * analysis.noise.has_scale
+        scale = [(_SCALE, f"noise scale ({analysis.noise.scale_symbol})")] * sweeps.has_own_scale(analysis)
         self.over.offer([*enumerate(names), *scale], _SCALE if over_scale else index)
         others = [name for place, name in enumerate(names) if place != index and not over_scale]
         self.others.show_others(others, analysis.scene.others_held)

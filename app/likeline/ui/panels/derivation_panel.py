@@ -13,7 +13,7 @@ from likeline.ui.attention import Attention
 from likeline.ui.editor import Editor
 from likeline.ui.panels.matrices import Matrices
 from likeline.ui.panels.panel import Panel, scrolling
-from likeline.ui.panels.widgets import LiveLabel, boxed, button, column, grid, label, paint, row
+from likeline.ui.panels.widgets import LiveLabel, boxed, button, column, grid, label, paint, row, shared
 from likeline.ui.style import Style
 from likeline.ui.typeset import Formula
 
@@ -23,14 +23,13 @@ _STEPS = 6
 class StepCard(QWidget):
     def __init__(self, chosen: Callable[[], None], *, centred: bool = False) -> None:
         super().__init__(autoFillBackground=True)
-        self._chosen = chosen
+        self._chosen, self._centred = chosen, centred
         self.step = Step("", "", "")
         self.title, self.formula = label(wrap=True), Formula(centred=centred)
         self.numbers = label(wrap=True, muted=True) if centred else LiveLabel()
         for text in (self.title, self.numbers) if centred else ():
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.parts = column(self.title, None, self.formula, None, self.numbers, margin=7, spacing=2)
-        self.setLayout(self.parts)
+        self.setLayout(column(self.title, None, self.formula, None, self.numbers, margin=6, spacing=1))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -42,7 +41,7 @@ class StepCard(QWidget):
         self.formula.show_formula(latex, style, f"Formula: {step.title}")
 
     def dress(self, style: Style, colour: str, current: bool) -> None:
-        paint(self, style.tint(colour, 0.2) if current else style.paper, QPalette.ColorRole.Window)
+        paint(self, style.tint(colour, 0.2 if current else 0.07 * self._centred), QPalette.ColorRole.Window)
         self.title.setFont(style.font(0.95, bold=True))
         self.numbers.setFont(style.font(0.95))
 
@@ -59,7 +58,6 @@ class DerivationPanel(Panel):
             for index in range(2 * _STEPS + 1)
         ]
         self.matrices = Matrices()
-        self.cards[-1].parts.addWidget(self.matrices)
         self._headings = [label("Likelihood route"), label("Loss route")]
         self._assumptions = [label(wrap=True, muted=True), label(wrap=True, muted=True)]
         cells = grid(5, 3, margin=6)
@@ -71,7 +69,7 @@ class DerivationPanel(Panel):
             cells.addWidget(self._assumptions[side], 0, side)
             for place in range(_STEPS):
                 cells.addWidget(self.cards[side * _STEPS + place], place + 1, side)
-        cells.addWidget(self.cards[-1], _STEPS + 1, 0, 1, 2)
+        cells.addWidget(self.matrices, _STEPS + 1, 0, 1, 2)
         self._scroller = scrolling(boxed(cells))
         self.back, self.next = (
             button("◀ Back", partial(self.step, -1)),
@@ -83,7 +81,9 @@ class DerivationPanel(Panel):
         footer.setStretch(0, 1)
         headings = row(*self._headings)
         headings.setContentsMargins(10, 6, 10, 0)
-        self.setLayout(column(headings, self._scroller, self.stepper, spacing=0))
+        self.setLayout(
+            shared(column(headings, self._scroller, self.cards[-1], self.stepper, spacing=0), 0, 1)
+        )
         editor.watch(self)
 
     def step(self, direction: int) -> None:
@@ -97,9 +97,8 @@ class DerivationPanel(Panel):
         self.current = index
         self.set_style(self.look)
         self.editor.attend(topic="" if index is None else self.cards[index].step.topic)
-        self._scroller.ensureWidgetVisible(
-            self._assumptions[0] if index in (None, 0, _STEPS) else self.cards[index or 0], 0, 40
-        )
+        places = {0: self._assumptions[0], _STEPS: self._assumptions[0], 2 * _STEPS: self.matrices}
+        self._scroller.ensureWidgetVisible(places.get(index or 0, self.cards[index or 0]), 0, 40)
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
@@ -125,7 +124,7 @@ class DerivationPanel(Panel):
         self.cards[-1].numbers.setVisible(bool(derivation.ending.numbers))
         self.matrices.show_matrices(matrices(analysis), self.look, steady)
         self.whose.setText(
-            f"Numbers are for {'my line' if analysis.my_line else 'the best fit'}."
+            f"Numbers are for {'my line' if analysis.my_line else 'each route’s best line'}."
             if analysis.subject
             else ""
         )

@@ -52,7 +52,7 @@ class FigureTable(QTableWidget):
             widest = max(
                 metrics.horizontalAdvance(text) for text in (heading, *(texts[across] for texts in rows))
             )
-            self.setColumnWidth(across, min(widest, 16 * metrics.height()) + metrics.height())
+            self.setColumnWidth(across, min(widest, 16 * metrics.height()) + round(0.7 * metrics.height()))
         self.verticalHeader().setDefaultSectionSize(round(1.5 * metrics.height()))
         self._fit_height()
 

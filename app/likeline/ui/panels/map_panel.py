@@ -60,7 +60,7 @@ class MapPanel(Panel):
         tip = "Measure the line’s height at the mean x, in place of at x = 0. The valley then stands upright."
         self.centre = check_box("Centre x", lambda on: editor.change_scene("Centre x", centred=on), tip)
         top = boxed(
-            row(label("Each spot is a line. Drag to try it.", muted=True), None, self.centre, margin=6)
+            row(label("Each spot is a candidate. Drag to try one.", muted=True), None, self.centre, margin=6)
         )
         self.setLayout(shared(column(top, self.map, self.profile, spacing=1), 0, 13, 7))
         editor.watch(self)

@@ -125,6 +125,8 @@ class OptimiserPanel(Panel):
             visible=analysis.template is None or analysis.template.form.has_intercept,
         )
         self.rate.setEnabled(not isinstance(limit, Reason))
+        if isinstance(limit, Reason):
+            self.rate.box.show_number(None)
         self.limit.setText("" if isinstance(limit, Reason) else f"stable below {number(limit, 3)}")
         if not isinstance(limit, Reason):
             rate = descents.rate(analysis, scene.descent, scene.centred)

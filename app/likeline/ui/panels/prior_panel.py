@@ -129,5 +129,5 @@ class PriorPanel(Panel):
             self.evidence.fill("How well this curve explains the data", "", figures, steady=steady)
         elif prior is not None and prior.strength is not None:
             self.strength.show_value(prior.strength, priors.strength_span(analysis, prior.family), log=True)
-            width = number(prior.width(analysis.fit.working_scale), 3) if analysis.fit else "–"
-            self.width_reading.setText(f"As a prior: each standardised slope is 0 ± {width}")
+            width = number(prior.width(analysis.fit.working_scale), 3) if analysis.fit else ""
+            self.width_reading.setText(width and f"As a prior: each standardised slope is 0 ± {width}")

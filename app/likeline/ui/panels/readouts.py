@@ -1,11 +1,14 @@
 """The numbers beside the plot: both fits, how closely they agree, the estimates, and my line."""
 
-from likeline.document import sweeps
+import numpy as np
+
+from likeline.document import edits, sweeps
 from likeline.document.analysis import SMALL, Analysis
-from likeline.reports.equation import equation
-from likeline.reports.numbers import UNDEFINED, number, with_error
+from likeline.reports.equation import equation, printed_parameters
+from likeline.reports.numbers import UNDEFINED, number, p_value, with_error
 from likeline.stats.candidate import Candidate
 from likeline.stats.fit import Fit
+from likeline.stats.inference import chi2_p_value
 from likeline.ui.editor import Editor
 from likeline.ui.panels.card import Card, Figure
 from likeline.ui.panels.my_line_sliders import MyLineSliders
@@ -22,10 +25,11 @@ _LOG_LIKELIHOOD_MEANING = (
 )
 _SURE_DIGITS = 12  # beyond this the count only flickers with rounding
 _MOST_ESTIMATES = 6
+_DATED = {"slope": "slope, per day", "intercept": "at 1970-01-01"}
 
 
 def _written(analysis: Analysis, line: Candidate | None) -> str:
-    return equation(line, analysis.points.sample, short_names=True) if line else UNDEFINED
+    return equation(line, analysis.points.symbols) if line else UNDEFINED
 
 
 def _least_squares(fit: Fit) -> list[Figure]:
@@ -38,7 +42,7 @@ def _least_squares(fit: Fit) -> list[Figure]:
             "SSE divided by the number of points.",
         ),
     ]
-    return figures + (_spread_figures(fit) if fit.routes_coincide and not fit.penalised else [])
+    return figures + (_spread_figures(fit) if sweeps.one_optimum(fit) else [])
 
 
 def _spread_figures(fit: Fit) -> list[Figure]:
@@ -62,6 +66,10 @@ def _likelihood(analysis: Analysis, fit: Fit) -> list[Figure]:
     if variables.errors is not None and fit.chi2 is not None:
         meaning = "each residual in units of its known error bar, squared, and added up. Expect about n − p."
         figures.append(Figure("Misfit, known errors (χ²)", number(fit.chi2), meaning))
+        meaning = "how often χ² would be this large if the curve and the error bars were right."
+        figures.append(
+            Figure(f"Its p-value, on {max(fit.residual_df, 0):,} d.f.", p_value(chi2_p_value(fit)), meaning)
+        )
     elif variables.errors is not None and fit.model.sigma is None:
         name = "Scale at weight 1" if variables.errors_are == "weights" else "Error bars rescaled by"
         figures.append(
@@ -102,7 +110,7 @@ def _agreement(fit: Fit) -> tuple[str, bool]:
     if fit.penalised:
         return "≠ The prior pulls on the line", False
     if not fit.routes_coincide:
-        return "≠ The two routes part", False
+        return "≠ Only ℓ weighs the points" if fit.noise.quadratic else "≠ The two routes part", False
     if digits is None:
         return "", False
     shown = f"{_SURE_DIGITS}+" if digits >= _SURE_DIGITS else str(int(digits))
@@ -117,13 +125,14 @@ def _estimates_title(fit: Fit) -> str:
 
 def _estimates(analysis: Analysis, fit: Fit) -> list[Figure]:
     errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
-    names = [
-        f"{name}, per day" if name == "slope" and analysis.points.x_is_date else name for name in fit.names
-    ]
+    names = [_DATED.get(name, name) if analysis.points.x_is_date else name for name in fit.names]
+    # Of an exact fit, what is only rounding is printed as zero.
+    zero = [text == "0" for text in printed_parameters(fit.best, fit.sample)] if fit.exact else False
+    values = np.where(zero, 0.0, fit.parameters).tolist()
     meaning = f"the estimate ± one standard error. {fit.error_method}"
     figures = [
         Figure(name, with_error(value, error), meaning)
-        for name, value, error in zip(names, fit.parameters.tolist(), errors, strict=True)
+        for name, value, error in zip(names, values, errors, strict=True)
     ]
     if len(figures) > _MOST_ESTIMATES:
         figures = [
@@ -152,7 +161,13 @@ class Readouts(Panel):
         self.stop = button("Stop", editor.stop_fitting, "Give up on this fit.")
         self.sliders = MyLineSliders(editor)
         cards = (self.mine, self.sliders, self.least_squares, self.likelihood, self.agreement, self.estimates)
-        self.setLayout(column(self.problem, self.stop, *cards, self.notes))
+        self.drop_prior = button(
+            "Remove the prior",
+            lambda: editor.apply("Remove the prior", edits.with_setup(editor.document, prior=None)),
+        )
+        self._stack = column(self.problem, self.stop, self.drop_prior, *cards, self.notes)
+        self.setLayout(self._stack)
+        editor.analysed.connect(self._mark_if_stale)
         editor.watch(self)
 
     def set_style(self, style: Style) -> None:
@@ -177,6 +192,10 @@ class Readouts(Panel):
             analysis.my_score,
             analysis.notes,
         )
+
+    def _mark_if_stale(self) -> None:
+        if self.editor.analysis.document.data is not self.editor.document.data:
+            self.agreement.setText("Refining…")
 
     def _show_fit(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
         found_by = "The line with the least SSE, found by factorising a matrix."
@@ -225,12 +244,20 @@ class Readouts(Panel):
         hidden = "The best fit is hidden. How small can you make the SSE? Best fit reveals it."
         say(self.problem, analysis.reason.text if analysis.reason else "" if fit else hidden)
         self.stop.setVisible(analysis.pending)
+        self.drop_prior.setVisible(
+            bool(analysis.reason and analysis.document.setup.prior) and not analysis.pending
+        )
+        # A formula's controls and equations are tall, and its estimates are what it was typed for.
+        after = self.sliders if fit and not fit.form.linear else self.agreement
+        if self._stack.indexOf(self.estimates) != self._stack.indexOf(after) + 1:
+            self._stack.removeWidget(self.estimates)
+            self._stack.insertWidget(self._stack.indexOf(after) + 1, self.estimates)
         say(self.notes, "\n".join(analysis.notes if fit else analysis.points.notes))
 
     @staticmethod
     def _my_figures(analysis: Analysis) -> list[Figure]:
         score, fit = analysis.my_score, analysis.shown_fit
-        sse, level = (float(score.sse[0]), float(score.log_likelihood[0])) if score else (None, None)
+        sse, level = analysis.subject_scores or (None, None)
         about = "≈ " if score and score.provisional and len(analysis.points.sample) > SMALL else ""
         if fit is None:
             return [

@@ -22,12 +22,12 @@ from likeline.ui.style import Style
 _HEADINGS = (
     ("", "The parameter."),
     ("Estimate", "The best value ± one standard error."),
+    ("p-value", "How often an estimate this far from zero would turn up if the true value were zero."),
     ("95% interval", "The estimate, give or take about two standard errors."),
     (
         "95% profile",
         "The values at which ℓ, with the others refitted, stays near its peak. It can be lopsided.",
     ),
-    ("p-value", "How often an estimate this far from zero would turn up if the true value were zero."),
 )
 
 
@@ -44,7 +44,7 @@ def interval_text(ends: Array | None) -> str:
 
 def _profiles(analysis: Analysis, fit: Fit) -> Array | None:
     if fit.from_sums:
-        return inference.profile_intervals(fit)
+        return None
     return analysis.slow("profile intervals", lambda: inference.profile_intervals(fit, analysis.checkpoint))
 
 
@@ -137,7 +137,14 @@ class UncertaintyPanel(Panel):
         if not steady:
             say(self.absent, "" if fit else "This appears as soon as a best fit is shown.")
             self._results.setVisible(fit is not None)
-        if fit is None:
+        if fit is None:  # in mid-drag everything stays where it is, without its numbers
+            self.table.fill(
+                _HEADINGS[: self.table.columnCount()],
+                [[line[0], *[UNDEFINED] * (len(line) - 1)] for line in self.table.texts()],
+                steady=True,
+            )
+            self.scores.blank()
+            self.prediction.blank()
             return
 
         def each(values: Array | None) -> list[Array | None]:
@@ -156,17 +163,21 @@ class UncertaintyPanel(Panel):
             [
                 name,
                 with_error(value, None if error is None else float(error)),
+                p_value(None if p is None else float(p)),
                 interval_text(interval),
                 "…" if profile is None and (steady or self.editor.busy) else interval_text(profile),
-                p_value(None if p is None else float(p)),
             ]
             for name, value, error, interval, profile, p in columns
         ]
-        self.table.fill(_HEADINGS, rows, steady=steady)
+        shown = len(_HEADINGS) - fit.from_sums  # a Gaussian line's two kinds of interval are the same
+        self.table.fill(_HEADINGS[:shown], [line[:shown] for line in rows], steady=steady)
         self.scores.fill("The fit as a whole", "", _scores(fit), steady=steady)
         self._show_prediction(analysis, fit, steady)
         if not steady:
-            self.method.setText(fit.error_method)
+            self.method.setText(
+                fit.error_method
+                + " Profile intervals are the same here." * (fit.from_sums and not fit.penalised)
+            )
             self.scores.setVisible(bool(_scores(fit)))
 
     def _show_prediction(self, analysis: Analysis, fit: Fit, steady: bool) -> None:

@@ -101,7 +101,9 @@ class VariablesPanel(Panel):
         )
         size = scatter or (float(np.std(y[np.isfinite(y)])) / 5 if np.isfinite(y).any() else 0.0) or 1.0
         self.editor.apply("Add error bars", edits.add_error_bars(document, float(f"{size:.2g}")))
-        self.editor.said.emit("Drag the end of an error bar to change it, or type it in the Table tab.")
+        self.editor.said.emit(
+            "Drag the bars’ ends or type them in the Table tab, then choose “known errors”."
+        )
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)

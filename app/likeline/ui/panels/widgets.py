@@ -49,17 +49,22 @@ class LiveLabel(QWidget):
         self._label = label(muted=True)
         self._label.setParent(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setText, self.text, self.setAlignment = (
-            self._label.setText,
-            self._label.text,
-            self._label.setAlignment,
-        )
+        self.text, self.setAlignment = self._label.text, self._label.setAlignment
+        self._text = ""
+
+    def setText(self, text: str) -> None:
+        """What does not fit ends in an ellipsis, never in half a number."""
+        self._text = text
+        while " " in text and self.fontMetrics().horizontalAdvance(text) > self.width() > 100:
+            text = text.removesuffix("…").rstrip().rpartition(" ")[0] + "…"
+        self._label.setText(text)
 
     def sizeHint(self) -> QSize:
         return QSize(1, self.fontMetrics().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._label.setFixedSize(self.size())
+        self.setText(self._text)
 
 
 def named(widget: AnyWidget, spoken: str = "", name: str = "") -> AnyWidget:
@@ -210,6 +215,11 @@ class Choice(QComboBox):
         )
 
 
+def _typed(value: float, digits: int) -> str:
+    """Rounded, and written as one would type it: 1310, not 1.31e+03."""
+    return f"{float(f'{value:.{digits}g}'):.{max(digits, 6)}g}"
+
+
 class NumberBox(QLineEdit):
     """`entered` gets the number, or None for a box left blank. Other text is put back as it was."""
 
@@ -231,7 +241,7 @@ class NumberBox(QLineEdit):
             self._resize()
 
     def show_number(self, value: float | None, digits: int = 4) -> None:
-        self._shown = "" if value is None else format_date(value) if self.dates else f"{value:.{digits}g}"
+        self._shown = "" if value is None else format_date(value) if self.dates else _typed(value, digits)
         if self._shown != self.text() and not (self.hasFocus() and self.isModified()):
             self.setText(self._shown)
             self.setCursorPosition(0)

@@ -73,7 +73,13 @@ class CurvesPlot(Plot):
                 if over_scale
                 else found[0].names[sweeps.parameter_index(analysis)]
             )
-            self.sse_pane.name(Labels("Sum of squared errors (SSE)", self.look.least_squares))
+            linked = found[0].best.link.name != "identity"  # so this is not the least-squares line's SSE
+            self.sse_pane.name(
+                Labels(
+                    "SSE of the likelihood’s own curve" if linked else "Sum of squared errors (SSE)",
+                    self.look.least_squares,
+                )
+            )
             self.likelihood_pane.name(Labels("Log-likelihood (ℓ)", self.look.likelihood, name))
             label = 2 * self.look.em
             room = label / max(self.sse_pane.rect.height() - label, label)
@@ -227,15 +233,9 @@ def _span(analysis: Analysis, fit: Fit, landscape: Landscape) -> Span:
 def _tracks(
     analysis: Analysis, fit: Fit, landscape: Landscape, span: Span
 ) -> tuple[Sweep | None, Track, Track]:
-    line, score = analysis.my_line or fit.best, analysis.my_score
-    sse = float(score.sse[0]) if score else fit.plain_sse
-    level = (
-        float(score.log_likelihood[0])
-        if score
-        else np.nan
-        if fit.log_likelihood is None
-        else fit.log_likelihood
-    )
+    line = analysis.my_line or fit.best
+    sse, known = analysis.subject_scores or (np.nan, None)
+    level = np.nan if known is None else known
     if sweeps.over_scale(analysis):
         scales, heights = sweeps.scale_sweep(analysis, landscape, line, span)
         here, top = analysis.subject_scale or np.nan, _turning_point(scales, -heights)
@@ -247,11 +247,12 @@ def _tracks(
         )
     index, along = sweeps.parameter_index(analysis), sweeps.sweep(analysis, fit, landscape, span)
     valley, top = _turning_point(along.values, along.sse), _turning_point(along.values, -along.log_likelihood)
-    peak = top and (top[0], -top[1])
+    unbounded = fit.model.estimates_scale and fit.penalised and sweeps.least_sse(fit) == 0
+    peak = None if top is None or unbounded else (top[0], -top[1])
     if sweeps.held_line(analysis) is None and fit.model.prior is None:
         # Refitted, the curves turn where the two solvers say that they do.
-        if fit.least_squares and fit.least_squares.link == fit.best.link and valley:
-            valley = (float(fit.least_squares.parameters[index]), valley[1])
+        if (reference := sweeps.comparable_reference(fit)) and valley:
+            valley = (float(reference.parameters[index]), valley[1])
         peak = None if fit.log_likelihood is None else (float(fit.parameters[index]), fit.log_likelihood)
     here, tried = float(line.parameters[index]), analysis.trail_scores
     trails: list[tuple[Array, Array] | None] = [None, None]

@@ -71,6 +71,7 @@ class DataPlot(Plot):
         return (
             residuals.data_extent(analysis),
             residuals.of_sample(analysis),
+            residuals.off_log_axes(analysis),
             analysis.points.altered,
             influence.measure(analysis),
         )
@@ -81,7 +82,12 @@ class DataPlot(Plot):
         self._influence = influence.measure(analysis)
         keys = fits.keys(analysis, self.look, self.detailed and not self.terse) + self.underlay_keys
         if analysis.scene.influence and analysis.shown_fit:
-            keys += [Key("Cook’s distance", self.look.warning, shape="ring")]
+            defined = self._influence is None or len(self._influence[1])
+            keys += [
+                Key(
+                    "Cook’s distance" + " (not for this fit)" * (not defined), self.look.warning, shape="ring"
+                )
+            ]
             keys += (
                 [] if self.look.for_print else [Key("Without the hovered point", self.look.warning, "dotted")]
             )
@@ -149,7 +155,7 @@ class DataPlot(Plot):
         self.pane.aim(*spans, glide=glide)
 
     def _is_yes_no(self) -> bool:
-        return self.analysis is not None and self.analysis.noise.snap(2.0) == 1.0
+        return self.analysis is not None and residuals.is_yes_no(self.analysis.noise)
 
     def handle_places(self) -> Array:
         line = self.analysis.my_line if self.analysis and self.analysis.one_predictor else None
@@ -205,7 +211,10 @@ class DataPlot(Plot):
             fits.draw_prediction(ink, analysis, fit)
         if (band := self.rubber_band) is not None:
             ink.boxes([band.left(), band.top(), band.width(), band.height()], ink.style.truth, 0.12, 0.9)
-        if point:
+        if unseen := residuals.off_log_axes(analysis):
+            text = f"{unseen:,} at or below 0 cannot be shown on a log axis"
+            ink.label(ink.x.end, ink.y.start, text, ink.style.warning, [(1, 1), (0.5, 1)], bold=True)
+        if point and not analysis.reason:
             ink.write_labels()
             across = residuals.across(analysis, tuple(np.array([value]) for value in point.x))[0]
             more = (

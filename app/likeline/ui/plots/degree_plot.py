@@ -1,6 +1,7 @@
 """One measure of fit, or a few, over the polynomial's degree."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,6 +45,7 @@ class DegreePlot(Plot):
         self.setMinimumSize(120, 90)
         self._measures, self._colour, self._log = measures, colour, log
         self.table: DegreeTable | None = None
+        self._of: object = None
 
     def prepare(self, analysis: Analysis) -> object:
         return degree_table(analysis)
@@ -53,9 +55,12 @@ class DegreePlot(Plot):
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
         found = degree_table(analysis)
-        self.table = None if isinstance(found, Reason) else found or self.table
+        # Every degree is in the table, so it holds until anything but the curve changes.
+        of = (analysis.document.data, analysis.document.variables, replace(analysis.document.setup, curve=""))
+        kept = self.table if steady or of == self._of else None
+        self.table, self._of = None if isinstance(found, Reason) else found or kept, None if steady else of
         if self.table is None:
-            return " " if found else "Working…"
+            return "Not for this model: see above." if found else "Working…"
         series = self._series()
         span = residuals.extent(*series, positive=self._log)
         if span is None:
@@ -63,16 +68,30 @@ class DegreePlot(Plot):
         if found:
             colour = getattr(self.look, self._colour)
             self.pane.name(
-                Labels(self.title, colour, "Degree", x_kind="whole", y_kind="log" if self._log else "linear")
+                Labels(
+                    self._heading(analysis),
+                    colour,
+                    "Degree",
+                    x_kind="whole",
+                    y_kind="log" if self._log else "linear",
+                )
             )
             if len(series) > 1:
                 span = residuals.extent(series[0], series[-1]) or span  # AICc soars as the points run out
+                span = span[0], min(span[1], span[0] + max(40.0, float(np.nanmedian(series[0])) - span[0]))
             low, high = np.log10(span) if self._log else span
             self.pane.aim(
                 (-0.6, len(series[0]) - 0.4),
                 rounded_outwards(padded((low, min(high, low + 3) if self._log else high), 0.2)),
             )
         return None
+
+    def _heading(self, analysis: Analysis) -> str:
+        if "sse" not in self._measures:
+            return self.title
+        if not analysis.fitted.model.noise.quadratic:
+            return "SSE of these fits"  # which minimise another loss, so it need not fall
+        return self.title if analysis.points.sample.spread is None else "Weighted SSE: falls"
 
     def describe(self) -> str:
         assert self.table is not None
@@ -106,4 +125,6 @@ class DegreePlot(Plot):
                 for values, name in zip(self._series(), self._measures, strict=True)
                 if self.table.best[name] == best
             ]
-            ink.label(x[best], max(heights), f"best: {best}", colour, BELOW, bold=True)
+            names = [title for name, title in self._measures.items() if self.table.best[name] == best]
+            who = "best" if len(names) == len(self._measures) else ", ".join(names)
+            ink.label(x[best], max(heights), f"{who}: {best}", colour, BELOW, bold=True)

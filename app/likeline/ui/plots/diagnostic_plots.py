@@ -11,7 +11,7 @@ from likeline.stats.sample import Array
 from likeline.ui.plots import dots
 from likeline.ui.plots.ink import Ink
 from likeline.ui.plots.pane import Labels
-from likeline.ui.plots.plot import Plot
+from likeline.ui.plots.plot import Plot, no_fit
 from likeline.ui.plots.ticks import padded, rounded_outwards
 
 _RANKS = 2000
@@ -33,8 +33,8 @@ class QuantilesPlot(Plot):
         fit = analysis.shown_fit
         if fit is None or fit.log_likelihood is None or not fit.n:
             self.quantiles = None
-            return "This appears once there is a best fit with some scatter around it."
-        self.quantiles = self.prepare(analysis) or self.quantiles
+            return "This appears once there is some scatter around the fit." if fit else no_fit(analysis)
+        self.quantiles = self.prepare(analysis) or (self.quantiles if steady else None)
         if self.quantiles is None:
             return "Working…"
         if not steady or self.pane.target is None:
@@ -79,7 +79,13 @@ class HistogramPlot(QuantilesPlot):
         return np.exp(noise.log_density(x, 0.0, 1.0))
 
     def _frame(self, expected: Array, seen: Array, unit: str, noise: str) -> None:
-        reach = max(*map(abs, residuals.extent(seen) or (0.0,)), 3.0) * 1.05
+        reach = (
+            max(
+                *map(abs, residuals.extent(seen[len(seen) // 200 : len(seen) - len(seen) // 200]) or (0.0,)),
+                3.0,
+            )
+            * 1.05
+        )
         span = rounded_outwards((-reach, reach))
         self.pane.name(Labels(f"Residuals under the {noise} density", x=unit))
         self.pane.aim(

@@ -69,8 +69,9 @@ def draw_points(ink: Ink, analysis: Analysis, attention: Attention) -> None:
     points, style = analysis.points, ink.style
     sample, x = points.sample, residuals.sample_across(analysis)
     radius, crowded = dot_radius(len(sample)), is_crowded(analysis)
-    if sample.spread is not None and points.variables.errors_are != "weights" and not crowded:
+    if sample.spread is not None and points.variables.has_error_bars and not crowded:
         draw_error_bars(ink, x, sample.y, sample.spread)
+        radius = min(radius, 3.4)  # or the dots would hide small bars
     hollow = slice(None, None, max(1, len(points.excluded.rows) // SMALL))
     hollow_x = residuals.across(analysis, tuple(values[hollow] for values in points.excluded.x))
     hollow_y = points.excluded.y[hollow]

@@ -129,7 +129,7 @@ def _draw_both_routes(ink: Ink, analysis: Analysis, fit: Fit, reveal: Reveal | N
     if strong:
         ink.curve(*dashed, style.glow, 12, 0.55)
     if analysis.one_predictor or fit.routes_coincide:
-        ink.curve(*solid, style.least_squares, 3.6 if fit.routes_coincide and not fit.penalised else 2.6)
+        ink.curve(*solid, style.least_squares, 3.6 if sweeps.one_optimum(fit) else 2.6)
     ink.curve(*dashed, style.likelihood, 3.6, dash="dashed")
 
 
@@ -167,49 +167,60 @@ def with_brief_names(text: str, sample: Sample) -> str:
     return text
 
 
+def _printed(analysis: Analysis, line: Candidate, *, best: bool) -> str:
+    fit, sample = analysis.fit, analysis.points.sample
+    if fit and best:
+        return (
+            with_brief_names(equation_with_errors(fit), sample)
+            + ", in days since 1970-01-01" * analysis.points.x_is_date
+        )
+    if fit and line is fit.least_squares and sweeps.one_optimum(fit) and len(fit.names) > 4:
+        return "the same curve"
+    return with_brief_names(equation(line, sample), sample)
+
+
 def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     """The legend. In detail it carries the numbers, for when the side panel is not there to show them."""
-    fit, sample, found = analysis.shown_fit, analysis.points.sample, []
+    fit, found = analysis.shown_fit, []
 
-    def key(
-        name: str, line: Candidate, scores: dict[str, float | None], colour: str, dash: Dash = "solid"
-    ) -> Key:
+    def key(name: str, line: Candidate, scores: str, colour: str, dash: Dash = "solid") -> Key:
         if not detailed:
             return Key(name, colour, dash)
-        same = fit and fit.routes_coincide and not fit.penalised and len(fit.names) > 4
-        if style.for_print and same and name == "Least squares":
-            text = "the same curve"
-        elif style.for_print:
-            text = (
-                equation_with_errors(fit)
-                if fit and line is fit.best and dash == "dashed"
-                else equation(line, sample)
+        if style.for_print:
+            return Key(
+                f"{name}:  {_printed(analysis, line, best=dash == 'dashed')}", colour, dash, own_line=True
             )
-            dated = analysis.points.x_is_date and dash == "dashed"
-            text = with_brief_names(text, sample) + ", in days since 1970-01-01" * dated
-        else:  # scores first, so that a long equation is what gets cut short
-            text = "   ".join(
-                [
-                    *(f"{what} {number(value)}" for what, value in scores.items()),
-                    equation(line, sample, short_names=True),
-                ]
-            )
-        return Key(f"{name}:  {text}", colour, dash, own_line=True)
+        return Key(
+            f"{name}:  {scores}", colour, dash, own_line=True, aside=equation(line, analysis.points.symbols)
+        )
 
     if fit and fit.least_squares and (analysis.one_predictor or fit.routes_coincide):
         found.append(
-            key("Least squares", fit.least_squares, {"SSE": sweeps.least_sse(fit)}, style.least_squares)
+            key(
+                "Least squares",
+                fit.least_squares,
+                f"SSE {number(sweeps.least_sse(fit))}",
+                style.least_squares,
+            )
         )
     if fit:
-        found.append(key(best_name(fit), fit.best, {"ℓ": fit.log_likelihood}, style.likelihood, "dashed"))
+        verdict = f"  ✓ same {'line' if fit.form.straight else 'curve'}" * sweeps.one_optimum(fit)
+        found.append(
+            key(
+                best_name(fit),
+                fit.best,
+                f"ℓ {number(fit.log_likelihood)}{verdict}",
+                style.likelihood,
+                "dashed",
+            )
+        )
     if analysis.my_line:
-        score = analysis.my_score if detailed else None
-        scores: dict[str, float | None] = {"SSE": score.sse[0], "ℓ": score.log_likelihood[0]} if score else {}
-        found.append(key("My line", analysis.my_line, scores, style.mine))
+        sse, level = analysis.subject_scores or (None, None)
+        found.append(key("My line", analysis.my_line, f"SSE {number(sse)}   ℓ {number(level)}", style.mine))
     found += [Key(pin.label, *pin_look(place, style)) for place, pin, _ in pins.drawable(analysis)]
     if fit and analysis.one_predictor and fit.covariance is not None:
         if fit.log_evidence is not None and analysis.scene.posterior_lines:
-            found.append(Key("Drawn from the posterior", style.truth))
+            found.append(Key(f"Drawn from the {'posterior' if fit.n else 'prior'}", style.truth))
         if analysis.scene.confidence_band:
             found.append(
                 Key(f"95% {'credible' if fit.model.prior else 'confidence'} band", style.likelihood, fill=0.3)

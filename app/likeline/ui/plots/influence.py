@@ -25,6 +25,8 @@ def measure(analysis: Analysis) -> tuple[diagnostics.Influence, np.ndarray] | No
         found = diagnostics.influence(fit)
         if not isinstance(found, diagnostics.Influence):
             return None
+        if np.isnan(found.cooks_distance).all():
+            return found, np.empty(0, np.intp)
         # A point that alone settles a parameter has no finite distance, and is the most influential of all.
         pull = np.nan_to_num(found.cooks_distance, nan=np.inf)
         return found, np.argpartition(-pull, min(_MOST_RINGS, len(pull) - 1))[:_MOST_RINGS]

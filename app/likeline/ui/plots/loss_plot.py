@@ -80,7 +80,7 @@ class LossPlot(Plot):
     def _span(self, noise: Noise) -> Span:
         reach = max(map(abs, residuals.extent(self._points.x) or (1.0,)))
         if noise.discrete:
-            return (0.0, 1.0) if noise.snap(2.0) == 1.0 else rounded_outwards((0.0, 1.25 * reach))
+            return (0.0, 1.0) if residuals.is_yes_no(noise) else rounded_outwards((0.0, 1.25 * reach))
         return rounded_outwards((-max(1.15 * reach, 3.5), max(1.15 * reach, 3.5)))
 
     def _frame(self, noise: Noise, span: Span) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from likeline.document.analysis import Analysis
 from likeline.document.residuals import Residuals
+from likeline.document.sweeps import one_optimum
 from likeline.ui.plots.ink import Ink
 from likeline.ui.style import Style
 
@@ -15,9 +16,7 @@ def subject_colour(analysis: Analysis, style: Style) -> str:
     if analysis.my_line:
         return style.mine
     fit = analysis.fit
-    return (
-        style.least_squares if fit and fit.routes_coincide and fit.model.prior is None else style.likelihood
-    )
+    return style.least_squares if fit and one_optimum(fit) else style.likelihood
 
 
 def draw_losses(ink: Ink, terms: Residuals, colour: str, *, boxes: bool, strong: bool = False) -> None:

@@ -36,6 +36,7 @@ class MapPlot(Plot):
         self.chart: maps.Chart | None = None
         self.walk: descents.Walk | None = None
         self._traced: maps.Terrain | None = None
+        self._squares: maps.Terrain | None = None
 
     def _walk(self, analysis: Analysis) -> descents.Walk | None:
         # While the data changes under it, the path would have to be retraced in every frame.
@@ -48,15 +49,25 @@ class MapPlot(Plot):
 
     @staticmethod
     def _spans(chart: maps.Chart, walk: descents.Walk | None) -> tuple[Span, Span]:
-        if walk is None:
-            x, y = chart.spans()
-        else:  # framed on where it began, so that a diverging path flies off the map
-            x, y = chart.spans(walk.thetas[0], with_my_line=False)
+        """A walk is framed on where it began, so that a diverging path flies off the map."""
+        x, y = chart.spans(None if walk is None else walk.thetas[0])
         return rounded_outwards(x, 12), rounded_outwards(y, 12)
+
+    @staticmethod
+    def _terrains(chart: maps.Chart, x: Span, y: Span) -> tuple[maps.Terrain, maps.Terrain]:
+        """For ℓ, and for SSE."""
+        near = chart.close_up(x, y)
+        return near or chart.terrain(x, y), near if near and chart.fit.routes_coincide else chart.terrain(
+            x, y
+        )
 
     def prepare(self, analysis: Analysis) -> object:
         chart = maps.chart(analysis)
-        return None if isinstance(chart, Reason) else chart.terrain(*self._spans(chart, self._walk(analysis)))
+        return (
+            None
+            if isinstance(chart, Reason)
+            else self._terrains(chart, *self._spans(chart, self._walk(analysis)))
+        )
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
         chart = maps.chart(analysis)
@@ -69,10 +80,10 @@ class MapPlot(Plot):
             self.pane.aim(*self._spans(chart, self.walk))
             self.set_keys(self._legend_keys(chart))
         assert self.pane.target is not None
-        terrain = chart.terrain(*self.pane.target)
-        if terrain is not self._traced:
-            self._traced = terrain
-            self._trace(chart, terrain)
+        terrain, squares = self._terrains(chart, *self.pane.target)
+        if (terrain, squares) != (self._traced, self._squares):
+            self._traced, self._squares = terrain, squares
+            self._trace(chart, terrain, squares)
         return None
 
     def _legend_keys(self, chart: maps.Chart) -> list[Key]:
@@ -89,7 +100,7 @@ class MapPlot(Plot):
             Key("SSE", style.least_squares),
         ]
 
-    def _trace(self, chart: maps.Chart, terrain: maps.Terrain) -> None:
+    def _trace(self, chart: maps.Chart, terrain: maps.Terrain, squares: maps.Terrain) -> None:
         grid, fit, drops = terrain.grid, chart.fit, chart.drops()
         on_map = chart.through is None and not fit.penalised
         top = fit.log_likelihood if on_map and fit.log_likelihood is not None else _top(grid.log_likelihood)
@@ -99,8 +110,8 @@ class MapPlot(Plot):
         self._sse, self._prior, self._posterior = [], [], []
         fall = top - grid.log_likelihood
         if grid.log_prior is None:
-            least = maps.least_sse_on(chart, grid)
-            self._sse = contour_lines(terrain, grid.sse, chart.sse_levels(least))
+            least = maps.least_sse_on(chart, squares.grid)
+            self._sse = contour_lines(squares, squares.grid.sse, chart.sse_levels(least))
         else:
             posterior = grid.log_likelihood + grid.log_prior
             fall = _top(posterior) - posterior
@@ -110,8 +121,8 @@ class MapPlot(Plot):
             self._posterior = contour_lines(terrain, fall, drops[:2])
         with np.errstate(all="ignore"):
             strength = (1 + np.maximum(fall, 0) / drops[1]) ** -1.3
-        if terrain.tilt.any():  # a tilted grid must fade out before its edges
-            edge = _top(strength[[0, -1]])
+        if terrain.tilt.any():  # a close-up must fade out before its edges
+            edge = max(_top(strength[[0, -1]]), _top(strength[:, [0, -1]]))
             strength = (strength - edge) / max(1 - edge, 1e-9)
         self._strength = strength
         # Only a profile's contours are confidence regions.
@@ -146,13 +157,34 @@ class MapPlot(Plot):
             ink.marks(*self.pixels(analysis.trail), style.mine, 2.6, alpha=0.4)
         if analysis.scene.best_fit:
             other = chart.reference()
-            draw_optima(ink, chart.fit, self._pixel(chart.fit.best), self._pixel(other) if other else None)
+            draw_optima(
+                ink,
+                chart.fit,
+                self._pixel(chart.fit.best),
+                self._pixel(other) if other else self._lowest_cell(ink),
+            )
         if analysis.my_line:
             x, y = self._pixel(analysis.my_line)
+            name = "my line" if ink.rect.contains(x, y) else "my line is off the map"
+            x, y = min(max(x, ink.x.start + 6), ink.x.end - 6), min(max(y, ink.y.end + 6), ink.y.start - 6)
             ink.mark(x, y, style.mine, 8)
             ink.mark(x, y, style.paper, 2.6)
-            if ink.rect.contains(x, y):
-                ink.label(x, y, "my line", style.mine, AROUND, bold=True)
+            ink.label(x, y, name, style.mine, AROUND, bold=True)
+
+    def _lowest_cell(self, ink: Ink) -> tuple[float, float] | None:
+        """With a link no solver looks for the least SSE of this curve, so the map's own is marked."""
+        terrain = self._squares
+        if terrain is None or terrain.grid.log_prior is not None:
+            return None
+        row, column = np.unravel_index(
+            np.nan_to_num(terrain.grid.sse, nan=np.inf).argmin(), terrain.grid.sse.shape
+        )
+        inside = 0 < row < len(terrain.ys) - 1 and 0 < column < len(terrain.xs) - 1
+        return (
+            (ink.x.pixel(terrain.xs[column]), ink.y.pixel(terrain.ys[row] + terrain.tilt[column]))
+            if inside
+            else None
+        )
 
     def _draw_terrain(self, ink: Ink, chart: maps.Chart, terrain: maps.Terrain) -> None:
         style, fit = ink.style, chart.fit
@@ -161,7 +193,7 @@ class MapPlot(Plot):
         draw_contours(ink, self._prior, style.truth, 1.6)
         draw_contours(ink, self.likelihood_contours, style.likelihood, 1.8, "dashed")
         draw_contours(ink, self._posterior, style.ink, 1.6)
-        if terrain.tilt.any() and 0 in chart.pair and fit.form.has_intercept and not chart.centred:
+        if chart.is_needle and 0 in chart.pair and fit.form.has_intercept and not chart.centred:
             ink.label(ink.x.end, ink.y.end, "Centre x widens this valley", None, [(1, 0)])
         for name, line in zip(self._names, () if fit.penalised else self.likelihood_contours, strict=False):
             x, y = ink.x.pixel(line[:, 0]), ink.y.pixel(line[:, 1])
@@ -173,7 +205,7 @@ class MapPlot(Plot):
     def _draw_walk(self, ink: Ink, walk: descents.Walk) -> None:
         x, y = self.pixels(walk.thetas)
         ink.curve(x, y, ink.style.mine, 2.6)
-        if walk.twin is not None:
-            ink.curve(*self.pixels(walk.twin[:200]), ink.style.ink, 1.3, dash="dotted")
         ink.marks(x, y, ink.style.mine, 3.2)
+        if walk.twin is not None:
+            ink.curve(*self.pixels(walk.twin[:200]), ink.style.ink, 1.8, dash="dotted")
         ink.label(x[0], y[0], "start", ink.style.mine, AROUND)

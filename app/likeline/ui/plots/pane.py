@@ -93,10 +93,11 @@ class Pane:
         self.box.setGeometry(rect)
         self.canvas.setRect(rect)
         room = 5 * style.em
+        self._axes["left"].setWidth(room)
+        self._axes["bottom"].setHeight(2 * style.em)
         self._axes["left"].setGeometry(QRectF(rect.left() - room - 3, rect.top(), room, rect.height()))
         self._axes["bottom"].setGeometry(QRectF(rect.left(), rect.bottom() + 3, rect.width(), 2 * style.em))
-        for side, axis in self._axes.items():
-            axis.setWidth(room) if side == "left" else axis.setHeight(2 * style.em)
+        for axis in self._axes.values():
             axis.setPen(pg.mkPen(None))
             axis.setTextPen(style.muted)
             axis.setStyle(
@@ -167,7 +168,8 @@ class Pane:
             ("bottom", x_span, self.x_ticks.marks, self.show_x_ticks),
             ("left", y_span, self.y_ticks.marks, self.show_y_ticks),
         ):
-            self._axes[side].setVisible(shown and self.target is not None)
+            # Never hidden: pyqtgraph gives a hidden axis no size, and does not give it back.
+            marks = marks if shown and self.target else ()
             self._axes[side].setRange(*span)
             self._axes[side].setTicks([list(marks)])
         self._grid = (

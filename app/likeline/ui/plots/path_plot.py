@@ -1,12 +1,14 @@
 """How each standardised slope shrinks as the penalty grows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from likeline.document import priors, residuals
 from likeline.document.analysis import Analysis
 from likeline.ui.plots.ink import AROUND, Ink
 from likeline.ui.plots.pane import Labels
-from likeline.ui.plots.plot import Plot
+from likeline.ui.plots.plot import Plot, no_fit
 from likeline.ui.plots.ticks import padded, rounded_outwards
 
 
@@ -17,6 +19,7 @@ class PathPlot(Plot):
         super().__init__("pathPlot")
         self.pane = self.add_pane(self._draw)
         self.path: priors.Path | None = None
+        self._of: object = None
 
     def prepare(self, analysis: Analysis) -> object:
         return priors.path(analysis)
@@ -25,11 +28,17 @@ class PathPlot(Plot):
         fit, prior = analysis.shown_fit, analysis.fitted.model.prior
         if fit is None or fit.mode is None or prior is None or prior.strength is None:
             self.path = None
-            return "With ridge or lasso, each slope’s path appears here."
+            return "With ridge or lasso, each slope’s path appears here." if fit else no_fit(analysis)
         # The path does not depend on λ, so a drag of its slider keeps the one that is drawn.
-        self.path = self.path if steady else priors.path(analysis) or self.path
-        if self.path is None or self.path.slopes.shape[1] != len(fit.mode.coefficients):
-            return "Working…"
+        of = (
+            analysis.document.data,
+            analysis.document.variables,
+            replace(analysis.document.setup, prior=prior.family),
+        )
+        if of != self._of or self.path is None:
+            self.path, self._of = priors.path(analysis), of
+        if self.path is None:
+            return "The path follows when you let go." if steady else "Working…"
         self._strength, self._slopes, self._names = prior.strength, fit.mode.coefficients, fit.names[1:]
         if not steady or self.pane.target is None:
             # Barely penalised slopes of a wild polynomial are huge, so the axis follows the present ones.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
@@ -31,6 +32,7 @@ class Key:
     shape: Shape | None = None  # a mark in place of a line
     fill: float = 0.0  # or a patch of this opacity
     own_line: bool = False  # for text that changes as the user drags
+    aside: str = ""  # follows the text if it fits whole
 
 
 def legend_lines(text: str, style: Style, width: float) -> list[str]:
@@ -42,6 +44,11 @@ def legend_lines(text: str, style: Style, width: float) -> list[str]:
         else:
             lines[-1] += word
     return [metrics.elidedText(line, Qt.TextElideMode.ElideRight, width + 1) for line in lines]
+
+
+def no_fit(analysis: Analysis) -> str:
+    """Why a plot of the best fit has nothing to show."""
+    return "The best fit is hidden." if analysis.fit else "This appears as soon as there is a fit."
 
 
 class Input:
@@ -136,7 +143,8 @@ class Plot(pg.GraphicsView):
         if steady:
             for pane in self.panes:
                 pane.hold()
-        self.message = self.read(analysis, steady) or ""
+        with np.errstate(all="ignore"):  # an undefined stretch of a curve is a gap, not an error
+            self.message = self.read(analysis, steady) or ""
         if not steady:
             for pane in self.panes if self.message else ():
                 pane.blank()
@@ -262,7 +270,9 @@ class Plot(pg.GraphicsView):
                 ink.boxes([x + 0.4 * em, y - 0.35 * em, 1.3 * em, 0.7 * em], key.colour, key.fill)
             else:
                 ink.line((x, y), (x + 1.75 * em, y), key.colour, 2.6, dash=key.dash)
-            for down, text in enumerate(legend_lines(key.text, self.look, self.width() - x - 2.3 * em)):
+            room, whole = self.width() - x - 2.3 * em, f"{key.text}    {key.aside}"
+            fits = key.aside and self.look.metrics(_LEGEND_SIZE).horizontalAdvance(whole) <= room
+            for down, text in enumerate(legend_lines(whole if fits else key.text, self.look, room)):
                 ink.text(x + 2.1 * em, y + (0.33 + 1.35 * down) * em, text, key.colour, _LEGEND_SIZE)
 
     # Input goes straight to the handler: the scene's own hit testing would cost a large part of a frame.

@@ -16,7 +16,7 @@ from likeline.ui.plots.ticks import rounded_outwards
 
 
 def _span(chart: maps.Chart) -> Span:
-    return rounded_outwards(chart.spans()[0], 12)
+    return rounded_outwards(chart.peak_spans()[0], 12)
 
 
 def _crossings(sweep: Sweep, level: float) -> list[float]:

@@ -30,7 +30,7 @@ def _pixel(ink: Ink, spot: Spot) -> Spot:
 def _others(analysis: Analysis) -> tuple[Scores | None, Scores | None]:
     """Where the two optima part: many nearby lines, and the least-squares one."""
     fit, landscape = analysis.fit, analysis.fitted.landscape
-    if fit is None or landscape is None or (fit.routes_coincide and not fit.penalised):
+    if fit is None or landscape is None or sweeps.one_optimum(fit):
         return None, None
     return None if fit.routes_coincide else sweeps.cloud(analysis, landscape), sweeps.reference_score(
         analysis
@@ -114,6 +114,7 @@ class RelationPlot(Plot):
             sse, level = self._mine or self._best
             without = (sse - float(one.residual[0] ** 2), level - float(one.log_density[0]))
             ink.glowing_line(_pixel(ink, without), _pixel(ink, (sse, level)))
+            ink.label(*_pixel(ink, without), "without this point’s terms", style.ink, AROUND)
         if revealed:
             draw_optima(
                 ink, self._fit, _pixel(ink, self._best), self._reference and _pixel(ink, self._reference)

@@ -32,8 +32,14 @@ def positions(analysis: Analysis, terms: Residuals) -> tuple[Array, Array]:
     return terms.mean if _against_fitted(analysis) else terms.across, terms.residual / unit
 
 
+def _how_placed(analysis: Analysis) -> tuple[object, ...]:
+    """Everything but the points that settles where their residuals are drawn."""
+    line = analysis.subject.theta.tobytes() if analysis.subject else None
+    return line, _against_fitted(analysis), _in_units_of_scale(analysis) and analysis.subject_scale
+
+
 def _error_bars(analysis: Analysis) -> Array | None:
-    drawn = analysis.points.variables.errors_are != "weights" and not _in_units_of_scale(analysis)
+    drawn = analysis.points.variables.has_error_bars and not _in_units_of_scale(analysis)
     return analysis.points.sample.spread if drawn else None
 
 
@@ -57,7 +63,7 @@ def places_near(analysis: Analysis, ruler: Ruler, pixel: float) -> np.ndarray:
     assert subject is not None
     x = residuals.sample_across(analysis)
     if _against_fitted(analysis):
-        x = analysis.fitted.part(("fitted values", subject.theta.tobytes()), lambda: subject(sample.x))
+        x = analysis.memo("fitted values", lambda: subject(sample.x))
     return np.flatnonzero((x >= ruler.value(pixel - 20)) & (x <= ruler.value(pixel + 20)))
 
 
@@ -86,12 +92,7 @@ class ResidualPlot(Plot):
             with np.errstate(all="ignore"):
                 return tuple(residuals.extent(values) for values in of_places(analysis, places))
 
-        key = (
-            "residual extent",
-            analysis.subject.theta.tobytes(),
-            _against_fitted(analysis),
-            _in_units_of_scale(analysis),
-        )
+        key = ("residual extent", *_how_placed(analysis))
         return analysis.per_point(key, lambda: of(slice(None))) or of(
             slice(None, None, len(analysis.points.sample) // 2000 + 1)
         )
@@ -203,7 +204,7 @@ class ResidualPlot(Plot):
             # Taller than the pane, so that sliding columns up or down brings in more points, not a gap.
             (low, high), length = ink.y.span, ink.y.length
             tall = Ruler((2 * low - high, 2 * high - low), 3 * length, 0)
-            key = (sample, subject.theta.tobytes(), _against_fitted(analysis), _in_units_of_scale(analysis))
+            key = (sample, *_how_placed(analysis))
             self.cloud.want(
                 key, lambda part: of_places(analysis, part), len(sample), (ink.x, tall), ink.style, subject
             )
