@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from threading import Event
 
 import pytest
@@ -17,6 +18,7 @@ from likeline.ui.export.formats import Size, svg
 from likeline.ui.export.subjects import on_screen, subjects
 from likeline.ui.style import PRINT
 from likeline.ui.tabs import TABS
+from tests.ui.driver import points
 from tests.ui.exported import coloured, pixels, save_as, svg_text
 
 
@@ -152,3 +154,20 @@ def test_starting_the_window_loads_no_export_code():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split()
     assert b"likeline.ui.export.exports" in loaded
     assert not {b"likeline.ui.export.figure", b"likeline.reports.scripts", b"pandas"} & set(loaded)
+
+
+@pytest.mark.parametrize("measured", [True, False])
+def test_squares_and_bells_have_a_switch_that_is_off_for_measurements(launch, measured):
+    document = points([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
+    app = launch(replace(document, data=replace(document.data, measured=measured)))
+
+    def has_squares(image):
+        return coloured(pixels(image), PRINT.tint(PRINT.least_squares, 0.2), 3).mean() > 0.004
+
+    assert has_squares(copied_figure(app)) != measured
+    dialog = figure_dialog(app)
+    assert has_squares(dialog.preview.image) != measured
+    app.push("Squares and bells", dialog)
+    app.wait_until(lambda: has_squares(dialog.preview.image) == measured)
+    app.push("Copy", dialog)
+    assert has_squares(QGuiApplication.clipboard().image()) == measured

@@ -156,3 +156,20 @@ def test_every_view_of_any_model_reads_cleanly(launch, document):
         assert panel.progress.value() == 45 and not panel.plot.message
         assert panel.verdict.text() and not re.search(r"nan|inf|–", panel.verdict.text())
         assert app.drawn(app.editor.style.truth, panel.plot).any()
+
+
+def test_a_hidden_best_fit_is_not_given_away(app):
+    panel = app.panel("sampling")
+    app.push("Draw 100 samples")
+    app.push("Best fit")
+    assert "hidden" in panel.plot.message and not panel.verdict.text()
+    assert not panel.value.text() and not panel.scale.text()
+    assert app.plot.underlay is None and not panel.export.isEnabled()
+    app.type(panel.value, "2")
+    app.type(panel.scale, "1")
+    assert panel.runner.run is None  # the intercept is still the fit's
+    app.choose(panel.parameter, "intercept")
+    app.type(panel.value, "-1")
+    assert panel.runner.run.summary.target == pytest.approx([-1, 2]) and app.plot.underlay
+    app.choose(panel.source, "Bootstrap")
+    assert panel.runner.run is None

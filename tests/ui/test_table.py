@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy import stats
 
-from likeline.document import edits
+from likeline.document import edits, examples
 from likeline.document.data import Data
 from likeline.document.document import Document, Scene, Variables
 from likeline.tables.reader import read_text
@@ -55,8 +55,15 @@ class Sheet:
     def numbers(self, section):
         return [float(text.replace("−", "-")) for text in self.column(section)]
 
+    def shows(self, sections):
+        cells = (self.view.visualRect(self.model.index(0, section)) for section in sections)
+        return all(self.view.viewport().rect().contains(cell) for cell in cells)
+
+    def heading(self, section):
+        return self.model.headerData(section, Qt.Orientation.Horizontal)
+
     def totals(self):
-        return [float(text.replace("−", "-") or "nan") for text in self.panel.totals.texts[1:]]
+        return [float(text.replace("−", "-") or "nan") for text in self.panel.totals.texts[2:]]
 
     @property
     def selected(self):
@@ -262,6 +269,11 @@ def test_totals_stay_in_view_beside_many_columns(launch):
     values = {f"a long name {index}": [1, 2, 3, 5 + index] for index in range(12)}
     sheet = Sheet(launch(Document(Data.from_values(values), Variables((0,), 11))))
     style = sheet.app.editor.style
+    assert sheet.shows(range(12, 16))
+    sheet.app.click(sheet.app.pixel(2, 2))
+    assert sheet.selected == [1] and sheet.shows(range(12, 16))
+    sheet.click(0, 11)
+    sheet.app.keys("Home")
     assert sheet.at(0, 15).x() > sheet.view.width()
     assert sheet.app.drawn(style.legible(style.least_squares), sheet.panel.totals).any()
 
@@ -288,3 +300,33 @@ def test_work_does_not_grow_with_the_rows(launch, monkeypatch):
     app.keys("Ctrl+End")
     app.keys("Up")
     assert sheet.selected == [n - 1] and 0 < len(asked) < 20_000
+
+
+@pytest.mark.parametrize("name", ["pendulum", "penguins", "stack-loss"])
+def test_the_computed_columns_are_in_view_on_a_small_screen(launch, name):
+    sheet = Sheet(app := launch(examples.example(name).document()))
+    layout = sheet.model.layout
+    for width in (1280, 1700, 1280):
+        app.window.resize(width, 720)
+        app.settle()
+        assert sheet.shows(range(layout.first_term - 1, layout.after_terms))
+
+
+def test_a_transformed_y_is_shown_so_that_each_row_adds_up(launch):
+    sheet = Sheet(launch(measured("x,T\n1,0.9\n2,1.3\n3,1.5\n4,1.8\n", y_transform="square")))
+    assert [sheet.heading(section) for section in (0, 1, 2)] == ["x\n", "T\nas y", "y²\n"]
+    assert sheet.numbers(2) == pytest.approx([0.81, 1.69, 2.25, 3.24])
+    assert np.add(sheet.numbers(3), sheet.numbers(4)) == pytest.approx(sheet.numbers(2), abs=1e-3)
+    sheet.app.push("Copy")
+    names, first = (line.split("\t") for line in QApplication.clipboard().text().splitlines()[:2])
+    assert names[2:4] == ["Transformed y", "Fitted"] and float(first[2]) == pytest.approx(0.81)
+
+
+def test_the_totals_say_whose_they_are_and_agree_with_the_card(launch):
+    sheet = Sheet(app := launch(points([1, 2, 3, 4, 5], [1, 2, 3, 4, 15], noise="laplace")))
+    totals, style = sheet.panel.totals, app.editor.style
+    assert totals.title == "Total: maximum likelihood" and sheet.totals()[1] == pytest.approx(100)
+    assert not app.drawn(style.legible(style.least_squares), totals).any()
+    app.push("My line")
+    assert totals.title == "Total: my line" and totals.texts[3] == "130.0"
+    assert "130.0" in app.text(app.window.sidebar)

@@ -9,10 +9,11 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
 from likeline.document.analysis import Analysis
-from likeline.ui.export.figure import REPORT_SIZE, Figure
+from likeline.document.document import Document
+from likeline.ui.export.figure import REPORT_SIZE, Figure, without_squares_and_bells
 from likeline.ui.export.formats import FORMATS, Size, picture
 from likeline.ui.export.subjects import Subject
-from likeline.ui.panels.widgets import boxed, column, label, named, row, shared
+from likeline.ui.panels.widgets import boxed, check_box, column, label, named, row, shared
 from likeline.ui.preferences import settings
 from likeline.ui.style import PRINT
 
@@ -69,16 +70,19 @@ class FigureDialog(QDialog):
     save_wanted = Signal(object, object, object, str)  # the subject, the size, the analysis and the suffix
     copy_wanted = Signal(object, object, object)
 
-    def __init__(self, parent: QWidget, subjects: Sequence[Subject]) -> None:
+    def __init__(self, parent: QWidget, subjects: Sequence[Subject], document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
-        self.analysis: Analysis | None = None
+        self._analysis: Analysis | None = None
         self._subjects = subjects
         self.preview, self.summary = named(Preview(), "Preview of the figure"), label(wrap=True, muted=True)
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._draw)
         self.preview.resized.connect(self._redraw.start)
-        controls = boxed(column(self._build_form(), self.summary, None, spacing=12))
+        self.layers = check_box("Squares and &bells", lambda _: self._redraw.start(), "As they are on screen")
+        self.layers.setEnabled(document.scene.residuals != "none" or document.scene.bells)
+        self.layers.setChecked(self.layers.isEnabled() and not document.data.measured)
+        controls = boxed(column(self._build_form(), self.layers, self.summary, None, spacing=12))
         self.setLayout(
             column(
                 shared(row(self.preview, controls, spacing=14), 1, 0),
@@ -134,8 +138,13 @@ class FigureDialog(QDialog):
     def chosen_size(self) -> Size:
         return Size(*(box.value() for box in self.boxes))
 
+    @property
+    def analysis(self) -> Analysis | None:
+        given = self._analysis
+        return given if given is None or self.layers.isChecked() else without_squares_and_bells(given)
+
     def take(self, analysis: Analysis) -> None:
-        self.analysis = analysis
+        self._analysis = analysis
         for made in self._buttons:
             made.setEnabled(True)
         self._buttons[0].setDefault(True)

@@ -10,8 +10,6 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from likeline.document.analysis import Analysis, analyse
-from likeline.reports.equation import equation_latex, equation_with_errors
-from likeline.stats.fit import Fit
 from likeline.stats.outcome import Checkpoint, Reason
 from likeline.ui.banner import Banner
 from likeline.ui.commands import Command, Menu
@@ -46,8 +44,8 @@ class Exports:
         points = asking("CSV table", "-points.csv", self._save_points)
         python = asking("Python script", "-fit.py", self._save_script)
         r = asking("R script", "-fit.R", self._save_script)
-        as_text = partial(self._copy_equation, equation_with_errors)
-        as_latex = partial(self._copy_equation, partial(equation_latex, errors=True))
+        as_text = partial(self._copy_equation, latex=False)
+        as_latex = partial(self._copy_equation, latex=True)
         return Menu(
             "&Export",
             [
@@ -100,7 +98,7 @@ class Exports:
         from likeline.ui.export.dialog import FigureDialog
         from likeline.ui.export.subjects import subjects
 
-        dialog = FigureDialog(self._window, subjects(self._window))
+        dialog = FigureDialog(self._window, subjects(self._window), self._editor.document)
         dialog.save_wanted.connect(self._save_figure)
         dialog.copy_wanted.connect(self._copy_figure)
         dialog.finished.connect(dialog.deleteLater)
@@ -127,9 +125,16 @@ class Exports:
 
     def _copy_usual_figure(self) -> None:
         from likeline.ui.export.dialog import remembered_size
+        from likeline.ui.export.figure import without_squares_and_bells
         from likeline.ui.export.subjects import subjects
 
-        self._ready_to_draw(partial(self._copy_figure, subjects(self._window)[0], remembered_size()))
+        subject, size = subjects(self._window)[0], remembered_size()
+
+        def copy(analysis: Analysis) -> None:
+            plain = analysis.document.data.measured
+            self._copy_figure(subject, size, without_squares_and_bells(analysis) if plain else analysis)
+
+        self._ready_to_draw(copy)
 
     # Words and numbers
 
@@ -164,13 +169,12 @@ class Exports:
 
         self._exactly(files, partial(self._saver.write, agreed=[agreed]))
 
-    def _copy_equation(self, word: Callable[[Fit], str]) -> None:
+    def _copy_equation(self, *, latex: bool) -> None:
+        from likeline.ui.export.equations import best_equation, best_latex
+
         def copy(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
             self._editor.said.emit("Copied the equation.")
 
-        def worded(analysis: Analysis) -> str | Reason:
-            outcome = analysis.fitted.outcome
-            return word(outcome) if isinstance(outcome, Fit) else outcome
-
-        self._exactly(worded, copy)
+        word = best_latex if latex else best_equation
+        self._exactly(lambda analysis: analysis.reason or word(analysis), copy)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import shiboken6
 from PySide6.QtCore import QRectF, QSizeF, Qt
@@ -18,8 +19,8 @@ from PySide6.QtWidgets import QApplication
 from likeline.document import edits
 from likeline.document.analysis import Analysis
 from likeline.document.storage import write_atomically
-from likeline.reports.equation import equation_with_errors
 from likeline.ui.application import start_qt
+from likeline.ui.export.equations import best_equation, with_equations
 from likeline.ui.export.formats import FORMATS, Drawing, Size, encoder
 from likeline.ui.plots.data_plot import DataPlot
 from likeline.ui.plots.fits import with_brief_names
@@ -60,12 +61,20 @@ def with_residuals(data_plot: Callable[[], Plot] = DataPlot, width: float = 1.0)
     ]
 
 
+def _with_scene(analysis: Analysis, **changes: Any) -> Analysis:
+    return Analysis(
+        edits.with_scene(analysis.document, **changes), analysis.fitted, checkpoint=analysis.checkpoint
+    )
+
+
+def without_squares_and_bells(analysis: Analysis) -> Analysis:
+    return _with_scene(analysis, residuals="none", bells=False)
+
+
 def as_reported(analysis: Analysis, *, plain: bool = True) -> Analysis:
-    """A report is about the best fit, never my line. A plain one has no squares or bells either."""
-    document = edits.with_scene(analysis.document, best_fit=True, show_my_line=False)
-    if plain:
-        document = edits.with_scene(document, residuals="none", bells=False)
-    return Analysis(document, analysis.fitted, checkpoint=analysis.checkpoint)
+    """A report is about the best fit, never my line."""
+    reported = _with_scene(analysis, best_fit=True, show_my_line=False)
+    return without_squares_and_bells(reported) if plain else reported
 
 
 class Figure(AbstractContextManager["Figure"]):
@@ -78,16 +87,16 @@ class Figure(AbstractContextManager["Figure"]):
             self.plots.append(plot := part.make(self.plots))
             plot.setMinimumSize(1, 1)
             plot.set_style(PRINT)
-            if isinstance(plot, DataPlot):
-                plot.detailed = True
             plot.show_analysis(analysis, False)
+            if isinstance(plot, DataPlot):
+                plot.set_keys(with_equations(plot._keys, analysis))
         for upper, lower in pairwise(self.plots):
             if isinstance(upper, DataPlot) and isinstance(lower, ResidualPlot) and lower.pane.target:
                 upper.pane.show_x_ticks = upper.pane.labels.x != lower.pane.labels.x
         fit = analysis.shown_fit
         has_equation = any(isinstance(plot, DataPlot) for plot in self.plots)
         self._caption = (
-            with_brief_names(equation_with_errors(fit), fit.sample) if fit and not has_equation else ""
+            with_brief_names(best_equation(analysis), fit.sample) if fit and not has_equation else ""
         )
 
     def __exit__(self, *_: object) -> None:

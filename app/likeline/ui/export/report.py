@@ -11,6 +11,7 @@ from likeline.document.analysis import Analysis
 from likeline.reports.extras import Extras
 from likeline.reports.summary import Summary, summarise
 from likeline.stats.sample import Sample
+from likeline.ui.export.equations import best_equation, is_recentred
 from likeline.ui.export.figure import Figure, as_reported, with_residuals
 from likeline.ui.export.formats import Drawing, Size, pdf
 from likeline.ui.plots.fits import with_brief_names
@@ -47,7 +48,7 @@ def _section(heading: str, content: str) -> str:
     return f"<h4>{heading}</h4>{content}" if content else ""
 
 
-def _body(summary: Summary, markup: _Markup) -> str:
+def _body(summary: Summary, equation: str, markup: _Markup) -> str:
     estimates, pins = summary.estimates, summary.pins
     left = (
         _section("Model", markup.table(summary.model))
@@ -58,7 +59,8 @@ def _body(summary: Summary, markup: _Markup) -> str:
     halves = f"<td class=half width=42%>{left}</td><td class=half>{right}</td>"
     return (
         _section(
-            "Estimates", markup.table(estimates.rows, estimates.header) + markup.lines([summary.error_method])
+            "Estimates",
+            markup.table(estimates.rows, estimates.header) + markup.lines([equation, summary.error_method]),
         )
         + f"<table width=100% cellspacing=0><tr>{halves}</tr></table>"
         + _section("Prediction", markup.table(summary.prediction) if summary.prediction else "")
@@ -111,7 +113,8 @@ def report_pdf(analysis: Analysis, summary: Summary) -> bytes:
     head = _laid_out(f"<b style='font-size: {round(1.5 * PRINT.em)}px'>{escape(title)}</b>", width)
     foot = _laid_out(f"<span style='color: {PRINT.muted}'>Fitted with Likeline {__version__}</span>", width)
     top = _MARGIN + head.size().height() + _GAP
-    room, scale, html = extent.height() - _MARGIN - _GAP - top, 1.0, _body(summary, markup)
+    equation = f"From within the data: {best_equation(analysis)}" if is_recentred(analysis) else ""
+    room, scale, html = extent.height() - _MARGIN - _GAP - top, 1.0, _body(summary, equation, markup)
     with Figure(with_residuals(), analysis) as figure:
         while (body := _laid_out(html, width / scale)).size().height() * scale > room - _LEAST_FIGURE:
             scale *= _SHRINK

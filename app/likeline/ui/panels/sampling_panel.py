@@ -191,8 +191,12 @@ class SamplingPanel(Panel):
         index = sweeps.parameter_index(analysis)
         self.parameter.offer(enumerate(fit.names if fit else ()), index)
         if fit:
-            self.value.show_number(float(sampling.true_curve(fit, settings).parameters[index]))
-            self.scale.show_number(sampling.true_scale(fit, settings), 3)
+            value, scale = dict(enumerate(settings.parameters)).get(index), settings.scale or fit.model.sigma
+            if analysis.shown_fit:
+                value = float(sampling.true_curve(fit, settings).parameters[index])
+                scale = sampling.true_scale(fit, settings)
+            self.value.show_number(value)
+            self.scale.show_number(scale, 3)
             self.size_box.show_number(settings.n or fit.n, 12)
             self._symbol.setText(fit.noise.scale_symbol)
             self.scale.setVisible(fit.noise.has_scale)

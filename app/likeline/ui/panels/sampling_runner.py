@@ -8,6 +8,7 @@ from likeline.document import sampling
 from likeline.document.document import Sampling
 from likeline.document.fitted import Fitted
 from likeline.document.sampling import Run
+from likeline.stats.fit import Fit
 from likeline.stats.outcome import Checkpoint, Reason
 from likeline.ui.editor import Editor
 from likeline.ui.workers import Worker
@@ -16,6 +17,15 @@ from likeline.ui.workers import Worker
 _PAUSE_SECONDS = 0.03
 _NO_FIT = Reason("Sampling starts from a fit. Add some points, or open an example.")
 _WAITING = Reason("Waiting for the fit…")
+_HIDDEN = Reason(
+    "The best fit is hidden, and samples would give it away. Show it, or type in every true value."
+)
+
+
+def _rests_on_the_fit(fit: Fit, settings: Sampling) -> bool:
+    given = sum(value is not None for value in settings.parameters[: len(fit.names)])
+    scale_is_fitted = fit.noise.has_scale and not (settings.scale or fit.model.sigma)
+    return settings.source == "bootstrap" or given < len(fit.names) or scale_is_fitted
 
 
 class Runner(QObject):
@@ -49,6 +59,10 @@ class Runner(QObject):
         if fit is None or not settled or (self._editor.in_gesture and subject != self._subject):
             self.rest()
             self._subject, self.outcome = None, _NO_FIT if settled and fit is None else _WAITING
+            return
+        if not document.scene.best_fit and _rests_on_the_fit(fit, settings):
+            self.rest()
+            self._subject, self.outcome = None, _HIDDEN
             return
         if subject != self._subject:
             self.rest()

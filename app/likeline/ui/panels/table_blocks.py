@@ -40,22 +40,19 @@ def copied(
     data = document.data
     columns = {at: data.columns[index] for at in sections if (index := layout.column(at)) is not None}
     values = {at: column.values(data.size) for at, column in columns.items()}
-    names = (
-        columns[at].name if at in columns else table_terms.NAMES[at - layout.first_term] for at in sections
-    )
+    computed = {at: term for at in sections if (term := layout.term(at)) is not None}
+    names = (columns[at].name if at in columns else table_terms.NAMES[computed[at]] for at in sections)
     parts = ["\t".join(map(csv_cell, names)) + "\n"] * named
     for start in range(0, len(rows), _BATCH):
         checkpoint()
         batch = rows[start : start + _BATCH]
         terms = np.full((len(batch), len(table_terms.NAMES)), np.nan)
-        if analysis and len(columns) < len(sections):
+        if analysis and computed:
             terms = table_terms.terms(analysis, batch)
         cells = [
             _cells(columns[at], batch, values[at][batch])
             if at in columns
-            else [
-                "" if math.isnan(term) else shown(term) for term in terms[:, at - layout.first_term].tolist()
-            ]
+            else ["" if math.isnan(term) else shown(term) for term in terms[:, computed[at]].tolist()]
             for at in sections
         ]
         parts.append("".join("\t".join(line) + "\n" for line in zip(*cells, strict=True)))

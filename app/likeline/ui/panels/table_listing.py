@@ -11,8 +11,9 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     QRect,
     Qt,
+    Signal,
 )
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from likeline.document.data import Column
@@ -79,14 +80,29 @@ class _Headings(QHeaderView):
             painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), palette.mid())
         painter.setPen(colour or (palette.windowText() if across else palette.placeholderText()).color())
         room = rect.adjusted(PAD - 2, 0, 1 - PAD, 0)
-        lines = (
-            metrics.elidedText(line, Qt.TextElideMode.ElideRight, room.width()) for line in text.split("\n")
+        name, _, below = text.partition("\n")
+        spare = room.height() >= 3 * metrics.lineSpacing()
+        if spare and len(wrapped := self._wrapped(below, room.width())) > 1:
+            lines = [name, *wrapped]
+        else:
+            lines = [*(self._wrapped(name, room.width()) if spare else [name]), *[below] * across]
+        lines = [metrics.elidedText(line, Qt.TextElideMode.ElideRight, room.width()) for line in lines]
+        painter.drawText(room, align or RIGHT, "\n".join([""] * (spare and len(lines) < 3) + lines))
+
+    def _wrapped(self, text: str, width: int) -> list[str]:
+        """On two lines, if it is too wide for one and has a space."""
+        words, advance = text.split(" "), self.fontMetrics().horizontalAdvance
+        cut = (
+            max((at for at in range(len(words) + 1) if advance(" ".join(words[:at])) <= width), default=0)
+            or 1
         )
-        painter.drawText(room, align or RIGHT, "\n".join(lines))
+        return [" ".join(part) for part in (words[:cut], words[cut:]) if part]
 
 
 class Grid(QTableView):
     """A table view in which nothing visits every row."""
+
+    resized = Signal()
 
     def __init__(self, name: str, model: QAbstractTableModel) -> None:
         super().__init__(wordWrap=False, cornerButtonEnabled=False)
@@ -102,6 +118,14 @@ class Grid(QTableView):
         for header in (self.horizontalHeader(), self.verticalHeader()):
             # A header that knows of a selection asks each row whether it can be selected.
             header.setSelectionModel(QItemSelectionModel(model, header))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
+
+    def set_heading_lines(self, count: int) -> None:
+        self.horizontalHeader().setFixedHeight(count * self.fontMetrics().lineSpacing() + PAD)
+        self.updateGeometries()
 
     def fit_rows(self) -> None:
         self.verticalHeader().setDefaultSectionSize(round(1.45 * self.fontMetrics().height()))

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor
 from likeline.document import edits
 from likeline.document.analysis import Analysis, same_subject
 from likeline.document.data import Column, as_rows, position
+from likeline.document.transforms import TRANSFORMS
 from likeline.reports.escaping import one_line
 from likeline.reports.numbers import digits_to_resolve, number
 from likeline.stats.sample import Indices
@@ -31,7 +32,6 @@ from likeline.ui.panels.table_listing import (
 from likeline.ui.panels.widgets import tooltip
 from likeline.ui.plots.losses import subject_colour
 
-_TERMS = len(table_terms.NAMES)
 _PAGE = 48  # rows whose terms are computed together
 _SHORT = 9  # a number of up to this many characters is never rounded
 _SHORT_WHOLE = 16
@@ -43,18 +43,37 @@ class Layout:
 
     columns: int = 0
     first_term: int = 0
+    transformed: bool = False
+
+    @property
+    def terms(self) -> range:
+        return range(
+            table_terms.TRANSFORMED if self.transformed else table_terms.FITTED, len(table_terms.NAMES)
+        )
+
+    @property
+    def after_terms(self) -> int:
+        return self.first_term + len(self.terms)
 
     @property
     def count(self) -> int:
-        return self.columns + _TERMS
+        return self.columns + len(self.terms)
 
     def column(self, section: int) -> int | None:
         if section < self.first_term:
             return section
-        return section - _TERMS if section >= self.first_term + _TERMS else None
+        return section - len(self.terms) if section >= self.after_terms else None
+
+    def term(self, section: int) -> int | None:
+        return (
+            self.terms[section - self.first_term] if self.first_term <= section < self.after_terms else None
+        )
 
     def section(self, column: int) -> int:
-        return column if column < self.first_term else column + _TERMS
+        return column if column < self.first_term else column + len(self.terms)
+
+    def term_section(self, term: int) -> int:
+        return self.first_term + term - self.terms.start
 
 
 class TableModel(QAbstractTableModel):
@@ -75,7 +94,8 @@ class TableModel(QAbstractTableModel):
         """Catch up with the editor. True if the headings have changed."""
         before, document = self.document, self._editor.document
         data = document.data
-        layout = Layout(len(data.columns), max(document.variables.columns) + 1)
+        variables = document.variables
+        layout = Layout(len(data.columns), max(variables.columns) + 1, variables.y_transform != "none")
         count = data.size - len(data.removed)
         is_new = data.lines is not before.data.lines or layout != self.layout
         if is_new:
@@ -89,8 +109,8 @@ class TableModel(QAbstractTableModel):
         self.analysis = analysis if same_subject(analysis.document, document) else None
         if data.removed is not self._removed:
             self._removed, self._gaps = data.removed, data.removed - np.arange(len(data.removed))
-        computed = [self._heading(layout.first_term + term) for term in range(_TERMS)]
-        sources = computed, document.variables, [column.name for column in data.columns]
+        computed = [self.heading(section) for section in range(layout.first_term, layout.after_terms)]
+        sources = computed, variables, [column.name for column in data.columns]
         is_renamed, self._heading_sources = sources != self._heading_sources, sources
         if is_new:
             self._digits = {}
@@ -120,10 +140,10 @@ class TableModel(QAbstractTableModel):
 
     def shown_text(self, section: int, row: int, *, brief: bool = False) -> str:
         """`brief` rounds a computed value further, for a narrow column."""
-        column = self.column(section)
-        if column is None:
-            term = section - self.layout.first_term
+        if (term := self.layout.term(section)) is not None:
             return self._term_text(term, self._terms(row)[term], brief)
+        column = self.column(section)
+        assert column
         text, value = cell_text(column, row), column.value(row)
         if column.kind != "number" or column.question or not math.isfinite(value):
             return text
@@ -134,7 +154,7 @@ class TableModel(QAbstractTableModel):
     def _term_text(self, term: int, value: float, brief: bool) -> str:
         if math.isnan(value):
             return ""
-        if term != table_terms.FITTED:
+        if term > table_terms.FITTED:
             return number(value, 2 if brief else 4)
         variables = self.document.variables
         y = self.document.data.columns[variables.y]
@@ -153,7 +173,7 @@ class TableModel(QAbstractTableModel):
 
     def _terms(self, row: int) -> list[float]:
         if self.analysis is None:
-            return [math.nan] * _TERMS
+            return [math.nan] * len(table_terms.NAMES)
         if row not in self._page:
             rows = self.rows(first := self.place(row), first + _PAGE)
             found = table_terms.terms(self.analysis, rows, self._editor.attention.hovered)
@@ -175,23 +195,28 @@ class TableModel(QAbstractTableModel):
         was = value_text(column, float(column.base[row])) or column.texts.get(row, "")
         return "" if was == cell_text(column, row) else f"Changed by hand from {was or 'a blank'}"
 
-    def _heading(self, section: int) -> tuple[str, str]:
+    def heading(self, section: int) -> tuple[str, str]:
         """Its text and its colour."""
-        style, index = self._editor.style, self.layout.column(section)
+        style, index, variables = self._editor.style, self.layout.column(section), self.document.variables
+        columns = self.document.data.columns
         if index is not None:
-            roles = ", ".join(roles_of(self.document.variables).get(index, []))
-            name = one_line(self.document.data.columns[index].name)
-            return f"{name}\n{roles and f'as {roles}'}", style.ink if roles else style.muted
-        term, analysis = section - self.layout.first_term, self.analysis
+            roles, name = ", ".join(roles_of(variables).get(index, [])), one_line(columns[index].name)
+            below = f"as {roles.replace('error bar', '±')}" if roles and roles != name.lower() else ""
+            return f"{name}\n{below}", style.ink if roles else style.muted
+        term, analysis = self.layout.term(section), self.analysis
+        assert term is not None
+        y = TRANSFORMS[variables.y_transform].name("y")
+        if term == table_terms.TRANSFORMED:
+            return f"{y}\n", style.ink
         if not (analysis and analysis.subject):
             return f"{table_terms.NAMES[term]}\n", style.muted
-        subject = subject_colour(analysis, style)
-        below, colour = (
-            ("my line" if analysis.my_line else "best fit", subject),
-            ("y − ŷ", subject),
-            ("(y − ŷ)²", style.least_squares),
-            ("log prob." if analysis.noise.discrete else "log density", style.likelihood),
-        )[term]
+        below = {
+            table_terms.FITTED: "my line" if analysis.my_line else "best fit",
+            table_terms.RESIDUAL: f"{y} − ŷ",
+            table_terms.SQUARE: f"({y} − ŷ)²",
+            table_terms.TERM: "log prob." if analysis.noise.discrete else "log density",
+        }[term]
+        colour = style.likelihood if term == table_terms.TERM else subject_colour(analysis, style)
         return f"{table_terms.NAMES[term]}\n{below}", style.legible(colour)
 
     # What Qt asks
@@ -255,12 +280,11 @@ class TableModel(QAbstractTableModel):
             return "+" if row is None else str(self.document.data.line_of(row))
         if not 0 <= section < self.columnCount():
             return None
-        (text, colour), column = self._heading(section), self.column(section)
+        (text, colour), column = self.heading(section), self.column(section)
         if role == Role.ToolTipRole:
-            term = section - self.layout.first_term
-            return tooltip(
-                f"{column.name} (double-click to rename)" if column else table_terms.MEANINGS[term]
-            )
+            if (term := self.layout.term(section)) is not None:
+                return tooltip(table_terms.MEANINGS[term])
+            return column and tooltip(f"{column.name} (double-click to rename)")
         if role == Role.ForegroundRole:
             return QColor(colour)
         if role == Role.TextAlignmentRole:

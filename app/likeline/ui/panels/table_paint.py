@@ -37,9 +37,9 @@ class CellPainter:
         self._sections = [(*place, model.column(place[0])) for place in _sections(view)]
         self._height = view.verticalHeader().defaultSectionSize()
         self._right = self._sections[-1][1] + self._sections[-1][2]
-        first = model.layout.first_term
-        self._terms_left = view.columnViewportPosition(first)
-        self._terms_width = sum(view.columnWidth(first + term) for term in range(len(table_terms.NAMES)))
+        layout = model.layout
+        self._terms_left = view.columnViewportPosition(layout.first_term)
+        self._terms_width = sum(map(view.columnWidth, range(layout.first_term, layout.after_terms)))
 
     def paint(self, attention: Attention, span: range) -> None:
         """`span` holds the columns of the selected block."""
@@ -81,7 +81,7 @@ class CellPainter:
                 corner, side = cell.topLeft(), self._height // 3
                 painter.drawPolygon([corner, corner + QPoint(side, 0), corner + QPoint(0, side)])
             text = model.shown_text(section, row)
-            if not column and len(text) > 7 and metrics.horizontalAdvance(text) > width - PAD - 2:
+            if not column and len(text) > 6 and metrics.horizontalAdvance(text) > width - PAD - 2:
                 text = model.shown_text(section, row, brief=True)
             if text:
                 _write(painter, cell, text, LEFT if column and column.kind != "number" else RIGHT)
@@ -104,14 +104,15 @@ class Totals(QWidget):
 
     def __init__(self, view: QTableView, model: TableModel, style: Style) -> None:
         super().__init__()
-        self.setAccessibleName("Totals")
         self._view, self._model, self.look = view, model, style
-        self.texts: list[str] = []
+        self.title = ""
+        self.texts: list[str] = []  # one for each of table_terms.NAMES
         view.horizontalScrollBar().valueChanged.connect(self.update)
         view.horizontalHeader().sectionResized.connect(lambda: self.update())
 
-    def show_totals(self, texts: list[str]) -> None:
-        self.texts = texts
+    def show_totals(self, title: str, texts: list[str]) -> None:
+        self.title, self.texts = title, texts
+        self.setAccessibleName(title)
         named = zip(table_terms.NAMES, texts, strict=True)
         self.setAccessibleDescription(", ".join(f"{name} {text}" for name, text in named if text))
         self.update()
@@ -124,26 +125,27 @@ class Totals(QWidget):
             self._paint(painter)
 
     def _paint(self, painter: QPainter) -> None:
-        style, view = self.look, self._view
+        style, view, model = self.look, self._view, self._model
         painter.setFont(style.font(bold=True))
-        painter.setPen(QColor(style.ink))
-        painter.drawText(self.rect().adjusted(PAD, 0, 0, 0), LEFT, "Total")
-        left, first = view.viewport().x(), self._model.layout.first_term
-        painter.setClipRect(self.rect().adjusted(max(left, round(3.2 * style.em)), 0, 0, 0))
-        colours = (style.ink, style.ink, style.legible(style.least_squares), style.legible(style.likelihood))
+        terms = range(table_terms.RESIDUAL, len(self.texts))
+        sections = list(map(model.layout.term_section, terms))
         cells = [
-            QRect(left + view.columnViewportPosition(at), 0, view.columnWidth(at), self.height())
-            for at in range(first, first + len(colours))
+            QRect(
+                view.viewport().x() + view.columnViewportPosition(at), 0, view.columnWidth(at), self.height()
+            )
+            for at in sections
         ]
-        texts = self.texts
-        if not painter.clipBoundingRect().toRect().contains(cells[-2].united(cells[-1])):
+        texts = self.texts[terms.start :]
+        if cells and (cells[0].left() < 4 * style.em or cells[-1].right() > self.width()):
             # Their columns are scrolled out of sight, so the two that matter stand here under their symbols.
-            width = round(11 * style.em)
-            cells = [
-                QRect(self.width() - place * width, 0, width, self.height()) for place in range(4, 0, -1)
-            ]
-            named = zip(("", "", "SSE", "ℓ"), texts, strict=False)
-            texts = [f"{symbol} = {text}" if symbol and text else "" for symbol, text in named]
-        for cell, text, colour in zip(cells, texts, colours, strict=False):
-            painter.setPen(QColor(colour))
+            named = zip(("SSE", "ℓ"), texts[1:], strict=True)
+            texts = ["", *(f"{symbol} = {text}" if text else "" for symbol, text in named)]
+            cells, right = [], self.width()
+            for text in reversed(texts):
+                width = painter.fontMetrics().horizontalAdvance(text) + 3 * PAD
+                cells.insert(0, QRect(right := right - width, 0, width, self.height()))
+        painter.setPen(QColor(style.ink))
+        _write(painter, QRect(0, 0, cells[0].left() if cells else 0, self.height()), self.title, LEFT)
+        for cell, text, section in zip(cells, texts, sections, strict=True):
+            painter.setPen(QColor(model.heading(section)[1]))
             _write(painter, cell, text)

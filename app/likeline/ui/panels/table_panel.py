@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton
 
 from likeline.document import edits
 from likeline.document.analysis import Analysis
+from likeline.document.sweeps import one_optimum
 from likeline.reports.numbers import number
 from likeline.stats.sample import Indices
 from likeline.tables.table import Question, ReadOptions
@@ -18,17 +19,25 @@ from likeline.ui.editor import Editor
 from likeline.ui.files.asking import Role, ask
 from likeline.ui.panels import table_blocks, table_terms
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.table_listing import sampled
 from likeline.ui.panels.table_model import TableModel
 from likeline.ui.panels.table_paint import Totals
 from likeline.ui.panels.table_view import TableView
+from likeline.ui.panels.table_widths import Widths
 from likeline.ui.panels.widgets import boxed, button, column, row
+from likeline.ui.plots.fits import best_name
 from likeline.ui.style import Style
 from likeline.ui.workers import Worker
 
 # On our own copies: which of the block's columns are computed ones.
 _OWN_BLOCK = "application/x-likeline-block"
-_SIZED_COLUMNS = 100
+
+
+def _totals_title(analysis: Analysis) -> str:
+    """Whose totals they are, unless least squares and the likelihood have the same curve."""
+    fit = analysis.shown_fit
+    if analysis.my_line:
+        return "Total: my line"
+    return f"Total: {best_name(fit).partition(' (')[0].lower()}" if fit and not one_optimum(fit) else "Total"
 
 
 class TablePanel(Panel):
@@ -38,7 +47,7 @@ class TablePanel(Panel):
         self.view = view = TableView(editor, self.model)
         self.totals = Totals(view, self.model, editor.style)
         self._worker = Worker(self)
-        self._sized = False
+        self._widths, self._sized = Widths(view, self.model), False
         self._labelled: Indices | None = None
         view.commands = {
             "copy": self.copy,
@@ -80,12 +89,9 @@ class TablePanel(Panel):
             model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, model.columnCount() - 1)
             self._sized = False
         totals = table_terms.totals(model.analysis) if model.analysis else (np.nan,) * len(table_terms.NAMES)
-        texts = [
-            "" if term == table_terms.FITTED or np.isnan(total) else number(total)
-            for term, total in enumerate(totals)
-        ]
-        if texts != self.totals.texts:
-            self.totals.show_totals(texts)
+        title, texts = _totals_title(analysis), ["" if np.isnan(total) else number(total) for total in totals]
+        if (title, texts) != (self.totals.title, self.totals.texts) or not self._sized:
+            self.totals.show_totals(title, texts)
         view.viewport().update()
         if not steady:
             self._size_columns()
@@ -93,24 +99,11 @@ class TablePanel(Panel):
             self._show_buttons()
 
     def _size_columns(self) -> None:
-        """Afresh for new headings; otherwise columns only grow, so that they hold still."""
-        model, view, first = self.model, self.view, self.model.layout.first_term
-        places = [*sampled(model.count, 6), view.currentIndex().row()]
-        rows = [at for place in places if (at := model.row(place)) is not None]
-        sections = range(min(model.columnCount(), _SIZED_COLUMNS))
-        cells = [[model.shown_text(section, at) for section in sections] for at in rows]
-        for section in sections:
-            heading = model.headerData(section, Qt.Orientation.Horizontal).splitlines()
-            texts = ["000000", *(line[section] for line in cells)]
-            if model.column(section) is None:
-                texts += ["−0.00000", f"{self.totals.texts[section - first]}0"]
-            width = max(view.width_for(texts, 24), view.width_for(heading, 15))
-            if not self._sized or width > view.columnWidth(section):
-                view.setColumnWidth(section, width)
-        self._sized = True
-        data = model.document.data
+        data, view = self.model.document.data, self.view
         widest = f"{data.line_of(data.size - 1) if data.size else 0}".zfill(2)
         view.verticalHeader().setFixedWidth(view.width_for([widest], 12))
+        self._widths.measure(self.totals.texts, afresh=not self._sized)
+        self._sized = True
 
     def show_attention(self, attention: Attention) -> None:
         if self.model.document.data is not self.editor.document.data or not self.model.columnCount():

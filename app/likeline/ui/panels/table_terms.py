@@ -8,9 +8,10 @@ from likeline.document import residuals
 from likeline.document.analysis import Analysis
 from likeline.stats.sample import Array, Indices
 
-NAMES = ("Fitted", "Residual", "Square", "Term of ℓ")
-FITTED, RESIDUAL, SQUARE, TERM = range(len(NAMES))
+NAMES = ("Transformed y", "Fitted", "Residual", "Square", "Term of ℓ")
+TRANSFORMED, FITTED, RESIDUAL, SQUARE, TERM = range(len(NAMES))
 MEANINGS = (
+    "This row’s y after the transform. The curve is fitted to these.",
     "The curve’s value at this row’s x (ŷ).",
     "How far y lies above the curve: y − ŷ.",
     "The residual squared. These add up to the sum of squared errors (SSE).",
@@ -40,42 +41,33 @@ def terms(analysis: Analysis, rows: Indices, moving: int | None = None) -> Array
         for values, value in zip((*x, y, spread), (*point.x, point.y, point.spread), strict=True):
             if values is not None:
                 values[here] = value
+    found[is_fitted, TRANSFORMED] = y
     if len(places) and (parts := residuals.of_points(analysis, x, y, spread)):
         with np.errstate(all="ignore"):
             exact = _is_exact(analysis)
             residual = np.where(exact or np.abs(parts.residual) <= _ROUNDING * np.abs(y), 0.0, parts.residual)
             term = np.full(len(y), np.nan) if parts.log_density is None else parts.log_density
-            found[is_fitted] = np.column_stack([parts.mean, residual, residual**2, term])
+            found[is_fitted, FITTED:] = np.column_stack([parts.mean, residual, residual**2, term])
     return found
 
 
 def totals(analysis: Analysis) -> tuple[float, ...]:
-    """Over every fitted row, at a cost that does not grow in a drag."""
-    subject, fit, score = analysis.subject, analysis.shown_fit, analysis.my_score
-    if subject is None:
-        return (math.nan,) * len(NAMES)
+    """One for each of NAMES, over every fitted row, at a cost that does not grow in a drag."""
+    sse, log_likelihood = analysis.subject_scores or (None, None)
+    sums = (None, None, _residual_sum(analysis), sse, log_likelihood)
+    return tuple(math.nan if value is None else value for value in sums)
 
-    def add_up() -> tuple[float, ...]:
-        sample = analysis.points.sample
-        parts = residuals.of_points(analysis, sample.x, sample.y, sample.spread)
-        assert parts
-        with np.errstate(all="ignore"):
-            fitted, residual = float(parts.mean.sum()), float(parts.residual.sum())
-            exact = _is_exact(analysis)
-            noise = _ROUNDING * np.abs(sample.y).sum() + _CANCELLED * np.abs(parts.residual).sum()
-            residual = 0.0 if exact or abs(residual) <= noise else residual
-            squares = 0.0 if exact else float(np.vecdot(parts.residual, parts.residual))
-            level = math.nan if parts.log_density is None else float(parts.log_density.sum())
-        return fitted, residual, squares, level
 
-    points = analysis.points
-    if points.data is analysis.document.data:
-        key = ("table totals", subject.theta.tobytes(), analysis.subject_scale)
-        if added := analysis.per_point(key, add_up):
-            return added
-    sums: tuple[float | None, float | None]
-    if analysis.my_line:
-        sums = (float(score.sse[0]), float(score.log_likelihood[0])) if score else (None, None)
-    else:
-        sums = (fit.plain_sse, fit.log_likelihood) if fit else (None, None)
-    return math.nan, math.nan, *(math.nan if value is None else value for value in sums)
+def _residual_sum(analysis: Analysis) -> float | None:
+    subject, sample = analysis.subject, analysis.points.sample
+    if subject is None or analysis.points.data is not analysis.document.data:
+        return None
+
+    @np.errstate(all="ignore")
+    def add_up() -> float:
+        residual = sample.y - subject(sample.x)
+        total = float(residual.sum())
+        noise = _ROUNDING * np.abs(sample.y).sum() + _CANCELLED * np.abs(residual).sum()
+        return 0.0 if _is_exact(analysis) or abs(total) <= noise else total
+
+    return analysis.per_point(("sum of residuals", subject.theta.tobytes()), add_up)

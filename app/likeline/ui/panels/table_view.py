@@ -67,7 +67,9 @@ class TableView(Grid):
         if not same:
             self.span = None
             if len(selected) and not self.hasFocus():
+                across = self.horizontalScrollBar().value()
                 self.go_to(self._model.place(int(selected[0])), max(self.currentIndex().column(), 0))
+                self.horizontalScrollBar().setValue(across)
         if not same or attention.hovered != self._hovered:
             self.viewport().update()
         self._selected, self._hovered = selected, attention.hovered

@@ -1,0 +1,140 @@
+"""Equations as they are exported. Far from x = 0, a rounded intercept would not reproduce the curve."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likeline.document.analysis import Analysis
+from likeline.document.residuals import thinned
+from likeline.document.sweeps import one_optimum
+from likeline.reports.equation import equation, equation_latex, equation_with_errors
+from likeline.reports.escaping import one_line
+from likeline.stats.candidate import Candidate
+from likeline.stats.curves.linear import LinearForm
+from likeline.stats.fit import Fit
+from likeline.stats.sample import Sample
+from likeline.tables.cells import format_date, shown
+from likeline.ui.plots.fits import best_name, with_brief_names
+from likeline.ui.plots.plot import Key
+
+_FAR = 3  # times the range of x
+_CALENDAR = (-719_000, 2_932_000)  # the years 1 to 9999, in days
+_MS_A_DAY = 86_400_000
+
+
+def _round_dates(days: float) -> Iterator[float]:
+    moment = np.datetime64(round(days * _MS_A_DAY), "ms")
+    for unit in ("Y", "M", "D", "h", "m", "s", "ms"):
+        for start in moment.astype(f"datetime64[{unit}]") + np.arange(2):
+            yield int(start.astype("datetime64[ms]").astype(np.int64)) / _MS_A_DAY
+
+
+def _round_numbers(value: float, width: float) -> Iterator[float]:
+    first = -math.floor(math.log10(width)) - 3
+    return (round(value, decimals) for decimals in range(first, first + 6))
+
+
+@dataclass(frozen=True)
+class _Origin:
+    x: float
+    name: str  # of x measured from here: (Year − 1980)
+
+
+def _origin(analysis: Analysis, line: Candidate) -> _Origin | None:
+    """The roundest x near the middle of the data, for a line or polynomial on dates or far from zero."""
+    x, form = analysis.points.sample.x, line.form
+    if not (isinstance(form, LinearForm) and form.has_intercept and len(form.names) > 1):
+        return None
+    if len(x) > 1 or not len(x[0]):
+        return None
+    low, high, middle = float(x[0].min()), float(x[0].max()), float(thinned(x[0]).mean())
+    width, dated = high - low, analysis.points.x_is_date and _CALENDAR[0] < middle < _CALENDAR[1]
+    if not 0 < width < math.inf or not (dated or max(low, -high) > _FAR * width):
+        return None
+    choices = _round_dates(middle) if dated else _round_numbers(middle, width)
+    at = next((one for one in choices if low <= one <= high and abs(one - middle) <= width / 4), None)
+    if at is None:
+        return None
+    less = f"− {format_date(at)}" if dated else f"{'−' if at > 0 else '+'} {shown(abs(at))}"
+    return _Origin(at, f"({one_line(analysis.points.sample.x_names[0])} {less})")
+
+
+def _about(origin: _Origin, line: Candidate, sample: Sample) -> tuple[Candidate, Sample]:
+    """The same curve and enough of its points, with x measured from the origin."""
+    assert isinstance(line.form, LinearForm)
+    ((centre, half_width),) = line.form.frame
+    form = line.form.reframed(((centre - origin.x, half_width),))
+    x, y = thinned(sample.x[0]) - origin.x, thinned(sample.y)
+    moved = Sample((x,), y, x_names=(origin.name,), y_name=sample.y_name)
+    return Candidate(form, line.theta, line.link), moved
+
+
+def _fit_about(origin: _Origin | None, fit: Fit) -> Fit:
+    """For wording only: its first parameter is the height at the origin, with that height's error."""
+    if origin is None:
+        return fit
+    best, sample = _about(origin, fit.best, fit.sample)
+    points = replace(fit.summary.points, form=best.form)
+    return replace(fit, best=best, summary=replace(fit.summary, sample=sample, points=points))
+
+
+def _tidied(text: str, origin: _Origin | None) -> str:
+    """A power puts brackets round a name, even one that has its own."""
+    return text.replace(f"({origin.name})", origin.name) if origin else text
+
+
+def _unit(analysis: Analysis, line: Candidate, origin: _Origin | None) -> str:
+    if not analysis.points.x_is_date:
+        return ""
+    if origin is None:
+        return ", in days since 1970-01-01"
+    return ", slope per day" if line.form.straight else ", in days"
+
+
+def is_recentred(analysis: Analysis) -> bool:
+    return analysis.fit is not None and _origin(analysis, analysis.fit.best) is not None
+
+
+def best_equation(analysis: Analysis) -> str:
+    """`y = (52.1 ± 3.4) + (7.2 ± 2.0)·(Date − 2024-03-01), slope per day`. There must be a fit."""
+    fit = analysis.fit
+    assert fit
+    origin = _origin(analysis, fit.best)
+    return _tidied(equation_with_errors(_fit_about(origin, fit)), origin) + _unit(analysis, fit.best, origin)
+
+
+def best_latex(analysis: Analysis) -> str:
+    fit = analysis.fit
+    assert fit
+    origin = _origin(analysis, fit.best)
+    text = equation_latex(_fit_about(origin, fit), errors=True)
+    if origin:  # pdfLaTeX has no true minus sign
+        text = text.replace(" − ", " $-$ ")
+    unit = _unit(analysis, fit.best, origin)
+    return text + (unit and rf"\text{{{unit}}}")
+
+
+def _plain_equation(analysis: Analysis, line: Candidate) -> str:
+    sample, origin = analysis.points.sample, _origin(analysis, line)
+    return _tidied(equation(*(_about(origin, line, sample) if origin else (line, sample))), origin)
+
+
+def with_equations(keys: Sequence[Key], analysis: Analysis) -> list[Key]:
+    """The data plot's legend, with each curve's equation after its name."""
+    fit, mine, texts = analysis.shown_fit, analysis.my_line, {}
+    if fit:
+        texts[best_name(fit)] = best_equation(analysis)
+    if fit and fit.least_squares:
+        same = one_optimum(fit) and len(fit.names) > 4
+        texts["Least squares"] = "the same curve" if same else _plain_equation(analysis, fit.least_squares)
+    if mine:
+        unit = "" if fit else _unit(analysis, mine, _origin(analysis, mine))
+        texts["My line"] = _plain_equation(analysis, mine) + unit
+
+    def worded(key: Key) -> Key:
+        text = with_brief_names(texts.pop(key.text), analysis.points.sample)  # a pin may share the name
+        return replace(key, text=f"{key.text}:  {text}", own_line=True)
+
+    return [worded(key) if key.text in texts else key for key in keys]
