@@ -176,11 +176,23 @@ def test_numbers_follow_a_drag_and_the_answer_waits_for_its_end(app):
     strip = begin(app, "outlier")
     app.press(app.pixel(9, 10))
     app.move(app.pixel(9, 1))
-    app.keys("PgDown")
+    app.settle()
     assert strip.watched_values[0].text() == f"Slope: {app.fit.parameters[1]:.3f}" != "Slope: 0.905"
     assert strip.text.text().startswith("These 10 points")
     app.release(app.pixel(9, 1))
     assert strip.text.text().startswith("✓ One point has pulled the slope from 0.905")
+
+
+def test_a_clicker_in_mid_drag_drops_the_drag_and_shows_the_answer(app):
+    strip = begin(app, "outlier")
+    app.press(app.pixel(9, 10))
+    app.move(app.pixel(9, 1))
+    app.keys("PgDown")
+    app.release(app.pixel(9, 1))
+    assert app.fit.sample.y[8] == 2.5
+    assert strip.text.text().startswith(
+        f"One point has pulled the slope from 0.905 to {app.fit.parameters[1]:.3f}"
+    )
 
 
 def test_leaving_restores_the_work_and_its_history(app):
