@@ -10,6 +10,7 @@ from scipy import optimize, stats
 from likeline.stats.fit import Fit, fit
 from likeline.stats.inference import profile_intervals
 from likeline.stats.live import Live
+from likeline.stats.outcome import Reason
 from likeline.stats.solvers.likelihood import Likelihood
 from tests.stats.builders import design, drawn, fitted, model_of, sample_of
 
@@ -141,3 +142,12 @@ def test_a_probability_that_rounds_to_one_leaves_the_errors_alone():
 
 def test_parameters_that_run_away_along_the_edge_are_no_fit():
     assert "converge" in fit(drawn("bernoulli", 30, 1), model_of("michaelis-menten", "bernoulli")).text
+
+
+def test_a_poor_local_optimum_is_not_passed_off_while_a_better_curve_runs_away():
+    x = np.array([1.625, 3.305, 3.324, 3.528, 8.629, 8.85, 9.155, 9.373])
+    y = np.array([0.389, 0.961, 1.98, 1.091, 5.304, 5.85, 5.937, 6.802])
+    residuals = y - 267.22 / (1 + np.exp(-0.28157 * (x - 22.426)))
+    reachable = 8 * np.log(0.16 / np.maximum(0.8 * residuals, -0.2 * residuals).mean()) - 8
+    found = fit(sample_of(x, y), model_of("logistic", "quantile:0.8"))
+    assert isinstance(found, Reason) or found.log_likelihood >= reachable

@@ -156,7 +156,10 @@ def highest(points: Points, thetas: list[Array], climber: Climber, directions: A
                 peak if scout is climber else climber.climb(points, peak, directions) for peak in arrived
             )
             first = next(finals)
-            return next((peak for peak in chain([first], finals) if peak.ending is Ending.ARRIVED), first)
+            best = next((peak for peak in chain([first], finals) if peak.ending is Ending.ARRIVED), first)
+            # A kinked loss has no false infinity to climb, so a better place counts even if unsettled.
+            beaten = best.noise.power == 1 and any(peak.height(n) > best.height(n) + 1 for peak in climbed)
+            return replace(best, ending=Ending.STUCK) if beaten else best
         # On a subsample, any maximum within the luck of the draw may yet turn out the best.
         heights = [peak.height(n) for peak in arrived]
         peaks = [

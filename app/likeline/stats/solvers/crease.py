@@ -11,44 +11,68 @@ from likeline.stats.sample import Array
 from likeline.stats.solvers.points import Points
 from likeline.stats.solvers.sums import reduce
 
-_SETTLED = (0, 8)  # SLSQP's statuses for converged, and for no way further down
+_ROUNDINGS = 10.0 ** -np.arange(2, 14)  # in mean absolute residuals
+_STALLED = 1e-7  # a fall per point that is promised but cannot be had is no optimum
+_STEPS, _HALVINGS, _PROBE = 60, 40, 1e-5
 
 
 def along_crease(points: Points, theta: Array, noise: Kinked, checkpoint: Checkpoint) -> Array | None:
-    """Each of the nearest points gets a variable for its loss, held above both arms, which hides the kink."""
-    from scipy.optimize import minimize
-
-    sums, size, residuals = reduce(points, theta, checkpoint), len(theta), points.residuals(theta)
+    """Newton's method on the loss with its kink rounded off, less and less."""
+    sums, size = reduce(points, theta, checkpoint), len(theta)
     if sums is None or sums.inverse is None:
         return None
-    scale, whitener = float(np.abs(residuals).mean()), sums.inverse
-    order = np.abs(residuals).argsort()
-    near, far = points.take(order[: 3 * size]), points.take(order[3 * size :])
-    arms = noise.bend(np.array([1.0, -1.0]))[0]
+    scale, whitener = float(np.abs(points.residuals(theta)).mean()), sums.inverse
+    above, below = noise.bend(np.array([1.0, -1.0]))[0]
+    steepness, tilt = (above - below) / 2, (above + below) / 2
 
-    def standardised(some: Points, place: Array) -> tuple[Array, Array]:
-        system = some.linearised(theta + whitener @ place[:size] * scale)
+    def standardised(place: Array) -> tuple[Array, Array]:
+        system = points.linearised(theta + whitener @ place * scale)
         return system[-1] / scale, -system[:-1].T @ whitener
 
-    def total(place: Array) -> tuple[float, Array]:
-        checkpoint()
-        z, slopes = standardised(far, place)
-        gradient = np.append(noise.bend(z)[0] @ slopes, np.ones(len(near)))
-        return float(noise.rho(z).sum() + place[size:].sum()), gradient
+    def loss(place: Array, rounding: float) -> float:
+        z = points.residuals(theta + whitener @ place * scale) / scale
+        return float((steepness * np.hypot(z, rounding) + tilt * z).sum())
 
-    def clearance(place: Array) -> Array:
-        return (place[size:] - np.outer(arms, standardised(near, place)[0])).ravel()
+    def newton_step(place: Array, rounding: float) -> tuple[Array, float]:
+        """The step, and the fall in loss that its slope promises."""
+        z, slopes = standardised(place)
+        length = np.hypot(z, rounding)
+        pull = steepness * z / length + tilt
+        gradient = pull @ slopes
+        # Along the crease, only the curve's own bending gives the loss any curvature.
+        bending = np.array(
+            [pull @ standardised(place + _PROBE * unit)[1] - gradient for unit in np.eye(size)]
+        )
+        hessian = (slopes.T * (steepness * rounding**2 / length**3)) @ slopes + (bending + bending.T) / (
+            2 * _PROBE
+        )
+        if not np.isfinite(hessian).all():
+            return np.zeros(size), np.inf
+        curvatures, directions = np.linalg.eigh(hessian)
+        step = -directions @ (gradient @ directions / np.maximum(np.abs(curvatures), 1e-9))
+        return step, float(-gradient @ step)
 
-    def clearance_slopes(place: Array) -> Array:
-        slopes = standardised(near, place)[1]
-        return np.vstack([np.hstack([-arm * slopes, np.eye(len(near))]) for arm in arms])
-
-    found = minimize(
-        total,
-        np.append(np.zeros(size), noise.rho(near.residuals(theta) / scale)),
-        jac=True,
-        method="SLSQP",
-        constraints={"type": "ineq", "fun": clearance, "jac": clearance_slopes},
-        options={"ftol": 1e-13 * len(points), "maxiter": 200},
-    )
-    return np.asarray(theta + whitener @ found.x[:size] * scale) if found.status in _SETTLED else None
+    place = np.zeros(size)
+    for rounding in _ROUNDINGS:
+        for _ in range(_STEPS):
+            checkpoint()
+            (step, promise), now = newton_step(place, rounding), loss(place, rounding)
+            if not promise > 1e-3 * rounding:
+                break
+            shares = (0.5**count for count in range(_HALVINGS))
+            share = next(
+                (
+                    share
+                    for share in shares
+                    if loss(place + share * step, rounding) < now - share * promise / 10
+                ),
+                0.0,
+            )
+            if not share and promise > _STALLED * len(points):
+                return None
+            if not share:
+                break
+            place = place + share * step
+        else:
+            return None
+    return np.asarray(theta + whitener @ place * scale)
