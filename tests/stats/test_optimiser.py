@@ -5,7 +5,7 @@ from likeline.stats.curves.registry import parse_curve
 from likeline.stats.fit import fit
 from likeline.stats.model import Model
 from likeline.stats.noises.registry import parse_noise
-from likeline.stats.optimiser import climb, matched_rate, stability_limit
+from likeline.stats.optimiser import climb, stability_limit
 from likeline.stats.priors import parse_prior
 from likeline.stats.sample import Sample
 
@@ -48,8 +48,9 @@ def test_the_stability_limit_divides_convergence_from_divergence():
 @pytest.mark.parametrize("spread", [None, np.full(5, 3.0)])
 def test_a_matched_ascent_retraces_the_descent(spread):
     found = fitted(sigma=0.7, spread=spread)
+    variance = (0.7 if spread is None else 0.7 * 3) ** 2
     down = climb(found, at(found, 5, -1), "descent", 0.05, False, 2000)
-    up = climb(found, at(found, 5, -1), "ascent", matched_rate(found, 0.05), False, 2000)
+    up = climb(found, at(found, 5, -1), "ascent", 0.05 * 2 * variance / 5, False, 2000)
     np.testing.assert_allclose(up.thetas, down.thetas, atol=1e-12)
 
 
@@ -88,6 +89,4 @@ def test_unsupported_combinations_give_reasons():
     assert "prior" in refusal(fitted(prior=parse_prior("ridge:1")))
     assert "exact" in refusal(fitted(y=2 * X))
     assert "positive" in refusal(fitted(), rate=0.0)
-    assert "Fix σ" in matched_rate(fitted(), 0.01).text
-    assert "Gaussian" in matched_rate(fitted(noise="huber", sigma=1.0), 0.01).text
     assert "no learning rate" in stability_limit(fitted(), "newton", False).text

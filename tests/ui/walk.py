@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton
 from likeline.document import examples, storage
 from likeline.document.analysis import analyse
 from likeline.document.residuals import sample_across
-from likeline.ui.panels.widgets import Choice, Slider
+from likeline.ui.panels.inputs import Choice, Slider
 from likeline.ui.plots.plot import Plot
 from likeline.ui.tabs import TABS
 from tests.ui.driver import RIGHT, SHIFT

@@ -191,7 +191,7 @@ class Analysis:
         if self.my_line:
             scale = self.my_score.scale if self.my_score else None
             return float(scale[0]) if scale is not None and scale[0] > 0 else None
-        return self.fit.scale if self.fit and not self.fit.exact else None
+        return self.shown_fit.scale if self.shown_fit and not self.shown_fit.exact else None
 
     def moved_to(self, candidate: Candidate) -> MyLine:
         """My line at a new place, with its present one added to the trail."""

@@ -157,10 +157,6 @@ def set_error_bar(document: Document, row: int, plotted: float) -> Document:
     return with_cells(document, as_rows([row]), {variables.errors: error})
 
 
-def with_errors(document: Document, column: int | None) -> Document:
-    return with_variables(document, errors=column)
-
-
 def add_error_bars(document: Document, size: float) -> Document:
     """A new column of equal error bars, to be dragged or typed over. Being made up, they are not "known"."""
     document = add_column(document, "error bar", size)

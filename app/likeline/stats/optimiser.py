@@ -140,17 +140,6 @@ def stability_limit(fit: Fit, method: str, centred: bool) -> float | Reason:
     return Reason("In these units no learning rate is usable. Centre x, or change the units.")
 
 
-def matched_rate(fit: Fit, rate: float) -> float | Reason:
-    """The rate at which ascent on ℓ retraces, step for step, a descent on MSE at `rate`."""
-    if not fit.routes_coincide:
-        return Reason("The two paths coincide only for Gaussian noise with equal error bars.")
-    if fit.model.sigma is None:
-        return Reason(
-            "While σ is estimated it changes at every step, so the paths differ. Fix σ to match them."
-        )
-    return rate * 2 * fit.model.sigma**2 / fit.totals.weight
-
-
 @np.errstate(all="ignore")
 def climb(
     fit: Fit,

@@ -89,7 +89,7 @@ class Figure(AbstractContextManager["Figure"]):
             plot.set_style(PRINT)
             plot.show_analysis(analysis, False)
             if isinstance(plot, DataPlot):
-                plot.set_keys(with_equations(plot._keys, analysis))
+                plot.set_keys(with_equations(plot.keys, analysis))
         for upper, lower in pairwise(self.plots):
             if isinstance(upper, DataPlot) and isinstance(lower, ResidualPlot) and lower.pane.target:
                 upper.pane.show_x_ticks = upper.pane.labels.x != lower.pane.labels.x

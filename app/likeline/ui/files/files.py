@@ -29,6 +29,7 @@ from likeline.ui.workers import Worker
 
 _Key = QKeySequence.StandardKey
 _PATIENCE_MS = 50
+_MOST_SQUARES = 40  # more than this would bury the data, so they wait to be switched on
 
 
 class Files(QObject):
@@ -228,7 +229,9 @@ class Files(QObject):
         document = edits.clear(like) if like else Document(view=View(panel=self._editor.document.view.panel))
         document = replace(document, data=Data.from_table(table, source.title), variables=chosen)
         if chosen.errors is not None:
-            document = edits.with_noise(edits.with_errors(document, chosen.errors), document.setup.noise)
+            document = edits.with_noise(edits.with_setup(document, sigma=None), document.setup.noise)
+        if document.data.size > _MOST_SQUARES and not like:
+            document = edits.with_scene(document, residuals="sticks")
         self._sources[table_of(document)] = source, options
         weakref.finalize(table.lines, self._sources.pop, table_of(document))
         if isinstance(source.origin, Path):

@@ -14,8 +14,9 @@ from likeline.tables.table import ReadOptions, Table
 from likeline.ui.files.left_out import list_skipped
 from likeline.ui.files.loading import Loading, Source
 from likeline.ui.files.read_options import Overrides, QuestionBox
+from likeline.ui.panels.inputs import Choice
 from likeline.ui.panels.table_listing import Listing, cell_text, roles_of
-from likeline.ui.panels.widgets import Choice, boxed, column, label, paint, row, say, shared
+from likeline.ui.panels.widgets import boxed, column, label, paint, row, say, shared
 from likeline.ui.style import Style
 
 _Button = QDialogButtonBox.StandardButton

@@ -8,7 +8,8 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QGridLayout, QRadioButton, QSpinBox, QWidget
 
 from likeline.tables.table import Question, ReadOptions
-from likeline.ui.panels.widgets import Choice, column, label, paint, row
+from likeline.ui.panels.inputs import Choice
+from likeline.ui.panels.widgets import column, label, paint, row
 from likeline.ui.style import Style
 
 Change = Callable[[str, Any], None]  # an option's name and its new value

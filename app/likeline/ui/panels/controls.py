@@ -14,8 +14,9 @@ from likeline.stats.curves.registry import HIGHEST_DEGREE, Polynomial, curve_cho
 from likeline.stats.noises.registry import noise_choices, parse_noise
 from likeline.stats.outcome import SpecError
 from likeline.ui.editor import Editor
+from likeline.ui.panels.inputs import Choice, Slider
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import Choice, Slider, check_box, column, label, row, say
+from likeline.ui.panels.widgets import check_box, column, label, row, say
 from likeline.ui.style import Style
 
 _TYPED = "formula"
@@ -227,7 +228,8 @@ class ScaleControl(Control):
         applies, known = sweeps.has_own_scale(analysis), given or sweeps.natural_scale(analysis)
         natural = sweeps.natural_scale(analysis) or given or 1.0
         if not analysis.scene.best_fit and given is None:
-            natural = analysis.subject_scale or natural  # the best fit's scale would give its SSE away
+            known = analysis.subject_scale  # the best fit's scale would give its SSE away
+            natural = known or natural
         if applies:
             self.slider.show_value(given or natural, (natural / 8, natural * 8), log=True)
             if not known:

@@ -4,8 +4,9 @@ from likeline.document import sweeps
 from likeline.document.analysis import Analysis
 from likeline.ui.editor import Editor
 from likeline.ui.gestures.curves_input import CurvesInput
+from likeline.ui.panels.inputs import Choice
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import Choice, boxed, column, label, row, shared
+from likeline.ui.panels.widgets import boxed, column, label, row, shared
 from likeline.ui.plots.curves_plot import CurvesPlot
 from likeline.ui.plots.relation_plot import RelationPlot
 

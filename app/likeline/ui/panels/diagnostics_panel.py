@@ -1,8 +1,9 @@
 """The Diagnostics tab."""
 
 from likeline.ui.editor import Editor
+from likeline.ui.panels.inputs import SceneSwitch
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import SceneSwitch, boxed, column, row, shared
+from likeline.ui.panels.widgets import boxed, column, row, shared
 from likeline.ui.plots.diagnostic_plots import HistogramPlot, QqPlot
 
 

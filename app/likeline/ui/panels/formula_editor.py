@@ -12,19 +12,9 @@ from likeline.stats.outcome import SpecError
 from likeline.ui import typeset
 from likeline.ui.editor import Editor
 from likeline.ui.panels.controls import shown_curve
+from likeline.ui.panels.inputs import NumberBox
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import (
-    NumberBox,
-    boxed,
-    check_box,
-    column,
-    grid,
-    label,
-    named,
-    paint,
-    row,
-    say,
-)
+from likeline.ui.panels.widgets import boxed, check_box, column, grid, label, named, paint, row, say
 
 _PAUSE_MS = 120
 _CONTEXT = 14  # letters either side of a mistake

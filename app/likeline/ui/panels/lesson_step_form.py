@@ -16,7 +16,8 @@ from likeline.lessons.lesson import Goal, Step
 from likeline.lessons.values import VALUES
 from likeline.stats.curves.registry import HIGHEST_DEGREE, curve_choices
 from likeline.stats.noises.registry import noise_choices
-from likeline.ui.panels.widgets import Choice, NumberBox, boxed, check_box, column, grid, label, named, row
+from likeline.ui.panels.inputs import Choice, NumberBox
+from likeline.ui.panels.widgets import boxed, check_box, column, grid, label, named, row
 
 _VALUES = [(name, value.title) for name, value in VALUES.items()]
 _USUAL_NUMBER = 10.0

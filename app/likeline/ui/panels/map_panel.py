@@ -8,8 +8,9 @@ from likeline.stats.outcome import Reason
 from likeline.ui.editor import Editor
 from likeline.ui.gestures.map_input import MapInput
 from likeline.ui.panels.curves_panel import OthersChoice
+from likeline.ui.panels.inputs import Choice
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import Choice, boxed, check, check_box, column, label, row, shared
+from likeline.ui.panels.widgets import boxed, check, check_box, column, label, row, shared
 from likeline.ui.plots.map_plot import MapPlot
 from likeline.ui.plots.profile_plot import ProfilePlot
 

@@ -6,8 +6,9 @@ from likeline.document import sweeps
 from likeline.document.analysis import Analysis
 from likeline.document.document import Document
 from likeline.ui.editor import Editor
+from likeline.ui.panels.inputs import Slider
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import Slider, column
+from likeline.ui.panels.widgets import column
 
 
 class MyLineSliders(Panel):

@@ -12,21 +12,10 @@ from likeline.reports.numbers import number
 from likeline.stats.optimiser import METHODS
 from likeline.stats.outcome import Reason
 from likeline.ui.editor import Editor
+from likeline.ui.panels.inputs import Choice, Slider
 from likeline.ui.panels.map_panel import MapView
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import (
-    Choice,
-    Slider,
-    boxed,
-    button,
-    check,
-    check_box,
-    column,
-    label,
-    paint,
-    row,
-    shared,
-)
+from likeline.ui.panels.widgets import boxed, button, check, check_box, column, label, paint, row, shared
 from likeline.ui.plots.map_plot import MapPlot
 from likeline.ui.style import Style
 

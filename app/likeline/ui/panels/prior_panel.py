@@ -9,19 +9,10 @@ from likeline.reports.numbers import number
 from likeline.stats.priors import Normal
 from likeline.ui.editor import Editor
 from likeline.ui.panels.card import Card, Figure
+from likeline.ui.panels.inputs import Choice, SceneSwitch, Slider
 from likeline.ui.panels.map_panel import MapView
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import (
-    Choice,
-    LiveLabel,
-    SceneSwitch,
-    Slider,
-    boxed,
-    column,
-    label,
-    row,
-    shared,
-)
+from likeline.ui.panels.widgets import LiveLabel, boxed, column, label, row, shared
 from likeline.ui.plots.map_plot import MapPlot
 from likeline.ui.plots.path_plot import PathPlot
 from likeline.ui.style import Style

@@ -14,20 +14,10 @@ from likeline.stats.outcome import Reason
 from likeline.ui.banner import Banner
 from likeline.ui.editor import Editor
 from likeline.ui.export.saving import Saver
+from likeline.ui.panels.inputs import Choice, NumberBox
 from likeline.ui.panels.panel import Panel
 from likeline.ui.panels.sampling_runner import Runner
-from likeline.ui.panels.widgets import (
-    Choice,
-    NumberBox,
-    boxed,
-    button,
-    column,
-    label,
-    named,
-    row,
-    shared,
-    tooltip,
-)
+from likeline.ui.panels.widgets import boxed, button, column, label, named, row, shared, tooltip
 from likeline.ui.plots.data_plot import DataPlot
 from likeline.ui.plots.sampling_fan import draw_samples, fan_keys
 from likeline.ui.plots.sampling_plot import SamplingPlot, shown_view

@@ -15,8 +15,9 @@ from likeline.stats.sample import Array
 from likeline.ui.editor import Editor
 from likeline.ui.panels.card import Card, Figure
 from likeline.ui.panels.figure_table import FigureTable
+from likeline.ui.panels.inputs import NumberBox, SceneSwitch
 from likeline.ui.panels.panel import Panel, scrolling
-from likeline.ui.panels.widgets import NumberBox, SceneSwitch, boxed, column, label, row, say
+from likeline.ui.panels.widgets import boxed, column, label, row, say
 from likeline.ui.style import Style
 
 _HEADINGS = (

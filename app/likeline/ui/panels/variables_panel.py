@@ -9,8 +9,9 @@ from likeline.document.analysis import Analysis
 from likeline.document.transforms import TRANSFORMS
 from likeline.ui.editor import Editor
 from likeline.ui.panels.controls import number_columns
+from likeline.ui.panels.inputs import Choice, SceneSwitch
 from likeline.ui.panels.panel import Panel
-from likeline.ui.panels.widgets import Choice, SceneSwitch, boxed, column, grid, label, named, row, shared
+from likeline.ui.panels.widgets import boxed, column, grid, label, named, row, shared
 from likeline.ui.plots.added_variable_plot import AddedVariablePlot, predictor_index
 from likeline.ui.style import Style
 
@@ -90,7 +91,7 @@ class VariablesPanel(Panel):
 
     def _choose_errors(self, index: int | None) -> None:
         if index != _NEW:
-            self.editor.apply("Change the error bars", edits.with_errors(self.editor.document, index))
+            self._change("Change the error bars", errors=index)
             return
         document = self.editor.document
         y = residuals.thinned(document.data.columns[document.variables.y].values(document.data.size))

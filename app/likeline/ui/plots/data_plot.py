@@ -91,7 +91,7 @@ class DataPlot(Plot):
             keys += (
                 [] if self.look.for_print else [Key("Without the hovered point", self.look.warning, "dotted")]
             )
-        if not (steady and len(keys) < len(self._keys)):  # a fit lost in mid-drag must not move the axes
+        if not (steady and len(keys) < len(self.keys)):  # a fit lost in mid-drag must not move the axes
             self.set_keys(keys)
         if not steady or self.pane.target is None:
             name, kind = x_axis(analysis)

@@ -6,7 +6,7 @@ import numpy as np
 
 from likeline.document import handles, pins, sweeps
 from likeline.document.analysis import Analysis
-from likeline.reports.equation import equation, equation_with_errors
+from likeline.reports.equation import equation
 from likeline.reports.escaping import one_line
 from likeline.reports.numbers import number
 from likeline.stats import inference
@@ -167,18 +167,6 @@ def with_brief_names(text: str, sample: Sample) -> str:
     return text
 
 
-def _printed(analysis: Analysis, line: Candidate, *, best: bool) -> str:
-    fit, sample = analysis.fit, analysis.points.sample
-    if fit and best:
-        return (
-            with_brief_names(equation_with_errors(fit), sample)
-            + ", in days since 1970-01-01" * analysis.points.x_is_date
-        )
-    if fit and line is fit.least_squares and sweeps.one_optimum(fit) and len(fit.names) > 4:
-        return "the same curve"
-    return with_brief_names(equation(line, sample), sample)
-
-
 def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     """The legend. In detail it carries the numbers, for when the side panel is not there to show them."""
     fit, found = analysis.shown_fit, []
@@ -186,10 +174,6 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     def key(name: str, line: Candidate, scores: str, colour: str, dash: Dash = "solid") -> Key:
         if not detailed:
             return Key(name, colour, dash)
-        if style.for_print:
-            return Key(
-                f"{name}:  {_printed(analysis, line, best=dash == 'dashed')}", colour, dash, own_line=True
-            )
         return Key(
             f"{name}:  {scores}", colour, dash, own_line=True, aside=equation(line, analysis.points.symbols)
         )

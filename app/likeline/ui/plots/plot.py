@@ -97,7 +97,7 @@ class Plot(pg.GraphicsView):
         self.input = Input()
         self.panes: list[Pane] = []
         self.message = ""  # stands in the first pane in place of the picture
-        self._keys: Sequence[Key] = ()
+        self.keys: Sequence[Key] = ()
         self._key_places: list[QPointF] = []
         self._header = 0.0
         self.focus_shown = False
@@ -174,8 +174,8 @@ class Plot(pg.GraphicsView):
     # Layout
 
     def set_keys(self, keys: Sequence[Key]) -> None:
-        if keys != self._keys:
-            self._keys, header = keys, self._header
+        if keys != self.keys:
+            self.keys, header = keys, self._header
             self._flow_keys()
             self._legend.update()
             if header != self._header:
@@ -189,7 +189,7 @@ class Plot(pg.GraphicsView):
         em, (left, right) = self.look.em, self._margins()
         x, y = left, 0.5 * em
         self._key_places = []
-        for key in self._keys:
+        for key in self.keys:
             width = 3.3 * em + self.look.metrics(_LEGEND_SIZE).horizontalAdvance(key.text)
             if x > left and (key.own_line or x + width - em > self.width() - right):
                 x, y = left, y + 1.35 * em
@@ -197,7 +197,7 @@ class Plot(pg.GraphicsView):
             if self.look.for_print:
                 y += 1.35 * em * (len(legend_lines(key.text, self.look, self.width() - x - 2.3 * em)) - 1)
             x = float("inf") if key.own_line else x + width
-        self._header = round(y + 1.35 * em) if self._keys or self.always_has_legend else 0
+        self._header = round(y + 1.35 * em) if self.keys or self.always_has_legend else 0
 
     def lay_out(self) -> None:
         em, (left, right) = self.look.em, self._margins()
@@ -262,7 +262,7 @@ class Plot(pg.GraphicsView):
 
     def _paint_legend(self, painter: QPainter) -> None:
         ink, em = self._ink(painter), self.look.em
-        for key, place in zip(self._keys, self._key_places, strict=True):
+        for key, place in zip(self.keys, self._key_places, strict=True):
             x, y = place.x(), place.y()
             if key.shape:
                 ink.mark(x + 1.1 * em, y, key.colour, 4.5, key.shape)
