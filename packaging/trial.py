@@ -102,7 +102,7 @@ def try_linux(scratch: Path) -> None:
 
     say("Running the portable archive")
     output("tar", "--extract", "--file", linux.archive_file(), folder=emptied(root / "opt" / AWKWARD))
-    portable = (*teacher, f"/opt/{AWKWARD}/Likeline/likeline", home / "smoke" / "pendulum.likeline")
+    portable = (*teacher, f"/opt/{AWKWARD}/Likeline/likeline", f"{home}/smoke/pendulum.likeline")
     open_and_quit(portable, {}, _SAVED, "linux-portable")
     say("Running lintian")
     output("lintian", "--allow-root", "--fail-on=error,warning", package)
