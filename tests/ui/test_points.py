@@ -237,3 +237,14 @@ def test_an_unexpected_exception_is_logged_and_shown_and_the_points_survive(app,
     app.push("Clear")
     assert "ZeroDivisionError" in app.text("banner") and app.fit.n == 5
     assert "ZeroDivisionError" in (tmp_path / "home" / "likeline.log").read_text()
+
+
+def test_an_exception_while_painting_is_reported_and_the_window_lives_on(app, monkeypatch, qtbot):
+    from likeline.ui.plots.ink import Ink
+
+    with monkeypatch.context() as patch, qtbot.capture_exceptions() as caught:
+        patch.setattr(Ink, "write_labels", lambda ink: 1 / 0)
+        app.window.resize(1200, 700)
+        app.settle()
+    assert {kind for kind, _, _ in caught} == {ZeroDivisionError}
+    assert app.drawn_near(app.editor.style.data, app.pixel(3, 5))

@@ -61,10 +61,11 @@ class Column:
         return self.texts.get(row, "") if position(self.edited_rows, row) is None else ""
 
     def with_values(self, rows: Indices, values: Array) -> "Column":
-        kept = ~np.isin(self.edited_rows, rows)
-        all_rows = np.concatenate([self.edited_rows[kept], rows])
-        all_values = np.concatenate([self.edited_values[kept], values])
-        order = np.argsort(all_rows, kind="stable")
+        all_rows = np.concatenate([rows, self.edited_rows])
+        all_values = np.concatenate([values, self.edited_values])
+        order = all_rows.argsort(kind="stable")
+        ranked = all_rows[order]
+        order = np.append(order[:1], order[1:][ranked[1:] != ranked[:-1]])  # the newer edit wins
         return replace(self, edited_rows=all_rows[order], edited_values=all_values[order])
 
     def changed_rows(self) -> Indices:

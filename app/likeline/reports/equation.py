@@ -1,6 +1,7 @@
 """A curve as an equation. This runs in every frame of a drag, so its cost must not grow with the data."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from likeline.reports.escaping import latex_text, one_line
 from likeline.reports.numbers import as_latex, digits_to_resolve, number, with_error
 from likeline.stats.candidate import Candidate
 from likeline.stats.fit import Fit
-from likeline.stats.sample import Sample
+from likeline.stats.sample import Indices, Sample
 
 _PROBES = 24
 # Rounding may move the printed curve by about this share of the plot's height.
@@ -35,13 +36,18 @@ def equation_latex(fit: Fit, errors: bool) -> str:
     return f"{left} = {right}"
 
 
+@lru_cache(maxsize=8)
+def _probes(count: int) -> Indices:
+    return np.linspace(0, count - 1, min(count, _PROBES)).astype(np.int64)
+
+
 def printed_parameters(candidate: Candidate, sample: Sample) -> list[str]:
     """Each parameter to four digits, or to as many as it takes to reproduce the curve over the data."""
     form, theta = candidate.form, candidate.theta
     parameters = candidate.parameters
     if not len(sample) or not len(theta):
         return [number(value) for value in parameters.tolist()]
-    probes = np.linspace(0, len(sample) - 1, min(len(sample), _PROBES)).astype(np.int64)
+    probes = _probes(len(sample))
     x = tuple(values[probes] for values in sample.x)
     with np.errstate(all="ignore"):
         curve = form.values(theta, x)

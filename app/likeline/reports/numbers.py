@@ -2,6 +2,7 @@
 
 import math
 from decimal import Decimal
+from functools import lru_cache
 
 UNDEFINED = "–"
 _SUPERSCRIPT = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -9,6 +10,7 @@ _FROM_SUPERSCRIPT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-
 _MOST_DIGITS = 16
 
 
+@lru_cache(maxsize=256)
 def _exponent(value: float, digits: int) -> int:
     """The power of ten of the leading digit, after rounding."""
     return int(f"{value:.{digits - 1}e}".partition("e")[2])

@@ -1,7 +1,7 @@
 """Colours and sizes. One colour has one meaning everywhere; the hues are Okabe and Ito's."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication
 
@@ -37,6 +37,9 @@ class Style:
     def metrics(self, size: float = 1.0, *, bold: bool = False) -> QFontMetricsF:
         return _metrics(round(BASE_PIXELS * self.scale * size), bold, self.for_print)
 
+    def width(self, text: str, size: float = 1.0, *, bold: bool = False) -> float:
+        return _width(round(self.em * size), bold, self.for_print, text)
+
     @property
     def em(self) -> float:
         return BASE_PIXELS * self.scale
@@ -71,6 +74,11 @@ def _font(pixels: int, bold: bool, for_print: bool) -> QFont:
 @cache
 def _metrics(pixels: int, bold: bool, for_print: bool) -> QFontMetricsF:
     return QFontMetricsF(_font(pixels, bold, for_print))
+
+
+@lru_cache(maxsize=256)
+def _width(pixels: int, bold: bool, for_print: bool, text: str) -> float:
+    return _metrics(pixels, bold, for_print).horizontalAdvance(text)
 
 
 @cache

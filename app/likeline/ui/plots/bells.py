@@ -56,8 +56,10 @@ def _draw_densities(
     base, shape = ink.x.pixel(terms.across), heights / heights.max()
     outline_x = base[:, None] + peaks[:, None] * shape
     outline_y = ink.y.pixel(terms.mean[:, None] + scales[:, None] * steps)
-    for x, y, foot in zip(outline_x, outline_y, base, strict=True):
-        ink.fill(np.append(x, [foot, foot]), np.append(y, [y[-1], y[0]]), colour, 0.3 if strong else 0.11)
+    closed_x = np.concatenate([outline_x, base[:, None], base[:, None]], axis=1)
+    closed_y = np.concatenate([outline_y, outline_y[:, [-1, 0]]], axis=1)
+    for x, y in zip(closed_x, closed_y, strict=True):
+        ink.fill(x, y, colour, 0.3 if strong else 0.11)
     strong = strong or len(analysis.points.sample) > SMALL  # a thin line is lost in the crowd
     edge = colour if strong else ink.style.tint(colour, 0.75)
     gap = np.full((len(base), 1), np.nan)

@@ -103,6 +103,7 @@ class Ink:
     def __init__(self, painter: QPainter, style: Style, x: Ruler, y: Ruler) -> None:
         self.painter, self.style, self.x, self.y = painter, style, x, y
         self.rect = QRectF(x.start, y.end, x.length, y.length)
+        self._ratio = round(painter.deviceTransform().m11(), 2) or 1.0
         self._labels: list[_Label] = []
         self._taken: list[QRectF] = []
         painter.setRenderHint(_SMOOTH)
@@ -204,7 +205,14 @@ class Ink:
     def mark(self, x: float, y: float, colour: str, radius: float = 5.0, shape: Shape = "disc") -> None:
         if math.isfinite(x + y):
             radius *= self.style.scale
-            draw_mark(self.painter, QPointF(x, y), shape, radius, colour, self.style.paper)
+            if self.style.for_print:
+                draw_mark(self.painter, QPointF(x, y), shape, radius, colour, self.style.paper)
+            else:
+                stamp = _stamp(shape, radius, colour, self.style.paper, self._ratio)
+                half = stamp.width() / self._ratio / 2
+                self.painter.drawPixmap(
+                    QRectF(x - half, y - half, 2 * half, 2 * half), stamp, QRectF(stamp.rect())
+                )
             self._taken.append(QRectF(x - 0.7 * radius, y - 0.7 * radius, 1.4 * radius, 1.4 * radius))
 
     def marks(
@@ -221,7 +229,7 @@ class Ink:
                 )
             painter.setOpacity(1.0)
         elif len(x):
-            ratio = painter.device().devicePixelRatioF()
+            ratio = self._ratio
             stamp = _stamp(shape, radius * self.style.scale, colour, self.style.paper, ratio)
             fields = [x, y, 0, 0, stamp.width(), stamp.height(), 1 / ratio, 1 / ratio, 0, alpha]
             first, count = _packed(QPainter.PixmapFragment, fields)
@@ -262,7 +270,7 @@ class Ink:
         style, inside, gap = self.style, self.rect, 0.65 * self.style.em
         for x, y, text, colour, anchors, size, bold in sorted(self._labels, key=lambda label: not label.bold):
             metrics = style.metrics(size, bold=bold)
-            width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
+            width, height = style.width(text, size, bold=bold) + 6, metrics.height()
             for across, down in anchors:
                 left, top = (
                     x - across * width + (1 - 2 * across) * gap,

@@ -1,6 +1,7 @@
 """One pair of axes inside a plot: a pyqtgraph view box, its axes, and a canvas that paints in pixels."""
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene
 
 from likeline.document.document import Span
-from likeline.ui.plots.ink import Ink, colour_of
+from likeline.ui.plots.ink import Ink
 from likeline.ui.plots.projection import Ruler
 from likeline.ui.plots.ticks import AxisKind, Ticks, padded, ticks
 from likeline.ui.style import Style
@@ -42,7 +43,26 @@ class Canvas(QGraphicsRectItem):
     def paint(self, painter: QPainter, *_: Any) -> None:
         # Marks far off screen or outside a curve's domain are clipped or skipped, not errors.
         with np.errstate(all="ignore"):
-            self._draw(painter)
+            try:
+                self._draw(painter)
+            except Exception as error:
+                # Left pending while Qt paints the next item, an exception crashes PySide.
+                sys.excepthook(type(error), error, error.__traceback__)
+
+
+class Axis(pg.AxisItem):
+    """Every repaint asks each item for its bounds, and pyqtgraph works them out afresh."""
+
+    bounds = QRectF()
+
+    def boundingRect(self) -> QRectF:
+        return self.bounds
+
+    def place(self, rect: QRectF) -> None:
+        self.setWidth(rect.width()) if self.orientation == "left" else self.setHeight(rect.height())
+        self.setGeometry(rect)
+        self.prepareGeometryChange()
+        self.bounds = super().boundingRect()
 
 
 class Pane:
@@ -63,7 +83,7 @@ class Pane:
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)
         # In SVG its clip would stay in force, and cut off the axis names.
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
-        self._axes = {side: pg.AxisItem(side) for side in ("left", "bottom")}
+        self._axes = {side: Axis(side) for side in ("left", "bottom")}
         for axis in self._axes.values():
             axis.enableAutoSIPrefix(False)
         self.canvas = Canvas(self._paint)
@@ -93,10 +113,6 @@ class Pane:
         self.box.setGeometry(rect)
         self.canvas.setRect(rect)
         room = 5 * style.em
-        self._axes["left"].setWidth(room)
-        self._axes["bottom"].setHeight(2 * style.em)
-        self._axes["left"].setGeometry(QRectF(rect.left() - room - 3, rect.top(), room, rect.height()))
-        self._axes["bottom"].setGeometry(QRectF(rect.left(), rect.bottom() + 3, rect.width(), 2 * style.em))
         for axis in self._axes.values():
             axis.setPen(pg.mkPen(None))
             axis.setTextPen(style.muted)
@@ -109,6 +125,8 @@ class Pane:
                 if style.for_print
                 else QGraphicsItem.CacheMode.DeviceCoordinateCache
             )
+        self._axes["left"].place(QRectF(rect.left() - room - 3, rect.top(), room, rect.height()))
+        self._axes["bottom"].place(QRectF(rect.left(), rect.bottom() + 3, rect.width(), 2 * style.em))
         self._measure()
 
     def name(self, labels: Labels) -> None:
@@ -179,16 +197,19 @@ class Pane:
         self.canvas.update()
         self._moved()
 
-    def _paint(self, painter: QPainter) -> None:
+    def draw_grid(self, ink: Ink) -> None:
+        """It moves only with the axes, so the plot keeps it in a cached layer."""
         rect, style = self._rect, self.style
-        painter.setClipRect(rect)
-        ink = Ink(painter, style, self.x, self.y)
         if self.target:
             ink.boxes([self._grid[0], rect.top(), 1, rect.height()], style.grid)
             if self.show_y_ticks:
                 ink.boxes([rect.left(), self._grid[1], rect.width(), 1], style.grid)
-            painter.fillRect(QRectF(rect.left(), rect.top(), 1, rect.height()), colour_of(style.rule))
-            painter.fillRect(QRectF(rect.left(), rect.bottom() - 1, rect.width(), 1), colour_of(style.rule))
+            ink.boxes([rect.left(), rect.top(), 1, rect.height()], style.rule)
+            ink.boxes([rect.left(), rect.bottom() - 1, rect.width(), 1], style.rule)
+
+    def _paint(self, painter: QPainter) -> None:
+        painter.setClipRect(self._rect)
+        ink = Ink(painter, self.style, self.x, self.y)
         self._draw(ink)
         ink.write_labels()
 

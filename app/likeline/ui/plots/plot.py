@@ -107,6 +107,10 @@ class Plot(pg.GraphicsView):
         self.scene().addItem(self._legend)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        # The cached trim is opaque and covers everything, so nothing need be painted behind it.
+        self.setBackground(None)
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -157,7 +161,6 @@ class Plot(pg.GraphicsView):
 
     def set_style(self, style: Style) -> None:
         self.look = style
-        self.setBackgroundBrush(QColor(style.paper))
         cached = (
             QGraphicsItem.CacheMode.NoCache
             if style.for_print
@@ -226,6 +229,7 @@ class Plot(pg.GraphicsView):
 
     def _paint_trim(self, painter: QPainter) -> None:
         ink, style, em = self._ink(painter), self.look, self.look.em
+        painter.fillRect(self._trim.rect(), QColor(style.paper))
 
         def fitted(name: str, remark: str, room: float, size: float, bold: bool = False) -> tuple[str, float]:
             metrics, remark = style.metrics(size, bold=bold), f"  ({remark})" if remark else ""
@@ -235,6 +239,7 @@ class Plot(pg.GraphicsView):
             return text + remark, metrics.horizontalAdvance(text + remark)
 
         for pane in self.panes:
+            pane.draw_grid(ink)
             rect, labels = pane.rect, pane.labels
             y_remark = pane.y_ticks.remark if pane.show_y_ticks and pane.target else ""
             if pane.titled:

@@ -15,6 +15,7 @@ from likeline.ui.style import Style
 
 Line = tuple[str, str, str]  # name, value, colour
 _SIZE = 0.92
+_ZEROS = str.maketrans("123456789", "0" * 9)  # digits have one width, so few texts need measuring
 
 
 def heading(analysis: Analysis, point: Point, step: tuple[float, float] = (0.0, 0.0)) -> str:
@@ -52,9 +53,14 @@ def lines(analysis: Analysis, point: Point, terms: Residuals | None, style: Styl
 def draw_card(ink: Ink, x: float, y: float, title: str, rows: list[Line]) -> None:
     """In the corner of the pane that is furthest from the action: away from the point and off the line."""
     style, em = ink.style, ink.style.em
-    metrics, bold = style.metrics(_SIZE), style.metrics(_SIZE, bold=True)
-    names = max((metrics.horizontalAdvance(name) for name, _, _ in rows), default=0)
-    width = max(names + 5.6 * em, math.ceil(bold.horizontalAdvance(title) / em / 2) * 2 * em) + 1.2 * em
+    names = max((style.width(name, _SIZE) for name, _, _ in rows), default=0)
+    width = (
+        max(
+            names + 5.6 * em,
+            math.ceil(style.width(title.translate(_ZEROS), _SIZE, bold=True) / em / 2) * 2 * em,
+        )
+        + 1.2 * em
+    )
     card = QRectF(0, 0, width, (len(rows) + 1) * 1.3 * em + 0.8 * em)
     card.moveLeft(x if x + width < ink.rect.right() else ink.rect.right() - width - 4)
     card.moveTop(y if y + card.height() < ink.rect.bottom() else ink.rect.bottom() - card.height() - 4)
@@ -68,7 +74,12 @@ def draw_card(ink: Ink, x: float, y: float, title: str, rows: list[Line]) -> Non
         baseline += 1.3 * em
         ink.text(left, baseline, name, None, _SIZE)
         ink.text(
-            card.right() - 0.6 * em - bold.horizontalAdvance(value), baseline, value, colour, _SIZE, True
+            card.right() - 0.6 * em - style.width(value.translate(_ZEROS), _SIZE, bold=True),
+            baseline,
+            value,
+            colour,
+            _SIZE,
+            True,
         )
 
 
