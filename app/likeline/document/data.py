@@ -28,7 +28,7 @@ def without(rows: Indices, unwanted: Indices) -> Indices:
 
 def position(rows: Indices, row: int) -> int | None:
     """Where a row stands among sorted rows."""
-    index = int(np.searchsorted(rows, row))
+    index = int(rows.searchsorted(row)) if len(rows) else 0
     return index if index < len(rows) and rows[index] == row else None
 
 

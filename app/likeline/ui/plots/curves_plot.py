@@ -32,9 +32,7 @@ class Track:
 
 def _turning_point(values: Array, heights: Array) -> tuple[float, float] | None:
     """The lowest point of a sampled curve, from the parabola through its three lowest samples."""
-    if not np.isfinite(heights).any():
-        return None
-    at = int(np.nanargmin(heights))
+    at = int(np.fmin(heights, np.inf).argmin())
     if at in (0, len(values) - 1):
         return None
     (x0, x1, x2), (y0, y1, y2) = values[at - 1 : at + 2], heights[at - 1 : at + 2]

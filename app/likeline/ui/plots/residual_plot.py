@@ -177,7 +177,7 @@ class ResidualPlot(Plot):
             ink.sticks(
                 x,
                 zero,
-                np.nan_to_num(y, nan=zero),
+                np.where(y == y, y, zero),
                 colour,
                 4 if strong else 2 if count <= 60 else 1,
                 1.0 if count <= 60 else 0.5,
