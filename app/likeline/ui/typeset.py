@@ -1,6 +1,7 @@
 """Formulas set in mathematical type."""
 
 import math
+import time
 from functools import lru_cache
 from threading import Lock
 
@@ -12,6 +13,7 @@ from likeline.ui.style import Style
 from likeline.ui.workers import Worker
 
 _SIZE = 1.22  # mathematical type looks smaller than the interface's at the same size
+_HEAD_START = 0.06  # seconds
 _ONE_AT_A_TIME = Lock()  # ziamath keeps its font in globals, and its modules import one another
 
 
@@ -28,6 +30,12 @@ def typeset(latex: str, colour: str, size: float) -> tuple[bytes, float, float]:
         drawing = Latex(latex, size=size, color=colour).svgxml()
     _, _, width, height = map(float, drawing.attrib["viewBox"].split())
     return tostring(drawing), width, height
+
+
+def _typeset_shortly(latex: str, colour: str, size: float) -> tuple[bytes, float, float]:
+    """Typesetting is pure Python, and would halve the speed of a panel that is still being laid out."""
+    time.sleep(_HEAD_START)
+    return typeset(latex, colour, size)
 
 
 class Formula(QWidget):
@@ -51,7 +59,7 @@ class Formula(QWidget):
                 self.setFixedHeight(round(2.4 * style.em))
             self.latex, self._wanted = latex, wanted
             self.setAccessibleName(spoken)
-            self._worker.submit(lambda _: typeset(*wanted), self._take)
+            self._worker.submit(lambda _: _typeset_shortly(*wanted), self._take)
 
     def _take(self, drawing: tuple[bytes, float, float]) -> None:
         self._drawing, self._picture = drawing, None

@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
 
 from likeline.document.document import Document, Span
 from likeline.reports.numbers import digits_to_resolve
-from likeline.tables.cells import format_date, parse_cell
 from likeline.ui.editor import Editor
 from likeline.ui.panels.widgets import label, row, say, tooltip
 
@@ -85,6 +84,12 @@ def _typed(value: float, digits: int) -> str:
     return f"{float(f'{value:.{digits}g}'):.{max(digits, 6)}g}"
 
 
+def _as_date(days: float) -> str:
+    from likeline.tables.cells import format_date  # not at launch: it compiles many patterns
+
+    return format_date(days)
+
+
 class NumberBox(QLineEdit):
     """`entered` gets the number, or None for a box left blank. Other text is put back as it was."""
 
@@ -106,7 +111,7 @@ class NumberBox(QLineEdit):
             self._resize()
 
     def show_number(self, value: float | None, digits: int = 4) -> None:
-        self._shown = "" if value is None else format_date(value) if self.dates else _typed(value, digits)
+        self._shown = "" if value is None else _as_date(value) if self.dates else _typed(value, digits)
         if self._shown != self.text() and not (self.hasFocus() and self.isModified()):
             self.setText(self._shown)
             self.setCursorPosition(0)
@@ -116,6 +121,8 @@ class NumberBox(QLineEdit):
             self._resize()
 
     def _finish(self) -> None:
+        from likeline.tables.cells import parse_cell
+
         text, typed = self.text(), self.isModified()
         self.setText(self._shown)
         value = parse_cell(text, "date" if self.dates else "number")

@@ -8,7 +8,6 @@ from likeline.document.analysis import Analysis
 from likeline.document.points import Point
 from likeline.document.residuals import Residuals
 from likeline.reports.numbers import digits_to_resolve, likelihood, number
-from likeline.tables.cells import format_date
 from likeline.ui.plots.ink import Ink, colour_of, pen_of
 from likeline.ui.plots.losses import subject_colour
 from likeline.ui.style import Style
@@ -23,6 +22,8 @@ def heading(analysis: Analysis, point: Point, step: tuple[float, float] = (0.0, 
     line = analysis.document.data.line_of(point.row)
     x = [number(value, digits_to_resolve(value, step[0]), trim=True) for value in point.x]
     if analysis.points.x_is_date:
+        from likeline.tables.cells import format_date  # not at launch: it compiles many patterns
+
         x = [format_date(point.x[0])]
     y = number(point.y, digits_to_resolve(point.y, step[1]), trim=True)
     return f"Row {line}:  ({', '.join([*x, y])})" if len(x) <= 2 else f"Row {line}:  y = {y}"
