@@ -36,6 +36,7 @@ def test_sparse_edits_match_a_plain_list_of_rows(seed):
         points = analyse(document).points
         fitted = [(row, x, y) for row, (x, y, excluded) in rows.items() if not excluded]
         assert list(zip(points.rows, points.sample.x[0], points.sample.y, strict=True)) == fitted
+        assert set(document.data.columns[0].edited_rows) <= set(rows)
         assert list(points.excluded.rows) == [row for row in rows if rows[row][2]]
         assert list(points.sample.lines) == [row + 1 for row, _, _ in fitted]
 

@@ -1,4 +1,5 @@
 import ast
+import re
 import tomllib
 
 import contents
@@ -72,5 +73,7 @@ def test_the_committed_notices_cover_every_library():
     assert {"numpy", "ziafont"} <= names and "pytest" not in names
     headings = {line.split()[0] for line in text.split("=====")[0].splitlines() if line}
     assert names - headings == {"PySide6_Essentials", "shiboken6"}
-    assert f"PySide6 and Shiboken {notices.version('shiboken6')}" in text
+    # The installers are built from the lock, whatever version these tests run on.
+    locked = re.search(r"^shiboken6==(\S+)", (ROOT / "requirements.lock").read_text(), re.MULTILINE)[1]
+    assert f"PySide6 and Shiboken {locked}" in text
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in text and "SIL OPEN FONT LICENSE" in text

@@ -68,6 +68,14 @@ class Column:
         order = np.append(order[:1], order[1:][ranked[1:] != ranked[:-1]])  # the newer edit wins
         return replace(self, edited_rows=all_rows[order], edited_values=all_values[order])
 
+    def without_edits(self, rows: Indices) -> "Column":
+        kept = ~np.isin(self.edited_rows, rows)
+        return (
+            self
+            if kept.all()
+            else replace(self, edited_rows=self.edited_rows[kept], edited_values=self.edited_values[kept])
+        )
+
     def changed_rows(self) -> Indices:
         """The base rows whose value is no longer the one that was read."""
         in_base = self.edited_rows < len(self.base)

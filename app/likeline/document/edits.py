@@ -165,7 +165,10 @@ def add_error_bars(document: Document, size: float) -> Document:
 
 def remove_rows(document: Document, rows: Indices) -> Document:
     data = document.data
-    return with_data(document, removed=union(data.removed, rows), excluded=without(data.excluded, rows))
+    columns = tuple(column.without_edits(rows) for column in data.columns)  # or they would pile up for ever
+    return with_data(
+        document, columns=columns, removed=union(data.removed, rows), excluded=without(data.excluded, rows)
+    )
 
 
 def exclude_rows(document: Document, rows: Indices) -> Document:

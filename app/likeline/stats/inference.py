@@ -132,7 +132,7 @@ class _Profile:
         for _ in range(100):
             depth, found = self._depth(theta + (distance - inner) * heading)
             gap = depth - goal
-            if abs(gap) < 1e-8 or outer - inner < 1e-10 * distance:
+            if abs(gap) < 1e-8 or outer - inner < 1e-7 * distance:
                 break
             # False position, halving a stale end's gap so that both ends close in.
             if gap < 0:

@@ -38,8 +38,10 @@ class Refitter:
             sigma = fit.working_scale
         elif not quick:
             noise = fit.model.noise
+        # A formula can crawl along the edge of the possible means for as long as it is allowed to.
+        crawls = noise.discrete and not fit.form.takes_link
         self._climber = Climber(
-            noise, sigma, fit.summary.rounding, checkpoint, quick, HURRIED if quick else PATIENT
+            noise, sigma, fit.summary.rounding, checkpoint, quick, HURRIED if quick or crawls else PATIENT
         )
 
     def by_likelihood(self, theta: Array) -> Peak:

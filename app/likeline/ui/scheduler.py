@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from likeline.document.analysis import SMALL, Analysis, analyse, points_for, same_subject, sketch
@@ -112,7 +113,8 @@ class Scheduler(QObject):
             exact = analyse(document, start, checkpoint)
             for prepare in steps:
                 checkpoint()
-                prepare(exact)
+                with np.errstate(all="ignore"):  # as in a plot's own `read`
+                    prepare(exact)
             return Analysis(document, exact.fitted, draft=True)
 
         def fitted(analysis: Analysis) -> None:

@@ -36,7 +36,7 @@ def _turning_point(values: Array, heights: Array) -> tuple[float, float] | None:
     if at in (0, len(values) - 1):
         return None
     (x0, x1, x2), (y0, y1, y2) = values[at - 1 : at + 2], heights[at - 1 : at + 2]
-    if min(x1 - x0, x2 - x1) > 0:
+    if min(x1 - x0, x2 - x1) > 0 and np.isfinite([y0, y1, y2]).all():
         left, right = (y1 - y0) / (x1 - x0), (y2 - y1) / (x2 - x1)
         if right > left:
             return float((x0 + x1) / 2 - left * (x2 - x0) / 2 / (right - left)), float(y1)
