@@ -186,7 +186,7 @@ class Plot(pg.GraphicsView):
 
     def _margins(self) -> tuple[float, float]:
         em = self.look.em
-        return round((5.6 if self.named_y_axis else 4.2) * em), round(1.3 * em)
+        return round((5.6 if self.named_y_axis else 4.2) * em), round(1.6 * em)
 
     def _flow_keys(self) -> None:
         em, (left, right) = self.look.em, self._margins()
