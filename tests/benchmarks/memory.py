@@ -4,6 +4,7 @@ python packaging/dev.py bench memory [EDITS]
 """
 
 import gc
+import re
 import sys
 from pathlib import Path
 
@@ -18,7 +19,8 @@ from tests.ui.driver import RIGHT, Driver
 def resident_megabytes():
     application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
+    # Without the libraries' own pages, which the system may drop at any time.
+    return int(re.search(r"RssAnon:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1e3
 
 
 def main(edits="20000"):
