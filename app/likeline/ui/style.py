@@ -61,6 +61,7 @@ def with_hats(text: str) -> str:
 @cache
 def _font(pixels: int, bold: bool, for_print: bool) -> QFont:
     font = QFont(QGuiApplication.font().family())
+    font.setStyleHint(QFont.StyleHint.SansSerif)
     font.setPixelSize(pixels)
     font.setBold(bold)
     if for_print:  # letters fitted to the screen's pixels are spaced unevenly once enlarged

@@ -143,7 +143,8 @@ class Window(QMainWindow):
         work = editor.own_work
         name = work.path.stem if work.path else work.document.data.title or "Untitled"
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Likeline")
-        self.setWindowModified(work.modified)
+        if work.modified != self.isWindowModified():  # under X11 every call keeps a few bytes
+            self.setWindowModified(work.modified)
 
     def replace(self, label: str, document: Document) -> None:
         if self.files.may_replace(clearing=not document.data.size):
