@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 Keys = str | QKeySequence.StandardKey
 
@@ -83,6 +83,23 @@ class Actions:
     def refresh(self) -> None:
         for command, action in self._made.values():
             _refresh(command, action)
+
+
+def stand_for(button: QToolButton, action: QAction) -> None:
+    """As `setDefaultAction`, which in Qt 6.11 leaks a connection each time that the action changes."""
+
+    def follow() -> None:
+        button.setText(action.iconText())
+        button.setIcon(action.icon())
+        button.setToolTip(action.toolTip())
+        button.setEnabled(action.isEnabled())
+        button.setChecked(action.isChecked())
+
+    button.setCheckable(action.isCheckable())
+    button.clicked.connect(lambda: action.trigger())
+    button.clicked.connect(follow)
+    action.changed.connect(follow)
+    follow()
 
 
 def _action(command: Command, parent: QWidget, before: Callable[[], None]) -> QAction:

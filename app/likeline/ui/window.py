@@ -10,7 +10,7 @@ from likeline.document import examples
 from likeline.document.document import Document
 from likeline.ui import menus, theme
 from likeline.ui.banner import Banner
-from likeline.ui.commands import Actions
+from likeline.ui.commands import Actions, stand_for
 from likeline.ui.editor import Editor
 from likeline.ui.export.exports import Exports
 from likeline.ui.files.files import Files
@@ -120,7 +120,7 @@ class Window(QMainWindow):
             made.setMenu(self.commands.menus[name])
             made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         else:
-            made.setDefaultAction(self.commands[name])
+            stand_for(made, self.commands[name])
         made.setAccessibleName(made.text().rstrip(" ▾"))
         return made
 
