@@ -195,11 +195,14 @@ class Analysis:
 
     def moved_to(self, candidate: Candidate) -> MyLine:
         """My line at a new place, with its present one added to the trail."""
-        trail = self.trail
+        stored, frame = self.scene.my_line, candidate.form.frame
+        tried: tuple[Theta, ...] = ()
+        if stored and self.trail is not None:
+            # Shared where it can be, so that two hundred undo steps do not each hold a copy.
+            tried = stored.trail if stored.frame == frame else tuple(map(tuple, self.trail.tolist()))
         if self.my_line:
-            here = self.my_line.theta[None]
-            trail = here if trail is None else np.vstack([trail, here])
-        return edits.as_my_line(candidate, trail)
+            tried += (edits.as_my_line(self.my_line).theta,)
+        return replace(edits.as_my_line(candidate), trail=tried[-edits.TRAIL_LENGTH :])
 
     @property
     def is_cheap(self) -> bool:

@@ -204,6 +204,5 @@ def clear(document: Document) -> Document:
     return Document(empty, Variables(), setup, fresh, View(panel=document.view.panel))
 
 
-def as_my_line(candidate: Candidate, trail: Array | None = None) -> MyLine:
-    tried = () if trail is None else tuple(map(tuple, trail[-TRAIL_LENGTH:].tolist()))
-    return MyLine(tuple(candidate.theta.tolist()), candidate.form.frame, tried)
+def as_my_line(candidate: Candidate) -> MyLine:
+    return MyLine(tuple(candidate.theta.tolist()), candidate.form.frame)
