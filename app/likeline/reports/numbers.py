@@ -16,8 +16,12 @@ def _exponent(value: float, digits: int) -> int:
     return int(f"{value:.{digits - 1}e}".partition("e")[2])
 
 
+def power_of_ten(exponent: int) -> str:
+    return f"10{str(exponent).translate(_SUPERSCRIPT)}"
+
+
 def _times_ten(mantissa: str, exponent: int) -> str:
-    return f"{mantissa}×10{str(exponent).translate(_SUPERSCRIPT)}"
+    return f"{mantissa}×{power_of_ten(exponent)}"
 
 
 def _fixed(value: float, decimals: int) -> str:

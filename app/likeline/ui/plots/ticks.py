@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from likeline.document.document import Span
-from likeline.reports.numbers import number
+from likeline.reports.numbers import number, power_of_ten
 
 AxisKind = Literal["linear", "log", "date", "whole"]
 
@@ -67,10 +67,6 @@ def ticks(span: Span, room: float, kind: AxisKind) -> Ticks:
     return _linear_ticks(low, high, max(step, 1) if kind == "whole" else step)
 
 
-def _power(exponent: int) -> str:
-    return "10" + str(exponent).translate(str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"))
-
-
 def _linear_ticks(low: float, high: float, step: float) -> Ticks:
     counts = range(math.ceil(low / step), math.floor(high / step) + 1)
     remarks, offset = [], 0.0
@@ -81,7 +77,9 @@ def _linear_ticks(low: float, high: float, step: float) -> Ticks:
     needs_unit = largest >= 1e5 or step < 1e-3
     unit = 10.0 ** (3 * math.floor(math.log10(largest) / 3)) if needs_unit else 1.0
     if needs_unit:
-        remarks.append("× " + (number(unit, 1) if 1e-3 <= unit <= 1e3 else _power(round(math.log10(unit)))))
+        remarks.append(
+            "× " + (number(unit, 1) if 1e-3 <= unit <= 1e3 else power_of_ten(round(math.log10(unit))))
+        )
     if offset:
         remarks.append(f"{'+' if offset > 0 else '−'} {number(abs(offset), 15, trim=True)}")
     decimals = max(0, -math.floor(math.log10(step / unit) + 1e-9))
@@ -104,7 +102,7 @@ def _log_ticks(low: float, high: float, room: float) -> Ticks:
     values = [factor * 10.0**power for power in powers for factor in factors]
     as_powers = factors == (1,) and (low < -4 or high >= 6)
     marks = (
-        (math.log10(value), _power(round(math.log10(value))) if as_powers else number(value, 1))
+        (math.log10(value), power_of_ten(round(math.log10(value))) if as_powers else number(value, 1))
         for value in values
     )
     return Ticks(tuple(mark for mark in marks if low <= mark[0] <= high))
