@@ -15,7 +15,7 @@ def launch() -> object:
 
             return search_path.update(Path(sys.executable).parent, listed=job == "--add-to-path")
         case _:
-            from likeline.cli import main
+            from likeline.cli.main import main
 
             return main()
 

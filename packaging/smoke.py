@@ -18,7 +18,7 @@ from pkgutil import walk_packages
 from typing import Any
 
 import likeline
-from likeline.cli import main
+from likeline.cli.main import main
 
 INTERCEPT, SLOPE = 2.0, 0.5
 # Each x has a point above the line, one on it and one below, so every symmetric loss finds the line.
@@ -112,7 +112,7 @@ def run(folder: Path) -> int:
         lambda event, _: expect(event not in _NETWORK_EVENTS, f"the app used the network: {event}")
     )
     try:
-        from likeline.ui.application import start_qt
+        from likeline.ui.shell.application import start_qt
 
         start_qt()  # on the real display, before --figure chooses to do without
         small = _write_table(folder / "small таблица.csv", _POINTS)

@@ -12,11 +12,11 @@ from smoke import expect
 
 from likeline.document import examples
 from likeline.lessons.lesson_file import BUNDLED, bundled
-from likeline.ui.commands import listed
-from likeline.ui.tabs import TABS
-from likeline.ui.typeset import typeset
-from likeline.ui.window import Window
-from likeline.ui.workers import Worker
+from likeline.ui.base.commands import listed
+from likeline.ui.base.workers import Worker
+from likeline.ui.shell.tab_widget import TABS
+from likeline.ui.shell.window import Window
+from likeline.ui.widgets.math_label import typeset
 
 _PATIENCE = 120  # seconds
 
@@ -81,10 +81,10 @@ def _export_everything(user: _User, folder: Path) -> None:
 
 
 def _save_and_open(user: _User, path: Path) -> None:
-    from likeline.document import storage
+    from likeline.storage import disk
 
     editor = user.window.editor
-    storage.save(examples.example("pendulum").document(), path)
+    disk.save(examples.example("pendulum").document(), path)
     user.window.files.open_path(path)
     user.wait_until(lambda: editor.work.path == path, "the saved document")
     user.settle()
@@ -116,7 +116,7 @@ def use_the_window(folder: Path, table: Path, line: tuple[float, float]) -> None
         window.lessons.step(1)
         user.settle()
         expect(window.lessons.isVisible(), f"the lesson {name} is not shown")
-        editor.reclaim()
+        editor.end_lesson()
 
     _save_and_open(user, folder / "pendulum.likeline")
     window.files.open_path(table)

@@ -10,7 +10,7 @@ os.environ["LIKELINE_HOME"] = tempfile.mkdtemp()
 import numpy as np
 
 from likeline.document import edits, examples
-from likeline.ui.application import start_qt
+from likeline.ui.shell.application import start_qt
 from tests.ui.driver import Driver
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"

@@ -2,6 +2,6 @@
 
 import sys
 
-from likeline.cli import main
+from likeline.cli.main import main
 
 sys.exit(main())

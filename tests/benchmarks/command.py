@@ -11,14 +11,15 @@ from pathlib import Path
 
 import numpy as np
 
-from likeline.document import edits, storage
-from likeline.document.analysis import analyse
-from likeline.document.data import Column, Data
+from likeline.analysis.analysis import analyse
+from likeline.document import edits
 from likeline.document.document import Document
-from likeline.document.file_format import encode
-from likeline.document.recovery import RecoveryStore
+from likeline.document.table import DataColumn, DataTable
 from likeline.reports.equation import equation
 from likeline.reports.points_csv import points_csv
+from likeline.storage import disk
+from likeline.storage.format import encode
+from likeline.storage.recovery import RecoveryStore
 
 LARGE = 1_000_000
 PEER = """
@@ -76,17 +77,17 @@ def on_a_worker(title, work):
 
 
 def documents(folder):
-    document, path = Document(Data.from_values(points(LARGE))), folder / "large.likeline"
+    document, path = Document(DataTable.from_values(points(LARGE))), folder / "large.likeline"
     on_a_worker("encode", lambda: encode(document))
-    on_a_worker("save", lambda: storage.save(document, path))
-    on_a_worker("load", lambda: storage.load(path))
+    on_a_worker("save", lambda: disk.save(document, path))
+    on_a_worker("load", lambda: disk.load(path))
     slot = RecoveryStore(folder).new_slot()
     on_a_worker("first autosave", lambda: slot.save(document))
     on_a_worker("later autosave", lambda: slot.save(edits.add_point(document, 1.0, 2.0)))
-    names = Column("name", np.full(LARGE, np.nan), "text", {row: f"run {row}" for row in range(LARGE)})
+    names = DataColumn("name", np.full(LARGE, np.nan), "text", {row: f"run {row}" for row in range(LARGE)})
     named = Document(replace(document.data, columns=(*document.data.columns, names)))
-    on_a_worker("save with a text column", lambda: storage.save(named, path))
-    on_a_worker("load with a text column", lambda: storage.load(path))
+    on_a_worker("save with a text column", lambda: disk.save(named, path))
+    on_a_worker("load with a text column", lambda: disk.load(path))
     analysis = analyse(document)
     on_a_worker("points as CSV", lambda: sum(map(len, points_csv(analysis))))
     fit = analysis.fit

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
+from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.registry import parse_curve
-from likeline.stats.fit import Fit, fit
-from likeline.stats.inference import bands, intervals, profile_intervals
-from likeline.stats.model import Model
-from likeline.stats.noises.registry import parse_noise
-from likeline.stats.sample import Sample
+from likeline.stats.fitting.fit import Fit, fit
+from likeline.stats.inference.intervals import bands, intervals, profile_intervals
+from likeline.stats.model.model import Model
+from likeline.stats.noise.registry import parse_noise
 
 INTERCEPT, SLOPE, SCALE = -1.0, 0.6, 0.5
 NOISES = ("gaussian", "laplace", "quantile:0.9", "student-t:4", "student-t", "huber", "bernoulli", "poisson")
@@ -21,7 +21,7 @@ def coverage(spec, n, trials, profiles):
     x, new_x = np.linspace(0, 5, n), np.array([4.0])
     mean, new_mean = (noise.link.mean(INTERCEPT + SLOPE * at) for at in (x, new_x))
     for trial in range(trials):
-        found = fit(Sample((x,), noise.draw(rng, mean, SCALE)), Model(parse_curve("line"), noise))
+        found = fit(Dataset((x,), noise.draw(rng, mean, SCALE)), Model(parse_curve("line"), noise))
         if not isinstance(found, Fit) or found.std_errors is None:
             continue
         band = bands(found, (new_x,))

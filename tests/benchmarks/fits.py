@@ -13,11 +13,11 @@ import statsmodels.api as sm
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
+from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.registry import parse_curve
-from likeline.stats.fit import fit
-from likeline.stats.model import Model
-from likeline.stats.noises.registry import parse_noise
-from likeline.stats.sample import Sample
+from likeline.stats.fitting.fit import fit
+from likeline.stats.model.model import Model
+from likeline.stats.noise.registry import parse_noise
 
 
 def student_by_lbfgs(y, design, nu=4.0):
@@ -46,7 +46,7 @@ def problem(spec, curve, n):
     rng, noise = np.random.default_rng(2), parse_noise(spec)
     x = rng.uniform(-1, 1, n)
     y = noise.draw(rng, noise.link.mean(0.5 + x), 1.0) if noise.discrete else 0.5 + x + rng.standard_t(4, n)
-    return Sample((x,), y), Model(parse_curve(curve), noise)
+    return Dataset((x,), y), Model(parse_curve(curve), noise)
 
 
 def own(sample, model):

@@ -16,12 +16,12 @@ os.environ["LIKELINE_HOME"] = tempfile.mkdtemp()
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF
 
-from likeline.document.document import Scene, View
+from likeline.document.document import Scene, Viewport
+from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.named import NAMED_CURVES
 from likeline.stats.curves.registry import parse_curve
-from likeline.stats.noises.registry import noise_choices, parse_noise
-from likeline.stats.sample import Sample
-from likeline.ui.application import start_qt
+from likeline.stats.noise.registry import noise_choices, parse_noise
+from likeline.ui.shell.application import start_qt
 from tests.benchmarks.stock import StockWindow
 from tests.ui.driver import LEFT, NO_BUTTON, Driver, mouse, points
 
@@ -50,12 +50,12 @@ def made_up(n, curve="line", noise="gaussian", panel="curves", my_line=False, **
     x = rng.uniform(0.2, 10, n)
     mean = 2 + 0.5 * x
     if curve in NAMED_CURVES:
-        form = parse_curve(curve).bind(Sample((x,), x), {})
+        form = parse_curve(curve).bind(Dataset((x,), x), {})
         mean = form.values(np.array([TRUE[name] for name in form.names], float), (x,))
     model = parse_noise(noise)
     y = model.draw(rng, model.link.mean(0.35 * x - 1.5) if model.discrete else mean, 0.15 * mean.std() + 0.3)
     document = points(x, y, scene=Scene(show_my_line=my_line), curve=curve, noise=noise, **setup)
-    return replace(document, view=View(panel=panel))
+    return replace(document, view=Viewport(panel=panel))
 
 
 def timed(widget, start, sway=(25, 45)):

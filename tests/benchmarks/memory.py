@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QEvent
 
-from likeline.document.residuals import sample_across
+from likeline.analysis.residuals import sample_across
 from tests.benchmarks.frames import application, made_up
 from tests.ui.driver import RIGHT, Driver
 

@@ -17,8 +17,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
 from likeline.document import edits
-from likeline.ui.application import start_qt
-from likeline.ui.workers import Worker
+from likeline.ui.base.workers import Worker
+from likeline.ui.shell.application import start_qt
 from tests.ui.driver import Driver
 
 ROWS = 1_000_000

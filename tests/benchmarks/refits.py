@@ -6,14 +6,14 @@ import time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.registry import parse_curve
-from likeline.stats.fit import fit
-from likeline.stats.landscape import Landscape
-from likeline.stats.live import Live
-from likeline.stats.model import Model
-from likeline.stats.noises.registry import noise_choices, parse_noise
-from likeline.stats.priors import parse_prior
-from likeline.stats.sample import Sample
+from likeline.stats.fitting.drag import DragUpdater
+from likeline.stats.fitting.fit import fit
+from likeline.stats.inference.slices import LikelihoodSlices
+from likeline.stats.model.model import Model
+from likeline.stats.model.priors import parse_prior
+from likeline.stats.noise.registry import noise_choices, parse_noise
 
 SWEEP, MAP = np.linspace(-4, 4, 81), np.linspace(-4, 4, 48)
 
@@ -32,11 +32,11 @@ def frame_times(model, n):
     rng = np.random.default_rng(1)
     x = rng.uniform(0, 5, n)
     mean = 0.1 + 0.8 * np.exp(-x / 2) if model.noise.discrete else 1 + 8 * np.exp(-x / 2)
-    sample = Sample((x,), model.noise.draw(rng, mean, 0.5))
+    sample = Dataset((x,), model.noise.draw(rng, mean, 0.5))
     start = fit(sample, model)
-    reach = [Landscape(start).reach(index, held=False) for index in (0, 1)]
+    reach = [LikelihoodSlices(start).reach(index, held=False) for index in (0, 1)]
     began = time.perf_counter()
-    live = Live(start, sample, model, 7)
+    live = DragUpdater(start, sample, model, 7)
     grab, refits, frames = time.perf_counter() - began, [], []
     for step in range(80):
         y = model.noise.snap(sample.y[7] + 3 * np.sin(step / 8))

@@ -9,12 +9,12 @@ from timeit import repeat
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from likeline.stats.candidate import Candidate
+from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.registry import parse_curve
-from likeline.stats.model import Model
-from likeline.stats.noises.registry import noise_choices
-from likeline.stats.sample import Sample
-from likeline.stats.sampling import Experiment
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.model.model import Model
+from likeline.stats.noise.registry import noise_choices
+from likeline.stats.simulation.sources import Experiment
 
 X = np.linspace(0, 3, 30)
 COUNT = 10_000
@@ -23,8 +23,8 @@ COUNT = 10_000
 def seconds_per_sample(noise, count):
     """Drawing included, and with intervals."""
     model = Model(parse_curve("line"), noise)
-    form = model.curve.bind(Sample((X,), X), {})
-    truth = Candidate(form, form.from_parameters(np.array([-1.0, 0.8])), model.link_for(form))
+    form = model.curve.bind(Dataset((X,), X), {})
+    truth = FittedCurve(form, form.from_parameters(np.array([-1.0, 0.8])), model.link_for(form))
     return min(repeat(lambda: Experiment(truth, model, 0.3, (X,), 1).run(count), number=1, repeat=5)) / count
 
 
@@ -62,7 +62,7 @@ def main():
     for noise in noise_choices():
         ours = seconds_per_sample(noise, COUNT if noise.quadratic else 300)
         print(f"{noise.spec}: {ours * 1e6:.1f} µs a sample, {loop / ours:.2f}× the loop's speed")
-    from likeline.ui.application import start_qt
+    from likeline.ui.shell.application import start_qt
 
     application = start_qt()
     gc.disable()  # as in the application

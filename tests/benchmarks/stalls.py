@@ -11,8 +11,8 @@ import time
 import numpy as np
 from PySide6.QtCore import QPointF, QTimer
 
-from likeline.ui.application import preload
-from likeline.ui.tabs import TABS
+from likeline.ui.shell.application import preload
+from likeline.ui.shell.tab_widget import TABS
 from tests.benchmarks.frames import SIZE, made_up
 from tests.ui.driver import SHIFT, Driver
 

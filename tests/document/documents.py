@@ -6,8 +6,18 @@ from dataclasses import fields, is_dataclass
 import numpy as np
 
 from likeline.document import edits
-from likeline.document.data import Column, Data
-from likeline.document.document import Descent, Document, MyLine, Pin, Sampling, Scene, Setup, Variables, View
+from likeline.document.document import (
+    Document,
+    MyLine,
+    OptimiserSettings,
+    Pin,
+    SamplingSettings,
+    Scene,
+    Setup,
+    Variables,
+    Viewport,
+)
+from likeline.document.table import DataColumn, DataTable
 from likeline.tables.table import Question, SkippedLine
 
 AWKWARD = np.array([np.nan, np.inf, -np.inf, -0.0, 5e-324, 1.7976931348623157e308, 0.1 + 0.2, 1.7e12 + 0.25])
@@ -35,12 +45,12 @@ def random_document(seed, n=None):
     n = int(rng.choice([0, 1, 7, 30, 2500])) if n is None else n
     question = Question("dates", "Which?", (("day-first", "3 April"), ("month-first", "4 March")))
     columns = (
-        Column('a "b"\n😀', _values(rng, n), "date" if seed % 2 else "number"),
-        Column("y", _values(rng, n), texts={int(row): "n/a\x00" for row in _rows(rng, n)}),
-        Column("e", np.abs(_values(rng, 2 * n))[::2]),
-        Column("when", np.full(n, np.nan), "text", dict.fromkeys(range(n), "é"), question),
+        DataColumn('a "b"\n😀', _values(rng, n), "date" if seed % 2 else "number"),
+        DataColumn("y", _values(rng, n), texts={int(row): "n/a\x00" for row in _rows(rng, n)}),
+        DataColumn("e", np.abs(_values(rng, 2 * n))[::2]),
+        DataColumn("when", np.full(n, np.nan), "text", dict.fromkeys(range(n), "é"), question),
     )
-    data = Data(
+    data = DataTable(
         columns,
         np.cumsum(rng.integers(1, rng.integers(2, 4), n)) + 3,
         set_aside={int(row): "a totals row" for row in _rows(rng, n)},
@@ -52,11 +62,13 @@ def random_document(seed, n=None):
     )
     line = MyLine((-0.0, rng.normal()), ((0.1, 2.5),), ((1.0, 1e300),))
     pin = Pin("A: <b>", Variables(), Setup(), line.theta, line.frame, 7, 3, -5.25, 16.5, None)
-    sampling = Sampling("bootstrap", (None, 2.0), n=5, count=3)
+    sampling = SamplingSettings("bootstrap", (None, 2.0), n=5, count=3)
     scene = Scene(my_line=line, show_my_line=True, predict_at=(0.3,), pins=(pin,), sampling=sampling)
     variables = Variables(errors=2, errors_are="rescaled") if seed % 5 == 0 else Variables()
-    document = Document(data, variables, SETUPS[seed % len(SETUPS)], scene, View((0.1, 0.7), None, "map"))
-    document = edits.with_scene(edits.add_rows(document, 3), descent=Descent("newton", 0.01, line, 4))
+    document = Document(data, variables, SETUPS[seed % len(SETUPS)], scene, Viewport((0.1, 0.7), None, "map"))
+    document = edits.with_scene(
+        edits.add_rows(document, 3), descent=OptimiserSettings("newton", 0.01, line, 4)
+    )
     rows = _rows(rng, n + 3)
     document = edits.with_cells(document, rows, {0: _values(rng, len(rows)), 1: _values(rng, len(rows))})
     return edits.remove_rows(edits.exclude_rows(document, _rows(rng, n + 3)), _rows(rng, n + 3))

@@ -3,15 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from likeline.document import edits, pins
-from likeline.document.analysis import analyse, sketch
-from likeline.document.data import Data, as_rows
+from likeline.analysis import pins
+from likeline.analysis.analysis import analyse, sketch
+from likeline.analysis.drag import Drag
+from likeline.document import edits
 from likeline.document.document import Document, Setup, Variables
-from likeline.document.drag import Drag
+from likeline.document.table import DataTable, as_rows
 
 
 def table(measured=False, **columns):
-    return Document(replace(Data.from_values(columns), measured=measured))
+    return Document(replace(DataTable.from_values(columns), measured=measured))
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from likeline.document import examples, sampling
-from likeline.document.analysis import analyse
+from likeline.analysis import sampling
+from likeline.analysis.analysis import analyse
+from likeline.document import examples
 from likeline.lessons import lesson_file
 from likeline.lessons.lesson_file import BUNDLED, bundled
-from likeline.lessons.playing import Playing
+from likeline.lessons.playback import Playing
 from likeline.lessons.values import VALUES, unknown_names
 
 

@@ -5,16 +5,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from likeline.document import edits, examples, pins
-from likeline.document.analysis import analyse
-from likeline.document.data import Column, Data, as_rows
+from likeline.analysis import pins
+from likeline.analysis.analysis import analyse
+from likeline.document import edits, examples
 from likeline.document.document import Document, Setup, Variables
+from likeline.document.table import DataColumn, DataTable, as_rows
 from likeline.lessons import lesson_file
 from likeline.lessons.changes import MOST_ROWS, capture, changed
 from likeline.lessons.drafts import Draft
 from likeline.lessons.goals import GOALS
 from likeline.lessons.lesson import Goal, Lesson, LessonError, Step
-from likeline.lessons.playing import Playing
+from likeline.lessons.playback import Playing
 from likeline.lessons.values import VALUES
 
 
@@ -39,12 +40,12 @@ def test_a_captured_scene_comes_back_as_it_was(name):
 
 def test_only_the_plotted_columns_and_the_remaining_rows_are_handed_out():
     columns = (
-        Column("Pupil", np.full(4, np.nan), "text", dict(enumerate(["Ada", "Bo", "Cy", "Di"]))),
-        Column("Mark", np.array([50.0, 61.0, 987654.0, 80.0])),
-        Column("Phone", np.full(4, 5550123.0)),
-        Column("Hours", np.array([1.0, 2.0, 3.0, 4.0])),
+        DataColumn("Pupil", np.full(4, np.nan), "text", dict(enumerate(["Ada", "Bo", "Cy", "Di"]))),
+        DataColumn("Mark", np.array([50.0, 61.0, 987654.0, 80.0])),
+        DataColumn("Phone", np.full(4, 5550123.0)),
+        DataColumn("Hours", np.array([1.0, 2.0, 3.0, 4.0])),
     )
-    data = Data(columns, np.arange(1, 5), title="Class 9b", notes=("private",), measured=True)
+    data = DataTable(columns, np.arange(1, 5), title="Class 9b", notes=("private",), measured=True)
     document = edits.move_point(Document(data, Variables((3,), 1)), 0, None, 55.0)
     document = edits.exclude_rows(edits.remove_rows(document, as_rows([2])), as_rows([3]))
     raw, (back,) = round_trip(document)
@@ -62,7 +63,7 @@ def test_a_table_is_written_once_however_many_steps_use_it():
 
 def test_too_many_rows_are_refused():
     with pytest.raises(LessonError, match="at most 100,000 rows"):
-        capture(Document(Data.from_values({"x": np.zeros(MOST_ROWS + 1), "y": np.zeros(MOST_ROWS + 1)})))
+        capture(Document(DataTable.from_values({"x": np.zeros(MOST_ROWS + 1), "y": np.zeros(MOST_ROWS + 1)})))
 
 
 PADDED = {
@@ -123,7 +124,7 @@ def scenes():
     yield from (examples.example(name).document() for name in ("stack-loss", "cooling", "pass-fail"))
     for x, y in (([], []), ([1], [1]), ([1, 2], [3, 3]), ([1, 2, 3], [1e150, -1e150, 1e150])):
         for setup in (Setup(), Setup(sigma=1.0, prior="normal:1,1"), Setup(prior="lasso:0")):
-            yield Document(Data.from_values({"x": x, "y": y}), setup=setup)
+            yield Document(DataTable.from_values({"x": x, "y": y}), setup=setup)
 
 
 def test_every_value_and_goal_copes_with_any_scene():

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from likeline.document.analysis import analyse
-from likeline.document.data import Data
+from likeline.analysis.analysis import analyse
 from likeline.document.document import Document, Setup, Variables
+from likeline.document.table import DataTable
 
 HOSTILE = [
     '=HYPERLINK("a";"b")',
@@ -14,7 +14,7 @@ HOSTILE = [
 
 
 def five_points(**setup):
-    return Document(Data.from_values({"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}), setup=Setup(**setup))
+    return Document(DataTable.from_values({"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}), setup=Setup(**setup))
 
 
 def table(n=30):
@@ -33,7 +33,9 @@ def table(n=30):
 
 
 def analysed(n=30, variables=None, **setup):
-    analysis = analyse(Document(Data.from_values(table(n)), Variables(**variables or {}), Setup(**setup)))
+    analysis = analyse(
+        Document(DataTable.from_values(table(n)), Variables(**variables or {}), Setup(**setup))
+    )
     assert analysis.fit, analysis.reason
     return analysis
 

@@ -4,9 +4,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from likeline.document.analysis import analyse
-from likeline.document.data import Data
+from likeline.analysis.analysis import analyse
 from likeline.document.document import Document, Setup
+from likeline.document.table import DataTable
 from likeline.reports.equation import equation, equation_latex, equation_with_errors, printed_parameters
 from tests.reports.cases import HOSTILE, analysed, five_points
 
@@ -14,7 +14,7 @@ PLAIN = str.maketrans("−⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "-0123456789-")
 
 
 def fit_of(values, **setup):
-    return analyse(Document(Data.from_values(values), setup=Setup(**setup))).fit
+    return analyse(Document(DataTable.from_values(values), setup=Setup(**setup))).fit
 
 
 def test_line():

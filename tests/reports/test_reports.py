@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from likeline.document import edits, pins
-from likeline.document.analysis import analyse
-from likeline.document.data import Column, Data
+from likeline.analysis import pins
+from likeline.analysis.analysis import analyse
+from likeline.document import edits
 from likeline.document.document import Document, Variables
-from likeline.reports.extras import Extras
+from likeline.document.table import DataColumn, DataTable
+from likeline.reports.content import comparison_problem, summarise
 from likeline.reports.json_report import json_report
+from likeline.reports.options import Extras
 from likeline.reports.points_csv import points_csv
-from likeline.reports.summary import comparison_problem, summarise
 from likeline.reports.text_report import text_report
 from tests.reports.cases import HOSTILE, MODELS, analysed, five_points
 
@@ -69,7 +70,7 @@ def test_a_penalised_fit_shows_no_classical_errors():
 
 
 def test_an_exact_fit_has_nulls():
-    analysis = analyse(Document(Data.from_values({"x": [1, 2, 3], "y": [3, 5, 7]})))
+    analysis = analyse(Document(DataTable.from_values({"x": [1, 2, 3], "y": [3, 5, 7]})))
     report = as_json(analysis, points=True, profile=True)
     assert (report["log_likelihood"], report["aic"], report["points"]["log_density"]) == (
         None,
@@ -90,11 +91,11 @@ def test_summary_of_the_worked_example():
 
 def untidy():
     columns = (
-        Column(HOSTILE[0], np.array([1, 2, 3, 4, 5, 6, 7, 8.5]), "date"),
-        Column("status", np.array([2, np.nan, 5, 4, np.inf, 7, 6, 9]), texts={1: "=cmd|x"}),
-        Column(HOSTILE[2], np.full(8, np.nan), "text", {0: "@a, b"}),
+        DataColumn(HOSTILE[0], np.array([1, 2, 3, 4, 5, 6, 7, 8.5]), "date"),
+        DataColumn("status", np.array([2, np.nan, 5, 4, np.inf, 7, 6, 9]), texts={1: "=cmd|x"}),
+        DataColumn(HOSTILE[2], np.full(8, np.nan), "text", {0: "@a, b"}),
     )
-    document = Document(Data(columns, np.arange(3, 11), measured=True, title=HOSTILE[1]))
+    document = Document(DataTable(columns, np.arange(3, 11), measured=True, title=HOSTILE[1]))
     document = edits.remove_rows(edits.exclude_rows(document, np.array([3])), np.array([6]))
     return edits.add_point(edits.move_point(document, 2, None, 5.5), 9, 9)
 

@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from likeline.document import edits, pins
-from likeline.document.analysis import analyse
-from likeline.document.data import Data
+from likeline.analysis import pins
+from likeline.analysis.analysis import analyse
+from likeline.document import edits
 from likeline.document.document import Document, Setup, Variables
-from likeline.reports.script_snippets import LOG_DENSITIES
-from likeline.reports.scripts import DATA_NAME, python_script, r_script
-from likeline.stats.noises.registry import noise_choices
+from likeline.document.table import DataTable
+from likeline.reports.scripts.script import DATA_NAME, python_script, r_script
+from likeline.reports.scripts.snippets import LOG_DENSITIES
+from likeline.stats.noise.registry import noise_choices
 from tests.reports.cases import HOSTILE, MODELS, analysed, five_points, table
 
 RESULTS = ("estimates", "std_errors", "log_likelihood")
@@ -23,14 +24,16 @@ needs_r = pytest.mark.skipif(not RSCRIPT, reason="R is not installed")
 
 def hostile():
     values = table()
-    data = Data.from_values(dict(zip(HOSTILE, (values["x"], values["y"], values["other"]), strict=True)))
+    data = DataTable.from_values(dict(zip(HOSTILE, (values["x"], values["y"], values["other"]), strict=True)))
     document = Document(replace(data, measured=True, title=HOSTILE[1]), Variables(x=(1, 2), y=0))
     document = edits.move_point(edits.exclude_rows(document, np.array([3])), 5, None, 2.0)
     return analyse(pins.pin_fit(analyse(document)))
 
 
 def exact(**setup):
-    return analyse(Document(Data.from_values({"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}), setup=Setup(**setup)))
+    return analyse(
+        Document(DataTable.from_values({"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}), setup=Setup(**setup))
+    )
 
 
 @pytest.fixture(scope="module")

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.registry import parse_curve
-from likeline.stats.fit import Fit, fit
-from likeline.stats.model import Model
-from likeline.stats.noises.registry import parse_noise
-from likeline.stats.priors import parse_prior
-from likeline.stats.sample import Sample
+from likeline.stats.fitting.fit import Fit, fit
+from likeline.stats.model.model import Model
+from likeline.stats.model.priors import parse_prior
+from likeline.stats.noise.registry import parse_noise
 
 CONTINUOUS = ("gaussian", "laplace", "student-t:4", "student-t", "huber", "quantile:0.8")
 NOISES = (*CONTINUOUS, "bernoulli", "poisson")
@@ -18,7 +18,7 @@ def sample_of(x, y, spread=None):
     columns = tuple(np.atleast_2d(np.asarray(x, dtype=float)))
     names = ("x",) if len(columns) == 1 else ("width", "depth", "height")[: len(columns)]
     spread = None if spread is None else np.asarray(spread, dtype=float)
-    return Sample(columns, np.asarray(y, dtype=float), spread, x_names=names)
+    return Dataset(columns, np.asarray(y, dtype=float), spread, x_names=names)
 
 
 def model_of(curve="line", noise="gaussian", sigma=None, prior=None, **held):

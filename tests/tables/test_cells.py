@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from likeline.tables.cells import format_date, parse_cell
+from likeline.tables.cells.cells import format_date, parse_cell
 
 
 def days(*moment):

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from likeline.tables import delimited, text_file
+from likeline.tables.formats import delimited
+from likeline.tables.layout import text_file
 from likeline.tables.reader import read_table, read_text
 
 ROWS, DEEP = 6000, 4321

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from likeline.tables.cells import format_date
+from likeline.tables.cells.cells import format_date
 from likeline.tables.reader import read_text
 
 

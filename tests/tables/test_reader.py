@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from likeline.tables import limits
-from likeline.tables.cells import format_date
+from likeline.tables.cells.cells import format_date
 from likeline.tables.reader import read_table, read_text
 from likeline.tables.table import ReadOptions, TableError
 

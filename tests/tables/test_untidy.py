@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from likeline.tables import delimited, text_file
+from likeline.tables.formats import delimited
+from likeline.tables.layout import text_file
 from likeline.tables.reader import read_table
 from likeline.tables.table import ReadOptions
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from likeline.tables import limits
-from likeline.tables.cells import format_date
+from likeline.tables.cells.cells import format_date
 from likeline.tables.reader import read_table
 from likeline.tables.table import ReadOptions, TableError
 

@@ -20,7 +20,7 @@ def _has_the_keyboard(dialog):
 
 
 @contextmanager
-def answering(app, *answers, patience=15):
+def answering(app, *answers, max_evaluations=15):
     """Each answer is a button's text, or what to type. Yields the questions.
 
     Any other dialog fails, and so does one that is still open after `patience` seconds.
@@ -32,7 +32,7 @@ def answering(app, *answers, patience=15):
         if not isinstance(dialog, QMessageBox | QFileDialog | QInputDialog):
             return None
         question = dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle()
-        if time.monotonic() > deadlines.setdefault(dialog, time.monotonic() + patience):
+        if time.monotonic() > deadlines.setdefault(dialog, time.monotonic() + max_evaluations):
             stuck.append(question)
             return dialog.reject()
         if dialog in answered or not _has_the_keyboard(dialog):

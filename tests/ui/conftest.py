@@ -10,7 +10,7 @@ from tests.ui.driver import Driver
 
 @pytest.fixture(scope="session")
 def qapp():
-    from likeline.ui.application import start_qt
+    from likeline.ui.shell.application import start_qt
 
     return start_qt()
 

@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QImage, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QStyle, QStyleOptionSlider, QWidget
 
-from likeline.document.data import Data
 from likeline.document.document import Document, Scene, Setup, Variables
-from likeline.ui.plots.plot import Plot
-from likeline.ui.window import Window
-from likeline.ui.workers import Worker
+from likeline.document.table import DataTable
+from likeline.ui.base.workers import Worker
+from likeline.ui.plots.core.plot import Plot
+from likeline.ui.shell.window import Window
 
 LEFT, RIGHT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
@@ -21,7 +21,7 @@ PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 def points(x, y, errors=None, scene=None, **setup):
     columns = {"x": x, "y": y} | ({} if errors is None else {"error": errors})
     variables = Variables(errors=None if errors is None else 2)
-    return Document(Data.from_values(columns), variables, Setup(**setup), scene or Scene())
+    return Document(DataTable.from_values(columns), variables, Setup(**setup), scene or Scene())
 
 
 def mouse(widget, kind, at, button=LEFT, held=LEFT, modifiers=PLAIN):

@@ -7,12 +7,13 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton
 
-from likeline.document import examples, storage
-from likeline.document.analysis import analyse
-from likeline.document.residuals import sample_across
-from likeline.ui.panels.inputs import Choice, Slider
-from likeline.ui.plots.plot import Plot
-from likeline.ui.tabs import TABS
+from likeline.analysis.analysis import analyse
+from likeline.analysis.residuals import sample_across
+from likeline.document import examples
+from likeline.storage import disk
+from likeline.ui.controls.inputs import ComboBox, Slider
+from likeline.ui.plots.core.plot import Plot
+from likeline.ui.shell.tab_widget import TABS
 from tests.ui.driver import RIGHT, SHIFT
 
 KEYS = [
@@ -88,7 +89,7 @@ class Walk:
         self.app.keys(key)
 
     def choose(self):
-        if (choice := self.shown(Choice)) and choice.count():
+        if (choice := self.shown(ComboBox)) and choice.count():
             self.log.append(text := choice.itemText(int(self.rng.integers(choice.count()))))
             self.app.choose(choice, text)
 
@@ -122,7 +123,7 @@ class Walk:
 
     def save_and_reopen(self):
         path = self.folder / "walk.likeline"
-        storage.save(self.app.editor.document, path)
+        disk.save(self.app.editor.document, path)
         self.app.window.files.open_path(path)
         self.app.settle()
 

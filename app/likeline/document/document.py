@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from likeline.document.data import Data
-from likeline.stats.curves.base import Frame
+from likeline.document.table import DataTable
+from likeline.stats.curves.base import Scaling
 
 Theta = tuple[float, ...]
 Named = tuple[tuple[str, float], ...]
@@ -50,7 +50,7 @@ class MyLine:
     """The user's own candidate, and those tried before it, in the coordinates of `frame`."""
 
     theta: Theta
-    frame: Frame
+    frame: Scaling
     trail: tuple[Theta, ...] = ()
 
 
@@ -62,7 +62,7 @@ class Pin:
     variables: Variables
     setup: Setup
     theta: Theta
-    frame: Frame
+    frame: Scaling
     responses: int = 0  # a checksum of the y values: likelihoods compare only where it is the same
     k: int | None = None
     log_likelihood: float | None = None
@@ -71,7 +71,7 @@ class Pin:
 
 
 @dataclass(frozen=True)
-class Descent:
+class OptimiserSettings:
     """The optimiser's settings, and how far it has gone from where it started."""
 
     method: str = "descent"
@@ -81,7 +81,7 @@ class Descent:
 
 
 @dataclass(frozen=True)
-class Sampling:
+class SamplingSettings:
     """A repeated-sampling experiment. With the seed, these settle every sample."""
 
     source: Literal["truth", "bootstrap"] = "truth"
@@ -117,12 +117,12 @@ class Scene:
     log_x: bool = False
     log_y: bool = False
     pins: tuple[Pin, ...] = ()
-    descent: Descent = Descent()
-    sampling: Sampling = Sampling()
+    descent: OptimiserSettings = OptimiserSettings()
+    sampling: SamplingSettings = SamplingSettings()
 
 
 @dataclass(frozen=True)
-class View:
+class Viewport:
     """Where the user is looking. Saved, but never an undo step."""
 
     x_range: Span | None = None  # in data units; None fits the data
@@ -132,8 +132,8 @@ class View:
 
 @dataclass(frozen=True)
 class Document:
-    data: Data = field(default_factory=lambda: Data.from_values({"x": [], "y": []}))
+    data: DataTable = field(default_factory=lambda: DataTable.from_values({"x": [], "y": []}))
     variables: Variables = Variables()
     setup: Setup = Setup()
     scene: Scene = Scene()
-    view: View = View()
+    view: Viewport = Viewport()

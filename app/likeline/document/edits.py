@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from likeline.document.data import Column, Data, as_rows, union, without
 from likeline.document.document import (
-    Descent,
     Document,
     MyLine,
-    Sampling,
+    OptimiserSettings,
+    SamplingSettings,
     Scene,
     Setup,
     Transform,
     Variables,
-    View,
+    Viewport,
 )
+from likeline.document.table import DataColumn, DataTable, as_rows, union, without
 from likeline.document.transforms import TRANSFORMS
-from likeline.stats.candidate import Candidate
-from likeline.stats.noises.registry import parse_noise
-from likeline.stats.sample import Array, Indices
+from likeline.stats.base.dataset import Array, Indices
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.noise.registry import parse_noise
 
 TRAIL_LENGTH = 120
 
@@ -67,7 +67,7 @@ def with_variables(document: Document, **changes: Any) -> Document:
         document = with_setup(document, sigma=None)  # error bars take the place of a given noise scale
     if replace(after, errors=before.errors, errors_are=before.errors_are) != before:
         document = with_scene(_without_candidates(document), predict_at=None)
-        document = replace(document, view=View(panel=document.view.panel))
+        document = replace(document, view=Viewport(panel=document.view.panel))
     return replace(document, variables=after)
 
 
@@ -77,8 +77,8 @@ def _without_candidates(document: Document) -> Document:
     return with_scene(
         document,
         my_line=None,
-        descent=Descent(scene.descent.method),
-        sampling=Sampling(scene.sampling.source, seed=scene.sampling.seed),
+        descent=OptimiserSettings(scene.descent.method),
+        sampling=SamplingSettings(scene.sampling.source, seed=scene.sampling.seed),
     )
 
 
@@ -97,7 +97,7 @@ def add_rows(document: Document, count: int) -> Document:
 
 def add_column(document: Document, name: str, value: float = np.nan) -> Document:
     data = document.data
-    column = Column(_unused(name, data.columns), np.full(len(data.lines), value))
+    column = DataColumn(_unused(name, data.columns), np.full(len(data.lines), value))
     if data.added and not np.isnan(value):
         column = column.with_values(np.arange(len(data.lines), data.size), np.full(data.added, value))
     return with_data(document, columns=(*data.columns, column))
@@ -110,7 +110,7 @@ def rename_column(document: Document, index: int, name: str) -> Document:
     return with_data(document, columns=tuple(columns))
 
 
-def _unused(name: str, columns: tuple[Column, ...] | list[Column]) -> str:
+def _unused(name: str, columns: tuple[DataColumn, ...] | list[DataColumn]) -> str:
     taken = {column.name for column in columns}
     numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
     return next(choice for choice in (name, *numbered) if choice not in taken)
@@ -200,9 +200,9 @@ def clear(document: Document) -> Document:
         if len(document.variables.x) == 1
         else replace(document.setup, curve="line", prior=None)
     )
-    empty = Data.from_values({"x": [], "y": []})
-    return Document(empty, Variables(), setup, fresh, View(panel=document.view.panel))
+    empty = DataTable.from_values({"x": [], "y": []})
+    return Document(empty, Variables(), setup, fresh, Viewport(panel=document.view.panel))
 
 
-def as_my_line(candidate: Candidate) -> MyLine:
+def as_my_line(candidate: FittedCurve) -> MyLine:
     return MyLine(tuple(candidate.theta.tolist()), candidate.form.frame)

@@ -6,8 +6,8 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 
-from likeline.document.data import Data
 from likeline.document.document import Document, Pin, Scene, Setup, Variables
+from likeline.document.table import DataTable
 
 
 class Example(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,7 +20,10 @@ class Example(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def document(self) -> Document:
         return Document(
-            Data.from_values(self.columns, self.title, self.source), self.variables, self.setup, self.scene
+            DataTable.from_values(self.columns, self.title, self.source),
+            self.variables,
+            self.setup,
+            self.scene,
         )
 
 
@@ -46,7 +49,7 @@ def generated(intercept: float, slope: float, sigma: float, n: int, seed: int) -
     x = rng.uniform(0, 10, n)
     y = intercept + slope * x + rng.normal(0, sigma, n)
     line = f"y = {intercept:g} {'−' if slope < 0 else '+'} {abs(slope):g}x"
-    data = Data.from_values(
+    data = DataTable.from_values(
         {"x": x, "y": y}, "Made-up data", f"Generated from {line}, σ = {sigma:g}, seed {seed}."
     )
     truth = Pin("True line", Variables(), Setup(), (intercept, slope), ((0.0, 1.0),))

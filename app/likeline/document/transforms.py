@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from likeline.document.document import Transform
-from likeline.stats.sample import Array
+from likeline.stats.base.dataset import Array
 
 Function = Callable[[Array], Array]
 

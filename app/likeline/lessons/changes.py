@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from likeline.document import descents, edits, file_format, pins
-from likeline.document.analysis import Analysis, analyse
-from likeline.document.data import NO_ROWS, Column, Data, as_rows, union
+from likeline.analysis import optimiser_path, pins
+from likeline.analysis.analysis import Analysis, analyse
+from likeline.document import edits
 from likeline.document.document import Document, Variables
-from likeline.lessons.lesson import Change, LessonError, Table
+from likeline.document.table import NO_ROWS, DataColumn, DataTable, as_rows, union
+from likeline.lessons.lesson import Change, LessonError, LessonTable
+from likeline.storage import format
 
 MOST_ROWS = 100_000
 _PARTS = ("variables", "setup", "scene", "view")
@@ -23,15 +25,17 @@ def _merged(old: Any, new: Any) -> Any:
 
 def _record(document: Document) -> dict[str, Any]:
     """With no rows, which is all that checking settings needs."""
-    hollow = Data(tuple(Column(column.name, np.empty(0)) for column in document.data.columns), NO_ROWS)
-    return file_format.to_record(replace(document, data=hollow))
+    hollow = DataTable(
+        tuple(DataColumn(column.name, np.empty(0)) for column in document.data.columns), NO_ROWS
+    )
+    return format.to_record(replace(document, data=hollow))
 
 
 def _checked(document: Document, part: str, given: dict[str, Any]) -> dict[str, Any]:
     """These settings as values, once they have passed the checks of a document file."""
     try:
-        whole = getattr(file_format.from_record(_merged(_record(document), {part: given})), part)
-    except file_format.DocumentError as error:
+        whole = getattr(format.from_record(_merged(_record(document), {part: given})), part)
+    except format.DocumentError as error:
         raise LessonError(str(error)) from error
     return {name: getattr(whole, name) for name in given}
 
@@ -63,7 +67,7 @@ def changed(change: Change, document: Document, previous: Analysis | None = None
     if change.my_line is not None:
         document = _with_my_line(analyse(document, previous), change.my_line)
     if change.optimise:
-        document = descents.retraced(analyse(document, previous), document, change.optimise)
+        document = optimiser_path.retraced(analyse(document, previous), document, change.optimise)
     return document
 
 
@@ -92,8 +96,8 @@ def capture(document: Document) -> Change:
         )
 
     columns = (data.columns[index] for index in kept)
-    table = Data(
-        tuple(Column(column.name, column.values(data.size)[rows], column.kind) for column in columns),
+    table = DataTable(
+        tuple(DataColumn(column.name, column.values(data.size)[rows], column.kind) for column in columns),
         np.arange(1, len(rows) + 1),
         excluded=as_rows(np.flatnonzero(np.isin(rows, union(data.excluded, as_rows(list(data.set_aside)))))),
         credit=data.credit,
@@ -107,4 +111,4 @@ def capture(document: Document) -> Change:
     usual = _record(bare)
     now = _record(replace(bare, setup=document.setup, scene=replace(scene, pins=pinned), view=document.view))
     unusual = {part: {k: v for k, v in now[part].items() if v != usual[part][k]} for part in _PARTS[1:]}
-    return Change(Table(bare), setup=unusual["setup"], scene=unusual["scene"], view=unusual["view"])
+    return Change(LessonTable(bare), setup=unusual["setup"], scene=unusual["scene"], view=unusual["view"])

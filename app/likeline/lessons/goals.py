@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from likeline.document import descents, sweeps
-from likeline.document.analysis import Analysis
+from likeline.analysis import optimiser_path, sweeps
+from likeline.analysis.analysis import Analysis
 from likeline.document.document import Document
 from likeline.lessons.lesson import Change, Goal
 from likeline.lessons.values import VALUES
@@ -49,8 +49,8 @@ def _likeliest_scale(_: Goal, now: Analysis, start: Document) -> bool:
 
 
 def _arrived(_: Goal, now: Analysis, start: Document) -> bool:
-    walk, drop = descents.walk(now), VALUES["my_drop"].of(now)
-    return isinstance(walk, descents.Walk) and walk.ended and drop is not None and drop < 0.01
+    walk, drop = optimiser_path.walk(now), VALUES["my_drop"].of(now)
+    return isinstance(walk, optimiser_path.Walk) and walk.ended and drop is not None and drop < 0.01
 
 
 def _is_a(spec: str | None, goal: Goal) -> bool:

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from likeline.document import file_format
 from likeline.document.document import Document
-from likeline.stats.lazy import cached_property
+from likeline.stats.base.cached import cached_property
+from likeline.storage import format
 
 MOST_STEPS = 60
 MOST_CHOICES = 4
@@ -36,7 +36,7 @@ class LessonError(Exception):
     """A lesson that cannot be read or played. The message is one line that names the cause."""
 
 
-class Table:
+class LessonTable:
     """Data for scenes to start from, with its own settings. A file holds each once."""
 
     def __init__(self, document: Document) -> None:
@@ -44,17 +44,17 @@ class Table:
 
     @cached_property
     def encoded(self) -> bytes:
-        return file_format.encode(self.document).strip()
+        return format.encode(self.document).strip()
 
 
-class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class LessonRecord(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class Change(Record, frozen=True):
+class Change(LessonRecord, frozen=True):
     """Edits to the document on screen, made in this order. With none, it carries on as it is."""
 
-    data: Table | None = None
+    data: LessonTable | None = None
     variables: dict[str, Any] = {}
     setup: dict[str, Any] = {}
     scene: dict[str, Any] = {}
@@ -67,19 +67,19 @@ class Change(Record, frozen=True):
     optimise: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 0  # so many more steps
 
 
-class Goal(Record, frozen=True):
+class Goal(LessonRecord, frozen=True):
     kind: Name
     name: Name = ""  # of a live value, a curve, a noise or a prior
     number: float = 0.0
 
 
-class Choice(Record, frozen=True):
+class Choice(LessonRecord, frozen=True):
     text: Annotated[str, msgspec.Meta(max_length=CHOICE_LETTERS)]
     feedback: Annotated[str, msgspec.Meta(max_length=FEEDBACK_LETTERS)] = ""
     right: bool = False
 
 
-class Step(Record, frozen=True):
+class Step(LessonRecord, frozen=True):
     start: Change = Change()
     text: Text = ""
     choices: Annotated[tuple[Choice, ...], msgspec.Meta(max_length=MOST_CHOICES)] = ()
@@ -101,7 +101,7 @@ class Step(Record, frozen=True):
         return any(choice.right for choice in self.choices)
 
 
-class Lesson(Record, frozen=True):
+class Lesson(LessonRecord, frozen=True):
     title: Annotated[str, msgspec.Meta(max_length=TITLE_LETTERS)] = ""
     summary: Name = ""
     steps: Annotated[tuple[Step, ...], msgspec.Meta(max_length=MOST_STEPS)] = ()

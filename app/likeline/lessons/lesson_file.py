@@ -7,14 +7,25 @@ from typing import Annotated, Any
 
 import msgspec
 
-from likeline.document import examples, file_format, storage
+from likeline.document import examples
 from likeline.document.document import Document
 from likeline.lessons.changes import MOST_ROWS, with_settings
 from likeline.lessons.goals import GOALS
-from likeline.lessons.lesson import CONTROLS, MOST_STEPS, PARTS, Lesson, LessonError, Record, Step, Table
-from likeline.lessons.playing import action_of
+from likeline.lessons.lesson import (
+    CONTROLS,
+    MOST_STEPS,
+    PARTS,
+    Lesson,
+    LessonError,
+    LessonRecord,
+    LessonTable,
+    Step,
+)
+from likeline.lessons.playback import action_of
 from likeline.lessons.values import VALUES
-from likeline.reports.escaping import one_line
+from likeline.storage import disk
+from likeline.storage import format as file_format
+from likeline.text.escaping import one_line
 
 VERSION = 1
 MOST_BYTES = 32 << 20
@@ -26,12 +37,12 @@ _NAME = "likeline-lesson"
 _TOO_LARGE = f"A lesson can be at most {MOST_BYTES >> 20} MiB."
 
 
-class _Header(msgspec.Struct):
+class _LessonHeader(msgspec.Struct):
     format: Any = None
     version: Any = None
 
 
-class _File(Record, frozen=True):
+class _LessonFile(LessonRecord, frozen=True):
     format: str
     version: int
     lesson: msgspec.Raw
@@ -43,7 +54,7 @@ def encode(lesson: Lesson) -> bytes:
     places: dict[bytes, int] = {}
     body = msgspec.json.encode(lesson, enc_hook=lambda table: places.setdefault(table.encoded, len(places)))
     readable = msgspec.Raw(msgspec.json.format(body, indent=1))
-    raw = msgspec.json.encode(_File(_NAME, VERSION, readable, tuple(map(msgspec.Raw, places)))) + b"\n"
+    raw = msgspec.json.encode(_LessonFile(_NAME, VERSION, readable, tuple(map(msgspec.Raw, places)))) + b"\n"
     if len(raw) > MOST_BYTES:
         raise LessonError(_TOO_LARGE)
     return raw
@@ -52,9 +63,9 @@ def encode(lesson: Lesson) -> bytes:
 def decode(raw: bytes) -> Lesson:
     """Raises LessonError."""
     try:
-        _check_header(msgspec.json.decode(raw, type=_Header))
-        file = msgspec.json.decode(raw, type=_File)
-        tables = [Table(file_format.decode(bytes(table))) for table in file.tables]
+        _check_header(msgspec.json.decode(raw, type=_LessonHeader))
+        file = msgspec.json.decode(raw, type=_LessonFile)
+        tables = [LessonTable(file_format.decode(bytes(table))) for table in file.tables]
         if any(table.document.data.size > MOST_ROWS for table in tables):
             raise ValueError(f"a table has more than {MOST_ROWS:,} rows")
         lesson = msgspec.json.decode(file.lesson, type=Lesson, dec_hook=lambda _, name: _table(name, tables))
@@ -66,18 +77,18 @@ def decode(raw: bytes) -> Lesson:
     return lesson
 
 
-def _check_header(header: _Header) -> None:
+def _check_header(header: _LessonHeader) -> None:
     if header.format != _NAME or type(header.version) is not int or header.version < 1:
         raise LessonError("This is not a Likeline lesson.")
     if header.version > VERSION:
         raise LessonError("A newer Likeline made this lesson. Update Likeline to play it.")
 
 
-def _table(name: object, tables: list[Table]) -> Table:
+def _table(name: object, tables: list[LessonTable]) -> LessonTable:
     if type(name) is int and 0 <= name < len(tables):
         return tables[name]
     if isinstance(name, str) and name and name in examples.MENU:
-        return Table(examples.example(name).document())
+        return LessonTable(examples.example(name).document())
     raise ValueError("`data` names neither one of its tables nor an example")
 
 
@@ -122,7 +133,7 @@ def load(path: Path) -> Lesson:
 def save(lesson: Lesson, path: Path) -> None:
     """Raises LessonError, and then any earlier file is as it was."""
     try:
-        storage.write_atomically(path, encode(lesson))
+        disk.write_atomically(path, encode(lesson))
     except OSError as error:
         raise LessonError(f"The lesson cannot be saved: {error.strerror}.") from error
 

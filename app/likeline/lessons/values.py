@@ -8,18 +8,18 @@ from functools import partial
 
 import numpy as np
 
-from likeline.document import descents, residuals, sampling, sweeps
-from likeline.document.analysis import Analysis
-from likeline.reports.escaping import one_line
-from likeline.reports.numbers import UNDEFINED, likelihood, number, with_error
+from likeline.analysis import optimiser_path, residuals, sampling, sweeps
+from likeline.analysis.analysis import Analysis
 from likeline.reports.sampling import percent
-from likeline.stats import inference
-from likeline.stats.candidate import Candidate
-from likeline.stats.fit import Fit
-from likeline.stats.outcome import Reason
-from likeline.stats.sample import Array
-from likeline.stats.sampling_summary import SamplingSummary
-from likeline.stats.selection import compare_degrees
+from likeline.stats.base.dataset import Array
+from likeline.stats.base.failure import Failure
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference import intervals
+from likeline.stats.inference.selection import compare_degrees
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.simulation.summary import SamplingSummary
+from likeline.text.escaping import one_line
+from likeline.text.numbers import UNDEFINED, likelihood, number, with_error
 
 _NAMED = re.compile(r"\{(start\.)?([a-z][a-z0-9_]*)\}")
 _ROUNDING_NOISE = 1e-9
@@ -64,7 +64,7 @@ def _ratio(top: float | None, bottom: float | None) -> float | None:
     return top / bottom if top is not None and bottom else None
 
 
-def _named(line: Candidate | None, name: str) -> float | None:
+def _named(line: FittedCurve | None, name: str) -> float | None:
     return line.parameters[line.form.names.index(name)] if line and name in line.form.names else None
 
 
@@ -161,18 +161,18 @@ def _left_out_miss(analysis: Analysis, fit: Fit) -> float | None:
 
 
 def _best_degree(measure: str, analysis: Analysis, fit: Fit) -> float | None:
-    table = analysis.slow("degrees", lambda: compare_degrees(fit.sample, fit.model, analysis.checkpoint))
-    return None if table is None or isinstance(table, Reason) else table.best[measure]
+    table = analysis.slow("degrees", lambda: compare_degrees(fit.sample, fit.model, analysis.cancel))
+    return None if table is None or isinstance(table, Failure) else table.best[measure]
 
 
 def _rate_limit(analysis: Analysis, _: Fit) -> float | None:
-    limit = descents.limit(analysis, analysis.scene.descent.method, analysis.scene.centred)
-    return None if isinstance(limit, Reason) else limit
+    limit = optimiser_path.limit(analysis, analysis.scene.descent.method, analysis.scene.centred)
+    return None if isinstance(limit, Failure) else limit
 
 
 def _steps(analysis: Analysis, _: Fit) -> float | None:
-    walk = descents.walk(analysis)
-    return None if isinstance(walk, Reason) else len(walk.thetas) - 1
+    walk = optimiser_path.walk(analysis)
+    return None if isinstance(walk, Failure) else len(walk.thetas) - 1
 
 
 def _sampled(
@@ -231,7 +231,7 @@ VALUES = {
     "chi2": Value("Misfit (χ²)", lambda _, fit: fit.chi2, _THREE),
     "chi2_chance": Value(
         "Chance of so large a χ²",
-        lambda _, fit: inference.chi2_p_value(fit),
+        lambda _, fit: intervals.chi2_p_value(fit),
         lambda chance: f"{_TWO(100 * chance)}%" if chance >= 1e-4 else "under 0.01%",
     ),
     "gravity": Value("4π²/slope", _gravity, error=_gravity_error),
@@ -239,7 +239,9 @@ VALUES = {
     "best_degree_aicc": Value("Degree with least AICc", partial(_best_degree, "aicc"), _whole),
     "best_degree_bic": Value("Degree with least BIC", partial(_best_degree, "bic"), _whole),
     "best_degree_left_out": Value("Degree that predicts best", partial(_best_degree, "loocv_mse"), _whole),
-    "rate": Value("Learning rate", lambda a, _: descents.rate(a, a.scene.descent, a.scene.centred), _SHORT),
+    "rate": Value(
+        "Learning rate", lambda a, _: optimiser_path.rate(a, a.scene.descent, a.scene.centred), _SHORT
+    ),
     "rate_limit": Value("Stability limit", _rate_limit, _THREE),
     "optimiser_steps": Value("Steps", _steps, _whole),
     "penalty": Value(

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from likeline.document import residuals, sweeps
-from likeline.document.analysis import Analysis
-from likeline.reports.numbers import likelihood, number
-from likeline.stats.curves.linear import LinearForm
-from likeline.stats.noises.links import IDENTITY
-from likeline.stats.sample import Array
+from likeline.analysis import residuals, sweeps
+from likeline.analysis.analysis import Analysis
+from likeline.stats.base.dataset import Array
+from likeline.stats.curves.linear import BoundLinear
+from likeline.stats.noise.links import IDENTITY
+from likeline.text.numbers import likelihood, number
 
 # What a step is talking about, for the plots to show.
 Topic = Literal["", "residuals", "squares", "bells", "densities", "fit"]
@@ -22,7 +22,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class Step:
+class DerivationStep:
     title: str
     latex: str
     topic: Topic
@@ -33,9 +33,9 @@ class Step:
 class Derivation:
     likelihood_assumes: str
     loss_assumes: str
-    likelihood: tuple[Step, ...]
-    loss: tuple[Step, ...]
-    ending: Step
+    likelihood: tuple[DerivationStep, ...]
+    loss: tuple[DerivationStep, ...]
+    ending: DerivationStep
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def derive(analysis: Analysis, row: int | None = None) -> Derivation:
         *(_gaussian_steps if noise.quadratic else _other_steps)(analysis, facts, linear),
     ]
     if prior:
-        steps[-1] = Step(
+        steps[-1] = DerivationStep(
             "Add the log of the prior: it is a penalty",
             rf"\log p(\beta)=\mathrm{{const}}{prior.log_prior_latex}",
             "fit",
@@ -132,26 +132,26 @@ def derive(analysis: Analysis, row: int | None = None) -> Derivation:
     )
 
 
-def _shared_steps(analysis: Analysis, facts: _Facts) -> list[Step]:
+def _shared_steps(analysis: Analysis, facts: _Facts) -> list[DerivationStep]:
     noise, count = analysis.noise, len(analysis.points.sample)
     density, log_density = noise.story.density_latex, noise.story.log_density_latex
     if analysis.points.sample.spread is not None:
         density, log_density = (_own_scale(latex, noise.scale_symbol) for latex in (density, log_density))
     known = facts.level is not None
     return [
-        Step(
+        DerivationStep(
             f"Each point has a {'probability' if noise.discrete else 'density'}",
             f"p_i={density}",
             "bells",
             facts.density,
         ),
-        Step(
+        DerivationStep(
             "Independent, so multiply",
             r"L=p_1\,p_2\cdots p_n",
             "densities",
             f"{count:,} factors: L = {likelihood(facts.level)}" * known,
         ),
-        Step(
+        DerivationStep(
             "A log turns it into a sum",
             rf"\ell=\sum_i\left[{log_density}\right]",
             "densities",
@@ -169,19 +169,19 @@ def _own_scale(latex: str, symbol: str) -> str:
     )
 
 
-def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Step]:
+def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[DerivationStep]:
     gradient = rf"X{_T}{{}}(y-X\beta)" if linear else rf"D{_T}{{}}\,r"
     scale, known = analysis.subject_scale, facts.level is not None
     if analysis.points.sample.spread is not None:
         rescaled = analysis.fitted.model.sigma != 1
         return [
-            Step(
+            DerivationStep(
                 "χ² appears",
                 r"\chi^2=\sum_i\frac{r_i^2}{\sigma_i^2}",
                 "squares",
                 f"χ² = {facts.chi2}" * known,
             ),
-            Step(
+            DerivationStep(
                 "The rest ignores the line",
                 r"\ell=\mathrm{constant}-\frac{\chi^2}{2" + "c^2" * rescaled + "}",
                 "squares",
@@ -189,7 +189,7 @@ def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Ste
                 if rescaled and known
                 else "The greatest ℓ is the least χ².",
             ),
-            Step(
+            DerivationStep(
                 "At the top, ℓ is level",
                 rf"\frac{{\partial\ell}}{{\partial\beta}}={gradient.replace('{}', 'W')}=0",
                 "fit",
@@ -197,19 +197,19 @@ def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Ste
             ),
         ]
     return [
-        Step(
+        DerivationStep(
             "SSE appears",
             r"\ell=-\frac{\textcolor{LOSS}{\mathrm{SSE}}}{2\sigma^2}-\frac{n}{2}\log(2\pi\sigma^2)",
             "squares",
             f"SSE = {facts.sse}, σ = {number(scale)}" * known,
         ),
-        Step(
+        DerivationStep(
             "The rest ignores the line",
             r"\max_\beta\,\ell\;\Leftrightarrow\;\min_\beta\,\textcolor{LOSS}{\mathrm{SSE}}",
             "squares",
             "…whatever σ is.",
         ),
-        Step(
+        DerivationStep(
             "At the top, ℓ is level",
             rf"\frac{{\partial\ell}}{{\partial\beta}}=\frac{{{gradient.replace('{}', '')}}}{{\sigma^2}}=0",
             "fit",
@@ -218,21 +218,21 @@ def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Ste
     ]
 
 
-def _other_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Step]:
+def _other_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[DerivationStep]:
     noise = analysis.noise
     return [
-        Step(
+        DerivationStep(
             f"A loss appears: {noise.loss_name}",
             rf"\mathrm{{loss}}={noise.story.loss_latex}",
             "squares",
             "It is not the SSE.",
         ),
-        Step(
+        DerivationStep(
             "The rest ignores the line",
             r"\max_\beta\,\ell\;\Leftrightarrow\;\min_\beta\,\mathrm{loss}",
             "squares",
         ),
-        Step(
+        DerivationStep(
             "Climb to the top",
             r"\hat\beta=\arg\max_\beta\,\ell",
             "fit",
@@ -241,7 +241,7 @@ def _other_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Step]:
     ]
 
 
-def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[Step, ...]:
+def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[DerivationStep, ...]:
     fit, prior = analysis.shown_fit, analysis.fitted.model.prior
     least = f"least SSE = {number(sweeps.least_sse(fit))}" if fit else ""
     if fit and fit.best.link is not IDENTITY:
@@ -250,23 +250,31 @@ def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[Step, 
         rf"(y-X\beta){_T}(y-X\beta)" if linear else r"\sum_i r_i^2"
     )
     gradient = rf"X{_T}(y-X\beta)" if linear else r"\sum_i r_i\frac{\partial f_i}{\partial\beta}"
-    last = Step("At the bottom, J is level", rf"\frac{{\partial J}}{{\partial\beta}}=-2{gradient}=0", "fit")
+    last = DerivationStep(
+        "At the bottom, J is level", rf"\frac{{\partial J}}{{\partial\beta}}=-2{gradient}=0", "fit"
+    )
     if prior:
-        last = Step("Add a price for large coefficients", rf"\mathrm{{penalty}}={prior.penalty_latex}", "fit")
+        last = DerivationStep(
+            "Add a price for large coefficients", rf"\mathrm{{penalty}}={prior.penalty_latex}", "fit"
+        )
     return (
-        Step("Measure each miss", r"r_i=y_i-f(x_i)", "residuals", facts.residual),
-        Step("Square it", r"r_i^2", "squares", facts.square),
-        Step("Add the squares up", total, "squares", f"SSE = {facts.loss_sse}" * bool(facts.loss_sse)),
-        Step("Averaging changes nothing", r"\mathrm{MSE}=\frac{\mathrm{SSE}}{n}", "squares", facts.mse),
-        Step("Look for the least", r"\hat\beta=\arg\min_\beta\,J", "fit", least),
+        DerivationStep("Measure each miss", r"r_i=y_i-f(x_i)", "residuals", facts.residual),
+        DerivationStep("Square it", r"r_i^2", "squares", facts.square),
+        DerivationStep(
+            "Add the squares up", total, "squares", f"SSE = {facts.loss_sse}" * bool(facts.loss_sse)
+        ),
+        DerivationStep(
+            "Averaging changes nothing", r"\mathrm{MSE}=\frac{\mathrm{SSE}}{n}", "squares", facts.mse
+        ),
+        DerivationStep("Look for the least", r"\hat\beta=\arg\min_\beta\,J", "fit", least),
         last,
     )
 
 
-def _ending(analysis: Analysis, linear: bool, weighted: bool) -> Step:
+def _ending(analysis: Analysis, linear: bool, weighted: bool) -> DerivationStep:
     noise, prior = analysis.noise, analysis.fitted.model.prior
     if prior and noise.quadratic:
-        return Step(
+        return DerivationStep(
             "With weighted squares, a penalty is a prior"
             if weighted
             else "The routes meet again: a penalty is a prior",
@@ -275,24 +283,24 @@ def _ending(analysis: Analysis, linear: bool, weighted: bool) -> Step:
             "fit",
         )
     if not noise.quadratic:
-        return Step(
+        return DerivationStep(
             "Here the routes part",
             r"\hat\beta_{\mathrm{likelihood}}\neq\hat\beta_{\mathrm{squares}}",
             "fit",
             noise.story.moral,
         )
     if not linear:
-        return Step(
+        return DerivationStep(
             "Both routes reach one equation",
             r"\sum_i " + "w_i" * weighted + r"\,r_i\frac{\partial f_i}{\partial\beta}=0",
             "fit",
             "It holds for any curve f, though only a line or a polynomial has a formula for it.",
         )
     if weighted:
-        return Step(
+        return DerivationStep(
             "The routes meet once the squares are weighted", rf"\hat\beta=(X{_T}WX)^{{-1}}X{_T}Wy", "fit"
         )
-    return Step("Both routes end at the same line", rf"\hat\beta=(X{_T}X)^{{-1}}X{_T}y", "fit")
+    return DerivationStep("Both routes end at the same line", rf"\hat\beta=(X{_T}X)^{{-1}}X{_T}y", "fit")
 
 
 def matrices(analysis: Analysis) -> list[tuple[str, Array]]:
@@ -302,7 +310,7 @@ def matrices(analysis: Analysis) -> list[tuple[str, Array]]:
         fit is None
         or not fit.from_sums
         or fit.penalised
-        or not isinstance(fit.form, LinearForm)
+        or not isinstance(fit.form, BoundLinear)
         or fit.best.link is not IDENTITY
     ):
         return []

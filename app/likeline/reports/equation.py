@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from likeline.reports.escaping import latex_text, one_line
-from likeline.reports.numbers import as_latex, digits_to_resolve, number, with_error
-from likeline.stats.candidate import Candidate
-from likeline.stats.fit import Fit
-from likeline.stats.sample import Indices, Sample
+from likeline.stats.base.dataset import Dataset, Indices
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.text.escaping import latex_text, one_line
+from likeline.text.numbers import as_latex, digits_to_resolve, number, with_error
 
 _PROBES = 24
 # Rounding may move the printed curve by about this share of the plot's height.
@@ -19,7 +19,7 @@ _LEFT_SIDES = {"identity": "{}", "log": "log(mean {})", "logit": "logit(P)"}
 _LATEX_LEFT_SIDES = {"identity": "{}", "log": r"\log(\text{mean }{})", "logit": r"\mathrm{logit}(P)"}
 
 
-def equation(candidate: Candidate, sample: Sample) -> str:
+def equation(candidate: FittedCurve, sample: Dataset) -> str:
     """`y = 2.200 + 0.6000x`, with more digits where the curve needs them."""
     return _text(candidate, sample, printed_parameters(candidate, sample))
 
@@ -41,7 +41,7 @@ def _probes(count: int) -> Indices:
     return np.linspace(0, count - 1, min(count, _PROBES)).astype(np.int64)
 
 
-def printed_parameters(candidate: Candidate, sample: Sample) -> list[str]:
+def printed_parameters(candidate: FittedCurve, sample: Dataset) -> list[str]:
     """Each parameter to four digits, or to as many as it takes to reproduce the curve over the data."""
     form, theta = candidate.form, candidate.theta
     parameters = candidate.parameters
@@ -68,6 +68,6 @@ def _with_errors(fit: Fit) -> list[str]:
     return [f"({text})" if "±" in text and not text.startswith("(") else text for text in texts]
 
 
-def _text(candidate: Candidate, sample: Sample, values: Sequence[str]) -> str:
+def _text(candidate: FittedCurve, sample: Dataset, values: Sequence[str]) -> str:
     y, x = one_line(sample.y_name), [one_line(name) for name in sample.x_names]
     return f"{_LEFT_SIDES[candidate.link.name].replace('{}', y)} = {candidate.form.text(values, x)}"

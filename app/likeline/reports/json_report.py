@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
-from likeline.document.analysis import Analysis
+from likeline.analysis.analysis import Analysis
+from likeline.reports.content import comparison_problem
 from likeline.reports.equation import equation
-from likeline.reports.extras import NO_EXTRAS, Extras, point_values, predict
-from likeline.reports.summary import comparison_problem
-from likeline.stats import diagnostics, inference
-from likeline.stats.fit import Fit
+from likeline.reports.options import NO_EXTRAS, Extras, point_values, predict
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference import diagnostics, intervals
 
 Json = dict[str, Any]
 
@@ -47,7 +47,7 @@ def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]
 
 def _points(analysis: Analysis, fit: Fit) -> Iterator[str]:
     yield ',\n  "points": {'
-    columns: Json = {"row": fit.sample.lines, **point_values(fit, analysis.checkpoint)}
+    columns: Json = {"row": fit.sample.lines, **point_values(fit, analysis.cancel)}
     for index, (key, values) in enumerate(columns.items()):
         yield f'{"," * bool(index)}\n    "{key}": ['
         for start in range(0, fit.n, _VALUES_A_PIECE):
@@ -91,10 +91,10 @@ def _parameters(analysis: Analysis, fit: Fit, profile: bool) -> list[Json]:
     if not fit.penalised or fit.std_errors is not None:
         columns["std_error"] = fit.std_errors
         if not fit.penalised:
-            columns["p_value"] = inference.p_values(fit)
-        columns["interval"] = inference.intervals(fit)
+            columns["p_value"] = intervals.p_values(fit)
+        columns["interval"] = intervals.intervals(fit)
     if profile:
-        columns["profile_interval"] = inference.profile_intervals(fit, analysis.checkpoint)
+        columns["profile_interval"] = intervals.profile_intervals(fit, analysis.cancel)
     return [
         {key: None if values is None else values[index] for key, values in columns.items()}
         for index in range(len(fit.names))
@@ -102,18 +102,18 @@ def _parameters(analysis: Analysis, fit: Fit, profile: bool) -> list[Json]:
 
 
 def _statistics(analysis: Analysis, fit: Fit) -> Json:
-    noise, classical, knob = fit.noise, not fit.penalised, analysis.fitted.model.noise.knob
+    noise, classical, shape = fit.noise, not fit.penalised, analysis.fitted.model.noise.shape
     groups: list[tuple[bool, Json]] = [
         (True, {"sse": fit.sse}),
         (noise.has_scale, {"scale": 0.0 if fit.exact and fit.scale is None else fit.scale}),
         (noise.quadratic and classical, {"residual_sd": fit.residual_sd}),
-        (knob is not None and knob.estimable, {"df": fit.df}),
+        (shape is not None and shape.estimable, {"df": fit.df}),
         (True, {"log_likelihood": fit.log_likelihood}),
         (classical, {"k": fit.k, "aic": fit.aic, "aicc": fit.aicc, "bic": fit.bic}),
         (noise.quadratic, {"r2": fit.r2, "r2_centred": fit.r2_centred}),
         (noise.quadratic and classical, {"adj_r2": fit.adj_r2}),
-        (fit.from_sums and classical, {"loocv_mse": diagnostics.loocv_mse(fit, analysis.checkpoint)}),
-        (fit.chi2 is not None, {"chi2": fit.chi2, "chi2_p_value": inference.chi2_p_value(fit)}),
+        (fit.from_sums and classical, {"loocv_mse": diagnostics.loocv_mse(fit, analysis.cancel)}),
+        (fit.chi2 is not None, {"chi2": fit.chi2, "chi2_p_value": intervals.chi2_p_value(fit)}),
         (noise.discrete, {"deviance": fit.deviance}),
         (fit.log_evidence is not None, {"log_evidence": fit.log_evidence}),
     ]

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import msgspec
 import numpy as np
 
-from likeline.document.analysis import Analysis
-from likeline.document.data import Column
-from likeline.reports.escaping import csv_cell
-from likeline.reports.extras import point_values
-from likeline.stats.sample import Array, Indices
+from likeline.analysis.analysis import Analysis
+from likeline.document.table import DataColumn
+from likeline.reports.options import point_values
+from likeline.stats.base.dataset import Array, Indices
+from likeline.text.escaping import csv_cell
 
 # Small enough that other threads are never kept waiting.
 CELLS_A_PIECE = 50_000
@@ -47,7 +47,7 @@ def points_csv(analysis: Analysis) -> Iterator[bytes]:
     place[points.rows], altered[points.altered] = np.arange(len(points.rows)), True
     used = "fitted" if analysis.fit else "no fit"
     for start in range(0, len(every_row), step):
-        analysis.checkpoint()
+        analysis.cancel()
         rows = every_row[start : start + step]
         at = place[rows]
         status = np.where(altered[rows], "altered", used).tolist()
@@ -76,7 +76,7 @@ def _results(analysis: Analysis) -> list[tuple[str, Array]]:
         results += zip(sample.x_names, sample.x, strict=True)
     if variables.y_transform != "none":
         results.append((sample.y_name, sample.y))
-    for key, values in point_values(fit, analysis.checkpoint).items():
+    for key, values in point_values(fit, analysis.cancel).items():
         results.append((_TITLES.get(key, key), values))
         if key == "residual":
             results.append(("square", values**2))
@@ -94,7 +94,7 @@ def _distinct(titles: list[str], own: int) -> list[str]:
     ]
 
 
-def _cells(column: Column, values: Array, rows: Indices) -> list[str]:
+def _cells(column: DataColumn, values: Array, rows: Indices) -> list[str]:
     cells = number_cells(values)
     if column.kind == "date":
         dated = np.flatnonzero((values >= _FIRST_DAY) & (values < _LAST_DAY + 1))

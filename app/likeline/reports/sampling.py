@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from likeline.document.sampling import Run
-from likeline.reports.escaping import csv_cell
-from likeline.reports.numbers import number
-from likeline.stats.sampling import Experiment
+from likeline.analysis.sampling import Run
+from likeline.stats.simulation.sources import Experiment
+from likeline.text.escaping import csv_cell
+from likeline.text.numbers import number
 
 FEW = 40  # so few samples are looked at one by one, and not yet held against theory
 _ROWS_AT_ONCE = 500

@@ -3,10 +3,10 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from likeline.document.analysis import Analysis
-from likeline.reports.extras import NO_EXTRAS, Extras, point_values
-from likeline.reports.numbers import UNDEFINED
-from likeline.reports.summary import Grid, summarise
+from likeline.analysis.analysis import Analysis
+from likeline.reports.content import ReportTable, summarise
+from likeline.reports.options import NO_EXTRAS, Extras, point_values
+from likeline.text.numbers import UNDEFINED
 
 _ROWS_A_PIECE = 8192
 _POINT_WIDTH = 15
@@ -41,7 +41,7 @@ def text_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]
         yield from _points(analysis)
 
 
-def _grid(grid: Grid) -> list[str]:
+def _grid(grid: ReportTable) -> list[str]:
     return _aligned([grid.header, *grid.rows])
 
 
@@ -63,7 +63,7 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 def _points(analysis: Analysis) -> Iterator[str]:
     fit = analysis.fit
     assert fit is not None and fit.sample.lines is not None
-    values = point_values(fit, analysis.checkpoint)
+    values = point_values(fit, analysis.cancel)
     yield (
         f"\nPoints\n{'Row':>10}" + "".join(f" {_POINT_TITLES[key]:>{_POINT_WIDTH}}" for key in values) + "\n"
     )

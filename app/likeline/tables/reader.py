@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from likeline.tables import limits
-from likeline.tables.delimited import read_delimited
+from likeline.tables.formats.delimited import read_delimited
+from likeline.tables.formats.workbook import SIGNATURES, read_workbook
+from likeline.tables.layout.text_file import read_chunks
 from likeline.tables.table import ReadOptions, Table, TableError
-from likeline.tables.text_file import read_chunks
-from likeline.tables.workbook import SIGNATURES, read_workbook
 
 _NO_ANSWERS = ReadOptions()
 _LOADING_SHARE = 0.15

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
+from likeline.stats.base.dataset import Dataset
+from likeline.stats.base.failure import Cancelled, never_cancel
 from likeline.stats.curves.formula import parse_formula
 from likeline.stats.curves.named import NAMED_CURVES
-from likeline.stats.outcome import Cancelled, carry_on
-from likeline.stats.sample import Sample
-from likeline.stats.solvers.marquardt import refine
+from likeline.stats.numerics.levenberg_marquardt import refine
 
 # Each curve's true parameters, for x from `low` over a `span`.
 ANYWHERE = {
@@ -33,13 +33,13 @@ CASES += [(spec, *axis) for spec in ANYWHERE for axis in ((19000, 90), (1.7e9, 3
 
 
 def bind(spec, x, y, spread=None, **held):
-    sample = Sample((x,), y, spread)
+    sample = Dataset((x,), y, spread)
     return (NAMED_CURVES.get(spec) or parse_formula(spec)).bind(sample, held), sample
 
 
 def starts(spec, x, y, **given):
     form, sample = bind(spec, x, y)
-    return form.starts(sample, given, carry_on)
+    return form.starts(sample, given, never_cancel)
 
 
 @pytest.mark.parametrize(("spec", "low", "span"), CASES)
@@ -58,7 +58,7 @@ def test_does_as_well_as_scipy_started_from_the_truth(spec, low, span):
     oracle = least_squares(
         misses, truth, lambda t: form.jacobian(t, (x,)) / spread[:, None], x_scale="jac", xtol=None
     )
-    found = form.starts(Sample((x,), y, spread), {}, carry_on)[0]
+    found = form.starts(Dataset((x,), y, spread), {}, never_cancel)[0]
     assert (misses(found) ** 2).sum() <= 2 * oracle.cost * (1 + 1e-9)
     if spec in NAMED_CURVES:
         assert found == pytest.approx(oracle.x, rel=1e-3, abs=0)
@@ -74,7 +74,9 @@ def test_recovers_exact_data_to_full_precision(unit):
 def test_is_repeatable_and_can_be_cancelled():
     x = np.arange(40.0)
     form, sample = bind("sinusoid", x, np.random.default_rng(0).normal(np.sin(x)))
-    np.testing.assert_array_equal(form.starts(sample, {}, carry_on), form.starts(sample, {}, carry_on))
+    np.testing.assert_array_equal(
+        form.starts(sample, {}, never_cancel), form.starts(sample, {}, never_cancel)
+    )
 
     def cancel():
         raise Cancelled

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from likeline.stats.outcome import Checkpoint, Reason
-from likeline.stats.sample import Array, Predictors, Sample
+from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.base.failure import CancelCheck, Failure
 
 # The centre and half-width of each predictor that a form's coordinates are measured against.
-Frame = tuple[tuple[float, float], ...]
+Scaling = tuple[tuple[float, float], ...]
 
 
-class Form(ABC):
+class BoundCurve(ABC):
     """A curve bound to data, in well-conditioned coordinates θ.
 
     The parameters that people read are a linear map of θ. Computing in θ is what lets x sit near
@@ -20,7 +20,7 @@ class Form(ABC):
     """
 
     names: tuple[str, ...]  # of the free parameters, in reporting order
-    frame: Frame
+    frame: Scaling
     linear: bool  # values(θ) is jacobian · θ
     takes_link: bool  # False where the curve is the mean itself
     straight: bool = False  # one predictor, and values that are linear in it
@@ -58,14 +58,14 @@ class Form(ABC):
         """The inverse of `to_parameters`."""
 
     @abstractmethod
-    def adopt(self, theta: Array, frame: Frame) -> Array:
+    def adopt(self, theta: Array, frame: Scaling) -> Array:
         """This form's θ for the same curve given in another frame."""
 
     @abstractmethod
-    def starts(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
+    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
         """Least-squares optima to climb from, best first and fully refined; empty if none converged."""
 
-    def refitted(self, theta: Array, index: int, sample: Sample, checkpoint: Checkpoint) -> Array | None:
+    def refitted(self, theta: Array, index: int, sample: Dataset, cancel: CancelCheck) -> Array | None:
         """θ after least squares on all but one coordinate, if the form knows a surer way than a climb."""
         return None
 
@@ -85,5 +85,5 @@ class Curve(ABC):
     title: str
 
     @abstractmethod
-    def bind(self, sample: Sample, held: Mapping[str, float]) -> Form | Reason:
+    def bind(self, sample: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
         """The form for this data, with `held` parameters as constants. An empty sample is allowed."""

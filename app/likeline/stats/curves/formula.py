@@ -7,14 +7,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from likeline.stats.curves.base import Curve, Form, Frame
-from likeline.stats.curves.formula_print import Language, as_latex, as_source, as_text, source_names, symbol
-from likeline.stats.curves.formula_syntax import parse
-from likeline.stats.curves.formula_tape import Tape
-from likeline.stats.curves.formula_tree import Node, number, parameter
-from likeline.stats.lazy import cached_property
-from likeline.stats.outcome import Checkpoint, Reason, SpecError
-from likeline.stats.sample import Array, Predictors, Sample
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.base.failure import CancelCheck, Failure, SpecError
+from likeline.stats.curves.base import BoundCurve, Curve, Scaling
+from likeline.stats.expression.autodiff import Tape
+from likeline.stats.expression.parser import parse
+from likeline.stats.expression.printer import Language, as_latex, as_source, as_text, source_names, symbol
+from likeline.stats.expression.tree import Node, number, parameter
 
 Held = tuple[tuple[str, float], ...]
 
@@ -65,17 +65,17 @@ class Formula(Curve):
         leaves = dict(zip(self.parameter_names, self.source_names(language), strict=True))
         return as_source(self.tree, leaves | {name: name for name in self.variables}, language)
 
-    def bind(self, sample: Sample, held: Mapping[str, float]) -> Form | Reason:
+    def bind(self, sample: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
         if unknown := _unknown(held, self.parameter_names, "hold"):
-            return Reason(unknown)
+            return Failure(unknown)
         chosen, needed = len(sample.x), max(self.variables.values()) + 1
         if needed > chosen:
-            return Reason(f"The formula uses x{needed}, so it needs {needed} predictors, not {chosen}.")
+            return Failure(f"The formula uses x{needed}, so it needs {needed} predictors, not {chosen}.")
         if chosen > 1 and "x" in self.variables:
-            return Reason(f"With {chosen} predictors, the curve must be a formula in x1, x2, …, not in x.")
+            return Failure(f"With {chosen} predictors, the curve must be a formula in x1, x2, …, not in x.")
         return self._form(sample, tuple(held.items()))
 
-    def _form(self, sample: Sample, held: Held) -> "FormulaForm":
+    def _form(self, sample: Dataset, held: Held) -> "BoundFormula":
         return _typed_form(self, held)
 
 
@@ -84,10 +84,10 @@ def _unknown(names: Mapping[str, float], known: Sequence[str], verb: str) -> str
     return strangers and f"The formula has no parameter {strangers} to {verb}; it has {', '.join(known)}."
 
 
-class FormulaForm(Form):
+class BoundFormula(BoundCurve):
     """θ is the free parameters themselves."""
 
-    frame: Frame = ()
+    frame: Scaling = ()
     linear = False
     takes_link = False
 
@@ -110,28 +110,28 @@ class FormulaForm(Form):
     def from_parameters(self, parameters: Array) -> Array:
         return parameters
 
-    def adopt(self, theta: Array, frame: Frame) -> Array:
+    def adopt(self, theta: Array, frame: Scaling) -> Array:
         return theta
 
-    def starts(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
+    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
         if unknown := _unknown(given, self.curve.parameter_names, "start"):
             raise SpecError(unknown)
         if not self.names:
             return [np.empty(0)]
-        return self._optima(sample, {name: given[name] for name in self.names if name in given}, checkpoint)
+        return self._optima(sample, {name: given[name] for name in self.names if name in given}, cancel)
 
-    def _optima(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
-        from likeline.stats.solvers.search import least_squares_optima, refined_start
+    def _optima(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+        from likeline.stats.solvers.search.search import least_squares_optima, refined_start
 
         solve = refined_start if len(given) == len(self.names) else least_squares_optima
-        return solve(self.tree, self.names, sample, given, checkpoint)
+        return solve(self.tree, self.names, sample, given, cancel)
 
-    def refitted(self, theta: Array, index: int, sample: Sample, checkpoint: Checkpoint) -> Array | None:
-        from likeline.stats.solvers.search import downhill
+    def refitted(self, theta: Array, index: int, sample: Dataset, cancel: CancelCheck) -> Array | None:
+        from likeline.stats.solvers.search.search import downhill
 
         tree = self.tree.substitute({parameter(self.names[index]): number(theta[index])})
         others = self.names[:index] + self.names[index + 1 :]
-        found = downhill(tree, others, sample, np.delete(theta, index), checkpoint)
+        found = downhill(tree, others, sample, np.delete(theta, index), cancel)
         return np.insert(found, index, theta[index])
 
     def _leaves(self, values: Sequence[str], x_names: Sequence[str]) -> dict[str, str]:
@@ -147,4 +147,4 @@ class FormulaForm(Form):
 
 
 # A drag binds the same curve in every frame.
-_typed_form = lru_cache(maxsize=64)(FormulaForm)
+_typed_form = lru_cache(maxsize=64)(BoundFormula)

@@ -8,13 +8,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from likeline.stats.curves.base import Form, Frame
-from likeline.stats.lazy import cached_property
-from likeline.stats.outcome import Checkpoint
-from likeline.stats.sample import Array, Predictors, Sample
-from likeline.stats.solvers.points import Points
-from likeline.stats.solvers.sums import invert, least_squares
-from likeline.stats.solvers.twofold import Twofold
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.base.failure import CancelCheck
+from likeline.stats.curves.base import BoundCurve, Scaling
+from likeline.stats.model.design import Design
+from likeline.stats.numerics.double_double import DoubleDouble
+from likeline.stats.solvers.qr import invert, least_squares
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -30,7 +30,7 @@ def _signed_sum(terms: Sequence[str], minus: str) -> str:
     return terms[0] + "".join(rest)
 
 
-class LinearForm(Form):
+class BoundLinear(BoundCurve):
     """A sum of terms, each a parameter times a power of one predictor."""
 
     linear = True
@@ -42,7 +42,7 @@ class LinearForm(Form):
         """The basis functions at x, of shape (p, n)."""
 
     @abstractmethod
-    def twofold_basis(self, x: Predictors) -> Twofold:
+    def twofold_basis(self, x: Predictors) -> DoubleDouble:
         """The same in twice the precision."""
 
     @abstractmethod
@@ -50,7 +50,7 @@ class LinearForm(Form):
         """`to_parameters` without rounding."""
 
     @abstractmethod
-    def reframed(self, frame: Frame) -> "LinearForm":
+    def reframed(self, frame: Scaling) -> "BoundLinear":
         """The same terms, measured against another frame."""
 
     def values(self, theta: Array, x: Predictors) -> Array:
@@ -68,8 +68,8 @@ class LinearForm(Form):
     def from_parameters(self, parameters: Array) -> Array:
         return parameters @ self.inverse_map.T
 
-    def starts(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
-        sums = least_squares(Points.of(sample, self), np.zeros(len(self.names)), checkpoint)
+    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+        sums = least_squares(Design.of(sample, self), np.zeros(len(self.names)), cancel)
         return [] if sums is None or sums.inverse is None else [sums.optimum]
 
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
@@ -90,15 +90,15 @@ class LinearForm(Form):
             pieces.append(rf"{value}\,{factor}" if power else value)
         return _signed_sum(pieces, "-")
 
-    def _twofold_unit(self, x: Predictors, predictor: int) -> Twofold:
+    def _twofold_unit(self, x: Predictors, predictor: int) -> DoubleDouble:
         centre, half_width = self.frame[predictor]
-        return (Twofold.of(x[predictor]) - Twofold.of(centre)) / half_width
+        return (DoubleDouble.of(x[predictor]) - DoubleDouble.of(centre)) / half_width
 
 
-class PlaneForm(LinearForm):
+class BoundPlane(BoundLinear):
     """A slope for each predictor, with or without an intercept."""
 
-    def __init__(self, frame: Frame, x_names: Sequence[str], *, intercept: bool) -> None:
+    def __init__(self, frame: Scaling, x_names: Sequence[str], *, intercept: bool) -> None:
         self.frame = frame
         self.has_intercept, self.through_origin = intercept, not intercept
         self.straight = len(frame) == 1
@@ -106,8 +106,8 @@ class PlaneForm(LinearForm):
         self.names = ("intercept",) * intercept + (("slope",) if self.straight else tuple(x_names))
         self.terms = ((0, 0),) * intercept + tuple((predictor, 1) for predictor in range(len(frame)))
 
-    def reframed(self, frame: Frame) -> LinearForm:
-        return PlaneForm(frame, self.names[self._first :], intercept=self.has_intercept)
+    def reframed(self, frame: Scaling) -> BoundLinear:
+        return BoundPlane(frame, self.names[self._first :], intercept=self.has_intercept)
 
     def _substitution(self, frame: Sequence[tuple[float, float]]) -> Array:
         """What becomes of the coefficients when each predictor is replaced by shift + stretch · itself."""
@@ -125,7 +125,7 @@ class PlaneForm(LinearForm):
     def inverse_map(self) -> Array:
         return self._substitution(self.frame)
 
-    def adopt(self, theta: Array, frame: Frame) -> Array:
+    def adopt(self, theta: Array, frame: Scaling) -> Array:
         pairs = zip(self.frame, frame, strict=True)
         return theta @ self._substitution([((c - d) / g, h / g) for (c, h), (d, g) in pairs]).T
 
@@ -137,9 +137,9 @@ class PlaneForm(LinearForm):
             row *= 1 / half_width
         return rows
 
-    def twofold_basis(self, x: Predictors) -> Twofold:
+    def twofold_basis(self, x: Predictors) -> DoubleDouble:
         units = [self._twofold_unit(x, predictor) for predictor in range(len(x))]
-        return Twofold.stack([Twofold.of(np.ones(len(x[0])))] * self._first + units)
+        return DoubleDouble.stack([DoubleDouble.of(np.ones(len(x[0])))] * self._first + units)
 
     def exact_parameters(self, theta: Sequence[Fraction]) -> list[Fraction]:
         slopes = [t / Fraction(half) for t, (_, half) in zip(theta[self._first :], self.frame, strict=True)]
@@ -161,20 +161,20 @@ def _chebyshev(size: int) -> tuple[Array, Array, Array, Array]:
     return to_powers, invert(to_powers), binomials, np.maximum(orders - orders[:, None], 0)
 
 
-class PolynomialForm(LinearForm):
+class BoundPolynomial(BoundLinear):
     """Chebyshev polynomials of the first predictor, over the range of the data."""
 
     has_intercept = True
 
-    def __init__(self, frame: Frame, degree: int) -> None:
+    def __init__(self, frame: Scaling, degree: int) -> None:
         self.frame = frame
         self.straight = degree <= 1 and len(frame) == 1
         self.terms = tuple((0, power) for power in range(degree + 1))
         self.names = ("intercept", "slope", *(_raised("x", n) for n in range(2, degree + 1)))[: degree + 1]
         self._to_powers, self._from_powers, self._binomials, self._exponents = _chebyshev(degree + 1)
 
-    def reframed(self, frame: Frame) -> LinearForm:
-        return PolynomialForm(frame, len(self.names) - 1)
+    def reframed(self, frame: Scaling) -> BoundLinear:
+        return BoundPolynomial(frame, len(self.names) - 1)
 
     def _substitution(self, shift: float, stretch: float) -> Array:
         """What becomes of the coefficients of powers when x is replaced by shift + stretch · itself."""
@@ -191,7 +191,7 @@ class PolynomialForm(LinearForm):
     def inverse_map(self) -> Array:
         return self._from_powers @ self._substitution(*self.frame[0])
 
-    def adopt(self, theta: Array, frame: Frame) -> Array:
+    def adopt(self, theta: Array, frame: Scaling) -> Array:
         if frame == self.frame:
             return theta
         (centre, half_width), (old_centre, old_half_width) = self.frame[0], frame[0]
@@ -210,12 +210,12 @@ class PolynomialForm(LinearForm):
                 row -= rows[order - 2]
         return rows
 
-    def twofold_basis(self, x: Predictors) -> Twofold:
+    def twofold_basis(self, x: Predictors) -> DoubleDouble:
         unit = self._twofold_unit(x, 0)
-        rows, twice = [Twofold.of(np.ones(len(x[0]))), unit], unit + unit
+        rows, twice = [DoubleDouble.of(np.ones(len(x[0]))), unit], unit + unit
         while len(rows) < len(self.names):
             rows.append(twice * rows[-1] - rows[-2])
-        return Twofold.stack(rows[: len(self.names)])
+        return DoubleDouble.stack(rows[: len(self.names)])
 
     def exact_parameters(self, theta: Sequence[Fraction]) -> list[Fraction]:
         centre, half_width = map(Fraction, self.frame[0])

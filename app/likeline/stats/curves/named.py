@@ -8,11 +8,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from likeline.stats.curves.base import Curve, Frame
-from likeline.stats.curves.formula import Formula, FormulaForm, Held
-from likeline.stats.noises.base import number_text
-from likeline.stats.outcome import Checkpoint
-from likeline.stats.sample import Array, Sample
+from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.base.failure import CancelCheck
+from likeline.stats.curves.base import Curve, Scaling
+from likeline.stats.curves.formula import BoundFormula, Formula, Held
+from likeline.stats.noise.base import number_text
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class NamedCurve(Formula):
     # Its amplitude A and phase phi describe x = 0, where a curve through dates would overflow.
     movable: bool = field(default=False, compare=False)
 
-    def _form(self, sample: Sample, held: Held) -> FormulaForm:
+    def _form(self, sample: Dataset, held: Held) -> BoundFormula:
         return _named_form(self, held, origin_near(sample.x[0]) if self.movable and len(sample) else 0.0)
 
 
@@ -37,7 +37,7 @@ def shifted_x(origin: float) -> str:
     return f"(x {'-' if origin > 0 else '+'} {number_text(abs(origin))})"
 
 
-class _NamedForm(FormulaForm):
+class _BoundNamed(BoundFormula):
     def __init__(self, curve: NamedCurve, held: Held, origin: float) -> None:
         moved = shifted_x(origin)
         super().__init__(
@@ -46,7 +46,7 @@ class _NamedForm(FormulaForm):
         self.frame = ((origin, 1.0),) if origin else ()
         self._held = held
 
-    def adopt(self, theta: Array, frame: Frame) -> Array:
+    def adopt(self, theta: Array, frame: Scaling) -> Array:
         if frame == self.frame:
             return theta
         shift = (self.frame[0][0] if self.frame else 0.0) - (frame[0][0] if frame else 0.0)
@@ -57,15 +57,15 @@ class _NamedForm(FormulaForm):
                 named["phi"] = np.angle(np.exp(1j * (named["phi"] + math.tau * shift / named["T"])))
         return np.array([named[name] for name in self.names]).T
 
-    def _optima(self, sample: Sample, given: Mapping[str, float], checkpoint: Checkpoint) -> list[Array]:
-        from likeline.stats.solvers.search import least_squares_optima
+    def _optima(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+        from likeline.stats.solvers.search.search import least_squares_optima
 
         # Whatever the start, widths and periods come out positive: their signs say nothing new.
         given = {name: abs(value) if name in ("w", "T") else value for name, value in given.items()}
-        return least_squares_optima(self.tree, self.names, sample, given, checkpoint)
+        return least_squares_optima(self.tree, self.names, sample, given, cancel)
 
 
-_named_form = lru_cache(maxsize=64)(_NamedForm)
+_named_form = lru_cache(maxsize=64)(_BoundNamed)
 
 NAMED_CURVES: dict[str, Curve] = {
     curve.spec: curve

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likeline.stats.curves.base import Curve, Form, Frame
-from likeline.stats.curves.linear import LinearForm, PlaneForm, PolynomialForm
-from likeline.stats.curves.subspace import Subspace
-from likeline.stats.outcome import Reason, SpecError
-from likeline.stats.sample import Array, Sample
+from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.base.failure import Failure, SpecError
+from likeline.stats.curves.base import BoundCurve, Curve, Scaling
+from likeline.stats.curves.constrained import ConstrainedCurve
+from likeline.stats.curves.linear import BoundLinear, BoundPlane, BoundPolynomial
 
 HIGHEST_DEGREE = 15
 
@@ -20,7 +20,7 @@ def _median(column: Array) -> float:
     return float(few[len(few) // 2])
 
 
-def _frame(sample: Sample, centre_of: Callable[[Array], float] | None = None) -> Frame:
+def _frame(sample: Dataset, centre_of: Callable[[Array], float] | None = None) -> Scaling:
     """About the middle of each range, unless another centre is asked for."""
     frame = []
     for column in sample.x:
@@ -37,37 +37,37 @@ class LinearCurve(Curve):
     title: str
 
     @abstractmethod
-    def _form(self, sample: Sample) -> LinearForm | Reason: ...
+    def _form(self, sample: Dataset) -> BoundLinear | Failure: ...
 
-    def bind(self, sample: Sample, held: Mapping[str, float]) -> Form | Reason:
+    def bind(self, sample: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
         form = self._form(sample)
-        if isinstance(form, Reason) or not held:
+        if isinstance(form, Failure) or not held:
             return form
         if unknown := [name for name in held if name not in form.names]:
-            return Reason(f"This curve has no parameter called {unknown[0]} to hold.")
+            return Failure(f"This curve has no parameter called {unknown[0]} to hold.")
         if len(held) == len(form.names):
-            return Reason("Every parameter is held, so there is nothing left to fit.")
-        return Subspace.holding(form, {form.names.index(name): value for name, value in held.items()})
+            return Failure("Every parameter is held, so there is nothing left to fit.")
+        return ConstrainedCurve.holding(form, {form.names.index(name): value for name, value in held.items()})
 
 
 @dataclass(frozen=True)
 class Plane(LinearCurve):
     intercept: bool
 
-    def _form(self, sample: Sample) -> LinearForm:
+    def _form(self, sample: Dataset) -> BoundLinear:
         # About the median, the bulk of the points keeps its digits however far away one of them is.
         frame = _frame(sample, _median if self.intercept else lambda _: 0.0)
-        return PlaneForm(frame, sample.x_names, intercept=self.intercept)
+        return BoundPlane(frame, sample.x_names, intercept=self.intercept)
 
 
 @dataclass(frozen=True)
 class Polynomial(LinearCurve):
     degree: int
 
-    def _form(self, sample: Sample) -> LinearForm | Reason:
+    def _form(self, sample: Dataset) -> BoundLinear | Failure:
         if self.degree and len(sample.x) > 1:
-            return Reason("A polynomial takes one x column. With several, choose a line or type a formula.")
-        return PolynomialForm(_frame(sample), self.degree)
+            return Failure("A polynomial takes one x column. With several, choose a line or type a formula.")
+        return BoundPolynomial(_frame(sample), self.degree)
 
 
 _PLAIN = {

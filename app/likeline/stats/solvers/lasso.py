@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from likeline.stats.sample import Array
-from likeline.stats.solvers.sums import EPSILON, triangle
+from likeline.stats.base.dataset import Array
+from likeline.stats.solvers.qr import EPSILON, triangle
 
 
 def lasso(matrix: Array, target: Array, strength: float, start: Array | None) -> Array | None:

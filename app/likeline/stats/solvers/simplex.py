@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from likeline.stats.outcome import Checkpoint
-from likeline.stats.sample import Array, Indices
-from likeline.stats.solvers.points import Points
-from likeline.stats.solvers.sums import Sums, invert, triangle
+from likeline.stats.base.dataset import Array, Indices
+from likeline.stats.base.failure import CancelCheck
+from likeline.stats.model.design import Design
+from likeline.stats.solvers.qr import QRFactor, invert, triangle
 
 _DIRECT_POINTS = 4000
 _TOLERANCE = 1e-9
@@ -58,7 +58,7 @@ def _turning_point(residuals: Array, rates: Array, fall: float) -> int | None:
 
 
 def _walk(
-    rows: Array, y: Array, tau: float, tilt: Array, basis: Indices | None, checkpoint: Checkpoint
+    rows: Array, y: Array, tau: float, tilt: Array, basis: Indices | None, cancel: CancelCheck
 ) -> tuple[Indices, float] | None:
     """The points that the best curve passes through, and the gentlest rise along any edge from it.
 
@@ -74,7 +74,7 @@ def _walk(
             residuals -= (edges @ y[basis]) @ rows
     basis = np.zeros(size, dtype=np.int64) if basis is None or unfilled else basis.copy()
     for _ in range(200 * size + 1000):
-        checkpoint()
+        cancel()
         filled = basis[unfilled:]
         residuals[filled] = np.nan
         signs = tau - (residuals < 0)
@@ -106,14 +106,14 @@ def _walk(
     return None
 
 
-def _solve(system: Array, tau: float, tilt: Array, warm: bool, checkpoint: Checkpoint) -> Vertex | None:
+def _solve(system: Array, tau: float, tilt: Array, warm: bool, cancel: CancelCheck) -> Vertex | None:
     sizes = np.abs(system[:-1]).max(axis=1)
     rows, y, tilt = system[:-1] / sizes[:, None], system[-1], tilt / sizes
     # Ties would let the walk go round in circles, so the basis is chosen on a slightly shaken y.
     typical = typical_size(y)
     shaken = y + 1e-10 * typical * _jitter(len(y))
     start = np.abs(y).argpartition(len(rows) - 1)[: len(rows)] if warm else None
-    found = _walk(rows, shaken, tau, tilt, start, checkpoint)
+    found = _walk(rows, shaken, tau, tilt, start, cancel)
     if found is None:
         return None
     basis, rise = found
@@ -122,31 +122,29 @@ def _solve(system: Array, tau: float, tilt: Array, warm: bool, checkpoint: Check
         # A level edge may have no length. If it has, a nudge one way or the other rolls along it.
         nudge = 1e-6 * rows[:, basis] @ _jitter(len(rows))
         for sign in (1, -1):
-            if other := _walk(rows, shaken, tau, tilt + sign * nudge, basis, checkpoint):
+            if other := _walk(rows, shaken, tau, tilt + sign * nudge, basis, cancel):
                 misses = y[other[0]] - step @ rows[:, other[0]]
                 unique &= bool(np.abs(misses).max() <= 1e-8 * typical)
     return Vertex(step / sizes, unique)
 
 
-def best_step(
-    points: Points, theta: Array, tau: float, checkpoint: Checkpoint, *, warm: bool
-) -> Vertex | None:
+def best_step(points: Design, theta: Array, tau: float, cancel: CancelCheck, *, warm: bool) -> Vertex | None:
     """The step from θ that minimises the check loss of the curve's tangent; None if there is none."""
     n, size = len(points), len(theta)
     count = int(n ** (2 / 3) * math.sqrt(size) / 2 + 5 * size / min(tau, 1 - tau))
     if n > max(_DIRECT_POINTS, 3 * count):
         pilot = points.thinned(count)
-        guess, system = best_step(pilot, theta, tau, checkpoint, warm=False), pilot.linearised(theta)
-        inverse = Sums.from_triangle(theta, triangle(system.T)).inverse
+        guess, system = best_step(pilot, theta, tau, cancel, warm=False), pilot.linearised(theta)
+        inverse = QRFactor.from_triangle(theta, triangle(system.T)).inverse
         if guess is not None and inverse is not None:
             share = 7 * math.sqrt(tau * (1 - tau) * size / count) + 4 * size / count
             scores = np.sort(_sureness(system, guess.step, inverse)[1])
             while share < 0.7:
                 band = _Band(points, theta, guess.step, inverse, float(scores[int(share * count)]))
-                if found := band.solve(tau, checkpoint):
+                if found := band.solve(tau, cancel):
                     return found
                 share *= 2.5
-    return _solve(points.linearised(theta), tau, np.zeros(size), warm, checkpoint)
+    return _solve(points.linearised(theta), tau, np.zeros(size), warm, cancel)
 
 
 def _sureness(system: Array, step: Array, inverse: Array) -> tuple[Array, Array]:
@@ -159,15 +157,15 @@ def _sureness(system: Array, step: Array, inverse: Array) -> tuple[Array, Array]
 class _Band:
     """Points far from a pilot fit keep their side of the curve, so they count only as a steady tilt."""
 
-    points: Points
+    points: Design
     theta: Array
     guess: Array
     inverse: Array
     width: float
 
-    def solve(self, tau: float, checkpoint: Checkpoint) -> Vertex | None:
+    def solve(self, tau: float, cancel: CancelCheck) -> Vertex | None:
         tilt, kept, sides = np.zeros(len(self.theta)), [], []
-        for block in self.points.blocks(checkpoint):
+        for block in self.points.blocks(cancel):
             system = block.linearised(self.theta)
             system[-1], scores = _sureness(system, self.guess, self.inverse)
             inside = (scores <= self.width).nonzero()[0]
@@ -178,11 +176,11 @@ class _Band:
             sides.append(signs.astype(np.float32))
         for _ in range(4):
             band = np.hstack(kept)
-            found = _solve(band, tau, tilt, False, checkpoint)
+            found = _solve(band, tau, tilt, False, cancel)
             if found is None:
                 return None
             step, slack, strays = self.guess + found.step, 1e-9 * typical_size(band[-1]), 0
-            for block, side in zip(self.points.blocks(checkpoint), sides, strict=True):
+            for block, side in zip(self.points.blocks(cancel), sides, strict=True):
                 system = block.linearised(self.theta)
                 crossed = ((system[-1] - step @ system[:-1]) * side < -slack).nonzero()[0]
                 if len(crossed):

@@ -8,14 +8,14 @@ from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, QSizeF, Qt, QTimer, S
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
-from likeline.document.analysis import Analysis
+from likeline.analysis.analysis import Analysis
 from likeline.document.document import Document
+from likeline.ui.base.preferences import settings
+from likeline.ui.base.style import PRINT
 from likeline.ui.export.figure import REPORT_SIZE, Figure, without_squares_and_bells
 from likeline.ui.export.formats import FORMATS, Size, picture
-from likeline.ui.export.subjects import Subject
-from likeline.ui.panels.widgets import boxed, check_box, column, label, named, row, shared
-from likeline.ui.preferences import settings
-from likeline.ui.style import PRINT
+from likeline.ui.export.layouts import Subject
+from likeline.ui.widgets.layouts import boxed, check_box, column, label, named, row, shared
 
 _SIZES = {
     "Report, 16 × 12 cm": REPORT_SIZE,
@@ -39,7 +39,7 @@ def remembered_size() -> Size:
     return Size(*fields) if len(fields) == len(_LIMITS) else REPORT_SIZE
 
 
-class Preview(QWidget):
+class FigurePreview(QWidget):
     resized = Signal()
 
     def __init__(self) -> None:
@@ -75,7 +75,10 @@ class FigureDialog(QDialog):
         self.setWindowTitle("Export a figure")
         self._analysis: Analysis | None = None
         self._subjects = subjects
-        self.preview, self.summary = named(Preview(), "Preview of the figure"), label(wrap=True, muted=True)
+        self.preview, self.summary = (
+            named(FigurePreview(), "Preview of the figure"),
+            label(wrap=True, muted=True),
+        )
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._draw)
         self.preview.resized.connect(self._redraw.start)

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from likeline.document.analysis import Analysis
-from likeline.document.residuals import thinned
-from likeline.document.sweeps import one_optimum
+from likeline.analysis.analysis import Analysis
+from likeline.analysis.residuals import thinned
+from likeline.analysis.sweeps import one_optimum
 from likeline.reports.equation import equation, equation_latex, equation_with_errors
-from likeline.reports.escaping import one_line
-from likeline.stats.candidate import Candidate
-from likeline.stats.curves.linear import LinearForm
-from likeline.stats.fit import Fit
-from likeline.stats.sample import Sample
-from likeline.tables.cells import format_date, shown
-from likeline.ui.plots.fits import best_name, with_brief_names
-from likeline.ui.plots.plot import Key
+from likeline.stats.base.dataset import Dataset
+from likeline.stats.curves.linear import BoundLinear
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.tables.cells.cells import format_date, shown
+from likeline.text.escaping import one_line
+from likeline.ui.plots.core.fit_lines import best_name, with_brief_names
+from likeline.ui.plots.core.plot import Key
 
 _FAR = 3  # times the range of x
 _CALENDAR = (-719_000, 2_932_000)  # the years 1 to 9999, in days
@@ -42,10 +42,10 @@ class _Origin:
     name: str  # of x measured from here: (Year − 1980)
 
 
-def _origin(analysis: Analysis, line: Candidate) -> _Origin | None:
+def _origin(analysis: Analysis, line: FittedCurve) -> _Origin | None:
     """The roundest x near the middle of the data, for a line or polynomial on dates or far from zero."""
     x, form = analysis.points.sample.x, line.form
-    if not (isinstance(form, LinearForm) and form.has_intercept and len(form.names) > 1):
+    if not (isinstance(form, BoundLinear) and form.has_intercept and len(form.names) > 1):
         return None
     if len(x) > 1 or not len(x[0]):
         return None
@@ -61,14 +61,14 @@ def _origin(analysis: Analysis, line: Candidate) -> _Origin | None:
     return _Origin(at, f"({one_line(analysis.points.sample.x_names[0])} {less})")
 
 
-def _about(origin: _Origin, line: Candidate, sample: Sample) -> tuple[Candidate, Sample]:
+def _about(origin: _Origin, line: FittedCurve, sample: Dataset) -> tuple[FittedCurve, Dataset]:
     """The same curve and enough of its points, with x measured from the origin."""
-    assert isinstance(line.form, LinearForm)
+    assert isinstance(line.form, BoundLinear)
     ((centre, half_width),) = line.form.frame
     form = line.form.reframed(((centre - origin.x, half_width),))
     x, y = thinned(sample.x[0]) - origin.x, thinned(sample.y)
-    moved = Sample((x,), y, x_names=(origin.name,), y_name=sample.y_name)
-    return Candidate(form, line.theta, line.link), moved
+    moved = Dataset((x,), y, x_names=(origin.name,), y_name=sample.y_name)
+    return FittedCurve(form, line.theta, line.link), moved
 
 
 def _fit_about(origin: _Origin | None, fit: Fit) -> Fit:
@@ -85,7 +85,7 @@ def _tidied(text: str, origin: _Origin | None) -> str:
     return text.replace(f"({origin.name})", origin.name) if origin else text
 
 
-def _unit(analysis: Analysis, line: Candidate, origin: _Origin | None) -> str:
+def _unit(analysis: Analysis, line: FittedCurve, origin: _Origin | None) -> str:
     if not analysis.points.x_is_date:
         return ""
     if origin is None:
@@ -116,7 +116,7 @@ def best_latex(analysis: Analysis) -> str:
     return text + (unit and rf"\text{{{unit}}}")
 
 
-def _plain_equation(analysis: Analysis, line: Candidate) -> str:
+def _plain_equation(analysis: Analysis, line: FittedCurve) -> str:
     sample, origin = analysis.points.sample, _origin(analysis, line)
     return _tidied(equation(*(_about(origin, line, sample) if origin else (line, sample))), origin)
 

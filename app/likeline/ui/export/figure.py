@@ -16,17 +16,17 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontDatabase, QPainter, QTransform
 from PySide6.QtWidgets import QApplication
 
+from likeline.analysis.analysis import Analysis
 from likeline.document import edits
-from likeline.document.analysis import Analysis
-from likeline.document.storage import write_atomically
-from likeline.ui.application import start_qt
+from likeline.storage.disk import write_atomically
+from likeline.ui.base.style import PRINT
 from likeline.ui.export.equations import best_equation, with_equations
 from likeline.ui.export.formats import FORMATS, Drawing, Size, encoder
-from likeline.ui.plots.data_plot import DataPlot
-from likeline.ui.plots.fits import with_brief_names
-from likeline.ui.plots.plot import Plot, legend_lines
-from likeline.ui.plots.residual_plot import ResidualPlot
-from likeline.ui.style import PRINT
+from likeline.ui.plots.core.fit_lines import with_brief_names
+from likeline.ui.plots.core.plot import Plot, legend_lines
+from likeline.ui.plots.data.data_plot import DataPlot
+from likeline.ui.plots.data.residual_plot import ResidualPlot
+from likeline.ui.shell.application import start_qt
 
 REPORT_SIZE = Size(1890, 1417, 300)  # 16 × 12 cm
 # In the style's units. Every size of figure has this area, which keeps type and lines in proportion.
@@ -39,7 +39,7 @@ _RESIDUALS_SHARE = 0.3
 
 
 @dataclass(frozen=True)
-class Part:
+class FigurePanel:
     """A plot to make, and its share of the sheet. `make` gets the plots that were made before it."""
 
     make: Callable[[Sequence[Plot]], Plot]
@@ -50,21 +50,19 @@ def _residuals_of(earlier: Sequence[Plot]) -> Plot:
     return ResidualPlot(next((plot for plot in earlier if isinstance(plot, DataPlot)), None))
 
 
-def alone(plot: Plot, place: QRectF = _WHOLE) -> Part:
-    return Part(lambda _: plot.twin(), place)
+def alone(plot: Plot, place: QRectF = _WHOLE) -> FigurePanel:
+    return FigurePanel(lambda _: plot.twin(), place)
 
 
-def with_residuals(data_plot: Callable[[], Plot] = DataPlot, width: float = 1.0) -> list[Part]:
+def with_residuals(data_plot: Callable[[], Plot] = DataPlot, width: float = 1.0) -> list[FigurePanel]:
     return [
-        Part(lambda _: data_plot(), QRectF(0, 0, width, 1 - _RESIDUALS_SHARE)),
-        Part(_residuals_of, QRectF(0, 1 - _RESIDUALS_SHARE, width, _RESIDUALS_SHARE)),
+        FigurePanel(lambda _: data_plot(), QRectF(0, 0, width, 1 - _RESIDUALS_SHARE)),
+        FigurePanel(_residuals_of, QRectF(0, 1 - _RESIDUALS_SHARE, width, _RESIDUALS_SHARE)),
     ]
 
 
 def _with_scene(analysis: Analysis, **changes: Any) -> Analysis:
-    return Analysis(
-        edits.with_scene(analysis.document, **changes), analysis.fitted, checkpoint=analysis.checkpoint
-    )
+    return Analysis(edits.with_scene(analysis.document, **changes), analysis.fitted, cancel=analysis.cancel)
 
 
 def without_squares_and_bells(analysis: Analysis) -> Analysis:
@@ -80,7 +78,7 @@ def as_reported(analysis: Analysis, *, plain: bool = True) -> Analysis:
 class Figure(AbstractContextManager["Figure"]):
     """Its plots are widgets without a parent, so it must be closed."""
 
-    def __init__(self, parts: Sequence[Part], analysis: Analysis) -> None:
+    def __init__(self, parts: Sequence[FigurePanel], analysis: Analysis) -> None:
         self._parts, self._analysis = parts, analysis
         self.plots: list[Plot] = []
         for part in parts:
@@ -123,7 +121,7 @@ class Figure(AbstractContextManager["Figure"]):
         painter.translate(room.topLeft())
         painter.scale(scale, scale)
         painter.setFont(PRINT.font(0.92))
-        painter.setPen(PRINT.ink)
+        painter.setPen(PRINT.foreground)
         for down, line in enumerate(caption, 1):
             painter.drawText(_INDENT, down * _LINE - _LINE // 4, line)
         for plot, place in zip(self.plots, places, strict=True):

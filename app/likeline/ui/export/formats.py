@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 
 from likeline import __version__
-from likeline.reports.escaping import one_line
-from likeline.ui.style import PRINT
+from likeline.text.escaping import one_line
+from likeline.ui.base.style import PRINT
 
 FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 _INCHES_PER_METRE = 1 / 0.0254

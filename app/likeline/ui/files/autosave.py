@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from likeline.stats.outcome import Checkpoint
-from likeline.ui.banner import Banner
-from likeline.ui.editor import Work
+from likeline.stats.base.failure import CancelCheck
+from likeline.ui.base.preferences import state_folder
+from likeline.ui.base.workers import Worker
 from likeline.ui.files.saving import table_of
-from likeline.ui.preferences import state_folder
-from likeline.ui.workers import Worker
+from likeline.ui.session.editor import Work
+from likeline.ui.widgets.banner import Banner
 
 if TYPE_CHECKING:
-    from likeline.document.recovery import Autosave, RecoveryStore, Slot
+    from likeline.storage.recovery import Autosave, RecoveryStore, Slot
 
 FOLDER = "recovery"
 _RETRY_MS = 5000
 
 
 def _store() -> "RecoveryStore":
-    from likeline.document.recovery import RecoveryStore
+    from likeline.storage.recovery import RecoveryStore
 
     return RecoveryStore(state_folder() / FOLDER)
 
@@ -85,7 +85,7 @@ class Orphan:
 
 def next_orphan(seen: set[str]) -> Orphan | str | None:
     """Takes the lock of one that is not among those seen, and adds it. A damaged one gives a sentence."""
-    from likeline.document.file_format import DocumentError
+    from likeline.storage.format import DocumentError
 
     for slot in _store().slots():
         copy = Copy()
@@ -137,7 +137,7 @@ class Autosaver(QObject):
         self._spent += [copy for copy, _ in before.values()]
         copies, spent = list(self._copies.values()), list(self._spent)
 
-        def write(_: Checkpoint) -> OSError | None:
+        def write(_: CancelCheck) -> OSError | None:
             for copy in spent:
                 copy.release(discard=True)
             try:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QWidget
 
-from likeline.document.analysis import points_for
+from likeline.analysis.analysis import points_for
 from likeline.tables.table import SkippedLine
-from likeline.ui.editor import Editor
-from likeline.ui.panels.table_listing import Listing, cell_text
-from likeline.ui.panels.widgets import column, label
+from likeline.ui.session.editor import Editor
+from likeline.ui.widgets.layouts import column, label
+from likeline.ui.widgets.listing import Listing, cell_text
 
 
 def list_skipped(listing: Listing, skipped: Sequence[SkippedLine]) -> None:

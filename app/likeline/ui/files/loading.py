@@ -8,10 +8,10 @@ from typing import TypeVar
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
-from likeline.stats.outcome import Checkpoint
+from likeline.stats.base.failure import CancelCheck
 from likeline.tables.table import ReadOptions, Table, TableError
-from likeline.ui.panels.widgets import button, label, row
-from likeline.ui.workers import Worker
+from likeline.ui.base.workers import Worker
+from likeline.ui.widgets.layouts import button, label, row
 
 Result = TypeVar("Result")
 Progress = Callable[[float], None]
@@ -70,9 +70,9 @@ class Loading(QWidget):
         """In place of any load that is under way."""
         share = self._share = [0.0]
 
-        def work(checkpoint: Checkpoint) -> Result:
+        def work(cancel: CancelCheck) -> Result:
             def progress(reached: float) -> None:
-                checkpoint()
+                cancel()
                 share[0] = reached
 
             return job(progress)

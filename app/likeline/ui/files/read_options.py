@@ -8,9 +8,9 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QGridLayout, QRadioButton, QSpinBox, QWidget
 
 from likeline.tables.table import Question, ReadOptions
-from likeline.ui.panels.inputs import Choice
-from likeline.ui.panels.widgets import column, label, paint, row
-from likeline.ui.style import Style
+from likeline.ui.base.style import Style
+from likeline.ui.controls.inputs import ComboBox
+from likeline.ui.widgets.layouts import column, label, paint, row
 
 Change = Callable[[str, Any], None]  # an option's name and its new value
 
@@ -47,7 +47,8 @@ class Overrides(QWidget):
     def __init__(self, change: Change) -> None:
         super().__init__()
         self.choices = {
-            option: Choice(name, partial(change, option), width=13) for option, (name, _) in _OPTIONS.items()
+            option: ComboBox(name, partial(change, option), width=13)
+            for option, (name, _) in _OPTIONS.items()
         }
         self.header = QSpinBox(minimum=_AUTOMATIC_LINE, maximum=20_000_000)
         self.header.setKeyboardTracking(False)

@@ -8,12 +8,12 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from likeline.document.document import Document
-from likeline.stats.outcome import Checkpoint
-from likeline.ui.banner import Banner
-from likeline.ui.editor import Editor, Work
-from likeline.ui.files import recent
-from likeline.ui.files.asking import Role, ask, file_to_save
-from likeline.ui.workers import Worker
+from likeline.stats.base.failure import CancelCheck
+from likeline.ui.base.workers import Worker
+from likeline.ui.session.editor import Editor, Work
+from likeline.ui.widgets import recent
+from likeline.ui.widgets.banner import Banner
+from likeline.ui.widgets.prompts import Role, ask, file_to_save
 
 _UNFIT_FOR_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _WAITING = (
@@ -70,21 +70,21 @@ class Saving(QObject):
     # Saving
 
     def save(self, *, choose: bool = False) -> None:
-        self._editor.reclaim()
+        self._editor.end_lesson()
         self._wait()
         self._begin(self._editor.work, choose)
 
     def _begin(self, work: Work, choose: bool) -> None:
-        from likeline.document import storage
+        from likeline.storage import disk
 
         self._succeeded = False
-        if (path := self._destination(work, choose, storage.SUFFIX)) is None:
+        if (path := self._destination(work, choose, disk.SUFFIX)) is None:
             return
         document = work.document
 
-        def write(_: Checkpoint) -> OSError | None:
+        def write(_: CancelCheck) -> OSError | None:
             try:
-                storage.save(document, path)
+                disk.save(document, path)
             except OSError as refusal:
                 return refusal
             return None
@@ -133,7 +133,7 @@ class Saving(QObject):
     # Leaving work behind
 
     def may_replace(self, *, clearing: bool) -> bool:
-        self._editor.reclaim()
+        self._editor.end_lesson()
         self._wait()
         work = self._editor.work
         data = work.document.data
@@ -145,7 +145,7 @@ class Saving(QObject):
         return self._settle([work], f"Save your changes to “{_name(work)}” first?")
 
     def may_close(self) -> bool:
-        self._editor.reclaim()
+        self._editor.end_lesson()
         self._wait()
         work = self._editor.work
         earlier = [other for other in self.unsaved() if other is not work]

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from likeline.document.analysis import same_subject
+from likeline.analysis.analysis import same_subject
 from likeline.document.document import Document
-from likeline.ui.editor import Editor
-from likeline.ui.plots.plot import Input
+from likeline.ui.plots.core.plot import Input
+from likeline.ui.session.editor import Editor
 
 _CLICK_SLOP = 3  # pixels that a hand may wander and still mean a click
 _ARROWS = {

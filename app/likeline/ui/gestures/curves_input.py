@@ -3,12 +3,13 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
-from likeline.document import edits, sweeps
+from likeline.analysis import sweeps
+from likeline.document import edits
 from likeline.document.document import Document
-from likeline.ui.editor import Editor
 from likeline.ui.gestures.base import EditingInput, Follow, Gesture
 from likeline.ui.gestures.my_line import MOVE_MY_LINE
-from likeline.ui.plots.curves_plot import CurvesPlot
+from likeline.ui.plots.likelihood.curves_plot import CurvesPlot
+from likeline.ui.session.editor import Editor
 
 
 class CurvesInput(EditingInput):
@@ -21,12 +22,14 @@ class CurvesInput(EditingInput):
         return "Set the noise scale" if sweeps.over_scale(self.editor.analysis) else MOVE_MY_LINE
 
     def _with_cursor_at(self, at: QPointF) -> Document | None:
-        editor, ruler = self.editor, self._plot.likelihood_pane.x
-        value = float(ruler.value(min(max(at.x(), ruler.start), ruler.end)))
+        editor, axis_scale = self.editor, self._plot.likelihood_pane.x
+        value = float(axis_scale.value(min(max(at.x(), axis_scale.start), axis_scale.end)))
         if self._plot.message:
             return None
         if self._plot.sweep is None:
-            return edits.with_setup(editor.document, sigma=float(f"{max(value, ruler.span[1] / 100):.3g}"))
+            return edits.with_setup(
+                editor.document, sigma=float(f"{max(value, axis_scale.span[1] / 100):.3g}")
+            )
         line = sweeps.line_at(editor.analysis, self._plot.sweep, value)
         return None if line is None else editor.with_my_line(line)
 

@@ -6,17 +6,19 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
-from likeline.document import edits, residuals
-from likeline.document.data import NO_ROWS, as_rows
-from likeline.stats.sample import Indices
-from likeline.ui.editor import Editor
+from likeline.analysis import residuals
+from likeline.document import edits
+from likeline.document.table import NO_ROWS, as_rows
+from likeline.stats.base.dataset import Indices
 from likeline.ui.gestures import picking, viewing
 from likeline.ui.gestures.base import EditingInput, Gesture
 from likeline.ui.gestures.my_line import MOVE_MY_LINE, MoveMyLine, raised
 from likeline.ui.gestures.points import MovePoint, StretchErrorBar, add_point, tidy_value
-from likeline.ui.plots import dots, fits, residual_plot
-from likeline.ui.plots.data_plot import DataPlot
-from likeline.ui.plots.residual_plot import ResidualPlot
+from likeline.ui.plots.core import fit_lines, markers
+from likeline.ui.plots.data import residual_plot
+from likeline.ui.plots.data.data_plot import DataPlot
+from likeline.ui.plots.data.residual_plot import ResidualPlot
+from likeline.ui.session.editor import Editor
 
 Target = tuple[Literal["handle", "point", "cap", "line", "nothing"], int]
 
@@ -48,7 +50,7 @@ class DataInput(EditingInput):
         row = picking.row_at(analysis, pane, at)
         row = row if row is not None and self.editor.holds(row) else None
         if line is not None and len(places):
-            x, y = fits.handle_pixels(line, places, pane.x, pane.y)
+            x, y = fit_lines.handle_pixels(line, places, pane.x, pane.y)
             distances = np.nan_to_num(np.hypot(x - at.x(), y - at.y()), nan=np.inf)
             if distances.min() <= (5 if row is not None else 14) * pane.style.scale:
                 return "handle", int(distances.argmin())
@@ -58,7 +60,7 @@ class DataInput(EditingInput):
         if (
             sample.spread is not None
             and analysis.points.variables.has_error_bars
-            and not dots.is_crowded(analysis)
+            and not markers.is_crowded(analysis)
         ):
             ends = np.append(sample.y - sample.spread, sample.y + sample.spread)
             if hit := picking.nearest(pane, at, np.tile(residuals.sample_across(analysis), 2), ends):
@@ -87,7 +89,7 @@ class DataInput(EditingInput):
         if event.button() == Qt.MouseButton.RightButton:
             if kind == "point":
                 self.remove(
-                    editor.attention.selected if which in editor.attention.selected else as_rows([which])
+                    editor.selection.selected if which in editor.selection.selected else as_rows([which])
                 )
             return None
         if event.button() != Qt.MouseButton.LeftButton:
@@ -109,14 +111,14 @@ class DataInput(EditingInput):
     def key(self, event: QKeyEvent) -> bool:
         if super().key(event):
             return True
-        if event.key() == Qt.Key.Key_Escape and len(self.editor.attention.selected):
+        if event.key() == Qt.Key.Key_Escape and len(self.editor.selection.selected):
             self.editor.attend(selected=NO_ROWS)
             return True
         return False
 
     def nudge(self, across: int, up: int) -> bool:
         editor, places = self.editor, self._plot.handle_places()
-        if len(editor.attention.selected):
+        if len(editor.selection.selected):
             self._nudge_points(across, up)
         elif (line := editor.analysis.my_line) is not None and len(places):
             tilt = np.linspace(-1, 1, len(places)) if len(places) > 1 else np.ones(1)
@@ -127,7 +129,7 @@ class DataInput(EditingInput):
         return True
 
     def _nudge_points(self, across: int, up: int) -> None:
-        editor, pane, rows = self.editor, self._plot.pane, self.editor.attention.selected
+        editor, pane, rows = self.editor, self._plot.pane, self.editor.selection.selected
         if len(rows) > _MOST_NUDGED:
             editor.said.emit(f"Select at most {_MOST_NUDGED} points to move them with the arrow keys.")
             return
@@ -159,11 +161,11 @@ class DataInput(EditingInput):
 
     def chosen_rows(self) -> Indices:
         """The selection, or else the point under the pointer."""
-        attention = self.editor.attention
+        selection = self.editor.selection
         return (
-            attention.selected
-            if len(attention.selected) or attention.hovered is None
-            else as_rows([attention.hovered])
+            selection.selected
+            if len(selection.selected) or selection.hovered is None
+            else as_rows([selection.hovered])
         )
 
     def remove(self, rows: Indices) -> None:
@@ -177,14 +179,14 @@ class DataInput(EditingInput):
             )
 
     def select_next(self, direction: int) -> None:
-        selected = self.editor.attention.selected
+        selected = self.editor.selection.selected
         self._select(
             picking.next_row(self.editor.analysis, int(selected[0]) if len(selected) else None, direction)
         )
 
     def add_by_keyboard(self) -> None:
         """A little to the right of the selected point, or in the middle; selected, so that arrows move it."""
-        pane, selected = self._plot.pane, self.editor.attention.selected
+        pane, selected = self._plot.pane, self.editor.selection.selected
         at = pane.rect.center()
         if len(selected) == 1:
             point = self.editor.locate(int(selected[0]))

@@ -4,10 +4,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
 from likeline.document.document import Document
-from likeline.ui.editor import Editor
 from likeline.ui.gestures.base import EditingInput, Follow, Gesture
 from likeline.ui.gestures.my_line import MOVE_MY_LINE
-from likeline.ui.plots.map_plot import MapPlot
+from likeline.ui.plots.likelihood.map_plot import MapPlot
+from likeline.ui.session.editor import Editor
 
 
 class MapInput(EditingInput):

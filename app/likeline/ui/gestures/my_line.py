@@ -3,20 +3,20 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from likeline.document import handles
-from likeline.stats.candidate import Candidate
-from likeline.stats.sample import Array
-from likeline.ui.editor import Editor
+from likeline.analysis import handles
+from likeline.stats.base.dataset import Array
+from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.ui.gestures.base import Gesture
-from likeline.ui.plots.data_plot import DataPlot
+from likeline.ui.plots.data.data_plot import DataPlot
+from likeline.ui.session.editor import Editor
 
 MOVE_MY_LINE = "Move my line"
 
 
-def raised(plot: DataPlot, line: Candidate, at: Array, pixels: Array) -> Candidate | None:
+def raised(plot: DataPlot, line: FittedCurve, at: Array, pixels: Array) -> FittedCurve | None:
     """The line after each of its handles has gone up by so many pixels."""
-    ruler = plot.pane.y
-    heights = ruler.value(ruler.exact_pixel(line((at,))) - pixels)
+    axis_scale = plot.pane.y
+    heights = axis_scale.value(axis_scale.exact_pixel(line((at,))) - pixels)
     return handles.through(line, at, heights)
 
 

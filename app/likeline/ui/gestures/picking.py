@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from likeline.document import residuals
-from likeline.document.analysis import Analysis
-from likeline.document.data import union
-from likeline.stats.sample import Array, Indices
-from likeline.ui.plots.pane import Pane
+from likeline.analysis import residuals
+from likeline.analysis.analysis import Analysis
+from likeline.document.table import union
+from likeline.stats.base.dataset import Array, Indices
+from likeline.ui.plots.core.pane import Pane
 
 REACH = 10.0  # pixels, at the usual text size
 

@@ -5,18 +5,18 @@ import math
 from PySide6.QtCore import QPointF
 
 from likeline.document import edits
-from likeline.document.data import as_rows, union, without
 from likeline.document.document import Document
-from likeline.ui.editor import Editor
+from likeline.document.table import as_rows, union, without
 from likeline.ui.gestures.base import Gesture
-from likeline.ui.plots.pane import Pane
-from likeline.ui.plots.projection import Ruler
+from likeline.ui.plots.core.pane import Pane
+from likeline.ui.plots.core.scale import AxisScale
+from likeline.ui.session.editor import Editor
 
 
-def tidy_value(ruler: Ruler, pixel: float) -> float:
+def tidy_value(axis_scale: AxisScale, pixel: float) -> float:
     """The value at a pixel, without digits finer than the pointer can mean."""
-    value = float(ruler.value(pixel))
-    step = abs(float(ruler.value(pixel + 0.5)) - value)
+    value = float(axis_scale.value(pixel))
+    step = abs(float(axis_scale.value(pixel + 0.5)) - value)
     return round(value, -math.floor(math.log10(step))) if step > 0 else value
 
 
@@ -59,7 +59,7 @@ class MovePoint(Gesture):
         self._editor.commit("Move point")
 
     def click(self) -> None:
-        selected, row = self._editor.attention.selected, as_rows([self._row])
+        selected, row = self._editor.selection.selected, as_rows([self._row])
         if self._extend:
             row = without(selected, row) if self._row in selected else union(selected, row)
         self._editor.attend(selected=row)
@@ -72,9 +72,9 @@ class StretchErrorBar(MovePoint):
         self._y = editor.analysis.point(row).y
 
     def edited(self, document: Document, at: QPointF) -> Document:
-        ruler = self._pane.y
-        least = abs(ruler.value(ruler.pixel(self._y) + 2) - self._y)
-        size = max(abs(ruler.value(at.y()) - self._y), least)
+        axis_scale = self._pane.y
+        least = abs(axis_scale.value(axis_scale.pixel(self._y) + 2) - self._y)
+        size = max(abs(axis_scale.value(at.y()) - self._y), least)
         return edits.set_error_bar(document, self._row, float(f"{size:.3g}"))
 
     def finish(self) -> None:

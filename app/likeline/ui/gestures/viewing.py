@@ -2,18 +2,18 @@
 
 from PySide6.QtCore import QPointF, QRectF
 
-from likeline.document.data import NO_ROWS, union
 from likeline.document.document import Span
-from likeline.ui.editor import Editor
+from likeline.document.table import NO_ROWS, union
 from likeline.ui.gestures import picking
 from likeline.ui.gestures.base import Gesture
 from likeline.ui.gestures.points import add_point
-from likeline.ui.plots.data_plot import DataPlot
-from likeline.ui.plots.projection import Ruler
+from likeline.ui.plots.core.scale import AxisScale
+from likeline.ui.plots.data.data_plot import DataPlot
+from likeline.ui.session.editor import Editor
 
 
-def _between(ruler: Ruler, start: float, end: float) -> Span:
-    return float(ruler.value(start)), float(ruler.value(end))
+def _between(axis_scale: AxisScale, start: float, end: float) -> Span:
+    return float(axis_scale.value(start)), float(axis_scale.value(end))
 
 
 def _look(editor: Editor, plot: DataPlot, x: Span | None, y: Span | None) -> None:
@@ -30,12 +30,14 @@ def zoom(editor: Editor, plot: DataPlot, factor: float, about: QPointF | None = 
     pane = plot.pane
     about = about or pane.rect.center()
     spans = []
-    for ruler, centre, still in (
+    for axis_scale, centre, still in (
         (pane.x, about.x(), about.x() < pane.rect.left()),
         (pane.y, about.y(), about.y() > pane.rect.bottom()),
     ):
         by = 1.0 if still else factor
-        low, high = _between(ruler, centre + (ruler.start - centre) * by, centre + (ruler.end - centre) * by)
+        low, high = _between(
+            axis_scale, centre + (axis_scale.start - centre) * by, centre + (axis_scale.end - centre) * by
+        )
         if not max(abs(high) * 1e-13, 1e-200) < high - low < 1e200:
             return
         spans.append((low, high))
@@ -55,7 +57,7 @@ class PanOrAdd(Gesture):
         _look(self._editor, self._plot, *spans)
 
     def click(self) -> None:
-        if len(self._editor.attention.selected):
+        if len(self._editor.selection.selected):
             self._editor.attend(selected=NO_ROWS)
         elif self._may_add and self._plot.pane.rect.contains(self._pressed):
             self._editor.hover(add_point(self._editor, self._plot.pane, self._pressed))
@@ -72,7 +74,7 @@ class BoxSelect(Gesture):
 
     def finish(self) -> None:
         inside = picking.rows_in(self._editor.analysis, self._plot.pane, self._box)
-        self._editor.attend(selected=union(self._editor.attention.selected, inside))
+        self._editor.attend(selected=union(self._editor.selection.selected, inside))
 
     def tidy(self) -> None:
         self._plot.rubber_band = None

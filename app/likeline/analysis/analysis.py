@@ -1,0 +1,263 @@
+"""A document's fit and scene, as the views need them. Each part is computed when first asked for."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from likeline.analysis.cache import MISSING, PENDING, Fitted, Part, fit_points, has_points, unfitted
+from likeline.document import edits
+from likeline.document.document import Document, MyLine, Scene, Theta
+from likeline.document.fit_rows import FitRows, Point, gather, locate
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array
+from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
+from likeline.stats.curves.base import BoundCurve, Scaling
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference.slices import Scores
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.noise.base import Noise
+
+# Up to this many points, gathering and a quick fit take well under a frame.
+SMALL = 2000
+_MOST_MEMOS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    document: Document
+    fitted: Fitted
+    draft: bool = False  # parts must be instant, and may be approximate
+    cancel: CancelCheck = never_cancel
+    _memos: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def scene(self) -> Scene:
+        return self.document.scene
+
+    @property
+    def points(self) -> FitRows:
+        """In a drag of large data these are the points as they were grabbed; `point` is always current."""
+        return self.fitted.points
+
+    @property
+    def fit(self) -> Fit | None:
+        return self.fitted.outcome if isinstance(self.fitted.outcome, Fit) else None
+
+    @property
+    def reason(self) -> Failure | None:
+        return self.fitted.outcome if isinstance(self.fitted.outcome, Failure) else None
+
+    @property
+    def pending(self) -> bool:
+        return self.fitted.outcome is PENDING
+
+    @property
+    def provisional(self) -> bool:
+        return self.pending or (self.fit is not None and self.fit.provisional)
+
+    @property
+    def points_lag(self) -> bool:
+        return not has_points(self.points, self.document)
+
+    @property
+    def noise(self) -> Noise:
+        return self.fit.noise if self.fit else self.fitted.model.noise
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*(self.fit.notes if self.fit else ()), *self.points.notes)
+
+    @property
+    def one_predictor(self) -> bool:
+        return len(self.document.variables.x) == 1
+
+    def point(self, row: int) -> Point:
+        return self.memo(("point", row), lambda: locate(self.document.data, self.document.variables, row))
+
+    def memo(self, key: Hashable, compute: Callable[[], Part]) -> Part:
+        """Something small that several views ask for in one frame."""
+        if key not in self._memos:
+            if len(self._memos) > _MOST_MEMOS:
+                self._memos.clear()
+            self._memos[key] = compute()
+        value: Part = self._memos[key]
+        return value
+
+    def refined(self, key: Hashable, compute: Callable[[bool], Part]) -> Part:
+        """A part made by `compute(draft)`. A draft takes the exact form, if that has been computed."""
+        exact: Part = self.fitted.recall((key, False))
+        if exact is not MISSING:
+            return exact
+        return self.fitted.part((key, self.draft), lambda: compute(self.draft))
+
+    def slow(self, key: Hashable, compute: Callable[[], Part]) -> Part | None:
+        """A part that is too slow for a frame: a draft goes without it."""
+        value: Part = self.fitted.recall(key) if self.draft else self.fitted.part(key, compute)
+        return None if value is MISSING else value
+
+    def per_point(self, key: Hashable, compute: Callable[[], Part]) -> Part | None:
+        """A part that visits every point: instant for small data, slow for large."""
+        return self.fitted.part(key, compute) if len(self.points.sample) <= SMALL else self.slow(key, compute)
+
+    @cached_property
+    def template(self) -> FittedCurve | None:
+        """Some candidate in the current coordinates, to make others from."""
+        return self.fit.best if self.fit else self.fitted.flat
+
+    def thetas(self, stored: tuple[Theta, ...], frame: Scaling) -> Array | None:
+        """Saved candidates in the current coordinates, unless they belong to another kind of curve."""
+        if self.template is None:
+            return None
+        form = self.template.form
+        if len(frame) != len(form.frame) or any(len(theta) != len(form.names) for theta in stored):
+            return None
+        thetas = np.array(stored, np.float64).reshape(len(stored), len(form.names))
+        return thetas if frame == form.frame else thetas @ self._change_of_frame(form, frame)
+
+    def _change_of_frame(self, form: BoundCurve, frame: Scaling) -> Array:
+        def compute() -> Array:
+            return np.array([form.adopt(unit, frame) for unit in np.eye(len(form.names))])
+
+        return self.fitted.part(("frame", frame), compute)
+
+    def candidate(self, stored: MyLine | None) -> FittedCurve | None:
+        thetas = self.thetas((stored.theta,), stored.frame) if stored else None
+        return None if thetas is None or self.template is None else self.template.with_theta(thetas[0])
+
+    @cached_property
+    def my_line_or_start(self) -> FittedCurve | None:
+        """My line, whether or not it is shown; before it has been moved, the flat curve."""
+        return self.candidate(self.scene.my_line) or self._start()
+
+    def _start(self) -> FittedCurve | None:
+        if self.fit and not self.fit.form.linear:
+            # A typed curve may have no flat member, so start visibly off the best one.
+            return self.fit.best.with_parameter(0, 0.8 * self.fit.parameters[0] or 1.0)
+        flat = self.fitted.flat
+        return self.candidate(edits.as_my_line(flat)) if flat else None
+
+    @property
+    def my_line(self) -> FittedCurve | None:
+        return self.my_line_or_start if self.scene.show_my_line else None
+
+    @cached_property
+    def trail(self) -> Array | None:
+        """The θ of the lines that the user has tried, oldest first."""
+        stored = self.scene.my_line
+        return self.thetas(stored.trail, stored.frame) if stored and stored.trail and self.my_line else None
+
+    @property
+    def shown_fit(self) -> Fit | None:
+        """The fit, unless it is hidden."""
+        return self.fit if self.scene.best_fit else None
+
+    @property
+    def subject(self) -> FittedCurve | None:
+        """The curve whose residuals are drawn: my line while it is shown, else the best fit."""
+        return self.my_line or (self.shown_fit.best if self.shown_fit else None)
+
+    def score(self, thetas: Array) -> Scores | None:
+        landscape = self.fitted.landscape
+        if landscape is None:
+            return None
+        return self.refined(("score", thetas.tobytes()), lambda draft: landscape.score(thetas, draft=draft))
+
+    @cached_property
+    def my_score(self) -> Scores | None:
+        return self.score(self.my_line.theta[None]) if self.my_line else None
+
+    @cached_property
+    def subject_scores(self) -> tuple[float, float | None] | None:
+        """The plain SSE and ℓ of my line while it is shown, else of the best fit."""
+        if score := self.my_score:
+            return float(score.sse[0]), float(score.log_likelihood[0])
+        fit = None if self.my_line else self.shown_fit
+        return (fit.plain_sse, fit.log_likelihood) if fit else None
+
+    @cached_property
+    def trail_scores(self) -> Scores | None:
+        landscape = self.fitted.landscape
+        if self.trail is None or landscape is None:
+            return None
+        return landscape.score(self.trail, draft=self.draft or len(self.points.sample) > SMALL)
+
+    @cached_property
+    def subject_scale(self) -> float | None:
+        """The noise scale that goes with the subject: given, or the one that suits it best."""
+        if self.fitted.model.sigma is not None:
+            return self.fitted.model.sigma
+        if self.my_line:
+            scale = self.my_score.scale if self.my_score else None
+            return float(scale[0]) if scale is not None and scale[0] > 0 else None
+        return self.shown_fit.scale if self.shown_fit and not self.shown_fit.exact else None
+
+    def moved_to(self, candidate: FittedCurve) -> MyLine:
+        """My line at a new place, with its present one added to the trail."""
+        stored, frame = self.scene.my_line, candidate.form.frame
+        tried: tuple[Theta, ...] = ()
+        if stored and self.trail is not None:
+            # Shared where it can be, so that two hundred undo steps do not each hold a copy.
+            tried = stored.trail if stored.frame == frame else tuple(map(tuple, self.trail.tolist()))
+        if self.my_line:
+            tried += (edits.as_my_line(self.my_line).theta,)
+        return replace(edits.as_my_line(candidate), trail=tried[-edits.TRAIL_LENGTH :])
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether the exact form of every part is as quick as its draft."""
+        fit = self.fit
+        if len(self.points.sample) > SMALL or self.pending:
+            return False
+        model = self.fitted.model
+        return (
+            model.noise.quadratic and model.prior is None and (fit.form.linear if fit else self.fitted.final)
+        )
+
+
+def analyse(
+    document: Document, previous: Analysis | None = None, cancel: CancelCheck = never_cancel
+) -> Analysis:
+    """The exact analysis, reusing whatever of an earlier one still holds."""
+    if previous and previous.fitted.final and previous.fitted.serves(document):
+        return Analysis(document, previous.fitted, cancel=cancel)
+    fitted = fit_points(points_for(document, previous), document.setup, cancel)
+    return Analysis(document, fitted, cancel=cancel)
+
+
+def points_for(document: Document, previous: Analysis | None) -> FitRows:
+    if previous and has_points(previous.points, document):
+        return previous.points
+    return gather(document.data, document.variables)
+
+
+def sketch(document: Document, previous: Analysis | None) -> Analysis:
+    """A draft that never searches. It is instant for small data, or where only the scene changed."""
+    if previous and previous.fitted.serves(document):
+        return Analysis(document, previous.fitted, draft=True)
+    points = points_for(document, previous)
+    waiting = unfitted(points, document.setup)
+    near = previous.fit if previous and _continues(previous.document, document) else None
+    flat = None if near else waiting.flat
+    must_search = flat is not None and not flat.form.linear
+    fitted = waiting if must_search else fit_points(points, document.setup, near=near)
+    if near and not isinstance(fitted.outcome, Fit) and not near.form.linear:
+        fitted = waiting  # the warm start failed, which says nothing about a fresh one
+    return Analysis(document, fitted, draft=True)
+
+
+def same_subject(one: Document, other: Document) -> bool:
+    """Whether both plot the same quantities of the same table, edits apart."""
+    axes = replace(one.variables, errors=other.variables.errors, errors_are=other.variables.errors_are)
+    return one.data.lines is other.data.lines and axes == other.variables
+
+
+def _continues(before: Document, after: Document) -> bool:
+    one, other = before.setup, after.setup
+    same_family = one.noise.partition(":")[0] == other.noise.partition(":")[0]
+    return (
+        same_subject(before, after)
+        and same_family
+        and (one.curve, one.held, one.starts) == (other.curve, other.held, other.starts)
+    )

@@ -1,0 +1,148 @@
+"""Each point against the curve that is being looked at: its residual, its loss and its density."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from likeline.analysis.analysis import Analysis
+from likeline.document.document import Span
+from likeline.document.fit_rows import Point
+from likeline.stats.base.dataset import Array, Predictors
+from likeline.stats.noise.base import Noise
+
+_THIN = 0.12
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    across: Array  # where the point stands along the data plot
+    y: Array
+    mean: Array
+    scale: Array | None  # the noise scale at each point, where there is one
+    # A box this wide, and as tall as the residual, has the loss as its area. Gaussian noise gives a square.
+    box_width: Array
+    log_density: Array | None
+
+    @property
+    def residual(self) -> Array:
+        return self.y - self.mean
+
+
+def across(analysis: Analysis, x: Predictors) -> Array:
+    """The data plot's horizontal position: x, or with several predictors the best fit's prediction."""
+    return x[0] if len(x) == 1 or analysis.fit is None else analysis.fit.best(x)
+
+
+def sample_across(analysis: Analysis) -> Array:
+    x = analysis.points.sample.x
+    return x[0] if len(x) == 1 else analysis.fitted.part("across", lambda: across(analysis, x))
+
+
+def typical_spread(analysis: Analysis) -> float:
+    spread = analysis.points.sample.spread
+    if spread is None or not len(spread):
+        return 1.0
+    return analysis.fitted.part("typical spread", lambda: float(np.median(thinned(spread))))
+
+
+def thinned(values: Array, most: int = 2000) -> Array:
+    """Evenly spaced members, enough to size an axis or a mark by."""
+    return values[:: max(1, len(values) // most)]
+
+
+def of_points(analysis: Analysis, x: Predictors, y: Array, spread: Array | None) -> Residuals | None:
+    subject, noise, scale = analysis.subject, analysis.noise, analysis.subject_scale
+    if subject is None:
+        return None
+    with np.errstate(all="ignore"):
+        mean = subject(x)
+        size = np.abs(y - mean)
+        if noise.has_scale and not scale:
+            return Residuals(across(analysis, x), y, mean, None, size, None)
+        scales = np.full(len(y), scale or 1.0) * (1.0 if spread is None else spread)
+        unit = scale * typical_spread(analysis) if scale and noise.has_scale else _root_mean_square(analysis)
+        width = np.fmax(2 * noise.loss(y, mean, scales) * unit * (unit / size), 0.0)
+        if noise.power == 1:
+            width *= _THIN  # boxes of one width: it is their lengths that count
+        log_density = noise.log_density(y, mean, scales)
+    return Residuals(across(analysis, x), y, mean, scales if noise.has_scale else None, width, log_density)
+
+
+def _root_mean_square(analysis: Analysis) -> float:
+    fit = analysis.fit
+    return 0.7 * float(np.sqrt(fit.plain_sse / max(fit.n, 1))) if fit else 0.3
+
+
+def of_sample(analysis: Analysis, most: int = 2000) -> Residuals | None:
+    """Of every fitted point, or of evenly spaced ones where there are many more than `most`."""
+    sample = analysis.points.sample
+
+    def compute() -> Residuals | None:
+        spread = None if sample.spread is None else thinned(sample.spread, most)
+        return of_points(analysis, tuple(thinned(v, most) for v in sample.x), thinned(sample.y, most), spread)
+
+    subject = analysis.subject
+    key = ("residuals", most, analysis.subject_scale, None if subject is None else subject.theta.tobytes())
+    return analysis.fitted.part(key, compute)
+
+
+def of_point(analysis: Analysis, point: Point) -> Residuals | None:
+    spread = None if point.spread is None else np.array([point.spread])
+    return of_points(analysis, tuple(np.array([value]) for value in point.x), np.array([point.y]), spread)
+
+
+@lru_cache(maxsize=8)
+def bell(noise: Noise) -> tuple[Array, Array]:
+    """A continuous noise density at scale 1, as far out as it can be seen: residuals and densities."""
+    wide = np.sinh(np.linspace(-7, 7, 281))
+    heights = np.exp(noise.log_density(wide, np.zeros(1), np.ones(1)))
+    seen = wide[heights > heights.max() * 0.022]
+    steps = np.linspace(0, 1, 19)[1:] ** 1.35
+    residuals = np.concatenate([seen[0] * steps[::-1], [0.0], seen[-1] * steps])
+    return residuals, np.exp(noise.log_density(residuals, np.zeros(1), np.ones(1)))
+
+
+def is_yes_no(noise: Noise) -> bool:
+    return noise.snap(2.0) == 1.0
+
+
+def extent(*arrays: Array, positive: bool = False) -> Span | None:
+    """The least and greatest finite value; for a log axis, of the positive ones."""
+    lows, highs = [], []
+    for values in arrays:
+        if positive or not np.isfinite(values.sum()):
+            values = values[np.isfinite(values) & (values > (0 if positive else -np.inf))]
+        if len(values):
+            lows.append(float(values.min()))
+            highs.append(float(values.max()))
+    return (min(lows), max(highs)) if lows else None
+
+
+def off_log_axes(analysis: Analysis) -> int:
+    """How many fitted points a log axis has no place for."""
+    scene, y = analysis.scene, analysis.points.sample.y
+    if not (scene.log_x or scene.log_y):
+        return 0
+
+    def compute() -> int:
+        return int(((scene.log_x & (sample_across(analysis) <= 0)) | (scene.log_y & (y <= 0))).sum())
+
+    return analysis.per_point(("off log axes", scene.log_x, scene.log_y), compute) or 0
+
+
+def data_extent(analysis: Analysis) -> tuple[Span | None, Span | None]:
+    """What the data plot must span to show every point and error bar."""
+    points, scene = analysis.points, analysis.scene
+
+    def compute() -> tuple[Span | None, Span | None]:
+        sample, excluded = points.sample, points.excluded
+        heights = [sample.y, excluded.y]
+        if sample.spread is not None and points.variables.has_error_bars:
+            y, spread = thinned(sample.y), thinned(sample.spread)
+            heights += [y - spread, y + spread]
+        with np.errstate(all="ignore"):
+            x_extent = extent(sample_across(analysis), across(analysis, excluded.x), positive=scene.log_x)
+            return x_extent, extent(*heights, positive=scene.log_y)
+
+    return analysis.fitted.part(("extent", scene.log_x, scene.log_y), compute)

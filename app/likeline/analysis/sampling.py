@@ -1,0 +1,141 @@
+"""The repeated samples that a document's settings call for, built up a stretch at a time."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from likeline.analysis.analysis import Analysis
+from likeline.analysis.cache import MISSING
+from likeline.document import edits
+from likeline.document.document import Document, SamplingSettings
+from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource
+from likeline.stats.simulation.summary import SamplingSummary, summarise
+
+MOST_SAMPLES = 100_000
+MOST_POINTS = 1_000_000
+_MOST_COUNTED = 1e15  # beyond this, drawing clips the mean
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The first samples of one experiment."""
+
+    source: SampleSource
+    results: Results
+    summary: SamplingSummary
+    latest: Dataset | None
+
+
+def with_sampling(document: Document, **changes: Any) -> Document:
+    return edits.with_scene(document, sampling=replace(document.scene.sampling, **changes))
+
+
+def with_true_parameter(document: Document, index: int, value: float | None) -> Document:
+    given = list(document.scene.sampling.parameters)
+    given += [None] * (index + 1 - len(given))
+    given[index] = value
+    return with_sampling(document, parameters=tuple(given))
+
+
+def wanted(document: Document) -> int:
+    return min(document.scene.sampling.count, MOST_SAMPLES)
+
+
+def experiment(document: Document) -> SamplingSettings:
+    """The settings that decide what each sample is."""
+    return replace(document.scene.sampling, count=0, shown="estimates")
+
+
+def true_curve(fit: Fit, settings: SamplingSettings) -> FittedCurve:
+    curve = fit.best
+    for index, value in enumerate(settings.parameters[: len(fit.names)]):
+        if value is not None:
+            curve = curve.with_parameter(index, value)
+    return curve
+
+
+def true_scale(fit: Fit, settings: SamplingSettings) -> float | None:
+    """By default the scale behind the fit's standard errors, so that they can be held against the samples."""
+    if not fit.noise.has_scale:
+        return None
+    return settings.scale or fit.model.sigma or (None if fit.exact else fit.residual_sd or fit.scale)
+
+
+def _design(sample: Dataset, n: int | None) -> tuple[Predictors, Array | None]:
+    """The data's own x; or n evenly spaced; or, where a row is more than one x, rows repeated or thinned."""
+    if n is None or n == len(sample):
+        return sample.x, sample.spread
+    if len(sample.x) == 1 and sample.spread is None:
+        return (np.linspace(sample.x[0].min(), sample.x[0].max(), n),), None
+    rows = np.arange(n) * len(sample) // n
+    return tuple(x[rows] for x in sample.x), None if sample.spread is None else sample.spread[rows]
+
+
+@np.errstate(all="ignore")
+def begin(fit: Fit, settings: SamplingSettings) -> Run | Failure:
+    """The run before its first sample."""
+    source: SampleSource
+    if settings.source == "bootstrap":
+        source = Bootstrap(fit, settings.seed)
+    elif not fit.n:
+        return Failure("Samples are drawn where the data’s x values are, so add some points first.")
+    elif (settings.n or 0) > MOST_POINTS:
+        return Failure(f"A sample can have at most {MOST_POINTS:,} points.")
+    else:
+        (x, spread), shape = _design(fit.sample, settings.n), fit.noise.shape
+        source = Experiment(
+            true_curve(fit, settings),
+            fit.model,
+            true_scale(fit, settings),
+            x,
+            settings.seed,
+            spread,
+            shape.value or shape.high if shape else None,
+        )
+        if fit.noise.discrete and source.mean.max() > _MOST_COUNTED:
+            return Failure("The true curve reaches counts that are too large to draw.")
+    if problem := source.problem:
+        return Failure(f"These samples cannot be used. {problem.text}")
+    return _run(source, source.run(0))
+
+
+def _run(source: SampleSource, results: Results) -> Run:
+    latest = source.sample(len(results) - 1) if len(results) else None
+    return Run(source, results, summarise(source, results), latest)
+
+
+_GROWTH, _STRETCH_SECONDS = 1.35, 0.08
+
+
+def advance(run: Run, count: int, cancel: CancelCheck = never_cancel) -> Run:
+    """One stretch nearer to `count` samples. Stretches start short, so that the first can be told apart."""
+    have = len(run.results)
+    if count <= have:
+        return _run(run.source, Results(*(values[:count] for values in vars(run.results).values())))
+    parts, deadline = [run.results], time.monotonic() + _STRETCH_SECONDS
+    for part in run.source.batches(min(int(have * _GROWTH) + 1, count), start=have, cancel=cancel):
+        parts.append(part)
+        if time.monotonic() > deadline:
+            break
+    return _run(run.source, Results.joined(parts))
+
+
+def _key(analysis: Analysis, count: int) -> object:
+    return "samples", experiment(analysis.document), count
+
+
+def keep(analysis: Analysis, run: Run) -> None:
+    """Leave a whole run's summary where `finished` finds it."""
+    analysis.fitted.part(_key(analysis, len(run.results)), lambda: run.summary)
+
+
+def finished(analysis: Analysis) -> SamplingSummary | None:
+    """The summary of all the samples that the scene asks for, once they have been drawn."""
+    found: SamplingSummary = analysis.fitted.recall(_key(analysis, wanted(analysis.document)))
+    return None if found is MISSING else found

@@ -1,0 +1,198 @@
+"""SSE and ℓ along one parameter or the noise scale, and against each other."""
+
+import math
+
+import numpy as np
+
+from likeline.analysis.analysis import Analysis
+from likeline.document.document import Span
+from likeline.stats.base.dataset import Array
+from likeline.stats.base.failure import Failure
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference.slices import LikelihoodSlices, Scores, Sweep
+from likeline.stats.model.fitted_curve import FittedCurve
+
+_STEPS = np.linspace(0, 1, 61)
+_CLOUD = 120
+
+
+def spaced(span: Span) -> Array:
+    return span[0] + _STEPS * (span[1] - span[0])
+
+
+def fit_and_landscape(analysis: Analysis) -> tuple[Fit, LikelihoodSlices] | Failure:
+    if analysis.fit is None or analysis.fitted.landscape is None:
+        return Failure("Searching…" if analysis.pending else "This appears as soon as there is a fit.")
+    return analysis.fit, analysis.fitted.landscape
+
+
+def one_optimum(fit: Fit) -> bool:
+    """Whether the best fit is the least-squares one."""
+    return fit.routes_coincide and not fit.penalised
+
+
+def comparable_reference(fit: Fit) -> FittedCurve | None:
+    """The least-squares fit, unless a link makes its parameters mean something else."""
+    return fit.least_squares if fit.least_squares and fit.least_squares.link == fit.best.link else None
+
+
+def parameter_index(analysis: Analysis) -> int:
+    count = len(analysis.template.form.names) if analysis.template else 1
+    return min(analysis.scene.parameter, count - 1)
+
+
+def over_scale(analysis: Analysis) -> bool:
+    return analysis.scene.over_scale and has_own_scale(analysis)
+
+
+def has_own_scale(analysis: Analysis) -> bool:
+    """Error bars take the place of a noise scale that the user can set."""
+    document = analysis.document
+    return analysis.noise.has_scale and (
+        document.variables.errors is None or document.setup.sigma is not None
+    )
+
+
+def held_line(analysis: Analysis) -> FittedCurve | None:
+    """The line whose other parameters stay put along the sweep; None where they are refitted."""
+    if not analysis.scene.others_held or analysis.fit is None:
+        return None
+    return analysis.my_line or analysis.fit.best
+
+
+def parameter_span(analysis: Analysis, fit: Fit, landscape: LikelihoodSlices) -> Span:
+    """Wide enough that the ends are visibly worse lines, and that my line and the valley are both inside."""
+    index, through = parameter_index(analysis), held_line(analysis)
+    # One standard error shrinks with n; what the eye can see on the data plot does not.
+    half = landscape.reach(index, held=through is not None) * max(math.sqrt(fit.n) * 1.6, 4.0)
+    if not fit.form.linear:
+        half = min(
+            half, max(4 * landscape.reach(index, held=through is not None), abs(fit.parameters[index]) / 2)
+        )
+    centre = float(fit.parameters[index])
+    wanted = [analysis.my_line.parameters[index]] if analysis.my_line else []
+    if through is not None and analysis.my_line:
+        centre = _valley(landscape, index, through, half)
+    elif reference := comparable_reference(fit):
+        wanted.append(reference.parameters[index])
+    furthest = max((abs(value - centre) for value in wanted), default=0.0) * 1.1
+    if furthest > half > 0:
+        half *= 1.5 ** math.ceil(math.log(furthest / half, 1.5))
+    return centre - half, centre + half
+
+
+def slider_span(analysis: Analysis, line: FittedCurve, index: int) -> Span:
+    """A range for a parameter of my line. The best value is off centre, so as not to give it away."""
+    value, fit, landscape = float(line.parameters[index]), analysis.fit, analysis.fitted.landscape
+    if fit is None or landscape is None:
+        return value - (abs(value) or 1.0), value + (abs(value) or 1.0)
+    best = float(fit.parameters[index])
+    room = analysis.fitted.part(
+        ("room", index), lambda: landscape.reach(index, held=True) * 4 * math.sqrt(fit.n + 4)
+    )
+    room = max(room, abs(best) / 2) if math.isfinite(room) else abs(best) or 1.0
+    return min(best - 1.3 * room, value), max(best + room, value)
+
+
+def _valley(landscape: LikelihoodSlices, index: int, through: FittedCurve, half: float) -> float:
+    centre = float(through.parameters[index])
+    for _ in range(12):
+        values = spaced((centre - half, centre + half))
+        sse = landscape.sweep(index, values, through=through, draft=True).sse
+        lowest = int(np.argmin(np.nan_to_num(sse, nan=np.inf)))
+        if 0 < lowest < len(values) - 1:
+            return float(values[lowest])
+        half *= 4
+    return centre
+
+
+def sweep(analysis: Analysis, fit: Fit, landscape: LikelihoodSlices, span: Span) -> Sweep:
+    index, through = parameter_index(analysis), held_line(analysis)
+
+    def compute(draft: bool) -> Sweep:
+        # With the optimum among the values, a sharp peak is drawn where it is.
+        values = np.sort(np.append(spaced(span), np.clip(fit.parameters[index], *span)))
+        return landscape.sweep(index, values, through=through, draft=draft, cancel=analysis.cancel)
+
+    return analysis.refined(
+        ("sweep", index, span, None if through is None else through.theta.tobytes()), compute
+    )
+
+
+def line_at(analysis: Analysis, along: Sweep, value: float) -> FittedCurve | None:
+    """The line that the sweep has at this value of its parameter."""
+    if analysis.template is None:
+        return None
+    theta = np.array([np.interp(value, along.values, column) for column in along.thetas.T])
+    return analysis.template.with_theta(theta) if np.isfinite(theta).all() else None
+
+
+def natural_scale(analysis: Analysis) -> float | None:
+    """The scale that suits the best fit, whether or not another was given."""
+    found = fit_and_landscape(analysis)
+    if isinstance(found, Failure) or not found[0].noise.has_scale:
+        return None
+    fit, landscape = found
+    if fit.model.sigma is None:
+        return None if fit.exact else fit.scale
+    return analysis.refined("natural scale", lambda draft: _best_scale(fit, landscape, draft))
+
+
+def _best_scale(fit: Fit, landscape: LikelihoodSlices, draft: bool) -> float | None:
+    if fit.exact or not fit.sse > 0:
+        return None
+    centre, width = math.sqrt(fit.sse / fit.n), 5.0
+    for _ in range(0 if fit.noise.quadratic else 6):
+        scales = centre * np.exp(np.linspace(-width, width, 21))
+        centre, width = scales[np.nanargmax(landscape.over_scale(fit.best, scales, draft=draft))], width / 10
+    return float(centre)
+
+
+def scale_span(analysis: Analysis) -> Span:
+    given, natural = analysis.fitted.model.sigma, natural_scale(analysis)
+    scales = [scale for scale in (natural, given, analysis.subject_scale) if scale] or [1.0]
+    return 0.0, max(3 * scales[0], 1.2 * max(scales))
+
+
+def scale_sweep(
+    analysis: Analysis, landscape: LikelihoodSlices, line: FittedCurve, span: Span
+) -> tuple[Array, Array]:
+    scales = span[1] * (0.03 + 0.97 * _STEPS**1.6)
+    key = ("over scale", span, line.theta.tobytes())
+    return scales, analysis.refined(key, lambda draft: landscape.over_scale(line, scales, draft=draft))
+
+
+def relation(fit: Fit, sse: Array) -> Array | None:
+    """ℓ as a function of the plain SSE, where it is one."""
+    if not fit.routes_coincide:
+        return None
+    spread = 1.0 if fit.sample.spread is None or not fit.n else float(fit.sample.spread[0])
+    with np.errstate(all="ignore"):
+        variance = sse / fit.n if fit.model.sigma is None else np.float64(fit.model.sigma * spread) ** 2
+        values: Array = -sse / (2 * variance) - fit.n / 2 * np.log(2 * np.pi * variance)
+    return values
+
+
+def cloud(analysis: Analysis, landscape: LikelihoodSlices) -> Scores:
+    """Many lines around the best one, for when ℓ is no function of SSE."""
+    best, spread = (
+        landscape.fit.best.theta,
+        max(1.0, math.sqrt(landscape.fit.n / 30)),
+    )  # as far as the eye can see
+    return analysis.fitted.part(
+        "cloud", lambda: landscape.score(best + spread * (landscape.cloud(_CLOUD) - best), draft=True)
+    )
+
+
+def least_sse(fit: Fit) -> float | None:
+    """The SSE of the least-squares reference."""
+    if one_optimum(fit):
+        return fit.plain_sse
+    sse = None if fit.least_squares is None else fit.plain.sse_at(fit.least_squares.theta)
+    return 0.0 if sse is not None and sse <= fit.n * fit.summary.rounding**2 else sse
+
+
+def reference_score(analysis: Analysis) -> Scores | None:
+    """How the least-squares line fares under the chosen noise, if it is a curve of the same kind."""
+    reference = comparable_reference(analysis.fit) if analysis.fit else None
+    return analysis.score(reference.theta[None]) if reference else None

@@ -1,0 +1,1 @@
+"""The `likeline` command."""

@@ -1,0 +1,152 @@
+"""The table behind a document: shared base arrays plus sparse edits, so that a snapshot copies nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from likeline.stats.base.dataset import Array, Indices
+from likeline.tables.table import Kind, Question, SkippedLine, Table
+
+NO_ROWS: Indices = np.empty(0, np.int64)
+
+
+def as_rows(rows: Sequence[int] | Indices) -> Indices:
+    return np.asarray(rows, np.int64)
+
+
+def union(*sets: Indices) -> Indices:
+    """Sorted rows without repeats. A stable sort merges sorted runs in linear time."""
+    rows = np.sort(np.concatenate(sets), kind="stable")
+    distinct: Indices = rows[np.diff(rows, prepend=-1) != 0]
+    return distinct
+
+
+def without(rows: Indices, unwanted: Indices) -> Indices:
+    return rows[~np.isin(rows, unwanted)]
+
+
+def position(rows: Indices, row: int) -> int | None:
+    """Where a row stands among sorted rows."""
+    index = int(rows.searchsorted(row)) if len(rows) else 0
+    return index if index < len(rows) and rows[index] == row else None
+
+
+@dataclass(frozen=True, eq=False)
+class DataColumn:
+    name: str
+    base: Array
+    kind: Kind = "number"
+    texts: Mapping[int, str] = field(default_factory=dict)  # base cells that gave no number
+    question: Question | None = None
+    edited_rows: Indices = field(default_factory=lambda: NO_ROWS)  # sorted
+    edited_values: Array = field(default_factory=lambda: np.empty(0))
+
+    def values(self, size: int) -> Array:
+        """The first `size` rows, with NaN for a missing cell. Not to be written to."""
+        if size == len(self.base) and not len(self.edited_rows):
+            return self.base
+        values = np.concatenate([self.base, np.full(size - len(self.base), np.nan)])
+        values[self.edited_rows] = self.edited_values
+        return values
+
+    def value(self, row: int) -> float:
+        edit = position(self.edited_rows, row)
+        if edit is not None:
+            return float(self.edited_values[edit])
+        return float(self.base[row]) if row < len(self.base) else np.nan
+
+    def text(self, row: int) -> str:
+        """What stands in a cell that holds no number."""
+        return self.texts.get(row, "") if position(self.edited_rows, row) is None else ""
+
+    def with_values(self, rows: Indices, values: Array) -> "DataColumn":
+        all_rows = np.concatenate([rows, self.edited_rows])
+        all_values = np.concatenate([values, self.edited_values])
+        order = all_rows.argsort(kind="stable")
+        ranked = all_rows[order]
+        order = np.append(order[:1], order[1:][ranked[1:] != ranked[:-1]])  # the newer edit wins
+        return replace(self, edited_rows=all_rows[order], edited_values=all_values[order])
+
+    def without_edits(self, rows: Indices) -> "DataColumn":
+        kept = ~np.isin(self.edited_rows, rows)
+        return (
+            self
+            if kept.all()
+            else replace(self, edited_rows=self.edited_rows[kept], edited_values=self.edited_values[kept])
+        )
+
+    def changed_rows(self) -> Indices:
+        """The base rows whose value is no longer the one that was read."""
+        in_base = self.edited_rows < len(self.base)
+        rows, values = self.edited_rows[in_base], self.edited_values[in_base]
+        was = self.base[rows]
+        changed: Indices = rows[(values != was) & ~(np.isnan(values) & np.isnan(was))]
+        return changed
+
+
+@dataclass(frozen=True, eq=False)
+class DataTable:
+    """Rows keep their numbers for life: base rows come first, added ones follow, removed ones leave gaps."""
+
+    columns: tuple[DataColumn, ...]
+    lines: Indices  # of the base rows, in their file
+    added: int = 0
+    removed: Indices = field(default_factory=lambda: NO_ROWS)  # sorted
+    excluded: Indices = field(default_factory=lambda: NO_ROWS)  # sorted
+    set_aside: Mapping[int, str] = field(default_factory=dict)  # rows that the reader took for no point
+    skipped: tuple[SkippedLine, ...] = ()
+    notes: tuple[str, ...] = ()
+    title: str = ""
+    credit: str = ""  # an example's source
+    measured: bool = False  # from a file: editing needs the switch, and alterations are marked
+
+    @classmethod
+    def from_table(cls, table: Table, title: str) -> "DataTable":
+        columns = tuple(DataColumn(c.name, c.values, c.kind, c.texts, c.question) for c in table.columns)
+        return cls(
+            columns,
+            table.lines,
+            set_aside=table.set_aside,
+            skipped=table.skipped,
+            notes=table.notes,
+            title=title,
+            measured=True,
+        )
+
+    @classmethod
+    def from_values(
+        cls, values: Mapping[str, Sequence[float] | Array], title: str = "", credit: str = ""
+    ) -> "DataTable":
+        columns = tuple(DataColumn(name, np.asarray(cells, np.float64)) for name, cells in values.items())
+        return cls(columns, np.arange(1, len(columns[0].base) + 1), title=title, credit=credit)
+
+    @property
+    def size(self) -> int:
+        """The number of rows ever made, removed ones included."""
+        return len(self.lines) + self.added
+
+    def rows(self) -> Indices:
+        return np.delete(np.arange(self.size), self.removed)
+
+    def lines_of(self, rows: Indices) -> Indices:
+        """The numbers that people see: the line in the file, counted on for added rows."""
+        if not self.added:
+            return self.lines if len(rows) == len(self.lines) else self.lines[rows]
+        last = self.lines[-1] if len(self.lines) else 0
+        lines = rows + (last + 1 - len(self.lines))
+        in_base = rows < len(self.lines)
+        lines[in_base] = self.lines[rows[in_base]]
+        return lines
+
+    def line_of(self, row: int) -> int:
+        if row < len(self.lines):
+            return int(self.lines[row])
+        return int(self.lines_of(as_rows([row]))[0])
+
+    def altered(self, columns: Sequence[int]) -> Indices:
+        """The rows of measured data that were added, or changed in one of these columns."""
+        if not self.measured:
+            return NO_ROWS
+        changed = (self.columns[column].changed_rows() for column in columns)
+        return without(union(np.arange(len(self.lines), self.size), *changed), self.removed)

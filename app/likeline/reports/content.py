@@ -1,0 +1,249 @@
+"""What a report says about a fit, in lists and grids of text, for the text report and the PDF to lay out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from likeline.analysis.analysis import Analysis
+from likeline.document.document import Pin
+from likeline.reports.equation import equation, printed_parameters
+from likeline.reports.options import NO_EXTRAS, Extras, predict
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference import diagnostics, intervals
+from likeline.stats.noise.base import number_text
+from likeline.stats.noise.registry import parse_noise
+from likeline.text.escaping import one_line
+from likeline.text.numbers import UNDEFINED, digits_to_resolve, number, p_value, with_error
+
+Labelled = tuple[tuple[str, str], ...]
+
+MOST_ROWS_LISTED = 10
+_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class ReportTable:
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class ReportContent:
+    """Every text is one line of plain text, never markup."""
+
+    title: str
+    equation: str
+    model: Labelled
+    assumptions: tuple[str, ...]
+    estimates: ReportTable
+    error_method: str
+    statistics: Labelled
+    prediction: Labelled  # empty unless one was asked for
+    rows: tuple[str, ...]  # how many were used, then those left out and altered
+    notes: tuple[str, ...]
+    pins: ReportTable | None
+
+
+def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
+    """For an analysis that has a fit."""
+    fit, data = analysis.fit, analysis.document.data
+    assert fit is not None
+    sample = fit.sample
+    against = f"{sample.y_name} against {', '.join(sample.x_names)}"
+    notes = (
+        *fit.notes,
+        *data.notes,
+        *_pin_notes(analysis),
+        *([f"Source: {data.credit}"] if data.credit else []),
+    )
+    return ReportContent(
+        one_line(f"{data.title}: {against}" if data.title else against),
+        equation(fit.best, sample),
+        tuple((label, one_line(text)) for label, text in _model(analysis, fit)),
+        tuple(map(one_line, _assumptions(analysis, fit))),
+        _estimates(analysis, fit, extras.profile),
+        fit.error_method,
+        tuple(_statistics(analysis, fit)),
+        () if extras.predict_at is None else tuple(_prediction(fit, extras.predict_at)),
+        tuple(map(one_line, _rows(analysis))),
+        tuple(one_line(note) for note in notes if note != fit.error_method),
+        _pins(analysis, fit) if analysis.scene.pins else None,
+    )
+
+
+def comparison_problem(analysis: Analysis, pin: Pin) -> str | None:
+    """Why a pin's ℓ, AIC and BIC cannot be set against those of the present fit."""
+    variables = analysis.document.variables
+    if pin.variables.y != variables.y:
+        return "It was fitted to another y column."
+    if pin.variables.y_transform != variables.y_transform:
+        return "It has another y transform, so its likelihood is of other numbers."
+    if pin.responses != analysis.points.checksum:
+        return "It was fitted to other rows, or before some y values changed."
+    if parse_noise(pin.setup.noise).discrete != analysis.noise.discrete:
+        return "One likelihood is a probability and the other a density."
+    if pin.setup.prior or analysis.document.setup.prior:
+        return "A fit with a prior does not maximise the likelihood."
+    if pin.log_likelihood is None or (analysis.fit and analysis.fit.log_likelihood is None):
+        return "The likelihood of an exact fit has no maximum."
+    return None
+
+
+def _model(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
+    model, variables, shape = analysis.fitted.model, analysis.document.variables, fit.noise.shape
+    yield "Curve", f"{model.curve.title} ({model.curve.spec})".replace(f" ({model.curve.title.lower()})", "")
+    if model.held:
+        yield "Held", ", ".join(f"{name} = {number_text(value)}" for name, value in model.held)
+    yield "Noise", fit.noise.title
+    if shape:
+        yield (
+            shape.name,
+            number(shape.value, trim=True) + (", estimated" if model.noise.estimates_shape else ""),
+        )
+    if variables.errors is not None:
+        name = analysis.document.data.columns[variables.errors].name
+        kinds = {"known": "taken as known", "rescaled": "rescaled to fit", "weights": "relative"}
+        label = "Weights" if variables.errors_are == "weights" else "Error bars"
+        yield label, f"{name}, {kinds[variables.errors_are]}"
+    if model.prior:
+        yield "Prior", f"{model.prior.title}, {model.prior.spec}"
+
+
+def _assumptions(analysis: Analysis, fit: Fit) -> Iterator[str]:
+    variables, story = analysis.document.variables, fit.noise.story.assumption
+    if variables.errors is None:
+        yield story
+    else:
+        yield story.replace(", with the same σ at every point", "")
+        spread = (
+            "divided by the root of its weight"
+            if variables.errors_are == "weights"
+            else "times its error bar"
+        )
+        yield f"The noise scale at each point is the common scale {spread}."
+    yield "The x values have no error."
+    if variables.y_transform != "none":
+        carried = variables.errors is not None and variables.errors_are != "weights"
+        yield (
+            f"The noise, the residuals and the likelihood are those of {fit.sample.y_name}"
+            f"{'; error bars are carried through the transform to first order' if carried else ''}."
+        )
+    columns = (analysis.document.data.columns[index] for index in (*variables.x, variables.y))
+    for name in dict.fromkeys(column.name for column in columns if column.kind == "date"):
+        yield f"{name} is counted in days since 1970-01-01."
+
+
+def _interval(limits: list[float] | None) -> str:
+    if limits is None:
+        return UNDEFINED
+    step = (limits[1] - limits[0]) / 100
+    ends = {float("-inf"): "−∞", float("inf"): "∞"}
+    return " to ".join(ends.get(end) or number(end, digits_to_resolve(end, step, 3)) for end in limits)
+
+
+def _estimates(analysis: Analysis, fit: Fit, profile: bool) -> ReportTable:
+    per_day = " (per day)" if analysis.points.x_is_date else ""
+    columns = {"Parameter": [one_line(name) + per_day * (name == "slope") for name in fit.names]}
+    errors, limits = fit.std_errors, intervals.intervals(fit)
+    if errors is None or limits is None:
+        columns["Estimate"] = printed_parameters(fit.best, fit.sample)
+    else:
+        error, kind = ("posterior SD", "credible") if fit.penalised else ("standard error", "confidence")
+        columns[f"Estimate ± {error}"] = list(map(with_error, fit.parameters.tolist(), errors.tolist()))
+        columns[f"95% {kind} interval"] = list(map(_interval, limits.tolist()))
+    if (chances := intervals.p_values(fit)) is not None:
+        columns["p-value"] = list(map(p_value, chances.tolist()))
+    if profile:
+        limits = intervals.profile_intervals(fit, analysis.cancel)
+        found = [None] * len(fit.names) if limits is None else limits.tolist()
+        columns["95% profile interval"] = list(map(_interval, found))
+    return ReportTable(tuple(columns), tuple(zip(*columns.values(), strict=True)))
+
+
+def _score(value: float | None) -> str:
+    """Differences of ℓ or AIC matter at about 1, however large they are."""
+    return number(value, digits_to_resolve(value or 0.0, 0.01, 5))
+
+
+def _statistics(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
+    noise = fit.noise
+    errors = "Sum" if fit.sample.spread is None else "Weighted sum"
+    scale = "Noise scale, " + ("maximum-likelihood" if fit.model.sigma is None else "given")
+    explained = "Variance explained (R²)" if fit.r2_centred else "Squares explained (uncentred R²)"
+    figures = {
+        f"{errors} of squared errors (SSE)": fit.sse,
+        f"{scale} ({noise.scale_symbol})": fit.scale,
+        "Residual standard deviation (s)": fit.residual_sd,
+        explained: fit.r2,
+        "Adjusted for the parameters (adjusted R²)": fit.adj_r2,
+        "Leave-one-out mean squared error": diagnostics.loocv_mse(fit, analysis.cancel),
+        "Deviance": fit.deviance,
+        f"Chi-squared on {fit.residual_df:,} degrees of freedom (χ²)": fit.chi2,
+    }
+    yield from ((label, number(value, _DIGITS)) for label, value in figures.items() if value is not None)
+    if (chance := intervals.chi2_p_value(fit)) is not None:
+        yield "Chance of a larger χ² (p)", p_value(chance)
+    yield "Log-likelihood (ℓ)", _score(fit.log_likelihood)
+    if fit.log_evidence is not None:
+        yield "Log evidence", _score(fit.log_evidence)
+    if not fit.penalised:
+        yield "Estimated parameters (k)", str(fit.k)
+        yield "Akaike criterion (AIC)", _score(fit.aic)
+        yield "Bayesian criterion (BIC)", _score(fit.bic)
+    if fit.routes_coincide and fit.agreement_digits is not None:
+        yield "Least squares and maximum likelihood agree to", f"{int(fit.agreement_digits)} digits"
+    elif fit.least_squares:
+        yield "Plain least squares gives", equation(fit.least_squares, fit.sample)
+
+
+def _prediction(fit: Fit, at: tuple[float, ...]) -> Iterator[tuple[str, str]]:
+    prediction = predict(fit, at)
+    places = (f"{name} = {number(x, 12, trim=True)}" for name, x in zip(fit.sample.x_names, at, strict=True))
+    yield "At", one_line(", ".join(places))
+    low, high = prediction.confidence_interval or (0.0, 0.0)
+    digits = digits_to_resolve(prediction.fit, (high - low) / 100, _DIGITS)
+    yield one_line(f"Fitted {fit.sample.y_name}"), number(prediction.fit, digits)
+    if prediction.confidence_interval:
+        yield "95% interval for the curve", _interval(prediction.confidence_interval)
+    if prediction.prediction_interval:
+        yield "95% interval for a new point", _interval(prediction.prediction_interval)
+
+
+def _row_or_rows(count: int) -> str:
+    return "row" if count == 1 else "rows"
+
+
+def _rows(analysis: Analysis) -> Iterator[str]:
+    points, data = analysis.points, analysis.document.data
+    used, dropped, altered = len(points.sample), len(points.dropped), points.altered
+    left_out = f"{dropped:,}" if dropped else "none"
+    yield f"{used:,} {_row_or_rows(used)} fitted, {left_out} left out."
+    yield from (f"Row {line}: {why}." for line, why in islice(points.left_out(), MOST_ROWS_LISTED))
+    if dropped > MOST_ROWS_LISTED:
+        yield f"And {dropped - MOST_ROWS_LISTED:,} more."
+    removed = data.removed[data.removed < len(data.lines)] if data.measured else altered[:0]
+    for rows, what in ((altered, "Moved or added"), (removed, "Removed")):
+        if len(rows):
+            lines = ", ".join(str(data.line_of(int(row))) for row in rows[:MOST_ROWS_LISTED])
+            more = f" and {len(rows) - MOST_ROWS_LISTED:,} more" if len(rows) > MOST_ROWS_LISTED else ""
+            yield f"{what} by hand since the file was read: {_row_or_rows(len(rows))} {lines}{more}."
+
+
+def _pins(analysis: Analysis, fit: Fit) -> ReportTable:
+    def row(label: str, one: Fit | Pin) -> tuple[str, ...]:
+        scores = map(_score, (one.log_likelihood, one.aic, one.bic))
+        return one_line(label), UNDEFINED if one.k is None else str(one.k), *scores
+
+    pinned = (
+        row(pin.label + (" *" if comparison_problem(analysis, pin) else ""), pin)
+        for pin in analysis.scene.pins
+    )
+    return ReportTable(
+        ("Fit", "Parameters (k)", "Log-likelihood (ℓ)", "AIC", "BIC"), (row("This fit", fit), *pinned)
+    )
+
+
+def _pin_notes(analysis: Analysis) -> Iterator[str]:
+    for pin in analysis.scene.pins:
+        if problem := comparison_problem(analysis, pin):
+            yield f"* “{pin.label}” cannot be compared with this fit. {problem}"

@@ -1,0 +1,1 @@
+"""Python and R scripts that reproduce a fit."""

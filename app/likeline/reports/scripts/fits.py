@@ -1,0 +1,198 @@
+"""The part of a script that defines the model and fits it."""
+
+import numpy as np
+
+from likeline.reports.scripts import snippets
+from likeline.reports.scripts.writer import Writer
+from likeline.stats.base.dataset import Array
+from likeline.stats.curves.formula import BoundFormula
+from likeline.stats.curves.linear import BoundLinear, BoundPolynomial
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.model.priors import Lasso, Normal
+from likeline.stats.noise.laplace import CheckLoss
+from likeline.stats.noise.student_t import LOWEST_DF
+from likeline.stats.solvers.qr import lengths
+from likeline.text.escaping import string_literal
+from likeline.text.numbers import digits_to_resolve
+
+# Beyond this condition number, raw powers of x would cost the libraries digits.
+_WELL_CONDITIONED = 1e5
+_MOST_FOR_SIMPLEX = 5000
+
+
+class FitWriter:
+    def __init__(self, writer: Writer, fit: Fit, x_names: list[str]) -> None:
+        self._out, self._fit, self._x = writer, fit, x_names
+        self._centred = False
+        self._offset = False
+        self._to_script = fit.form.parameter_map  # from θ to the script's coefficients
+        shape = fit.noise.shape
+        self._shape = shape.value if shape else None
+        self._frees_shape = (
+            fit.model.noise.estimates_shape and (self._shape or 0) > LOWEST_DF and not fit.exact
+        )
+        self._scale = fit.model.sigma
+
+    def write(self) -> None:
+        out, form = self._out, self._fit.form
+        if isinstance(form, BoundFormula):
+            self._formula(form)
+        else:
+            self._design()
+        out.paragraph()
+        self._likelihood()
+        out.paragraph()
+        has_errors = self._solve()
+        out.paragraph()
+        self._results(has_errors)
+
+    def _formula(self, form: BoundFormula) -> None:
+        out, curve, held = self._out, form.curve, dict(self._fit.model.held)
+        for name, index in curve.variables.items():
+            if name != self._x[index]:
+                out.assign(name, self._x[index])
+        names = dict(zip(curve.parameter_names, curve.source_names(out.language), strict=True))
+        parameters = [names[name] for name in form.names] + [f"{names[name]}={held[name]!r}" for name in held]
+        out.add(snippets.FORMULA_MEAN, parameters=", ".join(parameters), formula=curve.source(out.language))
+
+    def _design(self) -> None:
+        out, fit = self._out, self._fit
+        form, held, x = fit.model.curve.bind(fit.sample, {}), dict(fit.model.held), self._x
+        assert isinstance(form, BoundLinear)
+        if form.has_intercept and not held and not fit.penalised and len(form.names) > 1:
+            self._centred = bool(np.linalg.cond(form.inverse_map) > _WELL_CONDITIONED)
+        if self._centred:
+            x = self._centre(form)
+        ones = out.code(snippets.ONES)
+        terms = {
+            index: out.power(x[predictor], power) if power else ones
+            for index, (predictor, power) in enumerate(form.terms)
+        }
+        fixed = {form.names.index(name): value for name, value in held.items()}
+        free = (term for index, term in terms.items() if index not in fixed)
+        out.assign("X", out.code(snippets.COLUMNS, columns=", ".join(free)))
+        eta = out.code(snippets.LINEAR_VALUES)
+        if fixed:
+            out.assign("held", " + ".join(f"{value!r} * {terms[index]}" for index, value in fixed.items()))
+            self._offset, eta = True, f"held + {eta}"
+        out.add(snippets.LINEAR_MEAN, mean=out.code(snippets.MEAN_OF_LINK[fit.best.link.name], eta=eta))
+
+    def _centre(self, form: BoundLinear) -> list[str]:
+        out, size = self._out, len(form.names)
+        out.remark("Fit in centred coordinates, which lose no digits; to_raw converts the coefficients back.")
+        centres, widths = zip(*form.frame, strict=True)
+        out.assign("centre", out.vector(centres))
+        out.assign("width", out.vector(widths))
+        names = [name.replace("x", "u") for name in self._x]
+        for index, (name, x) in enumerate(zip(names, self._x, strict=True)):
+            out.assign(name, f"({x} - {out.item('centre', index)}) / {out.item('width', index)}")
+        to_raw = snippets.POLYNOMIAL_TO_RAW if isinstance(form, BoundPolynomial) else snippets.PLANE_TO_RAW
+        out.add(to_raw, size=size, degree=size - 1)
+        self._to_script = form.reframed(((0.0, 1.0),) * len(names)).parameter_map
+        return names
+
+    def _likelihood(self) -> None:
+        out, noise = self._out, self._fit.noise
+        if self._scale is not None:
+            out.assign("scale", self._scale)
+        if noise.shape and not self._frees_shape:
+            out.assign("knob", f"{self._shape!r}  # {noise.shape.name.partition(' (')[0].lower()}")
+        if noise.family in snippets.CONSTANTS:
+            out.add(snippets.CONSTANTS[noise.family])
+        more = ", s" * noise.has_scale + ", knob" * self._frees_shape
+        out.add(snippets.LOG_LIKELIHOOD, more=more, density=out.code(snippets.LOG_DENSITIES[noise.family]))
+
+    def _solve(self) -> bool:
+        """Whether the solver leaves a covariance."""
+        out, fit = self._out, self._fit
+        noise, prior, estimated = fit.noise, fit.model.prior, self._scale is None
+        target, linear = "y - held" if self._offset else "y", fit.form.takes_link
+        covariance = out.code(snippets.LEAST_SQUARES_COVARIANCES[estimated])
+        if prior:
+            if isinstance(prior, Normal):
+                out.assign("prior_sd", out.vector(np.broadcast_to(prior.deviations, len(fit.names))))
+            elif isinstance(prior, Lasso):
+                self._start()
+            out.add(snippets.PRIORS[prior.family], strength=prior.strength)
+        elif noise.quadratic and linear:
+            out.add(snippets.LEAST_SQUARES, target=target, cov=covariance)
+        elif noise.quadratic and not fit.exact:
+            self._start()
+            sigma = "spread" if estimated else "scale * spread"
+            out.add(snippets.NONLINEAR_LEAST_SQUARES, sigma=sigma, known=not estimated, cov=covariance)
+        elif noise.discrete and linear:
+            family = out.code(snippets.GLM_FAMILIES[noise.link.name])
+            out.add(snippets.GLM, family=family, offset=", offset=held" * self._offset)
+        elif isinstance(noise, CheckLoss) and linear:
+            method = ', method = "fn"' * (fit.n > _MOST_FOR_SIMPLEX)
+            out.add(snippets.QUANTILE_REGRESSION, target=target, tau=noise.tau, method=method)
+        else:
+            return self._climb()
+        if noise.has_scale and estimated:
+            arms = {"tau": noise.tau, "steepness": noise.steepness} if isinstance(noise, CheckLoss) else {}
+            out.assign("scale", out.code(snippets.SCALES[noise.power or 2], **arms))
+        return fit.std_errors is not None and not isinstance(noise, CheckLoss)
+
+    def _start(self, *positive: float) -> Array:
+        """Writes the starting values, and gives about one standard error for each."""
+        fit = self._fit
+        root = self._to_script @ fit.covariance_root
+        values = self._to_script @ fit.best.theta if self._centred else fit.parameters
+        steps = lengths(root)
+        # How far each can move alone is less than its error, by as much as the parameters are correlated.
+        alone = steps / lengths(np.asarray(np.linalg.pinv(root / steps[:, None], rcond=0).T, np.float64))
+        pairs = zip(values.tolist(), (alone * (1e-9 if fit.exact else 0.01)).tolist(), strict=True)
+        rounded = [float(f"{value:.{digits_to_resolve(value, step, 3)}g}") for value, step in pairs]
+        self._out.remark("Start near Likeline's estimates, as there can be more than one optimum.")
+        self._out.assign(
+            "start", self._out.vector([*rounded, *(float(f"{value:.2g}") for value in positive)])
+        )
+        return np.append(steps, np.array(positive) / np.sqrt(fit.n))
+
+    def _climb(self) -> bool:
+        out, fit, size = self._out, self._fit, len(self._fit.names)
+        free = {"scale": fit.scale} if fit.model.estimates_scale and fit.scale else {}
+        if self._frees_shape and self._shape:
+            free["knob"] = self._shape
+        if fit.noise.has_scale and fit.scale is None:
+            out.remark("The fit is exact, so the likelihood has no maximum over the scale: hold that small.")
+            out.assign("scale", f"{fit.working_scale * 1e-6:.1g}")
+        steps = self._start(*free.values()) * (1e-6 if fit.scale is None and fit.exact else 1)
+        out.assign("step", out.vector(float(f"{step:.2g}") for step in steps))
+        found = {"p": f"q[:{size}]" if out.python else f"q[1:{size}]"}
+        found |= {name: out.item("q", index) for index, name in enumerate(free, size)}
+        out.add(
+            snippets.MAXIMUM_LIKELIHOOD,
+            arguments=self._arguments(found),
+            names=", ".join(found),
+            values=", ".join(found.values()),
+            assignments="\n".join(f"{name} <- {value}" for name, value in found.items()),
+        )
+        has_errors = fit.std_errors is not None and not (
+            fit.noise.discrete or isinstance(fit.noise, CheckLoss)
+        )
+        if has_errors:
+            out.add(snippets.HESSIAN_COVARIANCE, size=size)
+        return has_errors
+
+    def _arguments(self, found: dict[str, str]) -> str:
+        """Of `log_likelihood_at`."""
+        arguments = [found.get("p", "p")]
+        if self._fit.noise.has_scale:
+            arguments.append(f"{found.get('scale', 'scale')} * spread")
+        if self._frees_shape:
+            arguments.append(found.get("knob", "knob"))
+        return ", ".join(arguments)
+
+    def _results(self, has_errors: bool) -> None:
+        out, fit, columns = self._out, self._fit, ["estimates"]
+        out.assign("estimates", out.code(snippets.ESTIMATES[self._centred]))
+        if has_errors:
+            out.assign("std_errors", out.code(snippets.STD_ERRORS[self._centred]))
+            columns.append("std_errors")
+        names, titles = (", ".join(map(string_literal, texts)) for texts in (fit.names, columns))
+        out.add(snippets.PRINT_TABLE, names=names, titles=titles, columns=", ".join(columns))
+        if fit.log_likelihood is not None:
+            out.assign("log_likelihood", f"log_likelihood_at({self._arguments({})})")
+            for name in ["scale"] * fit.noise.has_scale + ["log_likelihood"]:
+                out.add(snippets.PRINT_VALUE, name=name)

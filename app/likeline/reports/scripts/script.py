@@ -1,0 +1,95 @@
+"""Short Python and R scripts that repeat a fit with the usual libraries."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from likeline import __version__
+from likeline.analysis.analysis import Analysis
+from likeline.reports.content import summarise
+from likeline.reports.points_csv import CELLS_A_PIECE, csv_lines, number_cells
+from likeline.reports.scripts import snippets
+from likeline.reports.scripts.fits import FitWriter
+from likeline.reports.scripts.writer import Writer
+from likeline.stats.base.dataset import Array
+from likeline.stats.expression.printer import Language
+from likeline.text.escaping import comment, string_literal
+
+MOST_INLINE_VALUES = 600
+DATA_NAME = "likeline-data.csv"
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    text: str  # to be saved as UTF-8
+    data: Iterator[bytes] | None  # pieces of the CSV to save beside it, if it needs one
+
+
+def python_script(analysis: Analysis, data_name: str = DATA_NAME) -> Script:
+    """For an analysis that has a fit. Large data is read from the file `data_name` beside the script."""
+    return _script(analysis, "python", data_name)
+
+
+def r_script(analysis: Analysis, data_name: str = DATA_NAME) -> Script:
+    """As `python_script`."""
+    return _script(analysis, "r", data_name)
+
+
+def _script(analysis: Analysis, language: Language, data_name: str) -> Script:
+    fit, variables, data = analysis.fit, analysis.document.variables, analysis.document.data
+    assert fit is not None
+    out = Writer(language)
+    x_names = ["x"] if len(variables.x) == 1 else [f"x{index + 1}" for index in range(len(variables.x))]
+    names = [*x_names, "y", "weight" if variables.errors_are == "weights" else "error"]
+    columns = {name: data.columns[index] for name, index in zip(names, variables.columns, strict=False)}
+    values = {name: column.values(data.size)[analysis.points.rows] for name, column in columns.items()}
+    inline = fit.n * len(values) <= MOST_INLINE_VALUES
+    for name, column in columns.items():
+        out.remark(f"{name}: {column.name}" + ", in days since 1970-01-01" * (column.kind == "date"))
+        if inline:
+            out.assign(name, out.vector(values[name]))
+    if not inline:
+        out.add(snippets.READ, names=", ".join(values), file=string_literal(data_name))
+    _prepare(out, analysis, x_names)
+    out.paragraph()
+    FitWriter(out, fit, x_names).write()
+    body = "\n".join(out.lines)
+    imports = [line for sign, line in snippets.IMPORTS.items() if out.python and sign in body]
+    parts = ["\n".join(_preface(analysis)), "\n".join(imports), body]
+    return Script("\n\n".join(filter(None, parts)) + "\n", None if inline else _csv(values))
+
+
+def _preface(analysis: Analysis) -> Iterator[str]:
+    summary = summarise(analysis)
+    # The first two lines hold none of the user's text, which could name an encoding there.
+    yield from map(comment, [f"This script repeats a fit made in Likeline {__version__}.", ""])
+    model = "; ".join(f"{label}: {text}" for label, text in summary.model)
+    yield from map(comment, [summary.title, summary.equation, model, *summary.rows, *summary.notes])
+    for label, *scores in summary.pins.rows[1:] if summary.pins else ():
+        yield comment(f"Pinned, and not repeated here: {label} (log-likelihood {scores[1]})")
+
+
+def _prepare(out: Writer, analysis: Analysis, x_names: list[str]) -> None:
+    """The spread of each point, then the transforms."""
+    variables = analysis.document.variables
+    if variables.errors is None:
+        if not analysis.noise.discrete:
+            out.assign("spread", f"{out.code(snippets.ONES)}  # no error bars or weights")
+    elif variables.errors_are == "weights":
+        out.assign("spread", "weight**-0.5")
+    elif variables.y_transform == "none":
+        out.assign("spread", "error")
+    else:
+        out.assign("spread", f"error {snippets.TRANSFORMS[variables.y_transform][1]}")
+    for name, transform in [
+        *((name, variables.x_transform) for name in x_names),
+        ("y", variables.y_transform),
+    ]:
+        if transform != "none":
+            out.assign(name, out.code(snippets.TRANSFORMS[transform][0], v=name))
+
+
+def _csv(values: dict[str, Array]) -> Iterator[bytes]:
+    yield csv_lines([[name] for name in values])
+    step = max(CELLS_A_PIECE // len(values), 1)
+    for start in range(0, len(values["y"]), step):
+        yield csv_lines([number_cells(column[start : start + step]) for column in values.values()])

@@ -1,0 +1,89 @@
+"""A form confined to a flat subspace of its coordinates: how parameters are held."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.base.failure import CancelCheck
+from likeline.stats.curves.base import BoundCurve, Scaling
+from likeline.stats.curves.linear import BoundLinear
+from likeline.stats.model.design import Design
+from likeline.stats.noise.base import number_text
+from likeline.stats.solvers.qr import least_squares
+
+
+def free_directions(rows: Array) -> Array:
+    """An orthonormal basis, as columns, of the moves that leave rows · θ alone."""
+    units = rows / np.abs(rows).max(axis=1, keepdims=True)
+    return np.linalg.qr(units.T, mode="complete")[0][:, len(rows) :]
+
+
+class ConstrainedCurve(BoundCurve):
+    """The parent's curve at base + directions · θ. `held` maps a parent's index to its fixed value."""
+
+    linear = False  # the base adds an offset
+
+    def __init__(self, parent: BoundCurve, base: Array, directions: Array, held: Mapping[int, float]) -> None:
+        self._parent, self._base, self._directions, self._held = parent, base, directions, held
+        self._free = [index for index in range(len(parent.names)) if index not in held]
+        self.names = tuple(parent.names[index] for index in self._free)
+        self.frame, self.takes_link, self.straight = parent.frame, parent.takes_link, parent.straight
+
+    @staticmethod
+    def holding(parent: BoundCurve, held: Mapping[int, float]) -> "ConstrainedCurve":
+        rows = parent.parameter_map[list(held)]
+        sizes = np.abs(rows).max(axis=1)
+        base = np.linalg.lstsq(rows / sizes[:, None], np.array(list(held.values())) / sizes)[0]
+        return ConstrainedCurve(parent, base, free_directions(rows), held)
+
+    def lift(self, theta: Array) -> Array:
+        """The parent's θ."""
+        return self._base + theta @ self._directions.T
+
+    @cached_property
+    def parameter_map(self) -> Array:
+        return self._parent.parameter_map[self._free] @ self._directions
+
+    @cached_property
+    def inverse_map(self) -> Array:
+        return self._directions.T @ self._parent.inverse_map[:, self._free]
+
+    def values(self, theta: Array, x: Predictors) -> Array:
+        return self._parent.values(self.lift(theta), x)
+
+    def jacobian(self, theta: Array, x: Predictors) -> Array:
+        return (self._directions.T @ self._parent.jacobian(self.lift(theta), x).T).T
+
+    def to_parameters(self, theta: Array) -> Array:
+        return self._parent.to_parameters(self.lift(theta))[..., self._free]
+
+    def from_parameters(self, parameters: Array) -> Array:
+        return (parameters - self.to_parameters(np.zeros(len(self.names)))) @ self.inverse_map.T
+
+    def adopt(self, theta: Array, frame: Scaling) -> Array:
+        if frame == self.frame:
+            return theta
+        earlier = ConstrainedCurve.holding(self._reframed(frame), self._held)
+        return (self._parent.adopt(earlier.lift(theta), frame) - self._base) @ self._directions
+
+    def _reframed(self, frame: Scaling) -> BoundCurve:
+        assert isinstance(self._parent, BoundLinear)  # other curves hold their own parameters
+        return self._parent.reframed(frame)
+
+    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+        sums = least_squares(Design.of(sample, self), np.zeros(len(self.names)), cancel)
+        return [] if sums is None else [sums.origin]
+
+    def _with_held(self, values: Sequence[str], minus: str) -> list[str]:
+        pieces = dict(zip(self._free, values, strict=True))
+        pieces |= {index: number_text(value).replace("-", minus) for index, value in self._held.items()}
+        return [pieces[index] for index in sorted(pieces)]
+
+    def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
+        return self._parent.text(self._with_held(values, "−"), x_names)
+
+    def latex(self, values: Sequence[str] | None, x_names: Sequence[str]) -> str:
+        symbols = [rf"\beta_{{{index + self._parent.through_origin}}}" for index in self._free]
+        return self._parent.latex(self._with_held(values or symbols, "-"), x_names)

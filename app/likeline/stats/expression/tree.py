@@ -1,0 +1,121 @@
+"""The tree that a formula is parsed to, and the whitelist of what it may do."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array
+
+
+@dataclass(frozen=True)
+class Node:
+    """`op` is "number", "x", "parameter", "neg", one of `+ - * / ^`, or a function's name."""
+
+    op: str
+    args: tuple["Node", ...] = ()
+    name: str = ""  # as typed, for a leaf
+    value: float = 0.0  # a number's value, or a variable's index among the predictors
+
+    @cached_property
+    def parameters(self) -> Counter[str]:
+        """How often each parameter occurs, in order of first appearance."""
+        return Counter(node.name for node in self.walk() if node.op == "parameter")
+
+    @cached_property
+    def has_x(self) -> bool:
+        return any(node.op == "x" for node in self.walk())
+
+    def walk(self) -> Iterator["Node"]:
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting.extend(reversed(node.args))
+
+    def substitute(self, parts: Mapping["Node", "Node"]) -> "Node":
+        """The tree with each of these parts replaced."""
+        if self in parts or not self.args:
+            return parts.get(self, self)
+        return Node(self.op, tuple(arg.substitute(parts) for arg in self.args))
+
+    def terms(self, sign: int = 1) -> list[tuple["Node", int]]:
+        """What this adds up, and the sign of each."""
+        if self.op in ("+", "-"):
+            return self.args[0].terms(sign) + self.args[1].terms(sign if self.op == "+" else -sign)
+        return self.args[0].terms(-sign) if self.op == "neg" else [(self, sign)]
+
+    def factors(self, power: float = 1.0) -> list[tuple["Node", float]]:
+        """What this multiplies together and the power of each, signs aside."""
+        if self.op in ("*", "neg"):
+            return [factor for arg in self.args for factor in arg.factors(power)]
+        if self.op == "/":
+            return self.args[0].factors(power) + self.args[1].factors(-power)
+        if self.op == "sqrt":
+            return self.args[0].factors(power / 2)
+        if self.op == "^" and (exponent := self.args[1].literal()):
+            return self.args[0].factors(power * exponent)
+        return [(self, power)]
+
+    def literal(self) -> float | None:
+        """The value of a number, signed or not."""
+        if self.op == "neg" and (inner := self.args[0].literal()) is not None:
+            return -inner
+        return self.value if self.op == "number" else None
+
+
+def number(value: float) -> Node:
+    if value < 0:
+        return Node("neg", (number(-value),))
+    return Node("number", name=repr(float(abs(value))).removesuffix(".0"), value=float(value))
+
+
+def parameter(name: str) -> Node:
+    return Node("parameter", name=name)
+
+
+PI = Node("number", name="pi", value=math.pi)
+
+
+def _erf(u: Array, out: Array | None = None) -> Array:
+    from scipy.special import erf
+
+    return np.asarray(erf(u, out=out))
+
+
+@dataclass(frozen=True)
+class Function:
+    apply: Callable[..., Array]  # takes `out`, as numpy's functions do
+    slope: Callable[[Array, Array], Array]  # from the argument and the result
+
+
+FUNCTIONS: dict[str, Function] = {
+    "exp": Function(np.exp, lambda u, f: f),
+    "log": Function(np.log, lambda u, f: 1 / u),
+    "log10": Function(np.log10, lambda u, f: 1 / (u * math.log(10))),
+    "log2": Function(np.log2, lambda u, f: 1 / (u * math.log(2))),
+    "sqrt": Function(np.sqrt, lambda u, f: 0.5 / f),
+    "abs": Function(np.abs, lambda u, f: np.sign(u)),
+    "sin": Function(np.sin, lambda u, f: np.cos(u)),
+    "cos": Function(np.cos, lambda u, f: -np.sin(u)),
+    "tan": Function(np.tan, lambda u, f: 1 + f * f),
+    "asin": Function(np.arcsin, lambda u, f: 1 / np.sqrt((1 - u) * (1 + u))),
+    "acos": Function(np.arccos, lambda u, f: -1 / np.sqrt((1 - u) * (1 + u))),
+    "atan": Function(np.arctan, lambda u, f: 1 / (1 + u * u)),
+    "sinh": Function(np.sinh, lambda u, f: np.cosh(u)),
+    "cosh": Function(np.cosh, lambda u, f: np.sinh(u)),
+    "tanh": Function(np.tanh, lambda u, f: 1 / np.cosh(u) ** 2),
+    "erf": Function(_erf, lambda u, f: 2 / math.sqrt(math.pi) * np.exp(-u * u)),
+}
+
+GREEK: dict[str, str] = dict(
+    zip(
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon "  # noqa: SIM905
+        "phi chi psi omega Gamma Delta Theta Lambda Xi Sigma Phi Psi Omega".split(),
+        "αβγδεζηθικλμνξρστυφχψωΓΔΘΛΞΣΦΨΩ",
+        strict=True,
+    )
+)

@@ -1,0 +1,219 @@
+"""A finished fit and the figures that follow from it."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.curves.base import BoundCurve
+from likeline.stats.model.design import Design
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.model.model import Model
+from likeline.stats.model.priors import Mode
+from likeline.stats.noise.base import Noise
+from likeline.stats.solvers.moments import Moments
+from likeline.stats.solvers.qr import QRFactor, lengths
+from likeline.stats.solvers.reference import LeastSquaresReference
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fit:
+    summary: LeastSquaresReference
+    model: Model
+    noise: Noise  # with any estimated knob filled in
+    best: FittedCurve
+    least_squares: FittedCurve | None
+    maximum_likelihood: FittedCurve | None
+    sse: float  # weighted where there is a spread
+    local: QRFactor  # the plain SSE of the mean, about the best curve
+    scale: float | None
+    # ℓ = ceiling − n · log(scale) − loss
+    ceiling: float
+    loss: float
+    # ℓ, or the log posterior, falls by |v|²/2 at θ = best + bowl · v. Without a scale it uses a nominal one.
+    covariance_root: Array
+    error_factor: float | None  # standard errors, as a multiple of those that the bowl implies
+    error_method: str
+    mode: Mode | None = None
+    exact: bool = False
+    provisional: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def sample(self) -> Dataset:
+        return self.summary.sample
+
+    @property
+    def form(self) -> BoundCurve:
+        return self.summary.form
+
+    @property
+    def totals(self) -> Moments:
+        return self.summary.totals
+
+    @property
+    def plain(self) -> QRFactor:
+        return self.summary.plain
+
+    @property
+    def weighted(self) -> QRFactor:
+        return self.summary.weighted
+
+    @cached_property
+    def points(self) -> Design:
+        points = self.summary.points
+        return points if points.link is self.best.link else replace(points, link=self.best.link)
+
+    @property
+    def n(self) -> int:
+        return self.totals.n
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.form.names
+
+    @property
+    def residual_df(self) -> int:
+        return self.n - len(self.names)
+
+    @property
+    def penalised(self) -> bool:
+        return self.mode is not None
+
+    @property
+    def from_sums(self) -> bool:
+        """Whether the sums give ℓ exactly at any parameters."""
+        return self.noise.quadratic and self.form.linear
+
+    @property
+    def uses_t(self) -> bool:
+        """Whether intervals allow for an estimated Gaussian σ."""
+        return self.noise.quadratic and self.model.estimates_scale and self.residual_df > 0
+
+    @property
+    def working_scale(self) -> float:
+        """The scale, or a stand-in where there is none."""
+        return self.scale or (self.totals.nominal_scale if self.noise.has_scale else 1.0)
+
+    @cached_property
+    def parameters(self) -> Array:
+        return self.best.parameters
+
+    @cached_property
+    def error_root(self) -> Array | None:
+        """A square root of the covariance of θ."""
+        return None if self.error_factor is None else self.covariance_root * self.error_factor
+
+    @cached_property
+    def covariance(self) -> Array | None:
+        return None if self.error_root is None else self.error_root @ self.error_root.T
+
+    @cached_property
+    def std_errors(self) -> Array | None:
+        return None if self.error_root is None else lengths(self.form.parameter_map @ self.error_root)
+
+    @cached_property
+    def routes_coincide(self) -> bool:
+        spread = self.sample.spread
+        if spread is None or not len(spread):
+            return self.noise.quadratic
+        # Under equal error bars, and only then, the mean log spread matches the mean weight.
+        gap = self.totals.log_spread / self.n + 0.5 * math.log(self.totals.weight / self.n)
+        return self.noise.quadratic and abs(gap) < 1e-12
+
+    @cached_property
+    def agreement_digits(self) -> float | None:
+        """Of the parameter that agrees least; one that is near zero is measured against its error."""
+        one, other = self.least_squares, self.maximum_likelihood
+        if one is None or other is None or one.link is not other.link:
+            return None
+        to_parameters = self.form.parameter_map
+        sizes = np.maximum(np.abs(one.parameters), lengths(to_parameters @ self.covariance_root))
+        gap = float((np.abs(to_parameters @ (one.theta - other.theta)) / sizes).max())
+        return max(-math.log10(max(gap, 1e-15)), 0.0)
+
+    @cached_property
+    def plain_sse(self) -> float:
+        return self.sse if self.sample.spread is None else self.local.sse_at(self.best.theta) * (self.sse > 0)
+
+    @property
+    def residual_sd(self) -> float | None:
+        applies = self.noise.quadratic and self.residual_df > 0 and not self.penalised
+        return math.sqrt(self.sse / self.residual_df) if applies else None
+
+    @property
+    def log_likelihood(self) -> float | None:
+        if self.noise.has_scale and not self.scale:
+            return None
+        return self.ceiling - self.n * math.log(self.working_scale) - self.loss
+
+    @property
+    def k(self) -> int | None:
+        estimated = len(self.names) + self.model.estimates_scale + self.model.noise.estimates_shape
+        return None if self.penalised else estimated
+
+    def _criterion(self, price: float) -> float | None:
+        k, log_likelihood = self.k, self.log_likelihood
+        return None if k is None or log_likelihood is None else k * price - 2 * log_likelihood
+
+    @property
+    def aic(self) -> float | None:
+        return self._criterion(2.0)
+
+    @property
+    def aicc(self) -> float | None:
+        spare = self.n - (self.k or 0) - 1
+        return self._criterion(2 * self.n / spare) if spare > 0 else None
+
+    @property
+    def bic(self) -> float | None:
+        return self._criterion(math.log(max(self.n, 1)))
+
+    @property
+    def r2_centred(self) -> bool:
+        return not self.form.through_origin
+
+    @property
+    def r2(self) -> float | None:
+        total = self.totals.variation if self.r2_centred else self.totals.squares
+        return 1 - self.sse / total if self.noise.quadratic and total > 0 else None
+
+    @property
+    def adj_r2(self) -> float | None:
+        if self.r2 is None or self.residual_sd is None:
+            return None
+        return 1 - (1 - self.r2) * (self.n - self.r2_centred) / self.residual_df
+
+    @property
+    def chi2(self) -> float | None:
+        known = self.noise.quadratic and self.model.sigma is not None and not self.penalised
+        return 2 * self.loss if known else None
+
+    @property
+    def df(self) -> float | None:
+        shape = self.noise.shape
+        return shape.value if shape and shape.estimable else None
+
+    @property
+    def deviance(self) -> float | None:
+        return 2 * self.loss if self.noise.discrete else None
+
+    def log_prior(self, thetas: Array) -> Array | None:
+        if self.mode is None or self.model.prior is None:
+            return None
+        return self.model.prior.log_density(thetas @ self.mode.rows.T, self.working_scale)
+
+    @property
+    def log_evidence(self) -> float | None:
+        log_prior = self.log_prior(self.best.theta)
+        if (
+            self.mode is None
+            or self.mode.log_volume is None
+            or log_prior is None
+            or self.log_likelihood is None
+        ):
+            return None
+        volume = self.mode.log_volume + len(self.names) / 2 * math.log(2 * math.pi)
+        return self.log_likelihood + float(log_prior) + volume

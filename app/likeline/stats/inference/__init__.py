@@ -1,0 +1,1 @@
+"""Intervals, profiles, diagnostics and model selection."""

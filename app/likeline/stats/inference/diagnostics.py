@@ -1,0 +1,180 @@
+"""What each point contributes to a fit, and whether the residuals look as they were assumed to."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likeline.stats.base.dataset import Array, Indices
+from likeline.stats.base.failure import CancelCheck, never_cancel
+from likeline.stats.fitting.fit import fit as refit
+from likeline.stats.fitting.point_update import slopes_at
+from likeline.stats.fitting.result import Fit
+from likeline.stats.inference.evaluate import SMALL
+from likeline.stats.model.design import Design, scattered
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.noise.base import Discrete, normal_quantile
+from likeline.stats.noise.links import IDENTITY
+
+# A point with a leverage this close to 1 settles a parameter alone, so nothing can be said without it.
+_ALONE = 1e-10
+# Not a seed that anyone would generate data with: the same stream would tie the residuals to x.
+_QQ_SEED = 0x9E3779B97F4A7C15
+
+
+@dataclass(frozen=True, eq=False)
+class Influence:
+    """NaN where a point's value is undefined."""
+
+    leverage: Array
+    cooks_distance: Array
+    studentized: Array  # against the scatter of the other points
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    mean: Array
+    residual: Array
+    standardised: Array  # in scales; for counts and classes, in standard deviations
+    square: Array
+    loss: Array
+    log_density: Array
+
+
+@np.errstate(all="ignore")
+def terms(
+    fit: Fit, candidate: FittedCurve, scale: float | None, indices: Indices | slice = slice(None)
+) -> Terms:
+    """Each point's share of SSE and ℓ under a candidate. Without a scale, the fit's own is used."""
+    points, noise = fit.points.take(indices), fit.noise
+    eta = candidate.form.values(candidate.theta, points.x)
+    mean = candidate.link.mean(eta)
+    residual = points.y - mean
+    scales = (scale or fit.working_scale) * (1.0 if points.spread is None else points.spread)
+    loss = noise.linked_loss(points.y, eta, scales, candidate.link)
+    log_density = noise.peak(points.y) - loss
+    if isinstance(noise, Discrete):
+        scales = np.sqrt(np.maximum(noise.variance(mean), 1e-300))
+    else:
+        log_density -= np.log(scales)
+    return Terms(mean, residual, residual / scales, residual * residual, loss, log_density)
+
+
+def _leverages(fit: Fit, cancel: CancelCheck) -> tuple[Array, Array] | None:
+    """The hat values, and the residuals in units of spread or, for discrete noise, of their own SD."""
+    theta, noise = fit.best.theta, fit.noise
+
+    def system(block: Design) -> Array:
+        rows = block.linearised(theta)
+        if isinstance(noise, Discrete):
+            rows /= np.sqrt(np.maximum(noise.variance(block.link.mean(block.eta(theta))), 1e-300))
+        return rows
+
+    inverse = fit.covariance_root if noise.discrete else fit.weighted.inverse
+    if fit.penalised or inverse is None or fit.summary.sample_lags:
+        return None
+    leverage, residuals, start = np.empty(fit.n), np.empty(fit.n), 0
+    for block in fit.points.blocks(cancel):
+        rows, part = system(block), slice(start, start + len(block))
+        whitened = inverse.T @ rows[:-1]
+        leverage[part], residuals[part], start = (
+            np.einsum("ij,ij->j", whitened, whitened),
+            rows[-1],
+            part.stop,
+        )
+    return np.minimum(leverage, 1.0, out=leverage), residuals
+
+
+@np.errstate(all="ignore")
+def influence(fit: Fit, cancel: CancelCheck = never_cancel) -> Influence | None:
+    """Cook's distance and studentized residuals are NaN unless the noise is Gaussian or discrete."""
+    found = _leverages(fit, cancel)
+    if found is None:
+        return None
+    leverage, residuals = found
+    noise, df = fit.noise, fit.residual_df
+    if not (noise.quadratic or noise.discrete) or (fit.exact and fit.scale is None):
+        return Influence(leverage, np.full(fit.n, np.nan), np.full(fit.n, np.nan))
+    free = np.where(leverage < 1 - _ALONE, 1 - leverage, np.nan)
+    squares = residuals * residuals / free
+    variance = fit.sse / df if fit.uses_t else fit.working_scale**2
+    cooks = squares * leverage / (free * len(fit.names) * variance)
+    if isinstance(noise, Discrete):
+        deviances = 2 * np.maximum(terms(fit, fit.best, None).loss, 0.0)
+        return Influence(leverage, cooks, np.sign(residuals) * np.sqrt(deviances + leverage * squares))
+    others = np.full(1, variance)
+    if fit.uses_t:
+        others = np.where((df > 1) & (fit.sse - squares > 1e-13 * fit.sse), fit.sse - squares, np.nan) / (
+            df - 1
+        )
+    return Influence(leverage, cooks, residuals / np.sqrt(free * others))
+
+
+@np.errstate(all="ignore")
+def loocv_mse(fit: Fit, cancel: CancelCheck = never_cancel) -> float | None:
+    """The mean squared deleted residual of linear least squares, weighted as the SSE is."""
+    found = _leverages(fit, cancel) if fit.from_sums else None
+    if found is None or found[0].max() >= 1 - _ALONE:
+        return None
+    leverage, residuals = found
+    residuals /= 1 - leverage
+    return 0.0 if fit.exact else float(residuals @ residuals) / fit.n
+
+
+@np.errstate(all="ignore")
+def without_point(fit: Fit, index: int) -> FittedCurve | None:
+    """The best curve if this point were left out: refitted on small data, by one Newton step on large."""
+    sample, theta = fit.sample, fit.best.theta
+    if fit.n <= SMALL:
+        others = fit.points.take(np.delete(np.arange(fit.n), index))
+        found = refit(
+            replace(sample, x=others.x, y=others.y, spread=others.spread, lines=None), fit.model, near=fit
+        )
+        return found.best if isinstance(found, Fit) else None
+    point = fit.points.take(slice(index, index + 1))
+    _, pull, curvature = slopes_at(fit, point, point.eta(theta))
+    lever = point.rows(theta)[:, 0] @ fit.covariance_root
+    free = 1 - float(curvature[0] * (lever @ lever))
+    return (
+        fit.best.with_theta(theta - fit.covariance_root @ lever * (pull[0] / free)) if free > _ALONE else None
+    )
+
+
+@np.errstate(all="ignore")
+def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
+    """The noise's quantiles and the sorted standardised residuals, at up to `most` ranks; empty without ℓ."""
+    noise = fit.noise
+    if not fit.n or fit.log_likelihood is None:
+        return np.empty(0), np.empty(0)
+    if isinstance(noise, Discrete):
+        points = fit.points.thinned(100_000)
+        mean = fit.best(points.x)
+        below, upto = noise.cumulative(points.y - 1, mean), noise.cumulative(points.y, mean)
+        observed = below + np.random.default_rng(_QQ_SEED).random(len(mean)) * (upto - below)
+    else:
+        parts = [block.residuals(fit.best.theta) for block in fit.points.blocks(never_cancel)]
+        observed = np.concatenate(parts) / fit.working_scale
+    observed.sort()
+    n = len(observed)
+    ranks = np.arange(n)
+    if n > most:
+        # Crowded towards the ends, where single points matter.
+        shares = 1 / (1 + np.exp(np.linspace(1, -1, most) * np.log(2 * n)))
+        ranks = np.unique((shares * n).astype(np.int64).clip(0, n - 1))
+    chosen = normal_quantile(observed[ranks].clip(1e-16, 1 - 1e-16)) if noise.discrete else observed[ranks]
+    return noise.quantile((ranks + 0.5) / n), chosen
+
+
+@np.errstate(all="ignore")
+def added_variable(fit: Fit, predictor: int, most: int | None = None) -> tuple[Array, Array] | None:
+    """What least squares on the others leaves of one predictor and of y; their slope is its coefficient."""
+    form, sums = fit.form, fit.weighted
+    column = predictor + form.has_intercept
+    if not form.linear or sums.inverse is None or column >= len(fit.names) or fit.best.link is not IDENTITY:
+        return None
+    row = form.parameter_map[column]
+    whitened = row @ sums.inverse
+    part = sums.inverse @ whitened / (whitened @ whitened)
+    points = fit.points if most is None else fit.points.take(scattered(fit.n, most))
+    thetas = np.array([part, sums.optimum - (row @ sums.optimum) * part])
+    left, explained = np.hstack([block.eta(thetas) for block in points.blocks(never_cancel)])
+    return left, points.y - explained

@@ -1,0 +1,1 @@
+"""What is assumed about the data, and the likelihood that follows."""

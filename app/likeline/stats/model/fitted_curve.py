@@ -1,0 +1,36 @@
+"""One curve with definite parameters: a best fit, or my line."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.stats.base.dataset import Array, Predictors
+from likeline.stats.curves.base import BoundCurve
+from likeline.stats.noise.links import IDENTITY, Link
+
+
+@dataclass(frozen=True, eq=False)
+class FittedCurve:
+    form: BoundCurve
+    theta: Array
+    link: Link = IDENTITY
+    # The parameters, where a solver knows them better than rounded θ can tell.
+    refined: Array | None = None
+
+    def __call__(self, x: Predictors) -> Array:
+        """The mean at x."""
+        with np.errstate(all="ignore"):
+            return self.link.mean(self.form.values(self.theta, x))
+
+    @property
+    def parameters(self) -> Array:
+        return self.form.to_parameters(self.theta) if self.refined is None else self.refined
+
+    def with_theta(self, theta: Array) -> "FittedCurve":
+        return FittedCurve(self.form, theta, self.link)
+
+    def with_parameter(self, index: int, value: float) -> "FittedCurve":
+        """This curve with one parameter changed and the others held."""
+        return self.with_theta(
+            self.theta + (value - self.parameters[index]) * self.form.inverse_map[:, index]
+        )

@@ -1,0 +1,111 @@
+"""Student-t noise, whose tails are heavy enough to let go of a far point."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.stats.base.dataset import Array
+from likeline.stats.base.failure import SpecError
+from likeline.stats.noise.base import Continuous, Noise, NoiseDerivation, Shape, Values
+
+USUAL_DF = 4.0
+# An estimate stays between these; at the upper one the noise is reported as Gaussian.
+LOWEST_DF, HIGHEST_DF = 1.0, 1000.0
+
+
+def _log_gamma_slopes(value: float) -> tuple[float, float]:
+    """The digamma and trigamma functions, by their asymptotic series from 12 up."""
+    first = second = 0.0
+    while value < 12:
+        first, second, value = first - 1 / value, second + value**-2, value + 1
+    t = value**-2
+    first += (
+        math.log(value) - 0.5 / value - t * (1 / 12 - t * (1 / 120 - t * (1 / 252 - t * (1 / 240 - t / 132))))
+    )
+    second += (1 + 0.5 / value + t * (1 / 6 - t * (1 / 30 - t * (1 / 42 - t / 30)))) / value
+    return first, second
+
+
+@dataclass(frozen=True)
+class StudentT(Continuous):
+    family = "student-t"
+    title = "Student-t"
+    loss_name = "log squares"
+    scale_symbol = "s"
+    story = NoiseDerivation(
+        "Each y is the curve plus independent Student-t noise: a bell whose tails grow heavier as ν falls.",
+        r"\frac{c_\nu}{s}\left(1+\frac{r_i^2}{\nu s^2}\right)^{-\frac{\nu+1}{2}}",
+        r"-\frac{\nu+1}{2}\log\left(1+\frac{r_i^2}{\nu s^2}\right)+\log\frac{c_\nu}{s}",
+        r"\sum_i \log\left(1+\frac{r_i^2}{\nu s^2}\right)",
+        "The loss grows only as a logarithm, so the further a point strays, the less it pulls.",
+    )
+    df: float | None = None  # None where it is estimated
+
+    def __post_init__(self) -> None:
+        if self.df is not None and not 0.1 <= self.df <= 1e6:
+            raise SpecError(
+                "Student-t noise needs from 0.1 to 1,000,000 degrees of freedom, as in student-t:4."
+            )
+
+    @property
+    def nu(self) -> float:
+        return self.df or USUAL_DF
+
+    @property
+    def shape(self) -> Shape:
+        return Shape("Degrees of freedom (ν)", 1.0, 100.0, logarithmic=True, value=self.df, estimable=True)
+
+    @property
+    def collapse_share(self) -> float:
+        """With more than this share of the points on one curve, ℓ grows without end as the scale shrinks."""
+        nu = self.df or LOWEST_DF
+        return nu / (nu + 1)
+
+    def with_shape(self, value: float | None) -> Noise:
+        return StudentT(value)
+
+    def peak(self, y: Values) -> float:
+        nu = self.nu
+        return math.lgamma((nu + 1) / 2) - math.lgamma(nu / 2) - 0.5 * math.log(nu * math.pi)
+
+    def rho(self, z: Array) -> Array:
+        return (self.nu + 1) / 2 * np.log1p(z * z * (1 / self.nu))
+
+    def bend(self, z: Array) -> tuple[Array, Array]:
+        nu = self.nu
+        weight = z * z
+        weight += nu
+        np.divide(nu + 1, weight, out=weight)
+        second = weight * (2 * nu / (nu + 1))
+        second -= 1
+        second *= weight
+        weight *= z
+        return weight, second
+
+    def scale_sums(self, squares: Array) -> tuple[Array, Array]:
+        share = squares / (squares + self.nu)
+        total = share.sum(axis=-1)
+        return (self.nu + 1) * total, 2 * (self.nu + 1) * (total - np.vecdot(share, share))
+
+    def df_slopes(self, z: Array, loss: float) -> tuple[float, float, Array]:
+        """The first and second derivatives in log ν of Σ(ρ − peak), given Σρ; and that of ρ′ at each z."""
+        nu, n, squares = self.nu, len(z), z * z
+        inverse = 1 / (nu + squares)
+        share = squares * inverse
+        total, total_square = float(share.sum()), float(share @ share)
+        (upper, upper_slope), (lower, lower_slope) = (
+            _log_gamma_slopes((nu + 1) / 2),
+            _log_gamma_slopes(nu / 2),
+        )
+        first = nu * loss / (nu + 1) - (nu + 1) / 2 * total - n / 2 * (nu * (upper - lower) - 1)
+        second = total - (nu + 1) / 2 * total_square - n * (nu * nu / 4 * (upper_slope - lower_slope) + 0.5)
+        return first, first + second, nu * z * (squares - 1) * inverse * inverse
+
+    def quantile(self, p: Values) -> Array:
+        from scipy.special import stdtrit
+
+        return np.asarray(stdtrit(self.nu, p))
+
+    def draw(self, rng: "np.random.Generator", mean: Array, scale: Values | None) -> Array:
+        return mean + (1.0 if scale is None else scale) * rng.standard_t(self.nu, np.shape(mean))

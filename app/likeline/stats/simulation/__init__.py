@@ -1,0 +1,1 @@
+"""Repeated sampling, and the optimiser that a class can watch."""

@@ -1,0 +1,158 @@
+"""Fitting many samples of one size, each as an ordinary fit would be."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.base.failure import CancelCheck, Failure
+from likeline.stats.curves.base import BoundCurve, Curve
+from likeline.stats.curves.constrained import ConstrainedCurve
+from likeline.stats.fitting.fit import fit as fit_sample
+from likeline.stats.fitting.result import Fit
+from likeline.stats.inference.intervals import intervals
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.numerics.levenberg_marquardt import refine
+from likeline.stats.solvers.qr import lengths
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """One row for each sample; NaN where its fit failed or has no such figure."""
+
+    least_squares: Array  # θ of the source's form, without any link
+    maximum_likelihood: Array  # θ; under a prior, the posterior's mode
+    lower: Array  # 95% limits of each parameter
+    upper: Array
+    scale_squared: Array  # σ̂² = SSE/n, or another noise's estimated scale squared
+    residual_variance: Array  # s² = SSE/(n − p), for Gaussian noise
+
+    def __len__(self) -> int:
+        return len(self.scale_squared)
+
+    @property
+    def failed(self) -> NDArray[np.bool_]:
+        return np.isnan(self.maximum_likelihood[:, 0])
+
+    def covers(self, parameters: Array) -> NDArray[np.bool_]:
+        return (self.lower <= parameters) & (parameters <= self.upper)
+
+    @staticmethod
+    def blank(count: int, size: int) -> "Results":
+        return Results(*np.full((4, count, size), np.nan), *np.full((2, count), np.nan))
+
+    @staticmethod
+    def joined(parts: Sequence["Results"]) -> "Results":
+        return Results(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Results)))
+
+
+class Drawn(NamedTuple):
+    """k samples: y is (k, n); x and spread are too, or (1, n) where the samples share them."""
+
+    x: Predictors
+    y: Array
+    spread: Array | None
+
+    def part(self, rows: slice) -> "Drawn":
+        def cut(values: Array) -> Array:
+            return values if len(values) == 1 else values[rows]
+
+        return Drawn(tuple(map(cut, self.x)), self.y[rows], None if self.spread is None else cut(self.spread))
+
+    def sample(self, index: int) -> Dataset:
+        x, y, spread = self.part(slice(index, index + 1))
+        return Dataset(tuple(column[0] for column in x), y[0], None if spread is None else spread[0])
+
+
+class _Anchored(ConstrainedCurve):
+    """The target's form, refined from the target: a search might return a twin, such as a phase 2π away."""
+
+    def __init__(self, target: FittedCurve) -> None:
+        size = len(target.theta)
+        super().__init__(target.form, np.zeros(size), np.eye(size), {})
+        self._target = target
+
+    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+        theta = refine(self._target.form, sample, self._target.theta, 1e-9, cancel=cancel)
+        return [] if theta is None else [theta]
+
+
+@dataclass(frozen=True, eq=False)
+class BatchCurve(Curve):
+    """Gives every sample the same coordinates, so that their θ can be compared."""
+
+    target: FittedCurve
+
+    def bind(self, sample: Dataset, held: Mapping[str, float]) -> BoundCurve:
+        return self.target.form if self.target.form.linear else _Anchored(self.target)
+
+
+def fit_each(drawn: Drawn, pilot: Fit, cancel: CancelCheck) -> Results:
+    results = Results.blank(len(drawn.y), len(pilot.names))
+    for row in range(len(results)):
+        sample = drawn.sample(row)
+        found = fit_sample(sample, pilot.model, cancel=cancel, near=pilot)
+        if isinstance(found, Failure) or not _settled(found):
+            found = fit_sample(sample, pilot.model, cancel=cancel)
+        if isinstance(found, Failure):
+            continue
+        results.maximum_likelihood[row] = found.best.theta
+        if found.least_squares:
+            results.least_squares[row] = found.least_squares.theta
+        if (limits := intervals(found)) is not None:
+            results.lower[row], results.upper[row] = limits.T
+        if found.noise.quadratic:
+            results.scale_squared[row] = found.sse / pilot.n
+        elif found.model.estimates_scale:
+            results.scale_squared[row] = (found.scale or 0.0) ** 2
+        if found.residual_sd is not None:
+            results.residual_variance[row] = found.residual_sd**2
+    return results
+
+
+def fit_together(drawn: Drawn, pilot: Fit) -> Results:
+    """Gaussian linear fits, with one factorisation for each different x."""
+    form, theta, groups = pilot.form, pilot.best.theta, len(drawn.x[0])
+    design = form.jacobian(theta, tuple(x.ravel() for x in drawn.x)).reshape(groups, pilot.n, -1)
+    errors = drawn.y.reshape(groups, -1, pilot.n) - (design @ theta)[:, None]
+    plain = weighted = _solve(design, errors)
+    if drawn.spread is not None:
+        weighted = _solve(design / drawn.spread[:, :, None], errors / drawn.spread[:, None])
+    shift, sse, root = weighted
+    variance = sse / pilot.residual_df if pilot.residual_df else sse * np.nan
+    sigma = pilot.model.sigma or np.sqrt(variance)[:, None]
+    reach = _critical(pilot) * sigma * lengths(form.parameter_map @ root)
+    parameters = form.to_parameters(theta + shift)
+    return Results(
+        theta + plain[0], theta + shift, parameters - reach, parameters + reach, sse / pilot.n, variance
+    )
+
+
+def _critical(pilot: Fit) -> float:
+    """How many standard errors an interval reaches, read off the pilot's."""
+    limits = intervals(replace(pilot, best=FittedCurve(pilot.form, np.zeros(len(pilot.names)))))
+    assert limits is not None and pilot.std_errors is not None
+    return float(limits[0, 1] / pilot.std_errors[0])
+
+
+def _settled(found: Fit) -> bool:
+    """A warm start takes only a few least-squares steps, which a bending curve may need more of."""
+    return found.form.linear or all(
+        sums.target @ sums.target <= 1e-5 * sums.floor / found.n for sums in (found.plain, found.weighted)
+    )
+
+
+def _solve(design: Array, y: Array) -> tuple[Array, Array, Array]:
+    """For designs (g, n, p) and responses (g, m, n): coefficients (g·m, p), SSE (g·m,) and each R⁻¹."""
+    basis, upper = np.linalg.qr(design)
+    pivots = np.abs(upper.diagonal(axis1=1, axis2=2))
+    dependent = pivots.min(axis=1) <= 1e-12 * pivots.max(axis=1)
+    upper[dependent] = np.eye(design.shape[2])
+    inverse, along = np.linalg.inv(upper), y @ basis
+    inverse[dependent], along[dependent] = np.nan, np.nan
+    residuals = along @ basis.mT
+    residuals -= y
+    return (along @ inverse.mT).reshape(-1, design.shape[2]), np.vecdot(residuals, residuals).ravel(), inverse

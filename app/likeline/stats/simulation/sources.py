@@ -1,0 +1,177 @@
+"""Repeated sampling: many samples from a known truth or from the data itself, each fitted afresh."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
+from likeline.stats.fitting.fit import fit as fit_sample
+from likeline.stats.fitting.result import Fit
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.model.model import Model
+from likeline.stats.noise.base import Discrete, Noise
+from likeline.stats.simulation.fits import BatchCurve, Drawn, Results, fit_each, fit_together
+
+__all__ = ["Bootstrap", "Experiment", "Results", "SampleSource"]
+
+# Samples are drawn in blocks of about this many points, each block from a stream of its own,
+# so that a sample does not depend on which others are asked for.
+_BLOCK_POINTS = 32_000
+_PILOTS = 20
+
+
+class SampleSource(ABC):
+    """Endless numbered samples, settled by a seed. Check `problem` before using anything else."""
+
+    seed: int
+
+    @property
+    @abstractmethod
+    def n(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def target(self) -> FittedCurve:
+        """The curve that the fits estimate. Every θ is in its form."""
+
+    @property
+    @abstractmethod
+    def _pilot(self) -> Fit | Failure:
+        """One ordinary fit, bound to the target's form, for the others to continue from."""
+
+    @abstractmethod
+    def _draw(self, rng: np.random.Generator, count: int) -> Drawn: ...
+
+    @property
+    def problem(self) -> Failure | None:
+        if self.seed < 0:
+            return Failure("The seed must be a whole number that is not negative.")
+        return self._pilot if isinstance(self._pilot, Failure) else None
+
+    @property
+    def _block_size(self) -> int:
+        return max(_BLOCK_POINTS // self.n, 1)
+
+    def _block(self, number: int) -> Drawn:
+        return self._draw(np.random.Generator(np.random.SFC64([self.seed, number])), self._block_size)
+
+    def sample(self, index: int) -> Dataset:
+        number, place = divmod(index, self._block_size)
+        return self._block(number).sample(place)
+
+    def batches(
+        self, stop: int, *, start: int = 0, size: int | None = None, cancel: CancelCheck = never_cancel
+    ) -> Iterator[Results]:
+        """The results of samples start … stop − 1, in order, at most `size` at a time."""
+        pilot, block_size = self._pilot, self._block_size
+        if isinstance(pilot, Failure):
+            raise ValueError(pilot.text)
+        classical = pilot.model.noise.quadratic and not pilot.penalised and pilot.std_errors is not None
+        together = classical and pilot.form.linear
+        size = size or (block_size if together else 32)
+        while start < stop:
+            number, place = divmod(start, block_size)
+            block, end = self._block(number), min(block_size, place + stop - start)
+            for first in range(place, end, size):
+                cancel()
+                drawn = block.part(slice(first, min(first + size, end)))
+                with np.errstate(all="ignore"):
+                    found = fit_together(drawn, pilot) if together else fit_each(drawn, pilot, cancel)
+                yield found
+            start += end - place
+
+    def run(self, count: int, cancel: CancelCheck = never_cancel) -> Results:
+        """The first `count` samples' results at once."""
+        none = Results.blank(0, len(self.target.theta))
+        return Results.joined([none, *self.batches(count, cancel=cancel)])
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment(SampleSource):
+    """The model's noise around a true curve of the model's own kind, at fixed x."""
+
+    truth: FittedCurve
+    model: Model
+    scale: float | None  # None for a noise that has no scale
+    x: Predictors
+    seed: int
+    spread: Array | None = None
+    shape: float | None = None  # the true value of a knob that the model estimates, such as ν
+
+    @property
+    def n(self) -> int:
+        return len(self.x[0])
+
+    @property
+    def target(self) -> FittedCurve:
+        return self.truth
+
+    @property
+    def noise(self) -> Noise:
+        noise = self.model.noise
+        return noise.with_shape(self.shape) if noise.estimates_shape else noise
+
+    @cached_property
+    def mean(self) -> Array:
+        return self.truth(self.x)
+
+    def _draw(self, rng: np.random.Generator, count: int) -> Drawn:
+        scale = (self.scale or 1.0) * (1.0 if self.spread is None else self.spread)
+        if self.noise.quadratic:
+            # Drawing is most of a Gaussian experiment's cost, and this way takes a third less.
+            y = rng.standard_normal((count, self.n))
+            y *= scale
+            y += self.mean
+        else:
+            y = self.noise.draw(rng, np.broadcast_to(self.mean, (count, self.n)), scale)
+        return Drawn(tuple(x[None] for x in self.x), y, None if self.spread is None else self.spread[None])
+
+    @cached_property
+    def _pilot(self) -> Fit | Failure:
+        noise = self.noise
+        if not self.n:
+            return Failure("A sample needs at least one point.")
+        if noise.has_scale and not 0 < (self.scale or 0.0) < math.inf:
+            return Failure("The true noise scale must be a positive number.")
+        if not np.isfinite(self.mean).all():
+            return Failure("The true curve is undefined at some values of x.")
+        if isinstance(noise, Discrete) and (noise.variance(self.mean) < 0).any():
+            return Failure(f"The true curve leaves the range that {noise.family.capitalize()} noise allows.")
+        model = replace(self.model, curve=BatchCurve(self.truth))
+        for index in range(_PILOTS):
+            found = fit_sample(self.sample(index), model)
+            if isinstance(found, Fit):
+                break
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap(SampleSource):
+    """A fit's own rows, drawn with replacement."""
+
+    fit: Fit
+    seed: int
+
+    @property
+    def n(self) -> int:
+        return self.fit.n
+
+    @property
+    def target(self) -> FittedCurve:
+        return self.fit.best
+
+    def _draw(self, rng: np.random.Generator, count: int) -> Drawn:
+        sample, rows = self.fit.sample, rng.integers(self.n, size=(count, self.n))
+        spread = None if sample.spread is None else sample.spread[rows]
+        return Drawn(tuple(x[rows] for x in sample.x), sample.y[rows], spread)
+
+    @cached_property
+    def _pilot(self) -> Fit | Failure:
+        if self.fit.residual_df < 1:
+            return Failure("The bootstrap needs more points than the curve has parameters.")
+        return replace(self.fit, model=replace(self.fit.model, curve=BatchCurve(self.fit.best)))

@@ -1,0 +1,131 @@
+"""What repeated samples add up to, beside what theory expects of them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.stats.base.dataset import Array
+from likeline.stats.inference.intervals import LEVEL
+from likeline.stats.noise.base import Continuous, Discrete
+from likeline.stats.noise.links import IDENTITY
+from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource
+from likeline.stats.solvers.qr import lengths
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """One route's estimates. Every figure is by parameter, and NaN where it is undefined."""
+
+    estimates: Array  # (fitted samples, p)
+    mean: Array
+    sd: Array
+    # (p, 2): the middle 95% of the estimates, which for a bootstrap is its percentile interval.
+    percentiles: Array
+    # Exact for Gaussian linear fits, otherwise for large n; infinite where the noise has no variance.
+    # For a bootstrap, the fit's own standard errors.
+    theory_sd: Array
+
+
+@dataclass(frozen=True, eq=False)
+class SamplingSummary:
+    count: int
+    failed: int
+    names: tuple[str, ...]
+    target: Array  # the true parameters, or those of the fit that is bootstrapped
+    maximum_likelihood: Scatter
+    least_squares: Scatter | None  # None under a link, where it estimates other parameters
+    coverage: Array  # the share of 95% intervals that hold the target
+    mean_scale_squared: float  # of σ̂²
+    mean_residual_variance: float  # of s²
+    true_scale_squared: float
+    expected_scale_squared: float  # σ²·(n − p)/n, for Gaussian noise
+
+    @property
+    def spread_ratio(self) -> Array | None:
+        """How many times wider least squares scatters than maximum likelihood."""
+        with np.errstate(all="ignore"):
+            return None if self.least_squares is None else self.least_squares.sd / self.maximum_likelihood.sd
+
+
+@np.errstate(all="ignore")
+def summarise(source: SampleSource, results: Results) -> SamplingSummary:
+    target, size = source.target, len(source.target.theta)
+    plain_sd = best_sd = np.full(size, np.nan)
+    true_square = expected_square = math.nan
+    if isinstance(source, Bootstrap) and source.fit.std_errors is not None and not source.fit.penalised:
+        best_sd = source.fit.std_errors
+        plain_sd = best_sd if source.fit.routes_coincide else plain_sd
+    if isinstance(source, Experiment):
+        true_square = source.scale**2 if source.scale and source.noise.has_scale else math.nan
+        plain_sd, unpenalised_sd = _theory(source)
+        if source.model.prior is None:
+            best_sd = unpenalised_sd
+            if source.noise.quadratic:
+                expected_square = true_square * (source.n - size) / source.n
+
+    def scatter(thetas: Array, theory_sd: Array) -> Scatter:
+        return _scatter(target.form.to_parameters(thetas[~np.isnan(thetas[:, 0])]), theory_sd)
+
+    return SamplingSummary(
+        count=len(results),
+        failed=int(results.failed.sum()),
+        names=target.form.names,
+        target=target.parameters,
+        maximum_likelihood=scatter(results.maximum_likelihood, best_sd),
+        least_squares=scatter(results.least_squares, plain_sd) if target.link is IDENTITY else None,
+        coverage=results.covers(target.parameters).sum(axis=0) / (~np.isnan(results.lower)).sum(axis=0),
+        mean_scale_squared=_mean(results.scale_squared),
+        mean_residual_variance=_mean(results.residual_variance),
+        true_scale_squared=true_square,
+        expected_scale_squared=expected_square,
+    )
+
+
+def _mean(values: Array) -> float:
+    return float(np.nansum(values) / np.count_nonzero(~np.isnan(values)))
+
+
+def _scatter(estimates: Array, theory_sd: Array) -> Scatter:
+    count, size = estimates.shape
+    mean = estimates.sum(axis=0) / count
+    if count < 2:
+        return Scatter(estimates, mean, np.full(size, np.nan), np.full((size, 2), np.nan), theory_sd)
+    percentiles = np.quantile(estimates, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0).T
+    return Scatter(estimates, mean, estimates.std(axis=0, ddof=1), percentiles, theory_sd)
+
+
+def _moments(noise: Continuous) -> tuple[float, float]:
+    """The variance, and the Fisher information about location, at a scale of 1; integrated over log |z|."""
+    step = 0.01
+    sizes = np.exp(np.arange(-25, 200, step))
+    z = np.concatenate([-sizes, sizes])
+    mass = np.exp(noise.peak(0.0) - noise.rho(z) + np.log(np.abs(z) * step))
+    z, mass = z[mass > 0], mass[mass > 0]
+    squares = z * z * mass
+    fades = squares[-1] < 1e-6 * squares.sum()
+    return float(squares.sum() - (z @ mass) ** 2) if fades else math.inf, float(noise.bend(z)[0] ** 2 @ mass)
+
+
+def _theory(experiment: Experiment) -> tuple[Array, Array]:
+    """The standard deviations of the least-squares and maximum-likelihood parameters."""
+    truth, noise = experiment.truth, experiment.noise
+    slopes = truth.form.jacobian(truth.theta, experiment.x) * truth.link.slope(experiment.mean)[:, None]
+    variance = information = 1.0
+    if isinstance(noise, Discrete):
+        widths = np.sqrt(np.maximum(noise.variance(experiment.mean), 1e-300))
+    else:
+        assert isinstance(noise, Continuous) and experiment.scale
+        widths = experiment.scale * (
+            np.ones(experiment.n) if experiment.spread is None else experiment.spread
+        )
+        variance, information = (1.0, 1.0) if noise.quadratic else _moments(noise)
+
+    def scatter(weights: Array) -> Array:
+        """Of weighted least squares, when each y scatters by its width."""
+        basis, upper = np.linalg.qr(slopes * weights[:, None])
+        if len(upper) < slopes.shape[1] or not (np.isfinite(upper).all() and upper.diagonal().all()):
+            return np.full(slopes.shape[1], np.nan)
+        return lengths(truth.form.parameter_map @ np.linalg.solve(upper, basis.T * (weights * widths)))
+
+    return scatter(np.ones(experiment.n)) * math.sqrt(variance), scatter(1 / widths) / math.sqrt(information)

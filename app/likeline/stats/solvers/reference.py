@@ -1,0 +1,83 @@
+"""The data reduced under one form: all that least squares has to say about it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.curves.base import BoundCurve
+from likeline.stats.model.design import Design
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.solvers.moments import Moments
+from likeline.stats.solvers.qr import EPSILON, QRFactor
+from likeline.stats.solvers.refinement import Refined
+
+
+def flat_theta(form: BoundCurve, level: float) -> Array:
+    """A linear form's level line; the x axis for one without an intercept."""
+    theta = np.zeros(len(form.names))
+    theta[0] = level * form.has_intercept
+    return theta
+
+
+@dataclass(frozen=True, eq=False)
+class LeastSquaresReference:
+    sample: Dataset
+    points: Design  # the sample under the form, without a link
+    totals: Moments
+    plain: QRFactor  # without weights; for a nonlinear curve, about its optimum
+    weighted: QRFactor  # the same object where there is no spread
+    plain_refined: Refined | None = None
+    weighted_refined: Refined | None = None
+    local_optima: tuple[Array, ...] = ()  # the next best least-squares optima
+    provisional: bool = False
+    at_optimum: bool = True  # False where the squares have none, and the sums are about a start for the climb
+    # In a drag of large data the sums follow the point and the sample does not.
+    sample_lags: bool = False
+
+    @property
+    def form(self) -> BoundCurve:
+        return self.points.form
+
+    @property
+    def flat(self) -> Array:
+        return flat_theta(self.form, self.totals.mean)
+
+    @cached_property
+    def rounding(self) -> float:
+        return self.totals.rounding(self.form.frame)
+
+    def _optimum(self, sums: QRFactor, refined: Refined | None) -> FittedCurve:
+        if refined:
+            return FittedCurve(self.form, refined.theta, refined=refined.parameters)
+        return FittedCurve(self.form, sums.optimum if self.form.linear else sums.origin)
+
+    @cached_property
+    def plain_optimum(self) -> FittedCurve:
+        return self._optimum(self.plain, self.plain_refined)
+
+    @cached_property
+    def weighted_optimum(self) -> FittedCurve:
+        same = self.weighted is self.plain
+        return self.plain_optimum if same else self._optimum(self.weighted, self.weighted_refined)
+
+    @cached_property
+    def least_sse(self) -> float:
+        if self.weighted_refined:
+            return self.weighted_refined.sse
+        return self.weighted.floor if self.form.linear else self.weighted.at_origin
+
+    @cached_property
+    def exact(self) -> bool:
+        """Whether one curve passes through every point, up to rounding."""
+        n = self.totals.n
+        if n <= len(self.form.names) or self.least_sse <= n * self.rounding**2:
+            return True
+        if not self.form.linear or self.sample_lags:
+            return False
+        # Far from zero, an x with a fraction has lost digits that a whole timestamp keeps.
+        return any(
+            self.least_sse <= (EPSILON * centre / half) ** 2 * self.totals.variation and (column % 1).any()
+            for (centre, half), column in zip(self.form.frame, self.sample.x, strict=True)
+        )

@@ -1,0 +1,261 @@
+"""Format 1 of a `.likeline` file: JSON that is exact to the last bit and checked in full when read."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields, replace
+from itertools import islice
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from likeline.document.document import Document, Scene, Setup, Variables, Viewport
+from likeline.document.table import DataColumn, DataTable
+from likeline.storage.records import (
+    ColumnRecord,
+    DataRecord,
+    DocumentError,
+    StrictRecord,
+    merge,
+    pieces,
+    readable,
+    unpack,
+)
+from likeline.storage.validation import data_faults, unsound_fields
+
+__all__ = ["VERSION", "DocumentError", "decode", "encode", "encode_chunks", "from_record", "to_record"]
+
+VERSION = 1
+_NAME = "likeline"
+_FOREIGN = "This is not a Likeline document."
+_BATCH = 4096
+Settings = TypeVar("Settings", Variables, Setup, Scene, Viewport)
+
+
+class _DocumentHeader(msgspec.Struct):
+    format: Any = None
+    version: Any = None
+
+
+class _DocumentFile(StrictRecord):
+    format: str
+    version: int
+    data: DataRecord
+    variables: Any = msgspec.field(default_factory=dict)
+    setup: Any = msgspec.field(default_factory=dict)
+    scene: Any = msgspec.field(default_factory=dict)
+    view: Any = msgspec.field(default_factory=dict)
+
+
+def encode(document: Document) -> bytes:
+    return b"".join(list(encode_chunks(document)))
+
+
+def encode_chunks(document: Document, *, with_base: bool = True) -> Iterator[bytes]:
+    """The file in short pieces. Without its base, it holds only what edits can change."""
+    document = _loadable(document)
+    members = {
+        "format": _NAME,
+        "version": VERSION,
+        **{part: getattr(document, part) for part in ("variables", "setup", "scene", "view")},
+        "data": _data(document.data, with_base),
+    }
+    yield from _object(members, 0)
+    yield b"\n"
+
+
+def decode(raw: bytes, base: DataTable | None = None) -> Document:
+    """Raises DocumentError. A file written without its base needs that back."""
+    try:
+        _check_header(msgspec.json.decode(raw, type=_DocumentHeader))
+        file = msgspec.json.decode(raw, type=_DocumentFile)
+        document = Document(
+            _read_data(file.data, base),
+            _settings(file.variables, Variables),
+            _settings(file.setup, Setup),
+            _settings(file.scene, Scene),
+            _settings(file.view, Viewport),
+        )
+    except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
+        raise (_damaged(str(error)) if _NAME.encode() in raw else DocumentError(_FOREIGN)) from error
+    for fault in data_faults(document.data, document.variables):
+        raise _damaged(fault)
+    for part, field in unsound_fields(document):
+        raise _damaged(f"{part}.{field} is not valid")
+    return document
+
+
+def to_record(document: Document) -> dict[str, Any]:
+    """The file's content as dicts, lists, strings and numbers, to embed in another JSON file."""
+    return msgspec.json.decode(encode(document), type=dict[str, Any])
+
+
+def from_record(record: Mapping[str, Any]) -> Document:
+    """Raises DocumentError. Here `format` and `version` may be left out."""
+    return decode(_json({"format": _NAME, "version": VERSION, **record}))
+
+
+def _damaged(cause: str) -> DocumentError:
+    shown = "".join(mark if mark.isprintable() else " " for mark in cause[:200])
+    return DocumentError(f"The document is damaged: {shown}.")
+
+
+def _check_header(header: _DocumentHeader) -> None:
+    if header.format != _NAME:
+        raise DocumentError(_FOREIGN)
+    if type(header.version) is not int or header.version < 1:
+        raise _damaged("it has no format number")
+    if header.version > VERSION:
+        raise DocumentError(
+            f"A newer Likeline saved this document, in format {header.version}. Update Likeline to open it."
+        )
+
+
+def _settings(record: Any, kind: type[Settings]) -> Settings:
+    settings = msgspec.convert(record, kind)
+    for name in _unknown_keys(record, msgspec.to_builtins(settings)):
+        raise ValueError(f"it has a setting “{name}” that this version of Likeline does not know")
+    return settings
+
+
+def _unknown_keys(given: Any, understood: Any) -> Iterator[str]:
+    """msgspec passes over these in a dataclass, and a misspelt `noise` would then load as another model."""
+    if isinstance(given, dict):
+        for key, value in given.items():
+            yield from _unknown_keys(value, understood[key]) if key in understood else [key]
+    elif isinstance(given, list):
+        for pair in zip(given, understood, strict=True):
+            yield from _unknown_keys(*pair)
+
+
+def _read_data(record: DataRecord, base: DataTable | None) -> DataTable:
+    if not record.columns:
+        raise ValueError("it has no columns")
+    columns = tuple(map(_read_column, record.columns))
+    if base is not None:
+        pairs = zip(columns, base.columns, strict=True)
+        columns = tuple(replace(column, base=kept.base, texts=kept.texts) for column, kept in pairs)
+        lines = base.lines
+    elif isinstance(record.lines, int):
+        lines = np.arange(len(columns[0].base), dtype=np.int64) + record.lines
+    else:
+        lines = unpack(record.lines, np.int64)
+    return DataTable(
+        columns,
+        lines,
+        record.added,
+        unpack(record.removed, np.int64),
+        unpack(record.excluded, np.int64),
+        merge(record.set_aside),
+        record.skipped if base is None else base.skipped,
+        record.notes,
+        record.title,
+        record.credit,
+        record.measured,
+    )
+
+
+def _read_column(record: ColumnRecord) -> DataColumn:
+    return DataColumn(
+        record.name,
+        unpack(record.values, np.float64),
+        record.kind,
+        merge(record.texts),
+        record.question,
+        unpack(record.edited_rows, np.int64),
+        unpack(record.edited_values, np.float64),
+    )
+
+
+def _loadable(document: Document) -> Document:
+    """With defaults for settings that `decode` would refuse: a line at infinity must not cost the data."""
+    for part in ("setup", "scene", "view"):
+        settings = getattr(document, part)
+        kept = {}
+        for field in fields(settings):
+            try:
+                alone = msgspec.json.decode(
+                    _json({field.name: getattr(settings, field.name)}), type=type(settings)
+                )
+            except msgspec.DecodeError:
+                continue
+            kept[field.name] = getattr(alone, field.name)
+        document = replace(document, **{part: type(settings)(**kept)})
+    for part, name in list(unsound_fields(document)):
+        settings = getattr(document, part)
+        document = replace(document, **{part: replace(settings, **{name: getattr(type(settings)(), name)})})
+    return document
+
+
+def _data(data: DataTable, with_base: bool) -> Iterator[bytes]:
+    members: dict[str, Any] = {
+        "title": data.title,
+        "credit": data.credit,
+        "measured": data.measured,
+        "notes": data.notes,
+        "added": data.added,
+        "removed": _array(data.removed),
+        "excluded": _array(data.excluded),
+        "set_aside": _mapping(data.set_aside),
+    }
+    if with_base:
+        first = int(data.lines[0]) if len(data.lines) else 1
+        consecutive = (np.diff(data.lines) == 1).all()
+        members["lines"] = first if consecutive else _array(data.lines)
+        members["skipped"] = _joined(b"[", ([_json(line)] for line in data.skipped), b"]")
+    members["columns"] = _joined(b"[", (_column(column, with_base) for column in data.columns), b"]")
+    return _object(members, 1)
+
+
+def _column(column: DataColumn, with_base: bool) -> Iterator[bytes]:
+    members: dict[str, Any] = {"name": column.name, "kind": column.kind, "question": column.question}
+    if with_base:
+        members |= {"values": _array(column.base), "texts": _mapping(column.texts)}
+    members |= {"edited_rows": _array(column.edited_rows), "edited_values": _array(column.edited_values)}
+    return _object(members, 2)
+
+
+def _array(values: Any) -> Iterator[bytes]:
+    if (plain := readable(values)) is not None:
+        yield _json(plain)
+    else:
+        yield from _joined(b'{"packed":[', ([_json(piece)] for piece in pieces(values)), b"]}")
+
+
+def _mapping(texts: Mapping[int, str]) -> Iterator[bytes]:
+    items = iter(texts.items())
+    batches = iter(lambda: {int(row): text for row, text in islice(items, _BATCH)}, {})
+    if len(texts) <= _BATCH:
+        return iter([_json(next(batches, {}))])
+    return _joined(b"[", ([_json(batch)] for batch in batches), b"]")
+
+
+def _object(members: Mapping[str, Any], depth: int) -> Iterator[bytes]:
+    """One member a line. A value that is an iterator gives its own JSON."""
+
+    def member(key: str, value: Any) -> Iterator[bytes]:
+        yield f'\n{"  " * (depth + 1)}"{key}": '.encode()
+        yield from value if isinstance(value, Iterator) else [_json(value)]
+
+    return _joined(b"{", (member(*item) for item in members.items()), b"\n" + b"  " * depth + b"}")
+
+
+def _joined(opening: bytes, parts: Iterable[Iterable[bytes]], closing: bytes) -> Iterator[bytes]:
+    yield opening
+    for index, part in enumerate(parts):
+        if index:
+            yield b","
+        yield from part
+    yield closing
+
+
+def _json(value: Any) -> bytes:
+    try:
+        return msgspec.json.encode(value, enc_hook=_from_numpy)
+    except UnicodeEncodeError:  # a title made from a file name that is not valid Unicode
+        plain = msgspec.to_builtins(value, enc_hook=_from_numpy)
+        return json.dumps(plain, ensure_ascii=False).encode(errors="replace")
+
+
+def _from_numpy(value: Any) -> Any:
+    return value.tolist()

@@ -1,0 +1,196 @@
+"""What whole columns stand for: row numbers, dates kept as numbers, yes and no."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from likeline.tables.cells.cells import form_of_cell, format_date, shown, sort_of
+from likeline.tables.cells.patterns import SECONDS_A_DAY, DateForm, Floats
+from likeline.tables.cells.vocabulary import YES_AND_NO
+from likeline.tables.columns.columns import Column
+from likeline.tables.columns.texts import Texts
+
+_ROW_NUMBER = re.compile(
+    r"unnamed: 0(?:\.1)?|\.\.\.1|row ?(?:names?|number|no\.?)?|index|idx|#|id|n[or°º]\.?|obs", re.I
+)
+_DATE_NAME = re.compile(r"(?<![a-z])(?<!to )(?:date|datetime|datum|fecha|yyyymm\w*)(?![a-z])", re.I)
+_PERIOD_NAME = re.compile(r"(?<![a-z])(?<!per )(?:timestamp|day|month|monat|period)(?![a-z])", re.I)
+_SERIAL_1910, _SERIAL_1970, _SERIAL_2050 = 3_654, 25_569, 54_789
+# 9.9E37 is an instrument's overflow.
+_STAND_IN = re.compile(r"-?999+(?:\.9+)?|-99\.9+|-?9\.91?e\+37")
+_MOST_SPELLINGS = 20
+
+
+def find_meanings(columns: Sequence[Column], names: Sequence[str], *, first_is_unnamed: bool) -> None:
+    for column, name in zip(columns, names, strict=True):
+        if column.kind == "text":
+            _read_yes_and_no(column)
+        elif column.kind == "number":
+            _note_stand_in(column)
+            _read_numbered_dates(column, name)
+    _mark_sparse(columns)
+    for index, (column, name) in enumerate(zip(columns[:2], names, strict=False)):
+        column.is_auxiliary |= _numbers_rows(column, "" if first_is_unnamed and not index else name)
+    _date_clocks(columns, names)
+    _mark_leading_constants(columns, names)
+
+
+def _present(column: Column) -> Floats:
+    return column.values[~np.isnan(column.values)]
+
+
+def _mark_sparse(columns: Sequence[Column]) -> None:
+    """A few settings beside the data."""
+    counts = [
+        0 if c.kind == "text" else len(c.values) - np.count_nonzero(np.isnan(c.values)) for c in columns
+    ]
+    for index, (column, count) in enumerate(zip(columns, counts, strict=True)):
+        keys = len(columns[index - 1].texts) if index and columns[index - 1].kind == "text" else 0
+        has_keys = count <= keys and 2 * keys < max(counts)
+        column.is_auxiliary = bool(has_keys or 20 * count < max(counts))
+
+
+def _numbers_rows(column: Column, name: str) -> bool:
+    if column.kind != "number" or (name and not _ROW_NUMBER.fullmatch(name)):
+        return False
+    values = _present(column)
+    if (values != np.floor(values)).any():
+        return False
+    are_years = ((values > 1700) & (values < 2100)).all()
+    return bool((values[1:] > values[:-1]).all() if name else not are_years)
+
+
+def _mark_leading_constants(columns: Sequence[Column], names: Sequence[str]) -> None:
+    """A station's number, the same in every row, is no x, unless it is called so."""
+    for column, name in zip(columns, names, strict=True):
+        if column.kind != "text" and not column.is_auxiliary:
+            values = column.values
+            if (
+                name.lower() == "x"
+                or len(values) < 3
+                or values[0] != values[-1]
+                or (values != values[0]).any()
+            ):
+                return
+            column.is_auxiliary = True
+
+
+def _read_yes_and_no(column: Column) -> None:
+    spellings: set[bytes] = set()
+    for _, cells in column.texts.parts:
+        spellings.update(cells[: 5 * _MOST_SPELLINGS].tolist())  # which rules out most labels at once
+        if len(spellings) > _MOST_SPELLINGS or not _pair_for(spellings):
+            return
+        spellings.update(np.unique(cells).tolist())
+    words = _words_among(spellings)
+    pair = _pair_for(spellings)
+    if not pair or not (len(words) == 2 or words & {"true", "false"}):  # NO alone may be Norway
+        return
+    gaps = []
+    for rows, cells in column.texts.parts:
+        for spelling in spellings:
+            if (word := spelling.decode().lower()) in pair:
+                column.values[rows[cells == spelling]] = word == pair[0]
+        unread = np.isnan(column.values[rows])
+        gaps.append((rows[unread], cells[unread]))
+    column.kind, column.texts, column.is_yes_no = "number", Texts(gaps), True
+    column.note = f"was read as 1 for “{pair[0]}” and 0 for “{pair[1]}”."
+
+
+def _words_among(spellings: set[bytes]) -> set[str]:
+    return {text.lower() for text in map(bytes.decode, spellings) if sort_of(text) != "gap"}
+
+
+def _pair_for(spellings: set[bytes]) -> tuple[str, ...] | None:
+    words = _words_among(spellings)
+    return next((pair for pair in YES_AND_NO if words.issubset(pair)), None)
+
+
+def _read_numbered_dates(column: Column, name: str) -> None:
+    """Under a date's name, 20240131 is a date, and so is the 45322 that a spreadsheet stores for it."""
+    is_date = _DATE_NAME.search(name)
+    if column.question or not (is_date or _PERIOD_NAME.search(name)) or not len(values := _present(column)):
+        return
+    may_be_dotted = values.max() < 13 and (is_date or name.lower() in ("month", "monat"))
+    days = _packed_dates(_year_then_month(values) if may_be_dotted else values)
+    are_serials = values.min() > _SERIAL_1910 and _SERIAL_1970 < values.max() < _SERIAL_2050
+    if are_serials and is_date and "julian" not in name.lower():
+        days = values - _SERIAL_1970
+    if days is not None:
+        column.kind, column.values[~np.isnan(column.values)] = "date", days
+        column.note = f"was read as dates: {shown(values[0])} is {format_date(days[0])}."
+
+
+def _year_then_month(values: Floats) -> Floats:
+    """202403 from 03.2024."""
+    years = np.round(values % 1 * 10_000, 6)
+    return np.where(years >= 1900, 100 * years + np.floor(values), 0)
+
+
+def _packed_dates(values: Floats) -> Floats | None:
+    """The days, if all the values are YYYYMM, or all go on alike with DD, hh, mm and ss."""
+    length = len(f"{values[0]:.0f}")
+    earliest = 1900 if length > 8 else 1500  # seconds since 1970 have ten digits too, and start lower
+    if length not in range(6, 15, 2) or (values != np.floor(values)).any():
+        return None
+    if not earliest <= values.min() / 10 ** (length - 4) <= values.max() / 10 ** (length - 4) < 2100:
+        return None
+    whole = values.astype(np.int64) * 10 ** (14 - length) + (1_00_00_00 if length == 6 else 0)
+    places = [(whole // 10**place % 10 + ord("0")).astype(np.uint8) for place in range(13, -1, -1)]
+    form = form_of_cell("0000-00-00 00:00:00")
+    assert isinstance(form, DateForm)
+    days = form.read(np.column_stack(places))
+    return None if np.isnan(days).any() else days
+
+
+def _note_stand_in(column: Column) -> None:
+    """Of a value such as -999 that lies far from all the others."""
+    for extreme in (np.fmin.reduce(column.values), np.fmax.reduce(column.values)):
+        if _STAND_IN.fullmatch(shown(extreme)):
+            shares = column.values[column.values != extreme] / extreme
+            if not (shares > 0.5).any():
+                column.note = (
+                    f"holds {shown(extreme)}, which often marks a missing value. It was read as a number."
+                )
+
+
+def _date_clocks(columns: Sequence[Column], names: Sequence[str]) -> None:
+    """Give times of day the date that stands beside them, so that they run on past midnight."""
+    for index, clock in enumerate(columns):
+        if not clock.is_clock:
+            continue
+        if (partner := _date_beside(columns, index)) is None:
+            _pass_midnight(clock)
+            continue
+        day = columns[partner]
+        clock.values = (day.values * SECONDS_A_DAY + clock.values * SECONDS_A_DAY) / SECONDS_A_DAY
+        clock.question, clock.note = day.question, f"takes its date from “{names[partner]}”."
+        day.is_auxiliary = True
+
+
+def _date_beside(columns: Sequence[Column], index: int) -> int | None:
+    """The column that gives a whole day for each time. With nothing else measured, the times are the y."""
+    if not any(column.kind == "number" for column in columns):
+        return None
+    timed = ~np.isnan(columns[index].values)
+    for place in (index - 1, index + 1):
+        if 0 <= place < len(columns) and columns[place].kind == "date" and not columns[place].is_clock:
+            days = columns[place].values[timed]
+            # A race time is often followed by its date, but a logger has several rows a day.
+            if (days % 1 == 0).all() and (place < index or (days[1:] == days[:-1]).any()):
+                return place
+    return None
+
+
+def _pass_midnight(clock: Column) -> None:
+    """Times that rise, but for one fall from late to early, are a record of one night."""
+    rows = np.flatnonzero(~np.isnan(clock.values))
+    times = clock.values[rows]
+    steps = np.diff(times)
+    falls = np.flatnonzero(steps < 0)
+    if len(falls) == 1 and len(steps) > 2 and times.max() <= 1 and times[-1] < times[0]:
+        across = steps[falls[0]] + 1
+        if across <= 2 * steps.max():
+            clock.values[rows[falls[0] + 1 :]] += 1
+            clock.note = "passes midnight, so the later times were put on the next day."

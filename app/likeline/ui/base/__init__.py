@@ -1,0 +1,1 @@
+"""Style, commands, preferences and workers."""

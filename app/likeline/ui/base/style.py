@@ -1,0 +1,117 @@
+"""Colours and sizes. One colour has one meaning everywhere; the hues are Okabe and Ito's."""
+
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication
+
+BASE_PIXELS = 13
+
+
+@dataclass(frozen=True)
+class Style:
+    dark: bool
+    paper: str  # behind plots
+    panel: str  # behind controls
+    rule: str
+    grid: str
+    foreground: str
+    muted: str
+    data: str
+    least_squares: str = "#E69F00"
+    likelihood: str = "#0072B2"
+    mine: str = "#B95C9B"
+    truth: str = "#009E73"  # also priors, and things that went well
+    warning: str = "#D55E00"
+    glow: str = "#F0E442"
+    scale: float = 1.0  # of type and marks
+    weight: float = 1.0  # of lines, on top of the scale
+    for_print: bool = False  # vector shapes only: nothing cached, animated or left to a worker
+
+    def scaled(self, factor: float, weight: float = 1.0) -> "Style":
+        return replace(self, scale=self.scale * factor, weight=self.weight * weight)
+
+    def font(self, size: float = 1.0, *, bold: bool = False) -> QFont:
+        return _font(round(BASE_PIXELS * self.scale * size), bold, self.for_print)
+
+    def metrics(self, size: float = 1.0, *, bold: bool = False) -> QFontMetricsF:
+        return _metrics(round(BASE_PIXELS * self.scale * size), bold, self.for_print)
+
+    def width(self, text: str, size: float = 1.0, *, bold: bool = False) -> float:
+        return _width(round(self.em * size), bold, self.for_print, text)
+
+    @property
+    def em(self) -> float:
+        return BASE_PIXELS * self.scale
+
+    def legible(self, colour: str) -> str:
+        """A meaning's colour for text, which needs more contrast than a line does."""
+        return colour if self.dark else _darkened(colour)
+
+    def tint(self, colour: str, share: float) -> str:
+        """The paper with a share of this colour in it."""
+        return _mixed(self.paper, colour, share)
+
+
+def with_hats(text: str) -> str:
+    """Some fonts sink a combining hat into a Greek letter; a joiner between them keeps it on top."""
+    return text.replace("σ\u0302", "σ\u200d\u0302")
+
+
+@cache
+def _font(pixels: int, bold: bool, for_print: bool) -> QFont:
+    font = QFont(QGuiApplication.font().family())
+    font.setStyleHint(QFont.StyleHint.SansSerif)
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    if for_print:  # letters fitted to the screen's pixels are spaced unevenly once enlarged
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        font.setFeature(QFont.Tag("liga"), 0)  # a search of a PDF for “fit” would miss “ﬁt”
+    else:
+        font.setFeature(QFont.Tag("tnum"), 1)  # digits of one width, so that readouts do not jitter
+    return font
+
+
+@cache
+def _metrics(pixels: int, bold: bool, for_print: bool) -> QFontMetricsF:
+    return QFontMetricsF(_font(pixels, bold, for_print))
+
+
+@lru_cache(maxsize=256)
+def _width(pixels: int, bold: bool, for_print: bool, text: str) -> float:
+    return _metrics(pixels, bold, for_print).horizontalAdvance(text)
+
+
+@cache
+def _darkened(colour: str) -> str:
+    shade = QColor(colour)
+    while 0.3 * shade.redF() + 0.59 * shade.greenF() + 0.11 * shade.blueF() > 0.46:
+        shade = shade.darker(105)
+    return shade.name()
+
+
+@cache
+def _mixed(base: str, colour: str, share: float) -> str:
+    one, other = QColor(base), QColor(colour)
+    channels = [(one.red(), other.red()), (one.green(), other.green()), (one.blue(), other.blue())]
+    return QColor(*(round(a + (b - a) * share) for a, b in channels)).name()
+
+
+LIGHT = Style(False, "#FFFFFF", "#F4F5F7", "#D5D9E0", "#ECEEF2", "#1B2028", "#5B6472", "#2F3742")
+DARK = Style(
+    *(True, "#15181E", "#1E222A", "#3A414D", "#242932", "#E9ECF1", "#A0A9B8", "#DDE2EA"),
+    likelihood="#56B4E9",
+    mine="#DE8FBE",
+    truth="#2CC49B",
+    warning="#F08A4B",
+)
+CONTRAST = Style(
+    *(True, "#000000", "#000000", "#FFFFFF", "#3C3C3C", "#FFFFFF", "#F0F0F0", "#FFFFFF"),
+    least_squares="#FFB81F",
+    likelihood="#6FCBFF",
+    mine="#FF9FD6",
+    truth="#3BE8B8",
+    warning="#FF9A5C",
+    weight=1.3,
+)
+PRINT = replace(LIGHT, for_print=True)

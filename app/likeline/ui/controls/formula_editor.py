@@ -1,0 +1,134 @@
+"""Typing a formula, and giving its parameters a start or holding them fixed."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit
+
+from likeline.analysis.analysis import Analysis
+from likeline.document import edits
+from likeline.stats.base.failure import SpecError
+from likeline.stats.curves.formula import Formula, parse_formula
+from likeline.ui.controls.inputs import NumberBox
+from likeline.ui.controls.model_controls import shown_curve
+from likeline.ui.controls.panel import Panel
+from likeline.ui.session.editor import Editor
+from likeline.ui.widgets import math_label
+from likeline.ui.widgets.layouts import boxed, check_box, column, grid, label, named, paint, row, say
+
+_PAUSE_MS = 120
+_CONTEXT = 14  # letters either side of a mistake
+
+
+def pointed_at(text: str, error: SpecError) -> str:
+    if error.position is None:
+        return str(error)
+    before, after = text[: error.position], text[error.position :]
+    return f"{'…' * (len(before) > _CONTEXT)}{before[-_CONTEXT:]} ▶{after[:_CONTEXT]}\n{error}"
+
+
+class FormulaEditor(Panel):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.text = named(QLineEdit(placeholderText="a*exp(-x/tau) + c"), "Formula", "formula")
+        self.typeset, self.mistake = math_label.MathLabel(centred=True), label(wrap=True)
+        self._grid = grid(6, 2)
+        self._grid.setColumnStretch(0, 1)
+        self.parameters = boxed(self._grid)
+        self.expand = check_box(
+            "Start or hold parameters",
+            self.parameters.setVisible,
+            "No starting values are needed, but you can give them.",
+        )
+        self.rows: list[tuple[QLabel, NumberBox, QCheckBox]] = []
+        self._names: tuple[str, ...] = ()
+        self._shown = ""
+        self.setLayout(
+            column(
+                row(label("y ="), self.text),
+                self.typeset,
+                self.mistake,
+                self.expand,
+                self.parameters,
+                spacing=4,
+            )
+        )
+        self.parameters.hide()
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._read)
+        self.text.textEdited.connect(lambda: self._pause.start())
+        self.text.editingFinished.connect(self._apply)
+        editor.watch(self)
+
+    def _read(self) -> Formula | None:
+        try:
+            formula = parse_formula(self.text.text())
+        except SpecError as error:
+            say(self.mistake, pointed_at(self.text.text(), error))
+            paint(self.mistake, self.look.legible(self.look.warning))
+            self.typeset.hide()
+            return None
+        self.typeset.show_formula(formula.latex(), self.look, formula.formula)
+        self.typeset.show()
+        say(self.mistake, "" if self.text.text() == self._shown else "Press Enter to fit it.")
+        paint(self.mistake, self.look.muted)
+        return formula
+
+    def _apply(self) -> None:
+        self._pause.stop()
+        if self.text.text() != self._shown and (formula := self._read()):
+            self.editor.apply(
+                "Change the formula", edits.with_setup(self.editor.document, curve=formula.spec)
+            )
+
+    def _set(self, index: int, value: float | None, hold: bool) -> None:
+        name, setup = self._names[index], self.editor.document.setup
+        starts, held = ([pair for pair in pairs if pair[0] != name] for pairs in (setup.starts, setup.held))
+        if value is not None:
+            (held if hold else starts).append((name, value))
+        self.editor.apply(
+            f"Set {name}", edits.with_setup(self.editor.document, starts=tuple(starts), held=tuple(held))
+        )
+
+    def _typed(self, index: int, value: float | None) -> None:
+        self._set(index, value, self.rows[index][2].isChecked())
+
+    def _held(self, index: int, hold: bool) -> None:
+        name, fit = self._names[index], self.editor.analysis.fit
+        fitted = dict(zip(fit.names, fit.parameters.tolist(), strict=True)) if fit else {}
+        value = dict(self.editor.document.setup.starts).get(name, float(f"{fitted.get(name, 1.0):.4g}"))
+        self._set(index, value if hold else None, hold)
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        curve, setup = shown_curve(analysis), analysis.document.setup
+        if steady or not isinstance(curve, Formula):
+            return
+        if curve.formula != self._shown:
+            self._shown = curve.formula
+            self.text.setText(curve.formula)
+        self._read()
+        self._names, given = curve.parameter_names, dict(setup.starts) | dict(setup.held)
+        while len(self.rows) < len(self._names):
+            index = len(self.rows)
+            self.rows.append(
+                (
+                    label(),
+                    NumberBox("", partial(self._typed, index), letters=10),
+                    check_box("hold", partial(self._held, index)),
+                )
+            )
+            self.rows[-1][1].setPlaceholderText("automatic")
+            for place, widget in enumerate(self.rows[-1]):
+                self._grid.addWidget(widget, index, place)
+        for index, widgets in enumerate(self.rows):
+            for widget in widgets:
+                widget.setVisible(index < len(self._names))
+        for name, (caption, box, hold) in zip(self._names, self.rows, strict=False):
+            caption.setText(name[:10])
+            box.setAccessibleName(f"Start or held value of {name}")
+            box.show_number(given.get(name), 10)
+            hold.setAccessibleName(f"Hold {name}")
+            hold.setChecked(name in dict(setup.held))
+        if given:
+            self.expand.setChecked(True)
+            self.parameters.show()

@@ -1,0 +1,48 @@
+"""What every panel shares."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from likeline.analysis.analysis import Analysis
+from likeline.ui.base.selection import Selection
+from likeline.ui.base.style import Style
+from likeline.ui.plots.core.plot import Plot
+from likeline.ui.session.editor import Editor
+
+AnyPlot = TypeVar("AnyPlot", bound=Plot)
+
+
+class Panel(QWidget):
+    """A view made of widgets. A subclass builds them, then calls `editor.watch(self)`."""
+
+    slow = False
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self.editor = editor
+        self.look = editor.style
+
+    def watched(self, plot: AnyPlot) -> AnyPlot:
+        self.editor.watch(plot)
+        return plot
+
+    def prepare(self, analysis: Analysis) -> object:
+        return None
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None: ...
+
+    def show_attention(self, selection: Selection) -> None: ...
+
+    def set_style(self, style: Style) -> None:
+        self.look = style
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area

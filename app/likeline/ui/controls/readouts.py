@@ -1,0 +1,273 @@
+"""The numbers beside the plot: both fits, how closely they agree, the estimates, and my line."""
+
+import numpy as np
+
+from likeline.analysis import sweeps
+from likeline.analysis.analysis import SMALL, Analysis
+from likeline.document import edits
+from likeline.reports.equation import equation, printed_parameters
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference.intervals import chi2_p_value
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.text.numbers import UNDEFINED, number, p_value, with_error
+from likeline.ui.base.style import Style
+from likeline.ui.controls.my_line_sliders import MyLineSliders
+from likeline.ui.controls.panel import Panel
+from likeline.ui.plots.core.fit_lines import best_name, likeliest_route
+from likeline.ui.session.editor import Editor
+from likeline.ui.widgets.card import Card, Readout
+from likeline.ui.widgets.layouts import button, column, label, paint, say, tooltip
+
+SSE = "Sum of squared errors (SSE)"
+LOG_LIKELIHOOD = "Log-likelihood (ℓ)"
+_SSE_MEANING = "each point’s vertical distance from the line, squared, and added up. Smaller is better."
+_LOG_LIKELIHOOD_MEANING = (
+    "the natural log of how probable the data are if this line is true. Greater is better."
+)
+_SURE_DIGITS = 12  # beyond this the count only flickers with rounding
+_MOST_ESTIMATES = 6
+_DATED = {"slope": "slope, per day", "intercept": "at 1970-01-01"}
+
+
+def _written(analysis: Analysis, line: FittedCurve | None) -> str:
+    return equation(line, analysis.points.symbols) if line else UNDEFINED
+
+
+def _least_squares(fit: Fit) -> list[Readout]:
+    sse = sweeps.least_sse(fit)
+    figures = [
+        Readout(SSE, number(sse), _SSE_MEANING),
+        Readout(
+            "Mean squared error (MSE)",
+            number(None if sse is None else sse / fit.n),
+            "SSE divided by the number of points.",
+        ),
+    ]
+    return figures + (_spread_figures(fit) if sweeps.one_optimum(fit) else [])
+
+
+def _spread_figures(fit: Fit) -> list[Readout]:
+    r2 = "Variation explained (R²)" if fit.r2_centred else "Uncentred R²"
+    about = "its mean" if fit.r2_centred else "zero"
+    return [
+        Readout(
+            "Residual SD (s)",
+            number(fit.residual_sd),
+            "√(SSE/(n − p)) for p parameters. Standard errors use it.",
+        ),
+        Readout(
+            r2, number(fit.r2), f"the share of y’s squared variation about {about} that the fit accounts for."
+        ),
+    ][fit.sample.spread is not None :]
+
+
+def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
+    figures = [Readout(LOG_LIKELIHOOD, number(fit.log_likelihood), _LOG_LIKELIHOOD_MEANING)]
+    symbol, variables = fit.noise.scale_symbol, analysis.document.variables
+    if variables.errors is not None and fit.chi2 is not None:
+        meaning = "each residual in units of its known error bar, squared, and added up. Expect about n − p."
+        figures.append(Readout("Misfit, known errors (χ²)", number(fit.chi2), meaning))
+        meaning = "how often χ² would be this large if the curve and the error bars were right."
+        figures.append(
+            Readout(f"Its p-value, on {max(fit.residual_df, 0):,} d.f.", p_value(chi2_p_value(fit)), meaning)
+        )
+    elif variables.errors is not None and fit.model.sigma is None:
+        name = "Scale at weight 1" if variables.errors_are == "weights" else "Error bars rescaled by"
+        figures.append(
+            Readout(
+                name, number(fit.scale), "the maximum-likelihood factor that matches them to the scatter."
+            )
+        )
+    elif fit.noise.has_scale:
+        if fit.model.sigma is not None:
+            figures.append(
+                Readout(f"Noise scale, fixed ({symbol})", number(fit.model.sigma), "the value that you gave.")
+            )
+        meaning = "the scale that makes the data most probable." + " It is √(SSE/n)." * fit.noise.quadratic
+        figures.append(
+            Readout(
+                f"Likeliest noise scale ({symbol}\u0302)",
+                number(sweeps.natural_scale(analysis) or (0.0 if fit.exact else None)),
+                meaning,
+            )
+        )
+    if fit.model.noise.estimates_shape:
+        figures.append(
+            Readout(
+                "Degrees of freedom (ν)",
+                number(fit.df, 3) if fit.df else "∞",
+                "estimated with the line. Smaller means heavier tails.",
+            )
+        )
+    if fit.deviance is not None:
+        figures.append(
+            Readout(
+                "Deviance", number(fit.deviance), "twice the fall in ℓ from a curve that hits every point."
+            )
+        )
+    return figures
+
+
+def _agreement(fit: Fit) -> tuple[str, bool]:
+    digits = fit.agreement_digits
+    if fit.penalised:
+        return "≠ The prior pulls on the line", False
+    if not fit.routes_coincide:
+        return "≠ Only ℓ weighs the points" if fit.noise.quadratic else "≠ The two routes part", False
+    if digits is None:
+        return "", False
+    shown = f"{_SURE_DIGITS}+" if digits >= _SURE_DIGITS else str(int(digits))
+    return f"✓ Same {'line' if fit.form.straight else 'curve'}, to {shown} digits", True
+
+
+def _estimates_title(fit: Fit) -> str:
+    if fit.std_errors is None:
+        return "Estimates"
+    return "Estimates ± posterior SD" if fit.penalised else "Estimates ± standard errors"
+
+
+def _estimates(analysis: Analysis, fit: Fit) -> list[Readout]:
+    errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
+    names = [_DATED.get(name, name) if analysis.points.x_is_date else name for name in fit.names]
+    # Of an exact fit, what is only rounding is printed as zero.
+    zero = [text == "0" for text in printed_parameters(fit.best, fit.sample)] if fit.exact else False
+    values = np.where(zero, 0.0, fit.parameters).tolist()
+    meaning = f"the estimate ± one standard error. {fit.error_method}"
+    figures = [
+        Readout(name, with_error(value, error), meaning)
+        for name, value, error in zip(names, values, errors, strict=True)
+    ]
+    if len(figures) > _MOST_ESTIMATES:
+        figures = [
+            Readout(
+                f"{len(figures)} parameters", "see Uncertainty", "they are listed under More, Uncertainty."
+            )
+        ]
+    return [
+        *figures,
+        Readout(
+            "Points fitted (n)", f"{fit.n:,}", "the rows used, without any that are excluded or incomplete."
+        ),
+    ]
+
+
+class Readouts(Panel):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.setObjectName("readouts")
+        self.least_squares, self.likelihood = Card("leastSquaresCard"), Card("likelihoodCard")
+        self.mine, self.estimates = Card("myLineCard"), Card("estimatesCard")
+        self.agreement, self.problem, self.notes = label(), label(wrap=True), label(wrap=True, muted=True)
+        self.agreement.setToolTip(
+            tooltip("Two separate solvers: one factorises a matrix to minimise SSE, and the other climbs ℓ.")
+        )
+        self.stop = button("Stop", editor.stop_fitting, "Give up on this fit.")
+        self.sliders = MyLineSliders(editor)
+        cards = (self.mine, self.sliders, self.least_squares, self.likelihood, self.agreement, self.estimates)
+        self.drop_prior = button(
+            "Remove the prior",
+            lambda: editor.apply("Remove the prior", edits.with_setup(editor.document, prior=None)),
+        )
+        self._stack = column(self.problem, self.stop, self.drop_prior, *cards, self.notes)
+        self.setLayout(self._stack)
+        editor.analysed.connect(self._mark_if_stale)
+        editor.watch(self)
+
+    def set_style(self, style: Style) -> None:
+        super().set_style(style)
+        for card, colour in zip(
+            (self.least_squares, self.likelihood, self.mine, self.estimates),
+            (style.least_squares, style.likelihood, style.mine, style.muted),
+            strict=True,
+        ):
+            card.set_look(style, colour)
+        self.agreement.setFont(style.font(bold=True))
+        self.agreement.setFixedSize(round(19 * style.em), round(1.5 * style.em))
+        self.notes.setFont(style.font(0.92))
+
+    def prepare(self, analysis: Analysis) -> object:
+        fit = analysis.fit
+        return fit and (
+            _least_squares(fit),
+            _likelihood(analysis, fit),
+            _estimates(analysis, fit),
+            _agreement(fit),
+            analysis.my_score,
+            analysis.notes,
+        )
+
+    def _mark_if_stale(self) -> None:
+        if self.editor.analysis.document.data is not self.editor.document.data:
+            self.agreement.setText("Refining…")
+
+    def _show_fit(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
+        found_by = "The line with the least SSE, found by factorising a matrix."
+        self.least_squares.fill(
+            "Least squares",
+            _written(analysis, fit.least_squares),
+            _least_squares(fit),
+            steady=steady,
+            meaning=found_by,
+        )
+        found_by = "The line with the greatest ℓ, found by climbing it."
+        self.likelihood.fill(
+            best_name(fit),
+            _written(analysis, likeliest_route(fit)),
+            _likelihood(analysis, fit),
+            steady=steady,
+            meaning=found_by,
+        )
+        self.estimates.fill(_estimates_title(fit), "", _estimates(analysis, fit), steady=steady)
+        text, same = _agreement(fit)
+        self.agreement.setText("Refining…" if fit.provisional and fit.n > SMALL else text)
+        paint(self.agreement, self.look.legible(self.look.truth if same else self.look.warning))
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        fit = analysis.shown_fit
+        if fit:
+            self._show_fit(analysis, fit, steady)
+        else:  # in mid-drag the cards stay where they are, without their numbers
+            for card in (self.least_squares, self.likelihood, self.estimates):
+                card.blank()
+            self.agreement.clear()
+        if analysis.my_line:
+            self.mine.fill(
+                "My line",
+                _written(analysis, analysis.my_line),
+                self._my_figures(analysis),
+                steady=steady,
+                meaning="Your own candidate.",
+            )
+        self.mine.setVisible(analysis.my_line is not None)
+        if steady:
+            return
+        for widget in (self.likelihood, self.agreement, self.estimates):
+            widget.setVisible(fit is not None)
+        self.least_squares.setVisible(fit is not None and fit.least_squares is not None)
+        hidden = "The best fit is hidden. How small can you make the SSE? Best fit reveals it."
+        say(self.problem, analysis.reason.text if analysis.reason else "" if fit else hidden)
+        self.stop.setVisible(analysis.pending)
+        self.drop_prior.setVisible(
+            bool(analysis.reason and analysis.document.setup.prior) and not analysis.pending
+        )
+        # A formula's controls and equations are tall, and its estimates are what it was typed for.
+        after = self.sliders if fit and not fit.form.linear else self.agreement
+        if self._stack.indexOf(self.estimates) != self._stack.indexOf(after) + 1:
+            self._stack.removeWidget(self.estimates)
+            self._stack.insertWidget(self._stack.indexOf(after) + 1, self.estimates)
+        say(self.notes, "\n".join(analysis.notes if fit else analysis.points.notes))
+
+    @staticmethod
+    def _my_figures(analysis: Analysis) -> list[Readout]:
+        score, fit = analysis.my_score, analysis.shown_fit
+        sse, level = analysis.subject_scores or (None, None)
+        about = "≈ " if score and score.provisional and len(analysis.points.sample) > SMALL else ""
+        if fit is None:
+            return [
+                Readout(SSE, number(sse), _SSE_MEANING),
+                Readout(LOG_LIKELIHOOD, about + number(level), _LOG_LIKELIHOOD_MEANING),
+            ]
+        return [
+            Readout(f"SSE (best {number(sweeps.least_sse(fit))})", number(sse), _SSE_MEANING),
+            Readout(f"ℓ (best {number(fit.log_likelihood)})", about + number(level), _LOG_LIKELIHOOD_MEANING),
+        ]

@@ -1,0 +1,39 @@
+"""The Diagnostics tab."""
+
+from likeline.ui.controls.inputs import SceneSwitch
+from likeline.ui.controls.panel import Panel
+from likeline.ui.plots.checks.diagnostic_plots import HistogramPlot, QqPlot
+from likeline.ui.session.editor import Editor
+from likeline.ui.widgets.layouts import boxed, column, row, shared
+
+
+class DiagnosticsPanel(Panel):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.histogram, self.qq = self.watched(HistogramPlot()), self.watched(QqPlot())
+        switches = column(
+            row(
+                SceneSwitch(
+                    editor,
+                    "residuals_against_fitted",
+                    "Residuals against fitted values",
+                    "In the residual plot, in place of x.",
+                ),
+                SceneSwitch(
+                    editor,
+                    "standardised_residuals",
+                    "in units of σ",
+                    "Divide each residual by its own noise scale or error bar.",
+                ),
+                None,
+            ),
+            SceneSwitch(
+                editor,
+                "influence",
+                "Show each point’s influence",
+                "Rings show Cook’s distance. Hover a point for its leverage, and for the line without it.",
+            ),
+            margin=6,
+            spacing=2,
+        )
+        self.setLayout(shared(column(boxed(switches), self.histogram, self.qq, spacing=1), 0, 1, 1))

@@ -1,1 +1,0 @@
-"""Controls and readouts: they show an analysis and turn input into edits."""

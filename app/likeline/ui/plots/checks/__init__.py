@@ -1,0 +1,1 @@
+"""Plots that check a model or repeat an experiment."""

@@ -1,0 +1,107 @@
+"""The points themselves: fitted, excluded, altered, selected and under the pointer."""
+
+import math
+
+import numpy as np
+
+from likeline.analysis import residuals
+from likeline.analysis.analysis import SMALL, Analysis
+from likeline.document.fit_rows import Point
+from likeline.stats.base.dataset import Array, Indices
+from likeline.ui.base.selection import Selection
+from likeline.ui.plots.core.painter import PlotPainter
+
+
+def dot_radius(count: int) -> float:
+    return 5.5 if count <= 40 else 4.0 if count <= 150 else 3.0 if count <= 600 else 2.4
+
+
+def is_crowded(analysis: Analysis) -> bool:
+    return len(analysis.points.sample) > SMALL
+
+
+def places(analysis: Analysis, rows: Indices, most: int = SMALL) -> Indices:
+    """Where these rows are in the sample, for those that are fitted; evenly thinned if they are many."""
+    fitted = analysis.points.rows
+    rows = rows[:: max(1, len(rows) // most)]
+    found = np.minimum(np.searchsorted(fitted, rows), len(fitted) - 1)
+    return found[fitted[found] == rows] if len(fitted) else rows[:0]
+
+
+def hovered_point(analysis: Analysis, selection: Selection) -> Point | None:
+    """The point under the pointer, or else the only one selected, as the keyboard has no pointer."""
+    row = selection.hovered
+    if row is None and len(selection.selected) == 1:
+        row = int(selection.selected[0])
+    if row is None or row >= analysis.document.data.size:
+        return None
+    point = analysis.point(row)
+    return point if all(map(math.isfinite, (*point.x, point.y))) else None
+
+
+def hovered_terms(analysis: Analysis, selection: Selection) -> residuals.Residuals | None:
+    """That point's part in the fit, if it has one."""
+    point = hovered_point(analysis, selection)
+    if point is None or analysis.points.index_of(point.row) is None:
+        return None
+    return analysis.memo(("terms", point.row), lambda: residuals.of_point(analysis, point))
+
+
+def draw_error_bars(painter: PlotPainter, x: Array, y: Array, spread: Array) -> None:
+    across, low, high = painter.x.pixel(x), painter.y.pixel(y - spread), painter.y.pixel(y + spread)
+    painter.sticks(across, low, high, painter.style.data, 1.3, 0.8)
+    cap = 4 * painter.style.scale
+    if len(x) <= 300:
+        painter.boxes(
+            [np.tile(across, 2) - cap, np.append(low, high) - 0.5, 2 * cap, painter.style.scale],
+            painter.style.data,
+            0.8,
+        )
+
+
+def draw_selection(painter: PlotPainter, x: Array, y: Array, radius: float) -> None:
+    painter.marks(
+        painter.x.pixel(x),
+        painter.y.pixel(y),
+        painter.style.truth,
+        radius + 4.5,
+        "ring" if len(x) < 300 else "disc",
+    )
+
+
+def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) -> None:
+    points, style = analysis.points, painter.style
+    sample, x = points.sample, residuals.sample_across(analysis)
+    radius, crowded = dot_radius(len(sample)), is_crowded(analysis)
+    if sample.spread is not None and points.variables.has_error_bars and not crowded:
+        draw_error_bars(painter, x, sample.y, sample.spread)
+        radius = min(radius, 3.4)  # or the dots would hide small bars
+    hollow = slice(None, None, max(1, len(points.excluded.rows) // SMALL))
+    hollow_x = residuals.across(analysis, tuple(values[hollow] for values in points.excluded.x))
+    hollow_y = points.excluded.y[hollow]
+    if len(selection.selected):
+        chosen = places(analysis, selection.selected)
+        also = np.isin(points.excluded.rows[hollow], selection.selected) if len(hollow_y) else slice(0)
+        draw_selection(
+            painter, np.append(x[chosen], hollow_x[also]), np.append(sample.y[chosen], hollow_y[also]), radius
+        )
+    hovered = hovered_point(analysis, selection)
+    if hovered:
+        across = residuals.across(analysis, tuple(np.array([value]) for value in hovered.x))[0]
+        at = (painter.x.pixel(across), painter.y.pixel(hovered.y))
+        painter.halo(*at, radius + 6)
+        if crowded:
+            painter.mark(*at, style.data, 4.5)
+    if len(hollow_y):
+        painter.marks(painter.x.pixel(hollow_x), painter.y.pixel(hollow_y), style.muted, radius, "ring")
+    if not crowded:
+        painter.marks(painter.x.pixel(x), painter.y.pixel(sample.y), style.data, radius)
+    if len(points.altered):
+        altered = places(analysis, points.altered)
+        painter.marks(
+            painter.x.pixel(x[altered]),
+            painter.y.pixel(sample.y[altered]),
+            style.warning,
+            max(radius, 4),
+            "diamond",
+        )

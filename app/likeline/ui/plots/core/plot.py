@@ -1,0 +1,327 @@
+"""What every plot shares: stacked panes with fixed margins, names, a legend, and a way in for input."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QSizePolicy
+
+from likeline.analysis.analysis import Analysis
+from likeline.ui.base.selection import Selection
+from likeline.ui.base.style import LIGHT, Style
+from likeline.ui.plots.core.painter import Dash, PlotPainter, Shape, pen_of
+from likeline.ui.plots.core.pane import Canvas, Pane
+from likeline.ui.plots.core.scale import AxisScale
+
+_LEGEND_SIZE = 0.92
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    text: str
+    colour: str
+    dash: Dash = "solid"
+    shape: Shape | None = None  # a mark in place of a line
+    fill: float = 0.0  # or a patch of this opacity
+    own_line: bool = False  # for text that changes as the user drags
+    aside: str = ""  # follows the text if it fits whole
+
+
+def legend_lines(text: str, style: Style, width: float) -> list[str]:
+    """On screen a legend's entry is cut short. In print it wraps, so that no term of an equation is lost."""
+    metrics, lines = style.metrics(_LEGEND_SIZE), [""]
+    for word in re.split(r"(?<![±+−×])(?= [^±×])(?! 10[⁰¹²³⁴-⁹⁻])", text) if style.for_print else [text]:
+        if lines[-1] and metrics.horizontalAdvance(lines[-1] + word) > width:
+            lines.append(word.lstrip())
+        else:
+            lines[-1] += word
+    return [metrics.elidedText(line, Qt.TextElideMode.ElideRight, width + 1) for line in lines]
+
+
+def no_fit(analysis: Analysis) -> str:
+    """Why a plot of the best fit has nothing to show."""
+    return "The best fit is hidden." if analysis.fit else "This appears as soon as there is a fit."
+
+
+class Input:
+    """What a plot does with the pointer and the keyboard. By default, nothing."""
+
+    def press(self, event: QMouseEvent) -> None: ...
+
+    def drag(self, at: QPointF) -> None: ...
+
+    def release(self, at: QPointF) -> None: ...
+
+    def hover(self, at: QPointF | None) -> None: ...
+
+    def wheel(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def key(self, event: QKeyEvent) -> bool:
+        return False
+
+
+class Plot(pg.GraphicsView):
+    """Subclasses add panes, take what they need in `read`, and paint it in each pane's callback."""
+
+    title = ""
+    slow = False
+    always_has_legend = False  # keeps a line free, so that the axes stay put when the first key appears
+    named_y_axis = False  # a rotated name, for plots with the width to spare
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        plot: Self = super().__new__(cls)
+        plot._make_again = partial(cls, *args, **kwargs)
+        return plot
+
+    def twin(self) -> Self:
+        """A new plot like this one, for an export. Override it to pass on whatever a panel has set."""
+        made: Self = self._make_again()
+        return made
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setAccessibleName(self.title)
+        self.look: Style = LIGHT
+        self.analysis: Analysis | None = None
+        self.selection = Selection()
+        self.input = Input()
+        self.panes: list[Pane] = []
+        self.message = ""  # stands in the first pane in place of the picture
+        self.keys: Sequence[Key] = ()
+        self._key_places: list[QPointF] = []
+        self._header = 0.0
+        self.focus_shown = False
+        self._trim = Canvas(self._paint_trim)
+        self._legend = Canvas(self._paint_legend)
+        self.scene().addItem(self._trim)
+        self.scene().addItem(self._legend)
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        # The cached trim is opaque and covers everything, so nothing need be painted behind it.
+        self.setBackground(None)
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setAcceptDrops(False)
+        self.setMinimumSize(180, 90)
+
+    def add_pane(self, draw: Callable[[PlotPainter], None]) -> Pane:
+        first = not self.panes
+
+        def paint(painter: PlotPainter) -> None:
+            if not self.message and self.analysis:
+                draw(painter)
+            elif first and self.message:
+                painter.message(self.message)
+
+        self.panes.append(Pane(self.scene(), self.look, paint, self._trim.update))
+        return self.panes[-1]
+
+    # The View protocol
+
+    def prepare(self, analysis: Analysis) -> object:
+        return None
+
+    def read(self, analysis: Analysis, steady: bool) -> str | None:
+        """Take what will be painted and aim the panes; or return a sentence saying why there is nothing."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """The picture in words, for screen readers."""
+        raise NotImplementedError
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        self.analysis = analysis
+        if steady:
+            for pane in self.panes:
+                pane.hold()
+        with np.errstate(all="ignore"):  # an undefined stretch of a curve is a gap, not an error
+            self.message = self.read(analysis, steady) or ""
+        if not steady:
+            for pane in self.panes if self.message else ():
+                pane.blank()
+            self.setAccessibleDescription(self.message or self.describe())
+        self.redraw()
+
+    def show_attention(self, selection: Selection) -> None:
+        self.selection = selection
+        self.redraw()
+
+    def set_style(self, style: Style) -> None:
+        self.look = style
+        cached = (
+            QGraphicsItem.CacheMode.NoCache
+            if style.for_print
+            else QGraphicsItem.CacheMode.DeviceCoordinateCache
+        )
+        self._trim.setCacheMode(cached)
+        self._legend.setCacheMode(cached)
+        self.lay_out()
+
+    def redraw(self) -> None:
+        for pane in self.panes:
+            pane.canvas.update()
+
+    # Layout
+
+    def set_keys(self, keys: Sequence[Key]) -> None:
+        if keys != self.keys:
+            self.keys, header = keys, self._header
+            self._flow_keys()
+            self._legend.update()
+            if header != self._header:
+                self.lay_out()
+
+    def _margins(self) -> tuple[float, float]:
+        em = self.look.em
+        return round((5.6 if self.named_y_axis else 4.2) * em), round(1.6 * em)
+
+    def _flow_keys(self) -> None:
+        em, (left, right) = self.look.em, self._margins()
+        x, y = left, 0.5 * em
+        self._key_places = []
+        for key in self.keys:
+            width = 3.3 * em + self.look.metrics(_LEGEND_SIZE).horizontalAdvance(key.text)
+            if x > left and (key.own_line or x + width - em > self.width() - right):
+                x, y = left, y + 1.35 * em
+            self._key_places.append(QPointF(x, y + 0.675 * em))
+            if self.look.for_print:
+                y += 1.35 * em * (len(legend_lines(key.text, self.look, self.width() - x - 2.3 * em)) - 1)
+            x = float("inf") if key.own_line else x + width
+        self._header = round(y + 1.35 * em) if self.keys or self.always_has_legend else 0
+
+    def lay_out(self) -> None:
+        em, (left, right) = self.look.em, self._margins()
+        self._flow_keys()
+        above = [round((1.9 if pane.titled else 0.55) * em) for pane in self.panes]
+        below = [round((3.1 if pane.show_x_ticks else 0.55) * em) for pane in self.panes]
+        spare = self.height() - self._header - sum(above) - sum(below)
+        top, height = self._header, max(spare // max(len(self.panes), 1), 10)
+        for pane, over, under in zip(self.panes, above, below, strict=True):
+            pane.place(QRectF(left, top + over, max(self.width() - left - right, 10), height), self.look)
+            top += over + height + under
+        self._trim.setRect(QRectF(self.rect()))
+        self._legend.setRect(QRectF(0, 0, self.width(), self._header))
+        self._trim.update()
+        self._legend.update()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if getattr(self, "panes", None):
+            self.lay_out()
+            if self.analysis and self.isVisible():  # room for labels is measured in pixels
+                self.show_analysis(self.analysis, False)
+
+    def _plot_painter(self, qt_painter: QPainter) -> PlotPainter:
+        return PlotPainter(
+            qt_painter, self.look, AxisScale((0, 1), 0, self.width()), AxisScale((0, 1), self.height(), 0)
+        )
+
+    def _paint_trim(self, qt_painter: QPainter) -> None:
+        painter, style, em = self._plot_painter(qt_painter), self.look, self.look.em
+        qt_painter.fillRect(self._trim.rect(), QColor(style.paper))
+
+        def fitted(name: str, remark: str, room: float, size: float, bold: bool = False) -> tuple[str, float]:
+            metrics, remark = style.metrics(size, bold=bold), f"  ({remark})" if remark else ""
+            text = metrics.elidedText(
+                name, Qt.TextElideMode.ElideRight, room - metrics.horizontalAdvance(remark)
+            )
+            return text + remark, metrics.horizontalAdvance(text + remark)
+
+        for pane in self.panes:
+            pane.draw_grid(painter)
+            rect, labels = pane.rect, pane.labels
+            y_remark = pane.y_ticks.remark if pane.show_y_ticks and pane.target else ""
+            if pane.titled:
+                text, _ = fitted(
+                    labels.title, "" if labels.y else y_remark, self.width() - 1.2 * em, 0.95, True
+                )
+                painter.text(
+                    0.8 * em, rect.top() - 0.6 * em, text, labels.colour or style.foreground, 0.95, True
+                )
+            if pane.show_x_ticks and pane.target:
+                text, width = fitted(labels.x, pane.x_ticks.remark, self.width() - em, 0.95)
+                left = min(rect.center().x() - width / 2, self.width() - width - em / 2)
+                painter.text(left, rect.bottom() + 2.55 * em, text, style.foreground, 0.95)
+            if labels.y and pane.target:
+                text, width = fitted(labels.y, y_remark, rect.height() + 2 * em, 0.95)
+                qt_painter.save()
+                qt_painter.translate(
+                    1.35 * em, min(max(rect.center().y() + width / 2, width + 2), self.height())
+                )
+                qt_painter.rotate(-90)
+                painter.text(0, 0, text, style.foreground, 0.95)
+                qt_painter.restore()
+        if self.focus_shown:
+            qt_painter.setPen(pen_of(style.likelihood, 2))
+            qt_painter.setBrush(Qt.BrushStyle.NoBrush)
+            qt_painter.drawRoundedRect(QRectF(self.rect()).adjusted(2, 2, -2, -2), 4, 4)
+
+    def _paint_legend(self, qt_painter: QPainter) -> None:
+        painter, em = self._plot_painter(qt_painter), self.look.em
+        for key, place in zip(self.keys, self._key_places, strict=True):
+            x, y = place.x(), place.y()
+            if key.shape:
+                painter.mark(x + 1.1 * em, y, key.colour, 4.5, key.shape)
+            elif key.fill:
+                painter.boxes([x + 0.4 * em, y - 0.35 * em, 1.3 * em, 0.7 * em], key.colour, key.fill)
+            else:
+                painter.line((x, y), (x + 1.75 * em, y), key.colour, 2.6, dash=key.dash)
+            room, whole = self.width() - x - 2.3 * em, f"{key.text}    {key.aside}"
+            fits = key.aside and self.look.metrics(_LEGEND_SIZE).horizontalAdvance(whole) <= room
+            for down, text in enumerate(legend_lines(whole if fits else key.text, self.look, room)):
+                painter.text(x + 2.1 * em, y + (0.33 + 1.35 * down) * em, text, key.colour, _LEGEND_SIZE)
+
+    # Input goes straight to the handler: the scene's own hit testing would cost a large part of a frame.
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.input.press(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.input.press(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            self.input.drag(event.position())
+        else:
+            self.input.hover(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.input.release(event.position())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.input.hover(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.input.wheel(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(self.input.key(event))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        by_keyboard = (
+            Qt.FocusReason.TabFocusReason,
+            Qt.FocusReason.BacktabFocusReason,
+            Qt.FocusReason.ShortcutFocusReason,
+        )
+        self.show_focus(event.reason() in by_keyboard)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.show_focus(False)
+
+    def show_focus(self, shown: bool) -> None:
+        if shown != self.focus_shown:
+            self.focus_shown = shown
+            self._trim.update()

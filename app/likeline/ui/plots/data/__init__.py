@@ -1,0 +1,1 @@
+"""The data plot and the residual plot."""

@@ -1,0 +1,276 @@
+"""The main plot: the points, the fits, and each point's residual, loss and density."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QRectF, Signal
+
+from likeline.analysis import residuals
+from likeline.analysis.analysis import Analysis, same_subject
+from likeline.document.document import Document, Span
+from likeline.reports.equation import equation
+from likeline.stats.base.dataset import Array
+from likeline.stats.inference.diagnostics import Influence
+from likeline.ui.base.style import PRINT
+from likeline.ui.plots.core import fit_lines, markers
+from likeline.ui.plots.core.density_image import Cloud, draw_pixels
+from likeline.ui.plots.core.painter import PlotPainter
+from likeline.ui.plots.core.pane import Labels
+from likeline.ui.plots.core.plot import Key, Plot
+from likeline.ui.plots.core.ticks import AxisKind, padded
+from likeline.ui.plots.data import densities, hover_card, influence
+from likeline.ui.plots.data.losses import draw_losses, subject_colour
+from likeline.ui.plots.data.posterior import draw_posterior_lines
+
+_EMPTY: Span = (0.0, 10.0)
+
+
+def x_axis(analysis: Analysis) -> tuple[str, AxisKind]:
+    points = analysis.points
+    kind: AxisKind = "log" if analysis.scene.log_x else "date" if points.x_is_date else "linear"
+    if analysis.one_predictor or analysis.fit is None:
+        return points.sample.x_names[0], kind
+    return f"Fitted {points.sample.y_name}", kind
+
+
+def _along(span: Span, log: bool) -> Span:
+    return (float(np.log10(span[0])), float(np.log10(span[1]))) if log else span
+
+
+class DataPlot(Plot):
+    title = "Data and fit"
+    named_y_axis = always_has_legend = True
+    x_moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("dataPlot")
+        self.pane = self.add_pane(self._draw)
+        self.pane.titled = False
+        self.pane.box.sigXRangeChanged.connect(lambda: self.x_moved.emit())
+        self.detailed = False  # the legend carries the equations
+        self.terse = False  # unless a lesson has its own numbers to show
+        self.reveal: fit_lines.Reveal | None = None
+        self.rubber_band: QRectF | None = None
+        self.underlay: Callable[[PlotPainter], None] | None = (
+            None  # lines that a panel adds, such as a fan of fits
+        )
+        self.underlay_keys: list[Key] = []
+        self.fixed_handles: Array | None = None
+        self.cloud = Cloud(self, self.redraw)
+        self._framed: Document | None = None
+        self._steady = False
+        self.zoomed = False
+        self._influence: tuple[Influence, np.ndarray] | None = None
+
+    def twin(self) -> "DataPlot":
+        made = DataPlot()
+        made.underlay = self.underlay
+        in_print = {colour: getattr(PRINT, meaning) for meaning, colour in vars(self.look).items()}
+        made.underlay_keys = [replace(key, colour=in_print[key.colour]) for key in self.underlay_keys]
+        return made
+
+    def prepare(self, analysis: Analysis) -> object:
+        return (
+            residuals.data_extent(analysis),
+            residuals.of_sample(analysis),
+            residuals.off_log_axes(analysis),
+            analysis.points.altered,
+            influence.measure(analysis),
+        )
+
+    def read(self, analysis: Analysis, steady: bool) -> None:
+        self._steady = steady
+        self._terms = None if markers.is_crowded(analysis) else residuals.of_sample(analysis)
+        self._influence = influence.measure(analysis)
+        keys = fit_lines.keys(analysis, self.look, self.detailed and not self.terse) + self.underlay_keys
+        if analysis.scene.influence and analysis.shown_fit:
+            defined = self._influence is None or len(self._influence[1])
+            keys += [
+                Key(
+                    "Cook’s distance" + " (not for this fit)" * (not defined), self.look.warning, shape="ring"
+                )
+            ]
+            keys += (
+                [] if self.look.for_print else [Key("Without the hovered point", self.look.warning, "dotted")]
+            )
+        if not (steady and len(keys) < len(self.keys)):  # a fit lost in mid-drag must not move the axes
+            self.set_keys(keys)
+        if not steady or self.pane.target is None:
+            name, kind = x_axis(analysis)
+            y_kind: AxisKind = "log" if analysis.scene.log_y else "linear"
+            self.pane.name(Labels(x=name, y=analysis.points.sample.y_name, x_kind=kind, y_kind=y_kind))
+            self._frame(analysis)
+
+    def _frame(self, analysis: Analysis) -> None:
+        """Axes are fitted to new data, and afterwards move only to keep a point from being lost."""
+        document, before = analysis.document, self._framed
+        self._framed = document
+        scales = (document.scene.log_x, document.scene.log_y)
+        continues = (
+            before is not None
+            and same_subject(before, document)
+            and (before.scene.log_x, before.scene.log_y) == scales
+        )
+        if not continues:
+            self.cloud.forget()
+            self.show_view(document.view.x_range, document.view.y_range, glide=False)
+        elif (
+            document.view.x_range is None
+            and not self.zoomed
+            and not (analysis.one_predictor and self._all_in_view(analysis))
+        ):
+            self.show_view(None, None)
+
+    def _all_in_view(self, analysis: Analysis) -> bool:
+        for found, axis_scale, span in zip(
+            residuals.data_extent(analysis), (self.pane.x, self.pane.y), self.pane.target or (), strict=False
+        ):
+            if found is not None:
+                low, high = _along(found, axis_scale.log)
+                far_too_wide = len(analysis.points.sample) > 2 and 0 < (high - low) * 20 < span[1] - span[0]
+                if low < span[0] or high > span[1] or (far_too_wide and span != _EMPTY):
+                    return False
+        return True
+
+    def show_view(self, x: Span | None, y: Span | None, *, glide: bool = True) -> None:
+        """Show these ranges of the data, or with None all of it."""
+        assert self.analysis is not None
+        self.zoomed = x is not None
+        spans = []
+        for given, found, axis_scale, room in zip(
+            (x, y), residuals.data_extent(self.analysis), (self.pane.x, self.pane.y), (0.11, 0.2), strict=True
+        ):
+            if given is not None and (given[0] > 0 or not axis_scale.log):
+                spans.append(_along(given, axis_scale.log))
+            elif found is None:
+                spans.append(
+                    (-1.0, 2.0)
+                    if axis_scale.log
+                    else (-0.3, 1.3)
+                    if axis_scale is self.pane.y and self._is_yes_no()
+                    else _EMPTY
+                )
+            else:
+                spans.append(
+                    padded(
+                        _along(found, axis_scale.log),
+                        room if len(self.analysis.points.sample) < 100 else 0.06,
+                    )
+                )
+        self.pane.aim(*spans, glide=glide)
+
+    def _is_yes_no(self) -> bool:
+        return self.analysis is not None and residuals.is_yes_no(self.analysis.noise)
+
+    def handle_places(self) -> Array:
+        line = self.analysis.my_line if self.analysis and self.analysis.one_predictor else None
+        if line is None:
+            return np.empty(0)
+        return (
+            fit_lines.handle_places(line, self.pane.x, self.pane.y)
+            if self.fixed_handles is None
+            else self.fixed_handles
+        )
+
+    def describe(self) -> str:
+        assert self.analysis is not None
+        analysis, sample = self.analysis, self.analysis.points.sample
+        parts = [f"{len(sample):,} points of {sample.y_name} against {x_axis(analysis)[0]}."]
+        if analysis.reason:
+            parts.append(analysis.reason.text)
+        if fit := analysis.shown_fit:
+            parts += [f"Least squares: {equation(fit.least_squares, sample)}."] if fit.least_squares else []
+            parts.append(f"{fit_lines.best_name(fit)}: {equation(fit.best, sample)}.")
+        if analysis.my_line:
+            parts.append(f"My line: {equation(analysis.my_line, sample)}.")
+        return " ".join(parts)
+
+    def _draw(self, painter: PlotPainter) -> None:
+        analysis, topic = self.analysis, self.selection.topic
+        assert analysis is not None
+        scene, fit = analysis.scene, analysis.shown_fit
+        if markers.is_crowded(analysis):
+            self._draw_cloud(painter, analysis)
+        if fit:
+            fit_lines.draw_bands(painter, analysis, fit)
+            draw_posterior_lines(painter, analysis, fit)
+        if self.underlay:
+            self.underlay(painter)
+        self._draw_terms(painter, analysis)
+        fit_lines.draw_fits(painter, analysis, self.reveal, strong=topic == "fit")
+        point = markers.hovered_point(analysis, self.selection)
+        one = markers.hovered_terms(analysis, self.selection)
+        if one is not None:
+            draw_losses(
+                painter,
+                one,
+                subject_colour(analysis, painter.style),
+                boxes=scene.residuals != "sticks",
+                strong=True,
+            )
+            densities.draw_at(painter, analysis, one, marked=True, strong=True)
+        if self._influence:
+            influence.draw_rings(painter, analysis, *self._influence)
+            if point and not self._steady:
+                influence.draw_without(painter, analysis, point)
+        if analysis.my_line and analysis.one_predictor:
+            fit_lines.draw_my_line(painter, analysis.my_line, self.handle_places())
+        markers.draw_points(painter, analysis, self.selection)
+        if fit:
+            fit_lines.draw_prediction(painter, analysis, fit)
+        if (band := self.rubber_band) is not None:
+            painter.boxes(
+                [band.left(), band.top(), band.width(), band.height()], painter.style.truth, 0.12, 0.9
+            )
+        if unseen := residuals.off_log_axes(analysis):
+            text = f"{unseen:,} at or below 0 cannot be shown on a log axis"
+            painter.label(
+                painter.x.end, painter.y.start, text, painter.style.warning, [(1, 1), (0.5, 1)], bold=True
+            )
+        if point and not analysis.reason:
+            painter.write_labels()
+            across = residuals.across(analysis, tuple(np.array([value]) for value in point.x))[0]
+            more = (
+                influence.story_lines(analysis, point, self._influence[0], painter.style)
+                if self._influence
+                else []
+            )
+            hover_card.draw_story(
+                painter, analysis, point, one, (painter.x.pixel(across), painter.y.pixel(point.y)), more
+            )
+        if not len(analysis.points.sample) and not len(analysis.points.dropped):
+            painter.message("Click anywhere to place a point, or drop a table here.", at_top=fit is not None)
+        elif analysis.reason:
+            painter.message(analysis.reason.text, at_top=True)
+
+    def _draw_terms(self, painter: PlotPainter, analysis: Analysis) -> None:
+        """While the derivation talks about one layer, that one is shown alone."""
+        scene, topic = analysis.scene, self.selection.topic
+        about_bells, about_losses = topic in ("bells", "densities"), topic in ("residuals", "squares")
+        if self._terms is not None and (about_losses or (scene.residuals != "none" and not about_bells)):
+            boxes = topic == "squares" or (scene.residuals == "squares" and topic != "residuals")
+            draw_losses(
+                painter,
+                self._terms,
+                subject_colour(analysis, painter.style),
+                boxes=boxes,
+                strong=about_losses and len(self._terms.y) < 60,
+            )
+        if about_bells or (scene.bells and not about_losses):
+            densities.draw_bells(painter, analysis, self._terms, strong=about_bells, marked=topic != "bells")
+
+    def _draw_cloud(self, painter: PlotPainter, analysis: Analysis) -> None:
+        sample = analysis.points.sample
+        if not (self._steady or self.pane.gliding):
+            x = residuals.sample_across(analysis)
+            key = (sample, None if analysis.one_predictor else analysis.fitted.outcome)
+            self.cloud.want(
+                key,
+                lambda part: (x[part], sample.y[part]),
+                len(sample),
+                (painter.x, painter.y),
+                painter.style,
+            )
+        if picture := self.cloud.picture:
+            draw_pixels(painter, picture.pixels, picture.x, picture.y)

@@ -1,0 +1,96 @@
+"""The noise density, sideways, around the line: bells, or bars for counts and classes."""
+
+import numpy as np
+
+from likeline.analysis import residuals, sweeps
+from likeline.analysis.analysis import SMALL, Analysis
+from likeline.analysis.residuals import Residuals
+from likeline.ui.plots.core.painter import PlotPainter
+
+MOST_BELLS = 15
+_MOST_BAR_CHARTS = 10
+_STATIONS = np.array([0.14, 0.38, 0.62, 0.86])
+
+
+def _reach(painter: PlotPainter, count: int) -> float:
+    """How far a typical bell stands out, in pixels."""
+    return min(painter.x.length / max(count, 6) * 0.42, 3.4 * painter.style.em)
+
+
+def draw_bells(
+    painter: PlotPainter, analysis: Analysis, terms: Residuals | None, *, strong: bool, marked: bool
+) -> None:
+    """One at each point, marked with that point's density; with many points, a few along the line."""
+    subject, count = analysis.subject, len(analysis.points.sample)
+    if terms is not None and 0 < count <= (_MOST_BAR_CHARTS if analysis.noise.discrete else MOST_BELLS):
+        draw_at(painter, analysis, terms, marked=marked, strong=strong)
+    elif subject is not None and count:
+        x = painter.x.value(painter.x.start + _STATIONS * painter.x.length)
+        mean = subject((x,)) if analysis.one_predictor else x
+        scale = analysis.subject_scale
+        scales = np.full(len(x), scale * residuals.typical_spread(analysis)) if scale else None
+        draw_at(painter, analysis, Residuals(x, mean, mean, scales, x, None), marked=False, strong=strong)
+
+
+def draw_at(
+    painter: PlotPainter, analysis: Analysis, terms: Residuals, *, marked: bool, strong: bool
+) -> None:
+    count = len(analysis.points.sample)
+    reach = _reach(painter, count if count <= MOST_BELLS else 1)
+    if analysis.noise.discrete:
+        _draw_bars(painter, analysis, terms, reach, marked, strong)
+    elif terms.scale is not None:
+        _draw_densities(painter, analysis, terms, terms.scale, reach, marked, strong)
+
+
+def _draw_densities(
+    painter: PlotPainter,
+    analysis: Analysis,
+    terms: Residuals,
+    scales: np.ndarray,
+    reach: float,
+    marked: bool,
+    strong: bool,
+) -> None:
+    colour, (steps, heights) = painter.style.likelihood, residuals.bell(analysis.noise)
+    # Every bell has the same area, so a narrower one stands out further, as a density does.
+    natural = None if analysis.fitted.model.sigma is None else sweeps.natural_scale(analysis)
+    usual = (natural or analysis.subject_scale or 1.0) * residuals.typical_spread(analysis)
+    peaks = reach * np.minimum(usual / scales, 3.0)
+    base, shape = painter.x.pixel(terms.across), heights / heights.max()
+    outline_x = base[:, None] + peaks[:, None] * shape
+    outline_y = painter.y.pixel(terms.mean[:, None] + scales[:, None] * steps)
+    closed_x = np.concatenate([outline_x, base[:, None], base[:, None]], axis=1)
+    closed_y = np.concatenate([outline_y, outline_y[:, [-1, 0]]], axis=1)
+    for x, y in zip(closed_x, closed_y, strict=True):
+        painter.fill(x, y, colour, 0.3 if strong else 0.11)
+    strong = strong or len(analysis.points.sample) > SMALL  # a thin line is lost in the crowd
+    edge = colour if strong else painter.style.tint(colour, 0.75)
+    gap = np.full((len(base), 1), np.nan)
+    painter.curve(
+        np.hstack([outline_x, gap]).ravel(), np.hstack([outline_y, gap]).ravel(), edge, 1.8 if strong else 1
+    )
+    if marked and terms.log_density is not None:
+        y = painter.y.pixel(terms.y)
+        tips = base + peaks * np.exp(terms.log_density) * scales / heights.max()
+        thickness = (4 if strong else 2) * painter.style.scale
+        painter.boxes([base, y - thickness / 2, tips - base, thickness], colour)
+        painter.marks(tips, y, colour, 4 if strong else 3)
+
+
+def _draw_bars(
+    painter: PlotPainter, analysis: Analysis, terms: Residuals, reach: float, marked: bool, strong: bool
+) -> None:
+    noise, colour = analysis.noise, painter.style.likelihood
+    thickness = min(max(painter.y.per_unit * 0.7, 1.0), 0.8 * painter.style.em)
+    for x, y, mean in zip(painter.x.pixel(terms.across), terms.y, terms.mean, strict=True):
+        if not np.isfinite(mean):
+            continue
+        outcomes = noise.outcomes(float(mean))
+        chances = np.exp(noise.log_density(outcomes, np.array([mean]), np.ones(1)))
+        # Counts spread over many values, so their bars are stretched to stay visible.
+        lengths = reach * 1.3 * chances / (1.0 if len(outcomes) <= 2 else chances.max() ** 0.8)
+        top = painter.y.pixel(outcomes) - thickness / 2
+        painter.boxes([x, top, lengths, thickness], colour, 0.55 if strong else 0.38)
+        if marked:
+            painter.boxes([x, top[outcomes == y], lengths[outcomes == y], thickness], colour)

@@ -1,0 +1,243 @@
+"""Each point's residual, on the data plot's x axis or against its fitted value."""
+
+import numpy as np
+
+from likeline.analysis import residuals
+from likeline.analysis.analysis import Analysis
+from likeline.analysis.residuals import Residuals
+from likeline.stats.base.dataset import Array
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.text.numbers import number
+from likeline.ui.plots.core import markers
+from likeline.ui.plots.core.density_image import Cloud, Picture, draw_pixels
+from likeline.ui.plots.core.painter import AROUND, PlotPainter
+from likeline.ui.plots.core.pane import Labels
+from likeline.ui.plots.core.plot import Plot
+from likeline.ui.plots.core.scale import AxisScale
+from likeline.ui.plots.core.ticks import padded, rounded_outwards
+from likeline.ui.plots.data.data_plot import DataPlot, x_axis
+from likeline.ui.plots.data.losses import subject_colour
+
+
+def _against_fitted(analysis: Analysis) -> bool:
+    return analysis.scene.residuals_against_fitted and analysis.one_predictor
+
+
+def _in_units_of_scale(analysis: Analysis) -> bool:
+    return analysis.scene.standardised_residuals and analysis.noise.has_scale and bool(analysis.subject_scale)
+
+
+def positions(analysis: Analysis, terms: Residuals) -> tuple[Array, Array]:
+    unit = terms.scale if _in_units_of_scale(analysis) and terms.scale is not None else 1.0
+    return terms.mean if _against_fitted(analysis) else terms.across, terms.residual / unit
+
+
+def _how_placed(analysis: Analysis) -> tuple[object, ...]:
+    """Everything but the points that settles where their residuals are drawn."""
+    line = analysis.subject.theta.tobytes() if analysis.subject else None
+    return line, _against_fitted(analysis), _in_units_of_scale(analysis) and analysis.subject_scale
+
+
+def _error_bars(analysis: Analysis) -> Array | None:
+    drawn = analysis.points.variables.has_error_bars and not _in_units_of_scale(analysis)
+    return analysis.points.sample.spread if drawn else None
+
+
+def of_places(analysis: Analysis, places: np.ndarray | slice) -> tuple[Array, Array]:
+    """The positions of some of the sample's points. Unlike `positions`, it computes no densities."""
+    sample, subject = analysis.points.sample, analysis.subject
+    assert subject is not None
+    x = tuple(values[places] for values in sample.x)
+    mean = subject(x)
+    residual = sample.y[places] - mean
+    if _in_units_of_scale(analysis):
+        residual /= (analysis.subject_scale or 1.0) * (
+            1.0 if sample.spread is None else sample.spread[places]
+        )
+    return mean if _against_fitted(analysis) else residuals.across(analysis, x), residual
+
+
+def places_near(analysis: Analysis, axis_scale: AxisScale, pixel: float) -> np.ndarray:
+    """The points in a narrow strip of the plot, so that a hover need not visit them all."""
+    subject, sample = analysis.subject, analysis.points.sample
+    assert subject is not None
+    x = residuals.sample_across(analysis)
+    if _against_fitted(analysis):
+        x = analysis.memo("fitted values", lambda: subject(sample.x))
+    return np.flatnonzero((x >= axis_scale.value(pixel - 20)) & (x <= axis_scale.value(pixel + 20)))
+
+
+class ResidualPlot(Plot):
+    title = "Residuals"
+    named_y_axis = True
+
+    def __init__(self, leader: DataPlot | None = None) -> None:
+        super().__init__("residualPlot")
+        self.pane = self.add_pane(self._draw)
+        self.pane.titled = False
+        self.cloud = Cloud(self, self.redraw)
+        self._leader = leader
+        self._steady = self._follows = False
+        if leader:
+            leader.x_moved.connect(self._follow)
+
+    def prepare(self, analysis: Analysis) -> object:
+        return self._extent(analysis) if analysis.subject else None
+
+    @staticmethod
+    def _extent(analysis: Analysis) -> tuple[tuple[float, float] | None, ...]:
+        assert analysis.subject is not None
+
+        def of(places: slice) -> tuple[tuple[float, float] | None, ...]:
+            with np.errstate(all="ignore"):
+                return tuple(residuals.extent(values) for values in of_places(analysis, places))
+
+        key = ("residual extent", *_how_placed(analysis))
+        return analysis.per_point(key, lambda: of(slice(None))) or of(
+            slice(None, None, len(analysis.points.sample) // 2000 + 1)
+        )
+
+    def read(self, analysis: Analysis, steady: bool) -> str | None:
+        self._steady = steady
+        if analysis.subject is None or not len(analysis.points.sample):
+            self.cloud.forget()
+            return "Residuals appear here once there is a line."
+        if not steady or self.pane.target is None:
+            name, kind = x_axis(analysis)
+            if _against_fitted(analysis):
+                name, kind = "Fitted value", "linear"
+            y = f"Residual / {analysis.noise.scale_symbol}" if _in_units_of_scale(analysis) else "Residual"
+            labels = Labels(x=name, y=y, x_kind=kind)
+            if labels != self.pane.labels:
+                self.cloud.forget()
+            self.pane.name(labels)
+            self._follows = self._leader is not None and not _against_fitted(analysis)
+            own_x = not self._follows or self.look.for_print
+            if own_x != self.pane.show_x_ticks:
+                self.pane.show_x_ticks = own_x
+                self.lay_out()
+            x, found = self._extent(analysis)
+            # An exact fit leaves only rounding noise, which is not worth magnifying.
+            floor = (
+                1e-9 * max(map(abs, residuals.data_extent(analysis)[1] or (1.0,)))
+                if analysis.fit and analysis.fit.exact
+                else 0.0
+            )
+            reach = max(*map(abs, found or (1.0,)), 0.0)
+            reach += 0.0 if _error_bars(analysis) is None else residuals.typical_spread(analysis)
+            reach = 1.0 if reach <= floor else reach * 1.22
+            span = self._leader.pane.spans[0] if self._leader and self._follows else padded(x or (0, 1))
+            self.pane.aim(span, rounded_outwards((-reach, reach), 5))
+        return None
+
+    def _follow(self) -> None:
+        if self._leader and self._follows and self.pane.target:
+            self.pane.follow_x(self._leader.pane.spans[0])
+
+    def describe(self) -> str:
+        assert self.analysis is not None
+        low, high = self._extent(self.analysis)[1] or (0.0, 0.0)
+        line = "my line" if self.analysis.my_line else "the best fit"
+        return f"Residuals from {line} run from {number(low, 3)} to {number(high, 3)}."
+
+    def _draw(self, painter: PlotPainter) -> None:
+        analysis, style = self.analysis, painter.style
+        assert analysis is not None
+        colour, zero = subject_colour(analysis, style), painter.y.pixel(0.0)
+        count = len(analysis.points.sample)
+        radius = min(markers.dot_radius(count), 4.5)
+        unit = 1.0 if _in_units_of_scale(analysis) else analysis.subject_scale
+        if (
+            unit
+            and analysis.noise.has_scale
+            and (analysis.points.sample.spread is None or _in_units_of_scale(analysis))
+        ):
+            top = painter.y.pixel(unit)
+            painter.boxes(
+                [np.array([painter.rect.left()]), top, painter.rect.width(), 2 * (zero - top)],
+                style.likelihood,
+                0.07,
+            )
+            painter.label(
+                painter.rect.right() + 0.5 * style.em,
+                top + 0.65 * style.em,
+                f"±{analysis.noise.scale_symbol}",
+                style.likelihood,
+                [(1, 1), (1, 0)],
+                0.85,
+            )
+        terms = None if markers.is_crowded(analysis) else residuals.of_sample(analysis)
+        if terms is None:
+            self._draw_cloud(painter, analysis)
+        painter.boxes(
+            [np.array([painter.rect.left()]), zero - style.scale, painter.rect.width(), 2 * style.scale],
+            colour,
+        )
+        if terms is not None:
+            across, up = positions(analysis, terms)
+            x, y = painter.x.pixel(across), painter.y.pixel(up)
+            strong = self.selection.topic == "residuals" and count <= 60
+            painter.sticks(
+                x,
+                zero,
+                np.where(y == y, y, zero),
+                colour,
+                4 if strong else 2 if count <= 60 else 1,
+                1.0 if count <= 60 else 0.5,
+            )
+            if (bars := _error_bars(analysis)) is not None:
+                markers.draw_error_bars(painter, across, up, bars)
+        if len(self.selection.selected):
+            markers.draw_selection(
+                painter, *of_places(analysis, markers.places(analysis, self.selection.selected)), radius
+            )
+        if (one := markers.hovered_terms(analysis, self.selection)) is not None:
+            across, up = positions(analysis, one)
+            at = (painter.x.pixel(across[0]), painter.y.pixel(up[0]))
+            painter.halo(*at, radius + 5)
+            painter.mark(*at, style.data, radius)
+            painter.label(*at, number(float(up[0]), 3), colour, AROUND, bold=True)
+        if terms is not None:
+            painter.marks(x, y, style.data, radius)
+
+    def _draw_cloud(self, painter: PlotPainter, analysis: Analysis) -> None:
+        subject, sample = analysis.subject, analysis.points.sample
+        assert subject is not None
+        if not (self._steady or self.pane.gliding):
+            # Taller than the pane, so that sliding columns up or down brings in more points, not a gap.
+            (low, high), length = painter.y.span, painter.y.length
+            tall = AxisScale((2 * low - high, 2 * high - low), 3 * length, 0)
+            key = (sample, *_how_placed(analysis))
+            self.cloud.want(
+                key,
+                lambda part: of_places(analysis, part),
+                len(sample),
+                (painter.x, tall),
+                painter.style,
+                subject,
+            )
+        if picture := self.cloud.picture:
+            draw_pixels(painter, *self._slid(picture, analysis, subject))
+
+    @staticmethod
+    def _slid(
+        picture: Picture, analysis: Analysis, subject: FittedCurve
+    ) -> tuple[np.ndarray, AxisScale, AxisScale]:
+        """The picture's middle third, each column slid by how far the line has moved since."""
+        height, width = picture.pixels.shape
+        first, last = height // 3, height - height // 3
+        window = AxisScale((picture.y.along(last), picture.y.along(first)), last - first, 0)
+        before = picture.tag
+        slides = analysis.one_predictor and not _against_fitted(analysis) and not _in_units_of_scale(analysis)
+        if not slides or not isinstance(before, FittedCurve):
+            return picture.pixels[first:last], picture.x, window
+        x = (picture.x.value(np.arange(width) + 0.5),)
+        drop = (
+            np.clip(np.nan_to_num((subject(x) - before(x)) * picture.y.per_unit), -height, height)
+            .round()
+            .astype(np.intp)
+        )
+        if not drop.any():
+            return picture.pixels[first:last], picture.x, window
+        sources = (np.arange(first, last) * width)[:, None] + (np.arange(width) - drop * width)
+        return picture.pixels.ravel().take(sources, mode="clip"), picture.x, window

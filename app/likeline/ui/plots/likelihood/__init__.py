@@ -1,0 +1,1 @@
+"""Plots of the likelihood and the loss."""

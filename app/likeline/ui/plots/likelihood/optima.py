@@ -1,0 +1,26 @@
+"""The marks for the best fit and for its reference, which sit on one another when the routes meet."""
+
+from likeline.analysis.sweeps import one_optimum
+from likeline.stats.fitting.fit import Fit
+from likeline.ui.plots.core.painter import AROUND, PlotPainter
+
+Pixel = tuple[float, float]
+
+
+def draw_optima(painter: PlotPainter, fit: Fit, best: Pixel, reference: Pixel | None) -> None:
+    """The reference is the least-squares fit, or with a prior the fit without it."""
+    style = painter.style
+    if one_optimum(fit):
+        painter.mark(*best, style.least_squares, 8, "diamond")
+        painter.mark(*best, style.likelihood, 4.5, "diamond")
+        painter.label(*best, "least SSE, greatest ℓ", style.foreground, AROUND, bold=True)
+        return
+    names = ("MAP", "MLE") if fit.penalised else ("greatest ℓ", "least SSE")
+    colours = (
+        (style.foreground, style.likelihood) if fit.penalised else (style.likelihood, style.least_squares)
+    )
+    if reference:  # larger and underneath, so that both show when they nearly meet
+        painter.mark(*reference, colours[1], 7, "diamond")
+        painter.label(*reference, names[1], colours[1], AROUND[3:] + AROUND[:3], bold=True)
+    painter.mark(*best, colours[0], 5.5, "diamond")
+    painter.label(*best, names[0], colours[0], AROUND, bold=True)

@@ -1,0 +1,1 @@
+"""The open document, its undo history, and when it is analysed."""

@@ -1,0 +1,340 @@
+"""The one way in for every change: gesture → edit → new document → analysis → views."""
+
+import weakref
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtWidgets import QWidget
+
+from likeline.analysis import pins
+from likeline.analysis.analysis import Analysis, same_subject
+from likeline.analysis.drag import Drag
+from likeline.document import edits
+from likeline.document.document import Document
+from likeline.document.fit_rows import Point, locate
+from likeline.document.table import position, without
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.ui.base.selection import Selection
+from likeline.ui.base.style import Style
+from likeline.ui.session.scheduler import Preparations, Scheduler
+
+UNDO_LIMIT = 200
+
+
+class View(Protocol):
+    """A widget that shows the analysis. Only visible views are kept up to date."""
+
+    slow: bool  # whether `prepare` may take much longer than the fit itself
+
+    def prepare(self, analysis: Analysis) -> object:
+        """Ask for the parts that will be shown. Runs on a worker, so it must not touch the widget."""
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        """With `steady`, a gesture is under way and axes must hold still."""
+
+    def show_attention(self, selection: Selection) -> None: ...
+
+    def set_style(self, style: Style) -> None: ...
+
+    def isVisible(self) -> bool: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    """A document and where it is kept. Undoing an Open must bring both back."""
+
+    document: Document
+    path: Path | None = None  # of its .likeline file
+    kept: Document | None = None  # as last opened or saved; None if it exists nowhere else
+
+    @property
+    def modified(self) -> bool:
+        """Whether closing would lose something. Viewing an example another way does not count."""
+        now, kept = self.document, self.kept
+        if kept is None or now.data is not kept.data:
+            return len(now.data.removed) < now.data.size or self.path is not None
+        is_example = self.path is None and not now.data.measured
+        return not is_example and replace(now, view=kept.view) != kept
+
+
+class _Step(QUndoCommand):
+    def __init__(self, editor: "Editor", label: str, before: Work, after: Work, merge: bool) -> None:
+        super().__init__(label)
+        self._editor, self._before, self._after, self._merge = editor, before, after, merge
+
+    def id(self) -> int:
+        return 1 if self._merge else -1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Step) or other.text() != self.text():
+            return False
+        self._after = other._after
+        return True
+
+    def redo(self) -> None:
+        self._before = self._editor._restore(self._after)
+
+    def undo(self) -> None:
+        self._after = self._editor._restore(self._before)
+
+
+class Editor(QObject):
+    changed = Signal()  # after each undo step, undo or redo; not for the frames of a gesture
+    analysed = Signal()
+    attention_changed = Signal()
+    editable_changed = Signal()
+    reclaimed = Signal()
+    replaced = Signal()  # by another table altogether, whose view and tab should be taken up
+    panel_wanted = Signal(str)
+    said = Signal(str)  # a passing remark for the status bar
+
+    def __init__(self, document: Document, style: Style, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.style = style
+        self.selection = Selection()
+        self.undo_stack = self._new_stack()
+        self.work = Work(document, kept=document)
+        self._previewed: Document | None = None
+        self._drag: Drag | None = None
+        self._unlocked = False
+        self._aside: tuple[Work, QUndoStack] | None = None
+        self._saved: dict[Path, weakref.ref[Document]] = {}
+        self._views: list[View] = []
+        self._scheduler = Scheduler(document, self)
+        self._scheduler.published.connect(self._show)
+        self._scheduler.started.connect(self.analysed)
+        self._refresh_soon = QTimer(self, singleShot=True, interval=0)
+        self._refresh_soon.timeout.connect(self.refresh)
+        self.refresh()
+
+    @property
+    def document(self) -> Document:
+        return self._previewed or self.work.document
+
+    @property
+    def analysis(self) -> Analysis:
+        """What is on screen. With large data it may lag the document for a moment."""
+        return self._scheduler.analysis
+
+    @property
+    def busy(self) -> bool:
+        return self._scheduler.busy or self._refresh_soon.isActive()
+
+    @property
+    def in_gesture(self) -> bool:
+        return self._previewed is not None
+
+    @property
+    def editable(self) -> bool:
+        """Measurements are locked until the Edit switch is on."""
+        return self._unlocked or not self.document.data.measured
+
+    def set_editable(self, unlocked: bool) -> None:
+        self._unlocked = unlocked
+        self.editable_changed.emit()
+
+    def may_edit(self) -> bool:
+        """Whether values can be changed; if not, says how to allow it."""
+        if not self.editable:
+            self.said.emit("These are measurements from a file. Switch on Edit points to change them.")
+        return self.editable
+
+    def locate(self, row: int) -> Point:
+        return locate(self.document.data, self.document.variables, row)
+
+    def with_my_line(self, line: FittedCurve) -> Document:
+        """The document with my line shown there, and its last place added to the trail."""
+        return edits.with_scene(self.document, my_line=self.analysis.moved_to(line), show_my_line=True)
+
+    # Changes
+
+    def apply(self, label: str, document: Document, *, merge: bool = False) -> None:
+        """One undo step. With `merge`, a run of steps with this label is one, as for a held arrow key."""
+        was_previewing = self._end_gesture()
+        if replace(document, view=self.work.document.view) != self.work.document:
+            self._push(label, replace(self.work, document=document), merge)
+        elif was_previewing:
+            self.refresh()
+
+    def change_scene(self, label: str, **changes: Any) -> None:
+        self.apply(label, edits.with_scene(self.document, **changes))
+
+    def open(self, label: str, document: Document, path: Path | None = None, *, kept: bool = True) -> None:
+        """Replace the whole document, as one undo step. `kept`: it can be had again from where it came."""
+        self.end_lesson()
+        self._end_gesture()
+        if path and kept:
+            self._saved[path] = weakref.ref(document)
+        self._push(label, Work(document, path, document if kept else None), merge=False)
+
+    def mark_saved(self, document: Document, path: Path) -> None:
+        self.work = Work(self.work.document, path, document)
+        self._saved[path] = weakref.ref(document)
+        self.changed.emit()
+
+    def look(self, **changes: Any) -> None:
+        """Change the view, which is saved but is no undo step."""
+        self.work = replace(self.work, document=edits.with_view(self.work.document, **changes))
+        if self._previewed:
+            self._previewed = edits.with_view(self._previewed, **changes)
+
+    def preview(self, document: Document) -> None:
+        """One frame of a gesture."""
+        self._previewed = document
+        if self._drag:
+            self._scheduler.show(self._drag.frame(document))
+        else:
+            self._scheduler.request(document, self._preparations(), settle=False)
+
+    def grab(self, row: int) -> None:
+        """Until the gesture ends, previews differ in this row alone."""
+        self._drag = Drag(self.analysis, row)
+
+    def commit(self, label: str) -> None:
+        self.apply(label, self.document)
+
+    def cancel_gesture(self) -> None:
+        if self._end_gesture():
+            self.refresh()
+
+    @property
+    def may_pin(self) -> bool:
+        analysis, document = self.analysis, self.document
+        settled = analysis.fitted.final and analysis.fitted.serves(document)
+        return settled and analysis.shown_fit is not None and len(document.scene.pins) < pins.MOST_PINS
+
+    def pin(self) -> None:
+        if self.may_pin:
+            self.apply("Pin the fit", pins.pin_fit(replace(self.analysis, document=self.document)))
+
+    def stop_fitting(self) -> None:
+        self._scheduler.stop()
+
+    @property
+    def lent(self) -> bool:
+        """Whether a lesson is using the window, with the user's own work set aside."""
+        return self._aside is not None
+
+    @property
+    def own_work(self) -> Work:
+        return self._aside[0] if self._aside else self.work
+
+    def begin_lesson(self, document: Document) -> None:
+        """Show a lesson's document with a fresh history, keeping the user's work and its history safe."""
+        if self._aside:
+            self.undo_stack.clear()
+        else:
+            self._aside, self.undo_stack = (self.work, self.undo_stack), self._new_stack()
+        self._restore(Work(document, kept=document), exactly=True)
+
+    def end_lesson(self) -> None:
+        """End any lesson, and bring the user's own work back."""
+        if self._aside:
+            self.undo_stack.deleteLater()
+            (work, self.undo_stack), self._aside = self._aside, None
+            self.reclaimed.emit()
+            self._restore(work, exactly=True)
+
+    def _new_stack(self) -> QUndoStack:
+        return QUndoStack(self, undoLimit=UNDO_LIMIT)
+
+    def _end_gesture(self) -> bool:
+        was_previewing, self._previewed, self._drag = self.in_gesture, None, None
+        return was_previewing
+
+    def _push(self, label: str, work: Work, merge: bool) -> None:
+        self.undo_stack.push(_Step(self, label, self.work, work, merge))
+        self.changed.emit()  # the stack has its new step only now
+
+    def _restore(self, work: Work, *, exactly: bool = False) -> Work:
+        """Make this the current work, and return what it replaces."""
+        self._end_gesture()
+        before = self.work
+        old, new = before.document, work.document
+        same_table = old.data.lines is new.data.lines and not exactly
+        if same_table:
+            view = old.view if same_subject(old, new) else new.view
+            work = replace(before, document=replace(new, view=replace(view, panel=old.view.panel)))
+        else:
+            self._unlocked = False
+            if work.path in self._saved and self._saved[work.path]() is not work.kept:
+                work = replace(work, kept=None)  # its file has been saved over since
+        self.work = work
+        selection = self.selection if same_table else Selection()
+        self.attend(hovered=selection.hovered, selected=selection.selected)  # less any rows that have gone
+        self.refresh()
+        if not same_table:
+            self.replaced.emit()
+        self.changed.emit()
+        self.editable_changed.emit()
+        return before
+
+    # Attention
+
+    def attend(self, **changes: Any) -> None:
+        selection, data = replace(self.selection, **changes), self.document.data
+        if selection.hovered is not None and not self.holds(selection.hovered):
+            selection = replace(selection, hovered=None)
+        if "selected" in changes:
+            selection = replace(
+                selection, selected=without(selection.selected[selection.selected < data.size], data.removed)
+            )
+        self.selection = selection
+        for view in self._visible_views():
+            view.show_attention(self.selection)
+        self.attention_changed.emit()
+
+    def holds(self, row: int) -> bool:
+        """With large data, the picture may for a moment show a row that has gone."""
+        return row < self.document.data.size and position(self.document.data.removed, row) is None
+
+    def hover(self, row: int | None) -> None:
+        if row != self.selection.hovered:
+            self.attend(hovered=row)
+
+    # Views
+
+    def watch(self, view: View) -> None:
+        assert isinstance(view, QWidget)
+        self._views.append(view)
+        view.set_style(self.style)
+        view.installEventFilter(self)
+
+    def set_style(self, style: Style) -> None:
+        self.style = style
+        for view in self._views:
+            view.set_style(style)
+        self._show()
+
+    def eventFilter(self, watched: Any, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and not event.spontaneous():
+            watched.show_attention(self.selection)
+            watched.show_analysis(self.analysis, False)
+            if self.analysis.draft or not self.analysis.is_cheap:
+                self._refresh_soon.start()
+        return False
+
+    def refresh(self) -> None:
+        if not self._drag:
+            self._scheduler.request(self.document, self._preparations(), settle=not self.in_gesture)
+
+    def shut_down(self) -> None:
+        self._refresh_soon.stop()
+        self._scheduler.shut_down()
+
+    def _visible_views(self) -> list[View]:
+        return [view for view in self._views if view.isVisible()]
+
+    def _preparations(self) -> Preparations:
+        views = self._visible_views()
+        return Preparations(
+            *([view.prepare for view in views if view.slow == slow] for slow in (False, True))
+        )
+
+    def _show(self) -> None:
+        for view in self._visible_views():
+            view.show_analysis(self.analysis, self.in_gesture)
+        self.analysed.emit()

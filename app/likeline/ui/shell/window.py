@@ -1,0 +1,267 @@
+"""The main window: it lays the parts out and connects them, and holds no logic of its own."""
+
+from importlib.resources import files
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolBar, QToolButton, QWidget
+
+from likeline.document import examples
+from likeline.document.document import Document
+from likeline.ui.base import theme
+from likeline.ui.base.commands import Actions, stand_for
+from likeline.ui.base.preferences import remembered, settings
+from likeline.ui.base.style import Style
+from likeline.ui.base.workers import Worker
+from likeline.ui.controls.model_controls import CONTROLS
+from likeline.ui.controls.panel import scrolling
+from likeline.ui.controls.readouts import Readouts
+from likeline.ui.export.menu import Exports
+from likeline.ui.files.menu import Files
+from likeline.ui.gestures.data_input import DataInput, ResidualInput
+from likeline.ui.lessons.player import LessonPlayer
+from likeline.ui.plots.data.data_plot import DataPlot
+from likeline.ui.plots.data.residual_plot import ResidualPlot
+from likeline.ui.session.editor import Editor
+from likeline.ui.shell import menus
+from likeline.ui.shell.fit_reveal import Revealer
+from likeline.ui.shell.icons import glyphs
+from likeline.ui.shell.present_mode import PRESENT_SCALE, PRESENT_WEIGHT, Enlarger
+from likeline.ui.shell.status_bar import Status
+from likeline.ui.shell.tab_widget import TABS, Tabs
+from likeline.ui.widgets.banner import Banner
+from likeline.ui.widgets.layouts import boxed, column, named, row
+
+_SIDEBAR_EMS = 22.6
+_DEFAULTS = {"theme": "system", "textSize": 1.0}
+
+
+class Window(QMainWindow):
+    def __init__(self, document: Document | None = None) -> None:
+        super().__init__()
+        self.presenting = False
+        self._shares: dict[str, float] = {}  # of the stage that the user has given each panel
+        self._preferred = {name: remembered(name, default) for name, default in _DEFAULTS.items()}
+        theme.dress(style := self._style())
+        self.editor = editor = Editor(document or examples.example("study").document(), style, self)
+        self.banner = Banner()
+        self._build_stage()
+        self.files, self.exports = Files(self, editor, self.banner), Exports(self, editor, self.banner)
+        self.lessons = LessonPlayer(editor, self.banner)
+        self.setCentralWidget(
+            boxed(column(self.banner, self.files.loading, self.lessons, self._body, spacing=0))
+        )
+        self.setStatusBar(Status(editor))
+        self._build_commands()
+        self.setWindowIcon(QIcon(str(files("likeline.resources") / "icons" / "likeline.png")))
+        for signal in (editor.changed, editor.editable_changed, editor.attention_changed, editor.analysed):
+            signal.connect(self._refresh)
+        editor.replaced.connect(self._take_view)
+        self.files.lesson_wanted.connect(self.lessons.open_file)
+        editor.panel_wanted.connect(self.tabs.show_panel)
+        self.tabs.currentChanged.connect(self._panel_changed)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self._restyle()
+        self._restore_layout()
+        self._take_view()
+        self._refresh()
+        self.data_plot.setFocus()
+
+    def _build_stage(self) -> None:
+        editor = self.editor
+        self.controls = {name: make(editor) for name, make in CONTROLS.items()}
+        self.readouts = Readouts(editor)
+        self.sidebar = scrolling(
+            boxed(column(*self.controls.values(), self.readouts, None, margin=8, spacing=4))
+        )
+        self.sidebar.setObjectName("sidebar")
+        self.data_plot = DataPlot()
+        self.residual_plot = ResidualPlot(self.data_plot)
+        self.data_plot.input = self.data_input = DataInput(editor, self.data_plot)
+        self.residual_plot.input = ResidualInput(editor, self.residual_plot)
+        self._plots = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        for plot in (self.data_plot, self.residual_plot):
+            self._plots.addWidget(plot)
+            editor.watch(plot)
+        self._plots.setSizes([7800, 2200])
+        self.tabs = Tabs(editor)
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._stage = QSplitter(childrenCollapsible=False, handleWidth=3)
+        self._stage.addWidget(self._plots)
+        self._stage.addWidget(self.tabs)
+        self._stage.splitterMoved.connect(self._keep_share)
+        self._body = boxed(row(self.sidebar, self._stage, spacing=0))
+        self.enlarger = Enlarger(self._stage)
+        self.revealer = Revealer(editor, self.data_plot)
+
+    def _build_commands(self) -> None:
+        self.commands, self.table = Actions(self, self.editor.cancel_gesture), menus.table(self)
+        for menu in self.table:
+            self.menuBar().addMenu(self.commands.build(menu, self))
+        self.toolbar = named(QToolBar(self, movable=False), "Toolbar", "toolbar")
+        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self._tools = {}
+        for name in menus.TOOLBAR:
+            if not name:
+                self.toolbar.addSeparator()
+            elif name == " ":
+                self.toolbar.addWidget(spacer := QWidget())
+                spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+            else:
+                self._tools[name] = self.toolbar.addWidget(self._tool_button(name))
+        self.addToolBar(self.toolbar)
+        if more := self.tabs.more.menu():
+            more.addActions([self.commands[f"panel-{tab.name}"] for tab in TABS if not tab.always])
+
+    def _tool_button(self, name: str) -> QToolButton:
+        made = named(QToolButton(), name=f"{name}Button")
+        if name in self.commands.menus:
+            made.setText(f"{name} ▾")
+            made.setMenu(self.commands.menus[name])
+            made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        else:
+            stand_for(made, self.commands[name])
+        made.setAccessibleName(made.text().rstrip(" ▾"))
+        return made
+
+    def _refresh(self) -> None:
+        editor = self.editor
+        if editor.in_gesture:
+            return
+        self.commands.refresh()
+        for name in ("open", "redo", "clear"):
+            self._tools[name].setVisible(not self.presenting)
+        self._tools["editPoints"].setVisible(editor.document.data.measured)
+        self._tools["showControls"].setVisible(self.presenting or self.sidebar.isHidden())
+        noise = editor.analysis.noise
+        self.commands["showSquares"].setIconText(noise.loss_name.capitalize())
+        self.commands["showBells"].setIconText("Bars" if noise.discrete else "Bells")
+        for name, step in (("undo", editor.undo_stack.undoText()), ("redo", editor.undo_stack.redoText())):
+            self.commands[name].setText(
+                f"&{name.title()} {step[:1].lower()}{step[1:]}".replace("&&", "&").strip()
+            )
+        work = editor.own_work
+        name = work.path.stem if work.path else work.document.data.title or "Untitled"
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Likeline")
+        if work.modified != self.isWindowModified():  # under X11 every call keeps a few bytes
+            self.setWindowModified(work.modified)
+
+    def replace(self, label: str, document: Document) -> None:
+        if self.files.may_replace(clearing=not document.data.size):
+            self.editor.open(label, document)
+
+    def step(self, direction: int) -> None:
+        """A clicker's buttons: they step the lesson, or else the derivation."""
+        if self.lessons.isVisible():
+            self.lessons.step(direction)
+        else:
+            self.tabs.show_panel("derivation")
+            self.tabs.panels["derivation"].step(direction)  # type: ignore[attr-defined]
+
+    # Look
+
+    def prefer(self, name: str, value: object) -> None:
+        self._preferred[name] = value
+        settings().setValue(name, value)
+        self._restyle()
+
+    def prefers(self, name: str, value: object) -> bool:
+        return bool(self._preferred[name] == value)
+
+    def _style(self) -> Style:
+        size = self._preferred["textSize"]
+        style = theme.style_for(str(self._preferred["theme"])).scaled(
+            size if size in theme.TEXT_SIZES else 1.0
+        )
+        if not self.presenting:
+            return style
+        # The back row sees a share of the screen, however many pixels it has.
+        screen = self.screen().size()
+        size = PRESENT_SCALE * max(min(screen.height() / 720, screen.width() / 1280), 0.85)
+        return style.scaled(max(size / style.scale, 1.0), PRESENT_WEIGHT)
+
+    def _restyle(self) -> None:
+        theme.dress(style := self._style())
+        self.toolbar.setStyleSheet(theme.bar_sheet(style))
+        for name, icon in glyphs(style).items():
+            self.commands[name].setIcon(icon)
+            if isinstance(made := self.toolbar.widgetForAction(self._tools[name]), QToolButton):
+                made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+                made.setIconSize(QSize(1, 1) * round(1.38 * style.em))
+        self.tabs.set_style(style)
+        self.banner.set_style(style)
+        self.sidebar.setFixedWidth(round(_SIDEBAR_EMS * style.em))
+        self.editor.set_style(style)
+
+    def toggle_controls(self) -> None:
+        self._show_controls(self.sidebar.isHidden())
+
+    def _show_controls(self, shown: bool) -> None:
+        self.sidebar.setVisible(shown)
+        self.data_plot.detailed = not shown
+        self.editor.refresh()
+
+    def toggle_presenting(self) -> None:
+        self.presenting = not self.presenting
+        self.menuBar().setVisible(not self.presenting)
+        self.statusBar().setVisible(not self.presenting)
+        self._show_controls(not self.presenting)
+        self._restyle()
+        state, full = self.windowState(), Qt.WindowState.WindowFullScreen
+        self.setWindowState(state | full if self.presenting else state & ~full)
+
+    def toggle_enlarged(self) -> None:
+        if self.enlarger.plot:
+            self.enlarger.restore()
+        else:
+            self.enlarger.enlarge(self.enlarger.pointed_at(self.data_plot))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.enlarger.plot:
+            self.enlarger.restore()
+        elif event.key() == Qt.Key.Key_Escape and self.presenting:
+            self.toggle_presenting()
+        self._refresh()
+
+    # Layout
+
+    def _take_view(self) -> None:
+        self.enlarger.restore()
+        self.tabs.show_panel(self.editor.document.view.panel)
+        self._share_stage()
+
+    def _panel_changed(self) -> None:
+        self.enlarger.restore()
+        self._share_stage()
+
+    def _share_stage(self) -> None:
+        share = self._shares.get(self.tabs.current.name, self.tabs.current.share)
+        self._stage.setSizes([round(10_000 * (1 - share)), round(10_000 * share)])
+
+    def _keep_share(self) -> None:
+        self._shares[self.tabs.current.name] = self.tabs.width() / self._stage.width()
+
+    def _restore_layout(self) -> None:
+        if not self.restoreGeometry(remembered("geometry", QByteArray())):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 880)))
+        self._plots.restoreState(remembered("plots", QByteArray()))
+        for tab in TABS:
+            if 0.05 < (share := remembered(f"share/{tab.name}", 0.0)) < 0.95:
+                self._shares[tab.name] = share
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not (self.lessons.may_close() and self.files.may_close()):
+            event.ignore()
+            return
+        if self.presenting:
+            self.toggle_presenting()
+        self.enlarger.restore()
+        stored = settings()
+        stored.setValue("geometry", self.saveGeometry())
+        stored.setValue("plots", self._plots.saveState())
+        for name, share in self._shares.items():
+            stored.setValue(f"share/{name}", share)
+        self.editor.shut_down()
+        for worker in self.findChildren(Worker):
+            worker.shut_down()
