@@ -15,18 +15,19 @@ EXCLUDED_MODULES = (
         "pandas.io.clipboard",
     ),
     *(f"pyqtgraph.{name}" for name in ("examples", "opengl", "jupyter", "flowchart", "canvas", "console")),
-    *(f"scipy.{name}" for name in ("cluster", "constants", "datasets", "differentiate", "fft", "fftpack")),
-    *(f"scipy.{name}" for name in ("integrate", "interpolate", "io", "linalg", "ndimage", "odr", "optimize")),
-    *(f"scipy.{name}" for name in ("signal", "sparse", "spatial", "stats")),
+    # What is left is special, linalg and optimize, and the parts that optimize imports.
+    *(f"scipy.{name}" for name in ("cluster", "datasets", "differentiate", "fftpack", "integrate")),
+    *(f"scipy.{name}" for name in ("interpolate", "io", "ndimage", "odr", "signal", "stats")),
 )
 # pyqtgraph imports the last three whether they are used or not.
-QT_MODULES = ("Core", "Gui", "Widgets", "Svg", "OpenGL", "OpenGLWidgets", "Test")
+QT_MODULES = ("Core", "Gui", "Widgets", "Svg", "PrintSupport", "OpenGL", "OpenGLWidgets", "Test")
 _QT_SUPPORT = ("DBus", "XcbQpa", "WaylandClient", "WlShellIntegration")
 _QT_PLUGINS = (
     *("qxcb", "qwayland", "qwindows", "qcocoa", "qoffscreen"),
     *("xdg-shell", "adwaita", "bradient"),  # Wayland's windows and their title bars
     *("qxdgdesktopportal", "qgtk3"),  # the desktop's dark mode and file dialogs
     *("composeplatforminputcontextplugin", "ibusplatforminputcontextplugin"),  # accents; other scripts
+    "cupsprintersupport",  # on Windows and macOS, printing needs no plugin
 )
 _UNUSED = re.compile(
     r"PySide6/(Qt/)?translations/|opengl32sw\.dll|pyqtgraph/(colors/maps|icons/peegee|examples)/"

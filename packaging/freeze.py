@@ -26,6 +26,8 @@ def stage(system: str) -> Path:
     source, litter = emptied(folder / "source"), shutil.ignore_patterns("__pycache__")
     shutil.copytree(ROOT / "app" / "likeline", source / "likeline", ignore=litter)
     shutil.copytree(ROOT / "resources", source / "likeline" / "resources", ignore=litter)
+    manual = shutil.ignore_patterns("__pycache__", "*.gif")
+    shutil.copytree(ROOT / "docs", source / "likeline" / "manual", ignore=manual)
     for name in ("launcher.py", "search_path.py", "smoke.py", "smoke_window.py"):
         shutil.copy2(PACKAGING / name, source)
     draw_icons(folder / "icons")

@@ -23,7 +23,7 @@ found = Analysis(
     hiddenimports=[name.removesuffix(".__init__") for name in modules]
     + [f"PySide6.Qt{name}" for name in contents.QT_MODULES]
     + [f"{name}.fonts" for name in ("ziamath", "ziafont")],
-    datas=[(str(resources), "likeline/resources")]
+    datas=[(str(source / "likeline" / name), f"likeline/{name}") for name in ("resources", "manual")]
     + [
         (str(file.locate()), str(file.parent))
         for library in notices.shipped_libraries()

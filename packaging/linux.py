@@ -21,7 +21,7 @@ DEPENDS = (
     *("libstdc++6", "libgcc-s1", "libzstd1", "libglib2.0-0", "libdbus-1-3", "libegl1", "libgl1"),
     *("libfontconfig1", "libfreetype6", "fonts-dejavu-core", "libx11-6", "libx11-xcb1", "libxcb1"),
     *("libxcb-randr0", "libxcb-render0", "libxcb-shm0", "libxcb-sync1", "libxcb-xfixes0", "libxcb-xkb1"),
-    *("libxkbcommon0", "libxkbcommon-x11-0"),
+    *("libxkbcommon0", "libxkbcommon-x11-0", "libcups2"),
 )
 _XZ_LEVEL = 3  # higher levels take minutes longer, to save a few megabytes
 

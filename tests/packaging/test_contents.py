@@ -1,6 +1,9 @@
 import ast
 import re
+import subprocess
+import sys
 import tomllib
+from importlib.resources import files
 
 import contents
 import notices
@@ -19,14 +22,47 @@ def imported_by_the_app():
                 yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_the_app_imports_nothing_that_is_trimmed():
-    names = {f"{name}." for name in imported_by_the_app()}
-    assert "scipy.special.stdtr." in names
-    assert not [
-        name for name in names if name.startswith(tuple(f"{one}." for one in contents.EXCLUDED_MODULES))
-    ]
-    from_qt = {name.split(".")[1].removeprefix("Qt") for name in names if name.startswith("PySide6.Qt")}
-    assert from_qt <= set(contents.QT_MODULES)
+def left_out_of_the_installers(names):
+    libraries = {file.parts[0] for library in notices.shipped_libraries() for file in library.files}
+    qt = [f"PySide6.Qt{name}" for name in contents.QT_MODULES]
+
+    def within(name, packages):
+        return f"{name}.".startswith(tuple(f"{package}." for package in packages))
+
+    return {
+        name
+        for name in names
+        if not within(name, ["likeline", *sys.stdlib_module_names, *libraries])
+        or within(name, contents.EXCLUDED_MODULES)
+        or (name.startswith("PySide6.Qt") and not within(name, qt))
+    }
+
+
+def test_the_app_imports_only_what_the_installers_hold():
+    """If this fails: do without the import, or let it in, in pyproject.toml and packaging/contents.py."""
+    names = set(imported_by_the_app())
+    assert {"numpy", "PySide6.QtCore.Qt"} <= names
+    assert not left_out_of_the_installers(names)
+
+
+def test_an_import_that_would_fail_once_installed_is_noticed():
+    absent = {"scipy.stats.t", "scipy.integrate", "PySide6.QtNetwork", "PySide6.QtSql", "statsmodels", "ssl"}
+    present = {"scipy.optimize.brentq", "scipy.linalg", "PySide6.QtPrintSupport.QPrinter", "json"}
+    assert left_out_of_the_installers(absent | present) == absent
+
+
+def test_the_shipped_parts_of_scipy_work_without_the_others():
+    blocked = f"import sys; sys.modules.update(dict.fromkeys({contents.EXCLUDED_MODULES}))"
+    use = "import scipy.linalg, scipy.optimize, scipy.special; print(scipy.optimize.bisect(float, -1, 1))"
+    assert float(subprocess.check_output([sys.executable, "-c", f"{blocked}; {use}"])) == 0
+
+
+def test_the_manual_is_package_data_with_every_picture_that_it_shows():
+    manual = files("likeline.manual")
+    pages = [page.read_text(encoding="utf-8") for page in manual.iterdir() if page.name.endswith(".md")]
+    pictures = re.findall(r"!\[.*?\]\((.*?)\)", "".join(pages))
+    assert len(pages) == len(list(ROOT.glob("docs/**/*.md"))) and pictures
+    assert all(re.fullmatch(r"images/[^/]+\.png", name) and (manual / name).is_file() for name in pictures)
 
 
 def test_the_wheel_lists_every_package():
@@ -43,6 +79,7 @@ def test_the_wheel_lists_every_package():
         ("PySide6/Qt/plugins/platforms/libqcocoa.dylib", True),
         ("PySide6\\plugins\\platforms\\qwindows.dll", True),
         ("PySide6/Qt/plugins/platformthemes/libqxdgdesktopportal.so", True),
+        ("PySide6/Qt/plugins/printsupport/libcupsprintersupport.so", True),
         ("PySide6/Qt/plugins/platforms/libqvnc.so", False),
         ("PySide6/Qt/lib/libQt6Svg.so.6", True),
         ("libQt6Network.so.6", False),
