@@ -91,9 +91,7 @@ def documents(folder):
     analysis = analyse(document)
     on_a_worker("points as CSV", lambda: sum(map(len, points_csv(analysis))))
     fit = analysis.fit
-    print(
-        f"equation: {1e6 * min(seconds(lambda: equation(fit.best, fit.sample)) for _ in range(200)):.0f} µs"
-    )
+    print(f"equation: {1e6 * min(seconds(lambda: equation(fit.best, fit.data)) for _ in range(200)):.0f} µs")
 
 
 def main():

@@ -34,14 +34,15 @@ def frame_times(model, n):
     mean = 0.1 + 0.8 * np.exp(-x / 2) if model.noise.discrete else 1 + 8 * np.exp(-x / 2)
     sample = Dataset((x,), model.noise.draw(rng, mean, 0.5))
     start = fit(sample, model)
-    reach = [LikelihoodSlices(start).reach(index, held=False) for index in (0, 1)]
+    reach = [LikelihoodSlices(start).error_scale(index, held=False) for index in (0, 1)]
     began = time.perf_counter()
     live = DragUpdater(start, sample, model, 7)
     grab, refits, frames = time.perf_counter() - began, [], []
     for step in range(80):
         y = model.noise.snap(sample.y[7] + 3 * np.sin(step / 8))
         began = time.perf_counter()
-        found, landscape = live.moved((x[7] + 0.01 * step,), y, None)
+        found = live.moved((x[7] + 0.01 * step,), y, None)
+        landscape = LikelihoodSlices(found)
         refits.append(time.perf_counter() - began)
         centre = found.parameters
         landscape.sweep(1, centre[1] + reach[1] * SWEEP, through=None, draft=True)

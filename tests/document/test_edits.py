@@ -75,7 +75,7 @@ def test_a_transform_carries_error_bars_and_can_be_dragged_through(transform, fu
         table(x=[1, 2, 3], y=y, error=[0.1] * 3), variables=Variables(errors=2, y_transform=transform)
     )
     slope = (function(y + 1e-6) - function(y - 1e-6)) / 2e-6
-    assert analyse(document).points.sample.spread == pytest.approx(0.1 * np.abs(slope))
+    assert analyse(document).points.sample.y_error == pytest.approx(0.1 * np.abs(slope))
     assert analyse(edits.move_point(document, 0, None, 0.7)).points.sample.y[0] == pytest.approx(0.7)
 
 

@@ -19,7 +19,7 @@ def fit_of(values, **setup):
 
 def test_line():
     fit = analyse(five_points()).fit
-    assert equation(fit.best, fit.sample) == "y = 2.200 + 0.6000x"
+    assert equation(fit.best, fit.data) == "y = 2.200 + 0.6000x"
     assert equation_with_errors(fit) == "y = (2.20 ± 0.94) + (0.60 ± 0.28)·x"
     assert equation_latex(fit, False) == r"y = 2.200 + 0.6000\,x"
     assert equation_latex(fit, True) == r"y = (2.20 \pm 0.94) + (0.60 \pm 0.28)\,x"
@@ -36,7 +36,7 @@ def test_a_formula_brackets_each_estimate_once(size):
 def test_links_show_on_the_left_unless_the_curve_is_the_mean():
     def left(column, **setup):
         fit = analysed(variables={"y": column}, **setup).fit
-        return equation(fit.best, fit.sample).partition(" = ")[0]
+        return equation(fit.best, fit.data).partition(" = ")[0]
 
     assert left(4, noise="poisson") == "log(mean count)"
     assert left(5, noise="bernoulli") == "logit(P)"
@@ -45,22 +45,22 @@ def test_links_show_on_the_left_unless_the_curve_is_the_mean():
 
 def test_rounding_noise_prints_as_zero():
     fit = fit_of({"x": [0.1, 0.2, 0.3], "y": [0.3, 0.6, 0.9]})
-    assert equation(fit.best, fit.sample) == "y = 0 + 3.000x"
+    assert equation(fit.best, fit.data) == "y = 0 + 3.000x"
 
 
 @pytest.mark.parametrize(("offset", "degree"), [(0, 1), (1.7e12, 1), (1959, 3), (0, 10), (2e4, 2)])
 def test_printed_digits_reproduce_the_curve(offset, degree):
     steps = np.arange(60.0)
     fit = fit_of({"x": offset + steps, "y": np.sin(steps / 9) + steps / 7}, curve=f"poly:{degree}")
-    texts = printed_parameters(fit.best, fit.sample)
+    texts = printed_parameters(fit.best, fit.data)
     printed = [Fraction(text.replace("×10", "e").translate(PLAIN)) for text in texts]
     curve = [float(sum(b * Fraction(x) ** power for power, b in enumerate(printed))) for x in offset + steps]
-    assert np.abs(curve - fit.best(fit.sample.x)).max() < 0.005 * np.ptp(fit.sample.y)
+    assert np.abs(curve - fit.best(fit.data.x)).max() < 0.005 * np.ptp(fit.data.y)
 
 
 def test_names_stay_text():
     fit = fit_of({HOSTILE[2]: [1, 2, 4], "{}": [2, 3, 3]})
-    assert equation(fit.best, fit.sample).isprintable()
+    assert equation(fit.best, fit.data).isprintable()
     latex = equation_latex(fit, False)
     assert latex.startswith(r"\text{\{\}} = ")
     assert r"\text{\textbackslash{}input\{x\} \$50\% \& \textless{}b\textgreater{}\_" in latex

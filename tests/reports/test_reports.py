@@ -31,7 +31,7 @@ def as_json(analysis, **extras):
 def test_every_model_reports_terms_that_add_up(name):
     analysis = analysed(**MODELS[name])
     fit = analysis.fit
-    extras = {"points": True, "predict_at": tuple(float(x[3]) for x in fit.sample.x)}
+    extras = {"points": True, "predict_at": tuple(float(x[3]) for x in fit.data.x)}
     report, rows = as_json(analysis, **extras), rows_of(analysis)
     assert sum(report["points"]["log_density"]) == pytest.approx(report["log_likelihood"])
     assert report["prediction"]["fit"] == pytest.approx(report["points"]["fitted"][3])
@@ -125,7 +125,7 @@ def test_reports_of_many_pieces():
     analysis = analysed(n=9000)
     assert as_json(analysis, points=True)["points"]["row"] == list(range(1, 9001))
     assert "".join(text_report(analysis, Extras(points=True))).partition("Studentised")[2].count("\n") == 9001
-    assert [float(row["y"]) for row in rows_of(analysis)] == analysis.fit.sample.y.tolist()
+    assert [float(row["y"]) for row in rows_of(analysis)] == analysis.fit.data.y.tolist()
 
 
 def test_text_names_altered_rows_and_holds_no_control_codes():

@@ -66,7 +66,7 @@ def assert_same(found, fit):
     assert (np.abs(np.array(found["estimates"]) - fit.parameters) <= 2e-5 * errors).all()
     if fit.log_likelihood is not None:
         assert found["log_likelihood"] == pytest.approx(fit.log_likelihood, abs=1e-5)
-    reproduces_errors = fit.noise.power != 1 and (fit.form.takes_link or not fit.noise.discrete)
+    reproduces_errors = fit.noise.power != 1 and (fit.curve.takes_link or not fit.noise.discrete)
     if fit.std_errors is not None and reproduces_errors:
         np.testing.assert_allclose(found["std_errors"], fit.std_errors, rtol=1e-4)
 

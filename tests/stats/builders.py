@@ -5,7 +5,7 @@ import numpy as np
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.registry import parse_curve
 from likeline.stats.fitting.fit import Fit, fit
-from likeline.stats.model.model import Model
+from likeline.stats.model.model import Model, parameters_from
 from likeline.stats.model.priors import parse_prior
 from likeline.stats.noise.registry import parse_noise
 
@@ -14,16 +14,16 @@ NOISES = (*CONTINUOUS, "bernoulli", "poisson")
 DECAY = "a*exp(-x/tau)+c"
 
 
-def sample_of(x, y, spread=None):
+def sample_of(x, y, y_error=None):
     columns = tuple(np.atleast_2d(np.asarray(x, dtype=float)))
     names = ("x",) if len(columns) == 1 else ("width", "depth", "height")[: len(columns)]
-    spread = None if spread is None else np.asarray(spread, dtype=float)
-    return Dataset(columns, np.asarray(y, dtype=float), spread, x_names=names)
+    y_error = None if y_error is None else np.asarray(y_error, dtype=float)
+    return Dataset(columns, np.asarray(y, dtype=float), y_error, x_names=names)
 
 
 def model_of(curve="line", noise="gaussian", sigma=None, prior=None, **held):
     return Model(
-        parse_curve(curve), parse_noise(noise), sigma, prior and parse_prior(prior), held=tuple(held.items())
+        parse_curve(curve), parse_noise(noise), sigma, prior and parse_prior(prior), parameters_from({}, held)
     )
 
 
@@ -33,15 +33,15 @@ def fitted(sample, *arguments, **options):
     return found
 
 
-def drawn(noise, n, seed=0, curve="line", spread=False):
+def drawn(noise, n, seed=0, curve="line", y_error=False):
     """Points that really do follow this curve and noise."""
     rng, noise = np.random.default_rng(seed), parse_noise(noise)
     x = rng.uniform(0, 5, n)
     mean = noise.link.mean(0.6 * x - 1)
     if curve == DECAY:
         mean = (0.15 + 0.7 * np.exp(-x)) * (1 if noise.family == "bernoulli" else 20)
-    spreads = rng.uniform(0.5, 2, n) if spread else None
-    return sample_of(x, noise.draw(rng, mean, 0.5 * spreads if spread else 0.5), spreads)
+    spreads = rng.uniform(0.5, 2, n) if y_error else None
+    return sample_of(x, noise.draw(rng, mean, 0.5 * spreads if y_error else 0.5), spreads)
 
 
 def awkward(seed):
@@ -59,7 +59,7 @@ def design(sample, degree=1):
 
 def log_likelihood(found, parameters, scale):
     """From the noise's density alone."""
-    sample = found.sample
-    mean = found.best.with_theta(found.form.from_parameters(np.asarray(parameters)))(sample.x)
-    scales = scale if sample.spread is None else scale * sample.spread
+    sample = found.data
+    mean = found.best.with_theta(found.curve.from_parameters(np.asarray(parameters)))(sample.x)
+    scales = scale if sample.y_error is None else scale * sample.y_error
     return found.noise.log_density(sample.y, mean, scales).sum()

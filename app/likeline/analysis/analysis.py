@@ -110,11 +110,11 @@ class Analysis:
         """Saved candidates in the current coordinates, unless they belong to another kind of curve."""
         if self.template is None:
             return None
-        form = self.template.form
-        if len(frame) != len(form.frame) or any(len(theta) != len(form.names) for theta in stored):
+        form = self.template.curve
+        if len(frame) != len(form.scaling) or any(len(theta) != len(form.names) for theta in stored):
             return None
         thetas = np.array(stored, np.float64).reshape(len(stored), len(form.names))
-        return thetas if frame == form.frame else thetas @ self._change_of_frame(form, frame)
+        return thetas if frame == form.scaling else thetas @ self._change_of_frame(form, frame)
 
     def _change_of_frame(self, form: BoundCurve, frame: Scaling) -> Array:
         def compute() -> Array:
@@ -132,7 +132,7 @@ class Analysis:
         return self.candidate(self.scene.my_line) or self._start()
 
     def _start(self) -> FittedCurve | None:
-        if self.fit and not self.fit.form.linear:
+        if self.fit and not self.fit.curve.linear:
             # A typed curve may have no flat member, so start visibly off the best one.
             return self.fit.best.with_parameter(0, 0.8 * self.fit.parameters[0] or 1.0)
         flat = self.fitted.flat
@@ -186,8 +186,8 @@ class Analysis:
     @cached_property
     def subject_scale(self) -> float | None:
         """The noise scale that goes with the subject: given, or the one that suits it best."""
-        if self.fitted.model.sigma is not None:
-            return self.fitted.model.sigma
+        if self.fitted.model.scale is not None:
+            return self.fitted.model.scale
         if self.my_line:
             scale = self.my_score.scale if self.my_score else None
             return float(scale[0]) if scale is not None and scale[0] > 0 else None
@@ -195,7 +195,7 @@ class Analysis:
 
     def moved_to(self, candidate: FittedCurve) -> MyLine:
         """My line at a new place, with its present one added to the trail."""
-        stored, frame = self.scene.my_line, candidate.form.frame
+        stored, frame = self.scene.my_line, candidate.curve.scaling
         tried: tuple[Theta, ...] = ()
         if stored and self.trail is not None:
             # Shared where it can be, so that two hundred undo steps do not each hold a copy.
@@ -212,7 +212,7 @@ class Analysis:
             return False
         model = self.fitted.model
         return (
-            model.noise.quadratic and model.prior is None and (fit.form.linear if fit else self.fitted.final)
+            model.noise.quadratic and model.prior is None and (fit.curve.linear if fit else self.fitted.final)
         )
 
 
@@ -240,9 +240,9 @@ def sketch(document: Document, previous: Analysis | None) -> Analysis:
     waiting = unfitted(points, document.setup)
     near = previous.fit if previous and _continues(previous.document, document) else None
     flat = None if near else waiting.flat
-    must_search = flat is not None and not flat.form.linear
+    must_search = flat is not None and not flat.curve.linear
     fitted = waiting if must_search else fit_points(points, document.setup, near=near)
-    if near and not isinstance(fitted.outcome, Fit) and not near.form.linear:
+    if near and not isinstance(fitted.outcome, Fit) and not near.curve.linear:
         fitted = waiting  # the warm start failed, which says nothing about a fresh one
     return Analysis(document, fitted, draft=True)
 

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from likeline.document.document import Document, Setup, Variables
 from likeline.document.fit_rows import FitRows
 from likeline.stats.base.cached import cached_property
-from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
+from likeline.stats.base.failure import CancelCheck, Failure, FailureCode, never_cancel
 from likeline.stats.curves.registry import parse_curve
-from likeline.stats.fitting.fit import Fit, fit, starting_curve
+from likeline.stats.fitting.fit import Fit, fit, refit, starting_curve
 from likeline.stats.inference.slices import LikelihoodSlices
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.model.model import Model
+from likeline.stats.model.model import Model, parameters_from
 from likeline.stats.model.priors import parse_prior
 from likeline.stats.noise.registry import parse_noise
 
@@ -22,7 +22,7 @@ Part = TypeVar("Part")
 
 MOST_PARTS = 48
 MISSING: Any = object()
-PENDING = Failure("Searching for the best fit…")
+PENDING = Failure("Searching for the best fit…", FailureCode.PENDING)
 
 
 def build_model(variables: Variables, setup: Setup) -> Model:
@@ -33,8 +33,7 @@ def build_model(variables: Variables, setup: Setup) -> Model:
         parse_noise(setup.noise),
         1.0 if known_errors and setup.sigma is None else setup.sigma,
         parse_prior(setup.prior) if setup.prior else None,
-        setup.starts,
-        setup.held,
+        parameters_from(dict(setup.starts), dict(setup.held)),
     )
 
 
@@ -87,7 +86,11 @@ def fit_points(
     points: FitRows, setup: Setup, cancel: CancelCheck = never_cancel, near: Fit | None = None
 ) -> Fitted:
     model = build_model(points.variables, setup)
-    outcome = points.problem or _misfit(points, model) or fit(points.sample, model, cancel=cancel, near=near)
+    outcome = (
+        points.problem
+        or _misfit(points, model)
+        or (refit(near, points.sample, model, cancel) if near else fit(points.sample, model, cancel))
+    )
     landscape = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
     return Fitted(points, setup, model, outcome, landscape, final=near is None)
 

@@ -6,6 +6,8 @@ from likeline.analysis.residuals import sample_across
 from likeline.document.document import Document
 from likeline.document.fit_rows import gather, locate
 from likeline.stats.fitting.drag import DragUpdater
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference.slices import LikelihoodSlices
 
 
 class Drag:
@@ -16,9 +18,7 @@ class Drag:
         self._across = None if grabbed.one_predictor else sample_across(grabbed)
         self._live = None
         if index is not None and not fitted.points.problem and not grabbed.pending:
-            self._live = DragUpdater(
-                fitted.outcome, fitted.points.sample, fitted.model, index, fitted.landscape
-            )
+            self._live = DragUpdater(fitted.outcome, fitted.points.sample, fitted.model, index)
 
     def frame(self, document: Document) -> Analysis:
         """The draft for a document that differs from the grabbed one in this row alone."""
@@ -26,7 +26,8 @@ class Drag:
         outcome, landscape = before.outcome, before.landscape
         if self._live:
             point = locate(document.data, document.variables, self.row)
-            outcome, landscape = self._live.moved(point.x, point.y, point.spread)
+            outcome = self._live.moved(point.x, point.y, point.y_error)
+            landscape = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
         small = len(before.points.sample) <= SMALL
         points = gather(document.data, document.variables) if small else before.points
         fitted = Fitted(points, before.setup, before.model, outcome, landscape, final=False)

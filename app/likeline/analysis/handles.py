@@ -11,14 +11,14 @@ MOST_HANDLES = 6
 def handle_count(line: FittedCurve) -> int:
     """One for each parameter, where heights settle the parameters; other curves have sliders."""
     count = len(line.theta)
-    return count if line.form.linear and count <= MOST_HANDLES else 0
+    return count if line.curve.linear and count <= MOST_HANDLES else 0
 
 
 def through(line: FittedCurve, x: Array, heights: Array) -> FittedCurve | None:
     """The curve of this kind that comes nearest to these points. None if its link cannot reach them."""
     with np.errstate(all="ignore"):
-        change = line.link.eta(heights) - line.form.values(line.theta, (x,))
-        design = line.form.jacobian(line.theta, (x,))
+        change = line.link.eta(heights) - line.curve.values(line.theta, (x,))
+        design = line.curve.jacobian(line.theta, (x,))
     if not (np.isfinite(change).all() and np.isfinite(design).all()):
         return None
     return line.with_theta(line.theta + np.linalg.lstsq(design, change, rcond=None)[0])

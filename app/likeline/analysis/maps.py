@@ -58,7 +58,7 @@ class Chart:
         return self.landscape.coordinates(thetas, self.centred)[..., list(self.pair)]
 
     def line_at(self, x: float, y: float) -> FittedCurve | None:
-        theta = self.landscape.place(self.pair, (x, y), through=self.through, centred=self.centred)
+        theta = self.landscape.theta_at(self.pair, (x, y), through=self.through, centred=self.centred)
         return self.fit.best.with_theta(theta) if np.isfinite(theta).all() else None
 
     def reference(self) -> FittedCurve | None:
@@ -73,16 +73,16 @@ class Chart:
     def sse_levels(self, least: float) -> list[float]:
         """The SSE along the contours that Gaussian noise would give, so that the two sets can coincide."""
         fit = self.fit
-        if fit.model.sigma is not None and fit.routes_coincide:
+        if fit.model.scale is not None and fit.routes_coincide:
             return [
-                least + 2 * drop * fit.model.sigma**2 * fit.n / fit.totals.weight for drop in self.drops()
+                least + 2 * drop * fit.model.scale**2 * fit.n / fit.moments.weight for drop in self.drops()
             ]
         return [least * math.exp(min(2 * drop / max(fit.n, 1), 50)) for drop in self.drops()]
 
     def _reaches(self) -> Array:
         held = self.through is not None
         reaches = np.array(
-            [self.landscape.reach(index, held=held, centred=self.centred) for index in self.pair]
+            [self.landscape.error_scale(index, held=held, centred=self.centred) for index in self.pair]
         )
         reaches *= 1.6 if held else 1.0  # on a slice, each of the two still frees the other
         return reaches
@@ -141,7 +141,7 @@ class Chart:
         middle, half = (function(self.peak_spans(), axis=1) for function in (np.mean, np.ptp))
         half = half * (
             0.8,
-            0.9 * thinness if self.fit.form.linear else 0.9 * max(thinness, min(3 * thinness, 0.5)),
+            0.9 * thinness if self.fit.curve.linear else 0.9 * max(thinness, min(3 * thinness, 0.5)),
         )
         return self.terrain(
             (middle[0] - half[0], middle[0] + half[0]), (middle[1] - half[1], middle[1] + half[1]), slope
@@ -196,5 +196,5 @@ def chart(analysis: Analysis) -> Chart | Failure:
         # Only a slice shows likelihood, prior and posterior on the same curves. The intercept has no penalty.
         through = fit.best
         pair = (1, 2) if pair == (1, 0) and fit.log_evidence is None else pair
-    centred = scene.centred and fit.form.has_intercept and fit.n > 0
+    centred = scene.centred and fit.curve.has_intercept and fit.n > 0
     return Chart(analysis, fit, landscape, pair, centred, through)

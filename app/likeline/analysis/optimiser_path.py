@@ -42,7 +42,7 @@ def usable_fit(analysis: Analysis) -> Fit | Failure:
     found = sweeps.fit_and_landscape(analysis)
     if isinstance(found, Failure):
         return found
-    if found[0].n > _MOST_POINTS and not found[0].from_sums:
+    if found[0].n > _MOST_POINTS and not found[0].closed_form:
         return Failure(
             f"With this curve or noise, the optimiser can be watched on at most {_MOST_POINTS:,} points."
         )
@@ -73,7 +73,7 @@ def _path(
     steps, pace = min(1 << max(descent.steps, 8).bit_length(), MOST_STEPS), rate(analysis, descent, centred)
     key = ("path", start.theta.tobytes(), descent.method, pace, centred, steps)
     return analysis.fitted.part(
-        key, lambda: teaching_optimiser.climb(fit, start, descent.method, pace, centred, steps)
+        key, lambda: teaching_optimiser.optimise(fit, start, descent.method, pace, centred, steps)
     )
 
 

@@ -71,9 +71,9 @@ def _curve(pin: Pin) -> FittedCurve | None:
     centre, half = pin.frame[0] if pin.frame else (0.0, 1.0)
     ends = Dataset((np.array([centre - half, centre + half]),), np.array([0.0, 1.0]))
     template = starting_curve(ends, build_model(pin.variables, pin.setup))
-    if isinstance(template, Failure) or (len(template.theta), len(template.form.frame)) != (
+    if isinstance(template, Failure) or (len(template.theta), len(template.curve.scaling)) != (
         len(pin.theta),
         len(pin.frame),
     ):
         return None
-    return template.with_theta(template.form.adopt(np.array(pin.theta), pin.frame))
+    return template.with_theta(template.curve.adopt(np.array(pin.theta), pin.frame))

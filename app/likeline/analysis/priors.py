@@ -31,7 +31,9 @@ def _size_of_y(analysis: Analysis) -> float:
 def strength_span(analysis: Analysis, family: str) -> Span:
     """From a λ that hardly acts to one that flattens the curve. Lasso's has the units of y."""
     weight = (
-        analysis.fit.totals.weight if analysis.fit and analysis.fit.n else max(len(analysis.points.sample), 1)
+        analysis.fit.moments.weight
+        if analysis.fit and analysis.fit.n
+        else max(len(analysis.points.sample), 1)
     )
     top = 10.0 ** math.ceil(
         math.log10(weight * (_size_of_y(analysis) * 1.1 if family == Lasso.family else 30))
@@ -48,7 +50,7 @@ def with_family(analysis: Analysis, document: Document, family: str) -> Document
         strength = strength_span(analysis, family)[1] / (30 if family == Lasso.family else 300)
         return edits.with_setup(document, prior=f"{family}:{strength:.1g}")
     sigma = document.setup.sigma
-    if analysis.fitted.model.sigma is None:
+    if analysis.fitted.model.scale is None:
         sigma = float(f"{sweeps.natural_scale(analysis) or 1.0:.2g}")
     sizes = np.abs(analysis.fit.parameters) if analysis.fit else np.array([5.0, 0.5])
     widths = [f"{2 * size or 1:.1g}" for size in (sizes[0], sizes[1:].max(initial=0))]

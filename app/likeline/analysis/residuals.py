@@ -40,10 +40,10 @@ def sample_across(analysis: Analysis) -> Array:
 
 
 def typical_spread(analysis: Analysis) -> float:
-    spread = analysis.points.sample.spread
-    if spread is None or not len(spread):
+    y_error = analysis.points.sample.y_error
+    if y_error is None or not len(y_error):
         return 1.0
-    return analysis.fitted.part("typical spread", lambda: float(np.median(thinned(spread))))
+    return analysis.fitted.part("typical spread", lambda: float(np.median(thinned(y_error))))
 
 
 def thinned(values: Array, most: int = 2000) -> Array:
@@ -51,7 +51,7 @@ def thinned(values: Array, most: int = 2000) -> Array:
     return values[:: max(1, len(values) // most)]
 
 
-def of_points(analysis: Analysis, x: Predictors, y: Array, spread: Array | None) -> Residuals | None:
+def of_points(analysis: Analysis, x: Predictors, y: Array, y_error: Array | None) -> Residuals | None:
     subject, noise, scale = analysis.subject, analysis.noise, analysis.subject_scale
     if subject is None:
         return None
@@ -60,7 +60,7 @@ def of_points(analysis: Analysis, x: Predictors, y: Array, spread: Array | None)
         size = np.abs(y - mean)
         if noise.has_scale and not scale:
             return Residuals(across(analysis, x), y, mean, None, size, None)
-        scales = np.full(len(y), scale or 1.0) * (1.0 if spread is None else spread)
+        scales = np.full(len(y), scale or 1.0) * (1.0 if y_error is None else y_error)
         unit = scale * typical_spread(analysis) if scale and noise.has_scale else _root_mean_square(analysis)
         width = np.fmax(2 * noise.loss(y, mean, scales) * unit * (unit / size), 0.0)
         if noise.power == 1:
@@ -79,8 +79,10 @@ def of_sample(analysis: Analysis, most: int = 2000) -> Residuals | None:
     sample = analysis.points.sample
 
     def compute() -> Residuals | None:
-        spread = None if sample.spread is None else thinned(sample.spread, most)
-        return of_points(analysis, tuple(thinned(v, most) for v in sample.x), thinned(sample.y, most), spread)
+        y_error = None if sample.y_error is None else thinned(sample.y_error, most)
+        return of_points(
+            analysis, tuple(thinned(v, most) for v in sample.x), thinned(sample.y, most), y_error
+        )
 
     subject = analysis.subject
     key = ("residuals", most, analysis.subject_scale, None if subject is None else subject.theta.tobytes())
@@ -88,8 +90,8 @@ def of_sample(analysis: Analysis, most: int = 2000) -> Residuals | None:
 
 
 def of_point(analysis: Analysis, point: Point) -> Residuals | None:
-    spread = None if point.spread is None else np.array([point.spread])
-    return of_points(analysis, tuple(np.array([value]) for value in point.x), np.array([point.y]), spread)
+    y_error = None if point.y_error is None else np.array([point.y_error])
+    return of_points(analysis, tuple(np.array([value]) for value in point.x), np.array([point.y]), y_error)
 
 
 @lru_cache(maxsize=8)
@@ -138,9 +140,9 @@ def data_extent(analysis: Analysis) -> tuple[Span | None, Span | None]:
     def compute() -> tuple[Span | None, Span | None]:
         sample, excluded = points.sample, points.excluded
         heights = [sample.y, excluded.y]
-        if sample.spread is not None and points.variables.has_error_bars:
-            y, spread = thinned(sample.y), thinned(sample.spread)
-            heights += [y - spread, y + spread]
+        if sample.y_error is not None and points.variables.has_error_bars:
+            y, y_error = thinned(sample.y), thinned(sample.y_error)
+            heights += [y - y_error, y + y_error]
         with np.errstate(all="ignore"):
             x_extent = extent(sample_across(analysis), across(analysis, excluded.x), positive=scene.log_x)
             return x_extent, extent(*heights, positive=scene.log_y)

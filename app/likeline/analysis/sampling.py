@@ -64,17 +64,17 @@ def true_scale(fit: Fit, settings: SamplingSettings) -> float | None:
     """By default the scale behind the fit's standard errors, so that they can be held against the samples."""
     if not fit.noise.has_scale:
         return None
-    return settings.scale or fit.model.sigma or (None if fit.exact else fit.residual_sd or fit.scale)
+    return settings.scale or fit.model.scale or (None if fit.exact else fit.residual_sd or fit.scale)
 
 
 def _design(sample: Dataset, n: int | None) -> tuple[Predictors, Array | None]:
     """The data's own x; or n evenly spaced; or, where a row is more than one x, rows repeated or thinned."""
     if n is None or n == len(sample):
-        return sample.x, sample.spread
-    if len(sample.x) == 1 and sample.spread is None:
+        return sample.x, sample.y_error
+    if len(sample.x) == 1 and sample.y_error is None:
         return (np.linspace(sample.x[0].min(), sample.x[0].max(), n),), None
     rows = np.arange(n) * len(sample) // n
-    return tuple(x[rows] for x in sample.x), None if sample.spread is None else sample.spread[rows]
+    return tuple(x[rows] for x in sample.x), None if sample.y_error is None else sample.y_error[rows]
 
 
 @np.errstate(all="ignore")
@@ -88,14 +88,14 @@ def begin(fit: Fit, settings: SamplingSettings) -> Run | Failure:
     elif (settings.n or 0) > MOST_POINTS:
         return Failure(f"A sample can have at most {MOST_POINTS:,} points.")
     else:
-        (x, spread), shape = _design(fit.sample, settings.n), fit.noise.shape
+        (x, y_error), shape = _design(fit.data, settings.n), fit.noise.shape
         source = Experiment(
             true_curve(fit, settings),
             fit.model,
             true_scale(fit, settings),
             x,
             settings.seed,
-            spread,
+            y_error,
             shape.value or shape.high if shape else None,
         )
         if fit.noise.discrete and source.mean.max() > _MOST_COUNTED:

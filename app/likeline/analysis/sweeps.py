@@ -37,7 +37,7 @@ def comparable_reference(fit: Fit) -> FittedCurve | None:
 
 
 def parameter_index(analysis: Analysis) -> int:
-    count = len(analysis.template.form.names) if analysis.template else 1
+    count = len(analysis.template.curve.names) if analysis.template else 1
     return min(analysis.scene.parameter, count - 1)
 
 
@@ -64,10 +64,11 @@ def parameter_span(analysis: Analysis, fit: Fit, landscape: LikelihoodSlices) ->
     """Wide enough that the ends are visibly worse lines, and that my line and the valley are both inside."""
     index, through = parameter_index(analysis), held_line(analysis)
     # One standard error shrinks with n; what the eye can see on the data plot does not.
-    half = landscape.reach(index, held=through is not None) * max(math.sqrt(fit.n) * 1.6, 4.0)
-    if not fit.form.linear:
+    half = landscape.error_scale(index, held=through is not None) * max(math.sqrt(fit.n) * 1.6, 4.0)
+    if not fit.curve.linear:
         half = min(
-            half, max(4 * landscape.reach(index, held=through is not None), abs(fit.parameters[index]) / 2)
+            half,
+            max(4 * landscape.error_scale(index, held=through is not None), abs(fit.parameters[index]) / 2),
         )
     centre = float(fit.parameters[index])
     wanted = [analysis.my_line.parameters[index]] if analysis.my_line else []
@@ -88,7 +89,7 @@ def slider_span(analysis: Analysis, line: FittedCurve, index: int) -> Span:
         return value - (abs(value) or 1.0), value + (abs(value) or 1.0)
     best = float(fit.parameters[index])
     room = analysis.fitted.part(
-        ("room", index), lambda: landscape.reach(index, held=True) * 4 * math.sqrt(fit.n + 4)
+        ("room", index), lambda: landscape.error_scale(index, held=True) * 4 * math.sqrt(fit.n + 4)
     )
     room = max(room, abs(best) / 2) if math.isfinite(room) else abs(best) or 1.0
     return min(best - 1.3 * room, value), max(best + room, value)
@@ -133,7 +134,7 @@ def natural_scale(analysis: Analysis) -> float | None:
     if isinstance(found, Failure) or not found[0].noise.has_scale:
         return None
     fit, landscape = found
-    if fit.model.sigma is None:
+    if fit.model.scale is None:
         return None if fit.exact else fit.scale
     return analysis.refined("natural scale", lambda draft: _best_scale(fit, landscape, draft))
 
@@ -149,7 +150,7 @@ def _best_scale(fit: Fit, landscape: LikelihoodSlices, draft: bool) -> float | N
 
 
 def scale_span(analysis: Analysis) -> Span:
-    given, natural = analysis.fitted.model.sigma, natural_scale(analysis)
+    given, natural = analysis.fitted.model.scale, natural_scale(analysis)
     scales = [scale for scale in (natural, given, analysis.subject_scale) if scale] or [1.0]
     return 0.0, max(3 * scales[0], 1.2 * max(scales))
 
@@ -166,21 +167,21 @@ def relation(fit: Fit, sse: Array) -> Array | None:
     """ℓ as a function of the plain SSE, where it is one."""
     if not fit.routes_coincide:
         return None
-    spread = 1.0 if fit.sample.spread is None or not fit.n else float(fit.sample.spread[0])
+    y_error = 1.0 if fit.data.y_error is None or not fit.n else float(fit.data.y_error[0])
     with np.errstate(all="ignore"):
-        variance = sse / fit.n if fit.model.sigma is None else np.float64(fit.model.sigma * spread) ** 2
+        variance = sse / fit.n if fit.model.scale is None else np.float64(fit.model.scale * y_error) ** 2
         values: Array = -sse / (2 * variance) - fit.n / 2 * np.log(2 * np.pi * variance)
     return values
 
 
 def cloud(analysis: Analysis, landscape: LikelihoodSlices) -> Scores:
     """Many lines around the best one, for when ℓ is no function of SSE."""
-    best, spread = (
+    best, y_error = (
         landscape.fit.best.theta,
         max(1.0, math.sqrt(landscape.fit.n / 30)),
     )  # as far as the eye can see
     return analysis.fitted.part(
-        "cloud", lambda: landscape.score(best + spread * (landscape.cloud(_CLOUD) - best), draft=True)
+        "cloud", lambda: landscape.score(best + y_error * (landscape.candidates(_CLOUD) - best), draft=True)
     )
 
 
@@ -189,7 +190,7 @@ def least_sse(fit: Fit) -> float | None:
     if one_optimum(fit):
         return fit.plain_sse
     sse = None if fit.least_squares is None else fit.plain.sse_at(fit.least_squares.theta)
-    return 0.0 if sse is not None and sse <= fit.n * fit.summary.rounding**2 else sse
+    return 0.0 if sse is not None and sse <= fit.n * fit.reference.rounding**2 else sse
 
 
 def reference_score(analysis: Analysis) -> Scores | None:

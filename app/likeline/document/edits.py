@@ -205,4 +205,4 @@ def clear(document: Document) -> Document:
 
 
 def as_my_line(candidate: FittedCurve) -> MyLine:
-    return MyLine(tuple(candidate.theta.tolist()), candidate.form.frame)
+    return MyLine(tuple(candidate.theta.tolist()), candidate.curve.scaling)

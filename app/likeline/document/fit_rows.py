@@ -21,7 +21,7 @@ class Point:
     row: int
     x: tuple[float, ...]
     y: float
-    spread: float | None
+    y_error: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,21 +146,21 @@ def _transformed(transform: Transform, values: Array) -> Array:
 
 
 def locate(data: DataTable, variables: Variables, row: int) -> Point:
-    x, y, spread = _plotted(variables, [np.array([data.columns[c].value(row)]) for c in variables.columns])
+    x, y, y_error = _plotted(variables, [np.array([data.columns[c].value(row)]) for c in variables.columns])
     return Point(
-        row, tuple(float(v[0]) for v in x), float(y[0]), None if spread is None else float(spread[0])
+        row, tuple(float(v[0]) for v in x), float(y[0]), None if y_error is None else float(y_error[0])
     )
 
 
 def gather(data: DataTable, variables: Variables) -> FitRows:
-    x, y, spread = _plotted(variables, [data.columns[c].values(data.size) for c in variables.columns])
+    x, y, y_error = _plotted(variables, [data.columns[c].values(data.size) for c in variables.columns])
     drawable = np.isfinite(y)
     for values in x:
         drawable &= np.isfinite(values)
     drawable[data.removed] = False
     drawable[as_rows(list(data.set_aside))] = False
     hollow = data.excluded[drawable[data.excluded]]
-    usable = drawable if spread is None else drawable & np.isfinite(spread)
+    usable = drawable if y_error is None else drawable & np.isfinite(y_error)
     usable[data.excluded] = False
     rows = np.flatnonzero(usable)
     usable[data.removed] = True
@@ -172,7 +172,7 @@ def gather(data: DataTable, variables: Variables) -> FitRows:
     sample = Dataset(
         tuple(map(fitted, x)),
         fitted(y),
-        None if spread is None else fitted(spread),
+        None if y_error is None else fitted(y_error),
         data.lines_of(rows),
         tuple(TRANSFORMS[variables.x_transform].name(data.columns[c].name) for c in variables.x),
         TRANSFORMS[variables.y_transform].name(data.columns[variables.y].name),
@@ -187,7 +187,7 @@ def _problem(data: DataTable, variables: Variables, sample: Dataset, rows: Indic
             return Failure(column.question.text)
         if column.kind == "text":
             return Failure(f"The column “{column.name}” holds text, not numbers.")
-    if variables.errors_are == "weights" and sample.spread is not None and (sample.spread < 0).any():
-        line = data.line_of(int(rows[np.argmax(sample.spread < 0)]))
+    if variables.errors_are == "weights" and sample.y_error is not None and (sample.y_error < 0).any():
+        line = data.line_of(int(rows[np.argmax(sample.y_error < 0)]))
         return Failure(f"The weight in row {line} is negative; weights must be positive.")
     return None

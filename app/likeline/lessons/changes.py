@@ -76,7 +76,7 @@ def _with_my_line(analysis: Analysis, wanted: str | tuple[float, ...]) -> Docume
     if line is None or (isinstance(wanted, tuple) and len(wanted) != len(line.theta)):
         return analysis.document  # the student has left no such curve to set
     if isinstance(wanted, tuple):
-        line = line.with_theta(line.form.from_parameters(np.array(wanted)))
+        line = line.with_theta(line.curve.from_parameters(np.array(wanted)))
     return edits.with_scene(analysis.document, my_line=edits.as_my_line(line), show_my_line=True)
 
 

@@ -65,7 +65,7 @@ def _ratio(top: float | None, bottom: float | None) -> float | None:
 
 
 def _named(line: FittedCurve | None, name: str) -> float | None:
-    return line.parameters[line.form.names.index(name)] if line and name in line.form.names else None
+    return line.parameters[line.curve.names.index(name)] if line and name in line.curve.names else None
 
 
 def _slope(_: Analysis, fit: Fit) -> float | None:
@@ -161,7 +161,7 @@ def _left_out_miss(analysis: Analysis, fit: Fit) -> float | None:
 
 
 def _best_degree(measure: str, analysis: Analysis, fit: Fit) -> float | None:
-    table = analysis.slow("degrees", lambda: compare_degrees(fit.sample, fit.model, analysis.cancel))
+    table = analysis.slow("degrees", lambda: compare_degrees(fit.data, fit.model, analysis.cancel))
     return None if table is None or isinstance(table, Failure) else table.best[measure]
 
 

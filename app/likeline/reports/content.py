@@ -10,10 +10,9 @@ from likeline.reports.equation import equation, printed_parameters
 from likeline.reports.options import NO_EXTRAS, Extras, predict
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference import diagnostics, intervals
-from likeline.stats.noise.base import number_text
 from likeline.stats.noise.registry import parse_noise
 from likeline.text.escaping import one_line
-from likeline.text.numbers import UNDEFINED, digits_to_resolve, number, p_value, with_error
+from likeline.text.numbers import UNDEFINED, digits_to_resolve, number, number_text, p_value, with_error
 
 Labelled = tuple[tuple[str, str], ...]
 
@@ -48,7 +47,7 @@ def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
     """For an analysis that has a fit."""
     fit, data = analysis.fit, analysis.document.data
     assert fit is not None
-    sample = fit.sample
+    sample = fit.data
     against = f"{sample.y_name} against {', '.join(sample.x_names)}"
     notes = (
         *fit.notes,
@@ -92,8 +91,8 @@ def comparison_problem(analysis: Analysis, pin: Pin) -> str | None:
 def _model(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
     model, variables, shape = analysis.fitted.model, analysis.document.variables, fit.noise.shape
     yield "Curve", f"{model.curve.title} ({model.curve.spec})".replace(f" ({model.curve.title.lower()})", "")
-    if model.held:
-        yield "Held", ", ".join(f"{name} = {number_text(value)}" for name, value in model.held)
+    if model.fixed:
+        yield "Held", ", ".join(f"{name} = {number_text(value)}" for name, value in model.fixed.items())
     yield "Noise", fit.noise.title
     if shape:
         yield (
@@ -115,17 +114,17 @@ def _assumptions(analysis: Analysis, fit: Fit) -> Iterator[str]:
         yield story
     else:
         yield story.replace(", with the same σ at every point", "")
-        spread = (
+        y_error = (
             "divided by the root of its weight"
             if variables.errors_are == "weights"
             else "times its error bar"
         )
-        yield f"The noise scale at each point is the common scale {spread}."
+        yield f"The noise scale at each point is the common scale {y_error}."
     yield "The x values have no error."
     if variables.y_transform != "none":
         carried = variables.errors is not None and variables.errors_are != "weights"
         yield (
-            f"The noise, the residuals and the likelihood are those of {fit.sample.y_name}"
+            f"The noise, the residuals and the likelihood are those of {fit.data.y_name}"
             f"{'; error bars are carried through the transform to first order' if carried else ''}."
         )
     columns = (analysis.document.data.columns[index] for index in (*variables.x, variables.y))
@@ -146,7 +145,7 @@ def _estimates(analysis: Analysis, fit: Fit, profile: bool) -> ReportTable:
     columns = {"Parameter": [one_line(name) + per_day * (name == "slope") for name in fit.names]}
     errors, limits = fit.std_errors, intervals.intervals(fit)
     if errors is None or limits is None:
-        columns["Estimate"] = printed_parameters(fit.best, fit.sample)
+        columns["Estimate"] = printed_parameters(fit.best, fit.data)
     else:
         error, kind = ("posterior SD", "credible") if fit.penalised else ("standard error", "confidence")
         columns[f"Estimate ± {error}"] = list(map(with_error, fit.parameters.tolist(), errors.tolist()))
@@ -167,8 +166,8 @@ def _score(value: float | None) -> str:
 
 def _statistics(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
     noise = fit.noise
-    errors = "Sum" if fit.sample.spread is None else "Weighted sum"
-    scale = "Noise scale, " + ("maximum-likelihood" if fit.model.sigma is None else "given")
+    errors = "Sum" if fit.data.y_error is None else "Weighted sum"
+    scale = "Noise scale, " + ("maximum-likelihood" if fit.model.scale is None else "given")
     explained = "Variance explained (R²)" if fit.r2_centred else "Squares explained (uncentred R²)"
     figures = {
         f"{errors} of squared errors (SSE)": fit.sse,
@@ -193,16 +192,16 @@ def _statistics(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
     if fit.routes_coincide and fit.agreement_digits is not None:
         yield "Least squares and maximum likelihood agree to", f"{int(fit.agreement_digits)} digits"
     elif fit.least_squares:
-        yield "Plain least squares gives", equation(fit.least_squares, fit.sample)
+        yield "Plain least squares gives", equation(fit.least_squares, fit.data)
 
 
 def _prediction(fit: Fit, at: tuple[float, ...]) -> Iterator[tuple[str, str]]:
     prediction = predict(fit, at)
-    places = (f"{name} = {number(x, 12, trim=True)}" for name, x in zip(fit.sample.x_names, at, strict=True))
+    places = (f"{name} = {number(x, 12, trim=True)}" for name, x in zip(fit.data.x_names, at, strict=True))
     yield "At", one_line(", ".join(places))
     low, high = prediction.confidence_interval or (0.0, 0.0)
     digits = digits_to_resolve(prediction.fit, (high - low) / 100, _DIGITS)
-    yield one_line(f"Fitted {fit.sample.y_name}"), number(prediction.fit, digits)
+    yield one_line(f"Fitted {fit.data.y_name}"), number(prediction.fit, digits)
     if prediction.confidence_interval:
         yield "95% interval for the curve", _interval(prediction.confidence_interval)
     if prediction.prediction_interval:

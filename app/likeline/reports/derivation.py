@@ -94,7 +94,9 @@ def _facts(analysis: Analysis, row: int | None) -> _Facts:
         loss_sse=number(least),
         mse=f"{number(least)} / {fit.n:,} = {number(least / fit.n)}",
         level=level,
-        chi2="" if level is None else number(2 * scale**2 * (fit.ceiling - fit.n * np.log(scale) - level)),
+        chi2=""
+        if level is None
+        else number(2 * scale**2 * (fit.saturated_log_likelihood - fit.n * np.log(scale) - level)),
     )
 
 
@@ -107,8 +109,8 @@ def derive(analysis: Analysis, row: int | None = None) -> Derivation:
     """`row` is the point to use as the example."""
     noise, facts = analysis.noise, _facts(analysis, row)
     template, prior = analysis.template, analysis.fitted.model.prior
-    linear = template is None or template.form.linear
-    weighted = analysis.points.sample.spread is not None
+    linear = template is None or template.curve.linear
+    weighted = analysis.points.sample.y_error is not None
     assumes = noise.story.assumption
     if weighted:
         assumes = f"Each y is the curve plus independent {noise.title} noise, scaled by its own error bar."
@@ -135,7 +137,7 @@ def derive(analysis: Analysis, row: int | None = None) -> Derivation:
 def _shared_steps(analysis: Analysis, facts: _Facts) -> list[DerivationStep]:
     noise, count = analysis.noise, len(analysis.points.sample)
     density, log_density = noise.story.density_latex, noise.story.log_density_latex
-    if analysis.points.sample.spread is not None:
+    if analysis.points.sample.y_error is not None:
         density, log_density = (_own_scale(latex, noise.scale_symbol) for latex in (density, log_density))
     known = facts.level is not None
     return [
@@ -172,8 +174,8 @@ def _own_scale(latex: str, symbol: str) -> str:
 def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[DerivationStep]:
     gradient = rf"X{_T}{{}}(y-X\beta)" if linear else rf"D{_T}{{}}\,r"
     scale, known = analysis.subject_scale, facts.level is not None
-    if analysis.points.sample.spread is not None:
-        rescaled = analysis.fitted.model.sigma != 1
+    if analysis.points.sample.y_error is not None:
+        rescaled = analysis.fitted.model.scale != 1
         return [
             DerivationStep(
                 "χ² appears",
@@ -308,16 +310,16 @@ def matrices(analysis: Analysis) -> list[tuple[str, Array]]:
     fit = analysis.shown_fit
     if (
         fit is None
-        or not fit.from_sums
+        or not fit.closed_form
         or fit.penalised
-        or not isinstance(fit.form, BoundLinear)
+        or not isinstance(fit.curve, BoundLinear)
         or fit.best.link is not IDENTITY
     ):
         return []
-    sums, weights = fit.weighted, "" if fit.sample.spread is None else "W"
+    sums, weights = fit.weighted, "" if fit.data.y_error is None else "W"
     with np.errstate(all="ignore"):
-        root = sums.factor @ fit.form.inverse_map
-        design = fit.form.raw_design(tuple(values[: _SHOWN_ROWS + 1] for values in fit.sample.x))
+        root = sums.factor @ fit.curve.inverse_map
+        design = fit.curve.raw_design(tuple(values[: _SHOWN_ROWS + 1] for values in fit.data.x))
         return [
             ("X", design),
             (f"Xᵀ{weights}X", root.T @ root),

@@ -26,13 +26,13 @@ def equation(candidate: FittedCurve, sample: Dataset) -> str:
 
 def equation_with_errors(fit: Fit) -> str:
     """`y = (2.20 ± 0.94) + (0.60 ± 0.28)·x`; the plain equation where there are no errors."""
-    return _text(fit.best, fit.sample, _with_errors(fit))
+    return _text(fit.best, fit.data, _with_errors(fit))
 
 
 def equation_latex(fit: Fit, errors: bool) -> str:
-    values = _with_errors(fit) if errors else printed_parameters(fit.best, fit.sample)
-    left = _LATEX_LEFT_SIDES[fit.best.link.name].replace("{}", latex_text(fit.sample.y_name))
-    right = fit.form.latex(list(map(as_latex, values)), list(map(latex_text, fit.sample.x_names)))
+    values = _with_errors(fit) if errors else printed_parameters(fit.best, fit.data)
+    left = _LATEX_LEFT_SIDES[fit.best.link.name].replace("{}", latex_text(fit.data.y_name))
+    right = fit.curve.latex(list(map(as_latex, values)), list(map(latex_text, fit.data.x_names)))
     return f"{left} = {right}"
 
 
@@ -43,7 +43,7 @@ def _probes(count: int) -> Indices:
 
 def printed_parameters(candidate: FittedCurve, sample: Dataset) -> list[str]:
     """Each parameter to four digits, or to as many as it takes to reproduce the curve over the data."""
-    form, theta = candidate.form, candidate.theta
+    form, theta = candidate.curve, candidate.theta
     parameters = candidate.parameters
     if not len(sample) or not len(theta):
         return [number(value) for value in parameters.tolist()]
@@ -63,11 +63,11 @@ def printed_parameters(candidate: FittedCurve, sample: Dataset) -> list[str]:
 
 def _with_errors(fit: Fit) -> list[str]:
     if fit.std_errors is None:
-        return printed_parameters(fit.best, fit.sample)
+        return printed_parameters(fit.best, fit.data)
     texts = map(with_error, fit.parameters.tolist(), fit.std_errors.tolist())
     return [f"({text})" if "±" in text and not text.startswith("(") else text for text in texts]
 
 
 def _text(candidate: FittedCurve, sample: Dataset, values: Sequence[str]) -> str:
     y, x = one_line(sample.y_name), [one_line(name) for name in sample.x_names]
-    return f"{_LEFT_SIDES[candidate.link.name].replace('{}', y)} = {candidate.form.text(values, x)}"
+    return f"{_LEFT_SIDES[candidate.link.name].replace('{}', y)} = {candidate.curve.text(values, x)}"

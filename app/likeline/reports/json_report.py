@@ -27,7 +27,7 @@ def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]
         "n": fit.n,
         "n_dropped": len(points.dropped),
         **({"n_altered": len(points.altered)} if len(points.altered) else {}),
-        "equation": equation(fit.best, fit.sample),
+        "equation": equation(fit.best, fit.data),
         "parameters": _parameters(analysis, fit, extras.profile),
         "error_method": fit.error_method,
         "routes": {name: curve and curve.parameters for name, curve in routes.items()},
@@ -47,7 +47,7 @@ def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]
 
 def _points(analysis: Analysis, fit: Fit) -> Iterator[str]:
     yield ',\n  "points": {'
-    columns: Json = {"row": fit.sample.lines, **point_values(fit, analysis.cancel)}
+    columns: Json = {"row": fit.data.lines, **point_values(fit, analysis.cancel)}
     for index, (key, values) in enumerate(columns.items()):
         yield f'{"," * bool(index)}\n    "{key}": ['
         for start in range(0, fit.n, _VALUES_A_PIECE):
@@ -81,7 +81,7 @@ def _model(analysis: Analysis, fit: Fit) -> Json:
         "errors": None if variables.errors is None else names[variables.errors],
         "errors_are": None if variables.errors is None else variables.errors_are,
         "prior": asked.prior and asked.prior.spec,
-        "held": dict(asked.held) or None,
+        "held": asked.fixed or None,
     }
     return model | {key: value for key, value in optional.items() if value is not None}
 
@@ -112,7 +112,7 @@ def _statistics(analysis: Analysis, fit: Fit) -> Json:
         (classical, {"k": fit.k, "aic": fit.aic, "aicc": fit.aicc, "bic": fit.bic}),
         (noise.quadratic, {"r2": fit.r2, "r2_centred": fit.r2_centred}),
         (noise.quadratic and classical, {"adj_r2": fit.adj_r2}),
-        (fit.from_sums and classical, {"loocv_mse": diagnostics.loocv_mse(fit, analysis.cancel)}),
+        (fit.closed_form and classical, {"loocv_mse": diagnostics.loocv_mse(fit, analysis.cancel)}),
         (fit.chi2 is not None, {"chi2": fit.chi2, "chi2_p_value": intervals.chi2_p_value(fit)}),
         (noise.discrete, {"deviance": fit.deviance}),
         (fit.log_evidence is not None, {"log_evidence": fit.log_evidence}),

@@ -71,7 +71,7 @@ def _results(analysis: Analysis) -> list[tuple[str, Array]]:
     fit, variables = analysis.fit, analysis.document.variables
     if fit is None or not fit.n:
         return []
-    sample, results = fit.sample, list[tuple[str, Array]]()
+    sample, results = fit.data, list[tuple[str, Array]]()
     if variables.x_transform != "none":
         results += zip(sample.x_names, sample.x, strict=True)
     if variables.y_transform != "none":
@@ -80,8 +80,8 @@ def _results(analysis: Analysis) -> list[tuple[str, Array]]:
         results.append((_TITLES.get(key, key), values))
         if key == "residual":
             results.append(("square", values**2))
-            if sample.spread is not None:
-                results.append(("weighted square", (values / sample.spread) ** 2))
+            if sample.y_error is not None:
+                results.append(("weighted square", (values / sample.y_error) ** 2))
     return results
 
 

@@ -100,7 +100,7 @@ def _race(run: Run, index: int) -> str:
 def csv(run: Run) -> Iterator[bytes]:
     """A row for each sample. Each carries the seed and the truth, so any part of the file explains itself."""
     source, results, summary = run.source, run.results, run.summary
-    form, drawn = source.target.form, isinstance(source, Experiment)
+    form, drawn = source.target.curve, isinstance(source, Experiment)
     settings: dict[str, object] = {
         "seed": source.seed,
         "source": "true curve" if drawn else "bootstrap",

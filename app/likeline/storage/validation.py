@@ -137,6 +137,6 @@ def _is_pin(pin: Pin, data: DataTable) -> bool:
     return (
         not isinstance(form, Failure)
         and len(pin.theta) == len(form.names)
-        and len(form.frame) <= len(pin.frame) <= len(names)
+        and len(form.scaling) <= len(pin.frame) <= len(names)
         and _is_frame(pin.frame)
     )

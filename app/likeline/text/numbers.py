@@ -87,3 +87,8 @@ def as_latex(text: str) -> str:
     mantissa, times, exponent = text.partition("×10")
     mantissa = mantissa.replace("−", "-").replace("±", r"\pm").replace(UNDEFINED, r"\text{undefined}")
     return rf"{mantissa} \times 10^{{{exponent.translate(_FROM_SUPERSCRIPT)}}}" if times else mantissa
+
+
+def number_text(value: float) -> str:
+    """Return the shortest text that reads back as this number."""
+    return repr(float(value)).removesuffix(".0")

@@ -7,10 +7,10 @@ from likeline.stats.curves.registry import parse_curve
 from tests.stats.builders import drawn, fitted, sample_of
 
 
-def exact_fit(rows, y, spread):
+def exact_fit(rows, y, y_error):
     with mpmath.workdps(250):
-        matrix = mpmath.matrix([[value / s for value in row] for row, s in zip(rows, spread, strict=True)])
-        target = mpmath.matrix([mpmath.mpf(value) / s for value, s in zip(y, spread, strict=True)])
+        matrix = mpmath.matrix([[value / s for value in row] for row, s in zip(rows, y_error, strict=True)])
+        target = mpmath.matrix([mpmath.mpf(value) / s for value, s in zip(y, y_error, strict=True)])
         inverse = (matrix.T * matrix) ** -1
         beta = inverse * (matrix.T * target)
         variance = mpmath.norm(target - matrix * beta) ** 2 / (matrix.rows - matrix.cols)
@@ -23,12 +23,12 @@ def exact_fit(rows, y, spread):
 @pytest.mark.parametrize("weighted", [False, True])
 def test_polynomials_are_right_to_thirteen_digits(degree, offset, weighted):
     rng = np.random.default_rng(degree)
-    x, spread = offset + rng.uniform(0, 6, 40), rng.uniform(0.5, 2, 40) if weighted else np.ones(40)
+    x, y_error = offset + rng.uniform(0, 6, 40), rng.uniform(0.5, 2, 40) if weighted else np.ones(40)
     y = 1e6 + 1e4 * np.sin(x - offset) + rng.normal(size=40)
     with mpmath.workdps(250):
         rows = [[mpmath.mpf(value) ** power for power in range(degree + 1)] for value in x]
-    estimates, errors = exact_fit(rows, y, spread)
-    found = fitted(sample_of(x, y, spread if weighted else None), f"poly:{degree}")
+    estimates, errors = exact_fit(rows, y, y_error)
+    found = fitted(sample_of(x, y, y_error if weighted else None), f"poly:{degree}")
     assert found.parameters == pytest.approx(estimates, rel=1e-14, abs=0)
     assert found.std_errors == pytest.approx(errors, rel=1e-11, abs=0)
 
@@ -47,7 +47,7 @@ def test_a_curve_is_the_same_in_another_frame(spec, hold):
     held = {"slope": 0.3} if hold and spec in ("line", "poly:4") else {}
     near, far = (parse_curve(spec).bind(sample_of(x, [0, 0, 0]), held) for x in ([1, 2, 4], [-3, 5, 20]))
     theta, x = np.arange(1.0, len(near.names) + 1), (np.linspace(-2, 9, 7),)
-    assert far.values(far.adopt(theta, near.frame), x) == pytest.approx(near.values(theta, x))
+    assert far.values(far.adopt(theta, near.scaling), x) == pytest.approx(near.values(theta, x))
     assert near.from_parameters(near.to_parameters(theta)) == pytest.approx(theta)
     if not held:
         assert near.raw_design(x) @ near.to_parameters(theta) == pytest.approx(near.values(theta, x))
@@ -72,7 +72,7 @@ def test_changing_one_parameter_holds_the_others():
 
 
 def test_equations_read_naturally():
-    form = fitted(drawn("gaussian", 9), "poly:2").form
+    form = fitted(drawn("gaussian", 9), "poly:2").curve
     assert form.text(["2.2", "−0.6", "3"], ["x"]) == "2.2 − 0.6x + 3x²"
     assert form.text(["1", "2", "3"], ["log t"]) == "1 + 2·log t + 3·(log t)²"
     assert form.latex(None, ["x"]) == r"\beta_{0} + \beta_{1}\,x + \beta_{2}\,{x}^{2}"

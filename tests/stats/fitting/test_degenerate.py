@@ -50,7 +50,7 @@ def test_each_impossible_fit_names_its_cause(sample, model, words):
 def test_an_exact_fit_has_a_likelihood_only_at_a_given_sigma(noise, x, y):
     found = fitted(sample_of(x, y), "line", noise)
     assert found.exact
-    assert found.best(found.sample.x) == pytest.approx(y)
+    assert found.best(found.data.x) == pytest.approx(y)
     assert (found.log_likelihood, found.aic, found.bic, found.scale, found.std_errors) == (None,) * 5
     assert "no maximum" in found.notes[0]
     known = fitted(sample_of(x, y), "line", noise, 2.0)

@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from scipy.optimize import curve_fit
 
 from likeline.stats.base.failure import Cancelled
-from likeline.stats.fitting.fit import fit, starting_curve
+from likeline.stats.fitting.fit import fit, refit, starting_curve
 from tests.stats.builders import (
     CONTINUOUS,
     DECAY,
@@ -35,11 +35,11 @@ def test_five_points_by_hand():
 
 
 @pytest.mark.parametrize("n", [25, 40_000])
-@pytest.mark.parametrize("spread", [False, True])
-def test_least_squares_matches_statsmodels(n, spread):
-    sample = drawn("gaussian", n, spread=spread)
+@pytest.mark.parametrize("y_error", [False, True])
+def test_least_squares_matches_statsmodels(n, y_error):
+    sample = drawn("gaussian", n, y_error=y_error)
     found = fitted(sample, "poly:3")
-    peer = sm.WLS(sample.y, design(sample, 3), sample.spread**-2 if spread else 1.0).fit()
+    peer = sm.WLS(sample.y, design(sample, 3), sample.y_error**-2 if y_error else 1.0).fit()
     assert found.parameters == pytest.approx(peer.params, rel=1e-8)
     assert found.maximum_likelihood.parameters == pytest.approx(peer.params, rel=1e-8)
     assert found.least_squares.parameters == pytest.approx(sm.OLS(sample.y, design(sample, 3)).fit().params)
@@ -47,7 +47,7 @@ def test_least_squares_matches_statsmodels(n, spread):
     ours = (found.sse, found.log_likelihood, found.r2, found.adj_r2)
     assert ours == pytest.approx((peer.ssr, peer.llf, peer.rsquared, peer.rsquared_adj), rel=1e-10)
     assert found.plain_sse == pytest.approx(peer.resid @ peer.resid)
-    assert found.routes_coincide is not spread
+    assert found.routes_coincide is not y_error
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -78,9 +78,9 @@ def test_shifts_units_and_row_order_change_nothing(noise, shift, x_unit, y_unit)
     assert moved.log_likelihood + 31 * np.log(y_unit) == pytest.approx(plain.log_likelihood, abs=1e-8)
 
 
-@pytest.mark.parametrize("spread", [False, True])
-def test_a_nonlinear_fit_matches_scipy(spread):
-    sample = drawn("gaussian", 40, curve=DECAY, spread=spread)
+@pytest.mark.parametrize("y_error", [False, True])
+def test_a_nonlinear_fit_matches_scipy(y_error):
+    sample = drawn("gaussian", 40, curve=DECAY, y_error=y_error)
     found = fitted(sample, DECAY)
 
     def peer(sigma):
@@ -88,7 +88,7 @@ def test_a_nonlinear_fit_matches_scipy(spread):
             lambda x, a, tau, c: a * np.exp(-x / tau) + c, sample.x[0], sample.y, [14, 1, 3], sigma
         )
 
-    estimates, covariance = peer(sample.spread)
+    estimates, covariance = peer(sample.y_error)
     assert found.parameters == pytest.approx(estimates, rel=1e-5)
     assert found.maximum_likelihood.parameters == pytest.approx(found.parameters, rel=1e-8)
     assert found.least_squares.parameters == pytest.approx(peer(None)[0], rel=1e-5)
@@ -100,7 +100,7 @@ def test_a_nonlinear_fit_matches_scipy(spread):
 def test_a_warm_start_lands_where_a_fresh_one_does(noise, curve):
     sample = drawn(noise, 150, seed=1, curve=curve)
     edited = sample_of(sample.x[0][2:], sample.y[2:])
-    warm = fit(edited, model_of(curve, noise), near=fitted(sample, curve, noise))
+    warm = refit(fitted(sample, curve, noise), edited, model_of(curve, noise))
     cold = fitted(edited, curve, noise)
     assert warm.log_likelihood == pytest.approx(cold.log_likelihood, abs=5e-3)
     assert warm.provisional is not (noise == "gaussian" and curve != DECAY)

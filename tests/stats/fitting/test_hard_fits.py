@@ -96,7 +96,7 @@ def test_a_typed_logistic_is_the_logit_line_even_where_least_squares_makes_a_ste
     assert found.least_squares is None
     assert found.parameters == pytest.approx(line.params)
     assert found.std_errors == pytest.approx(line.bse)
-    frame, _ = DragUpdater(found, sample, found.model, 2).moved((sample.x[0][2],), sample.y[2])
+    frame = DragUpdater(found, sample, found.model, 2).moved((sample.x[0][2],), sample.y[2])
     assert frame.parameters == pytest.approx(line.params, rel=1e-4)
     for separated in (sample_of(STEPS, STEPS > 9), drawn("bernoulli", 16, seed=29)):
         assert "separated" in fit(separated, found.model).text
@@ -109,11 +109,11 @@ def test_a_probability_at_its_edge_follows_a_drag_in_few_steps(curve, n, seed, m
     start = fitted(sample := drawn("bernoulli", n, seed), curve, "bernoulli")
     live, steps, at = DragUpdater(start, sample, start.model, 3), [], Likelihood.at
     monkeypatch.setattr(Likelihood, "at", lambda *arguments: steps.append(0) or at(*arguments))
-    frames = [live.moved((sample.x[0][3] + shift,), sample.y[3])[0] for shift in np.linspace(0, 1, 20)]
+    frames = [live.moved((sample.x[0][3] + shift,), sample.y[3]) for shift in np.linspace(0, 1, 20)]
     assert all(isinstance(frame, Fit) for frame in frames)
     assert len(steps) < 30 * len(frames)
     assert frames[-1].log_likelihood == pytest.approx(
-        fit(frames[-1].sample, start.model).log_likelihood, abs=0.2
+        fit(frames[-1].data, start.model).log_likelihood, abs=0.2
     )
 
 

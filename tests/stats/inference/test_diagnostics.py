@@ -6,10 +6,10 @@ from likeline.stats.inference import diagnostics
 from tests.stats.builders import NOISES, design, drawn, fitted, sample_of
 
 
-@pytest.mark.parametrize("spread", [False, True])
-def test_influence_matches_statsmodels(spread):
-    sample = drawn("gaussian", 15, spread=spread)
-    root = 1 / sample.spread if spread else np.ones(15)
+@pytest.mark.parametrize("y_error", [False, True])
+def test_influence_matches_statsmodels(y_error):
+    sample = drawn("gaussian", 15, y_error=y_error)
+    root = 1 / sample.y_error if y_error else np.ones(15)
     peer = sm.OLS(sample.y * root, design(sample, 2) * root[:, None]).fit().get_influence()
     found = fitted(sample, "poly:2")
     influence = diagnostics.influence(found)
@@ -38,16 +38,16 @@ def test_a_point_that_settles_the_slope_alone_has_no_deleted_residual():
     ("noise", "n"), [("laplace", 21), ("gaussian", 900), ("poisson", 900), ("huber", 900)]
 )
 def test_the_curve_without_a_point_is_the_fit_to_the_others(noise, n):
-    sample = drawn(noise, n, spread=noise == "gaussian")
+    sample = drawn(noise, n, y_error=noise == "gaussian")
     found = fitted(sample, "line", noise)
-    others = sample_of(sample.x[0][1:], sample.y[1:], None if sample.spread is None else sample.spread[1:])
+    others = sample_of(sample.x[0][1:], sample.y[1:], None if sample.y_error is None else sample.y_error[1:])
     change = fitted(others, "line", noise).parameters - found.parameters
     assert diagnostics.without_point(found, 0).parameters - found.parameters == pytest.approx(change, rel=0.1)
 
 
 @pytest.mark.parametrize("noise", NOISES)
 def test_terms_add_up_and_the_right_noise_gives_a_straight_qq_plot(noise):
-    found = fitted(drawn(noise, 3000, spread=noise == "huber"), "line", noise)
+    found = fitted(drawn(noise, 3000, y_error=noise == "huber"), "line", noise)
     terms = diagnostics.terms(found, found.best, found.scale)
     assert terms.log_density.sum() == pytest.approx(found.log_likelihood)
     assert terms.square.sum() == pytest.approx(found.plain_sse)

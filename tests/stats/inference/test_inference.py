@@ -28,8 +28,8 @@ def test_bands_for_counts_are_made_on_the_link_scale():
 
 
 def test_known_errors_give_a_chi_squared_test():
-    sample = drawn("gaussian", 12, spread=True)
-    chi2 = sm.WLS(sample.y, design(sample), sample.spread**-2).fit().ssr
+    sample = drawn("gaussian", 12, y_error=True)
+    chi2 = sm.WLS(sample.y, design(sample), sample.y_error**-2).fit().ssr
     assert intervals.chi2_p_value(fitted(sample, sigma=1.0)) == pytest.approx(stats.chi2.sf(chi2, 10))
 
 

@@ -11,12 +11,12 @@ STEPS = np.linspace(-3, 3, 25)
 
 def axis(landscape, index, centred=False):
     centre = landscape.coordinates(landscape.fit.best.theta, centred)[index]
-    return centre + landscape.reach(index, held=False, centred=centred) * STEPS
+    return centre + landscape.error_scale(index, held=False, centred=centred) * STEPS
 
 
 def test_the_flat_line_by_hand():
     found = fitted(sample_of([1, 2, 3, 4, 5], [2, 4, 5, 4, 5]), sigma=1.0)
-    scores = LikelihoodSlices(found).score(found.form.from_parameters(np.array([[4.0, 0.0]])), draft=True)
+    scores = LikelihoodSlices(found).score(found.curve.from_parameters(np.array([[4.0, 0.0]])), draft=True)
     assert (scores.sse[0], scores.log_likelihood[0]) == pytest.approx((6, -3 - 2.5 * np.log(2 * np.pi)))
     assert not scores.provisional
 
@@ -24,12 +24,12 @@ def test_the_flat_line_by_hand():
 @pytest.mark.parametrize("noise", NOISES)
 @pytest.mark.parametrize("n", [30, 20_000])
 def test_a_score_is_the_likelihood_at_the_candidates_best_scale(noise, n):
-    found = fitted(drawn(noise, n, spread=noise not in ("bernoulli", "poisson")), "line", noise)
+    found = fitted(drawn(noise, n, y_error=noise not in ("bernoulli", "poisson")), "line", noise)
     landscape, candidate = LikelihoodSlices(found), found.best.with_parameter(1, 0.9)
     scores = landscape.score(candidate.theta[None], draft=False)
     best = minimize_scalar(lambda t: -log_likelihood(found, candidate.parameters, np.exp(t)), bounds=(-4, 4))
     assert scores.log_likelihood[0] == pytest.approx(-best.fun, rel=1e-8)
-    assert scores.sse[0] == pytest.approx(np.square(found.sample.y - candidate(found.sample.x)).sum())
+    assert scores.sse[0] == pytest.approx(np.square(found.data.y - candidate(found.data.x)).sum())
     scales = np.array([0.3, 1.0, 4.0])
     expected = [log_likelihood(found, candidate.parameters, scale) for scale in scales]
     assert landscape.over_scale(candidate, scales, draft=False) == pytest.approx(expected)
@@ -38,14 +38,14 @@ def test_a_score_is_the_likelihood_at_the_candidates_best_scale(noise, n):
 @pytest.mark.parametrize("noise", ["gaussian", "laplace", "huber", "poisson"])
 @pytest.mark.parametrize("curve", ["poly:2", DECAY])
 def test_a_profile_is_the_fit_with_that_parameter_held(noise, curve):
-    sample = drawn(noise, 60, curve=curve, spread=noise != "poisson")
+    sample = drawn(noise, 60, curve=curve, y_error=noise != "poisson")
     found = fitted(sample, curve, noise)
     landscape = LikelihoodSlices(found)
     values = axis(landscape, 1)[[5, 18]]
     sweep = landscape.sweep(1, values, through=None, draft=False)
     held = [fitted(sample, curve, noise, **{found.names[1]: value}) for value in values]
     assert sweep.log_likelihood == pytest.approx([one.log_likelihood for one in held], abs=2e-3)
-    assert found.form.to_parameters(sweep.thetas)[:, 1] == pytest.approx(values)
+    assert found.curve.to_parameters(sweep.thetas)[:, 1] == pytest.approx(values)
     if found.best.link.name == "identity":
         expected = [np.square(sample.y - one.least_squares(sample.x)).sum() for one in held]
         assert sweep.sse == pytest.approx(expected, rel=1e-6)
@@ -65,14 +65,14 @@ def test_each_cell_of_the_map_is_the_score_of_the_place_under_it(noise, centred,
     landscape, through = LikelihoodSlices(found), found.best.with_parameter(2, 0.1) if held else None
     xs, ys = axis(landscape, 0, centred), axis(landscape, 1, centred)[:20]
     grid = landscape.grid((0, 1), xs, ys, through=through, draft=False, centred=centred)
-    theta = landscape.place((0, 1), (xs[15], ys[10]), through=through, centred=centred)
+    theta = landscape.theta_at((0, 1), (xs[15], ys[10]), through=through, centred=centred)
     assert landscape.coordinates(theta, centred)[:2] == pytest.approx([xs[15], ys[10]])
     expected = landscape.score(theta[None], draft=False).log_likelihood[0]
     assert grid.log_likelihood[10, 15] == pytest.approx(expected, abs=0.01)
     if held:
-        assert found.form.to_parameters(theta)[2] == pytest.approx(0.1)
+        assert found.curve.to_parameters(theta)[2] == pytest.approx(0.1)
     if centred:
-        assert found.best.with_theta(theta)((found.sample.x[0].mean(keepdims=True),)) == pytest.approx(xs[15])
+        assert found.best.with_theta(theta)((found.data.x[0].mean(keepdims=True),)) == pytest.approx(xs[15])
 
 
 @pytest.mark.parametrize("noise", NOISES[1:])
@@ -111,10 +111,10 @@ def test_a_draft_score_of_large_data_holds_up_far_from_the_optimum(noise):
 
 def test_reach_is_the_standard_error_and_is_usable_without_one():
     found = fitted(drawn("gaussian", 20))
-    assert LikelihoodSlices(found).reach(1, held=False) == pytest.approx(found.std_errors[1])
-    assert LikelihoodSlices(found).reach(0, held=True) == pytest.approx(found.residual_sd / 20**0.5)
-    assert 0.01 < LikelihoodSlices(fitted(sample_of([1, 2], [3, 5]))).reach(1, held=False) < 1
-    assert LikelihoodSlices(fitted(sample_of([], []), sigma=1.0, prior="normal:3,2")).reach(
+    assert LikelihoodSlices(found).error_scale(1, held=False) == pytest.approx(found.std_errors[1])
+    assert LikelihoodSlices(found).error_scale(0, held=True) == pytest.approx(found.residual_sd / 20**0.5)
+    assert 0.01 < LikelihoodSlices(fitted(sample_of([1, 2], [3, 5]))).error_scale(1, held=False) < 1
+    assert LikelihoodSlices(fitted(sample_of([], []), sigma=1.0, prior="normal:3,2")).error_scale(
         1, held=True
     ) == pytest.approx(2)
 

@@ -10,9 +10,9 @@ from likeline.stats.model.priors import parse_prior
 from likeline.stats.noise.registry import parse_noise
 
 
-def compare(x, y, noise="gaussian", spread=None, **settings):
+def compare(x, y, noise="gaussian", y_error=None, **settings):
     return compare_degrees(
-        Dataset((x,), y, spread), Model(parse_curve("line"), parse_noise(noise), **settings)
+        Dataset((x,), y, y_error), Model(parse_curve("line"), parse_noise(noise), **settings)
     )
 
 
@@ -20,16 +20,16 @@ def compare(x, y, noise="gaussian", spread=None, **settings):
 def test_matches_statsmodels_at_every_degree(n, weighted):
     rng = np.random.default_rng(0)
     u = np.linspace(-1, 1, n)
-    spread = rng.uniform(0.5, 2, n) if weighted else np.ones(n)
-    y = rng.normal(1000 + 20 * u**3, spread)
-    table = compare(2000 + 25 * u, y, spread=spread if weighted else None)
+    y_error = rng.uniform(0.5, 2, n) if weighted else np.ones(n)
+    y = rng.normal(1000 + 20 * u**3, y_error)
+    table = compare(2000 + 25 * u, y, y_error=y_error if weighted else None)
     assert table.degrees == range(16)
     bics = []
     for degree in table.degrees:
         design = np.polynomial.legendre.legvander(u, degree)
-        oracle, k = sm.WLS(y, design, weights=spread**-2).fit(), degree + 2
+        oracle, k = sm.WLS(y, design, weights=y_error**-2).fit(), degree + 2
         bics.append(oracle.bic)
-        leverage = (np.linalg.qr(design / spread[:, None])[0] ** 2).sum(axis=1)
+        leverage = (np.linalg.qr(design / y_error[:, None])[0] ** 2).sum(axis=1)
         found = [
             getattr(table, name)[degree]
             for name in ("sse", "log_likelihood", "aic", "aicc", "bic", "loocv_mse")

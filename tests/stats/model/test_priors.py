@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from likeline.stats.base.failure import SpecError
-from likeline.stats.fitting.fit import fit
+from likeline.stats.fitting.fit import fit, refit
 from likeline.stats.inference.intervals import bands, intervals, p_values, posterior_draws
 from likeline.stats.inference.slices import LikelihoodSlices
 from likeline.stats.model.priors import coefficient_path, parse_prior
@@ -13,10 +13,10 @@ from tests.stats.builders import design, drawn, fitted, model_of, sample_of
 def problem(seed):
     """A sample, its curve, the textbook X without its ones, and weights. Some have n < p."""
     sample, degree = (
-        drawn("gaussian", (30, 6)[seed % 2], seed, spread=seed % 3 == 0),
+        drawn("gaussian", (30, 6)[seed % 2], seed, y_error=seed % 3 == 0),
         (1, 3, 12)[seed // 2 % 3],
     )
-    weights = np.ones(len(sample)) if sample.spread is None else sample.spread**-2
+    weights = np.ones(len(sample)) if sample.y_error is None else sample.y_error**-2
     return sample, f"poly:{degree}", design(sample, degree)[:, 1:], weights
 
 
@@ -45,7 +45,7 @@ def test_lasso_meets_the_conditions_for_its_minimum(seed):
     assert weights @ residuals == pytest.approx(0, abs=1e-8)
     assert pulls[slopes != 0] == pytest.approx(np.sign(slopes[slopes != 0]), abs=1e-5)
     assert (np.abs(pulls) < 1 + 1e-5).all()
-    warm = fit(sample, found.model, near=fitted(sample, curve, prior=f"lasso:{30 * strength}"))
+    warm = refit(fitted(sample, curve, prior=f"lasso:{30 * strength}"), sample, found.model)
     assert warm.parameters == pytest.approx(found.parameters, rel=1e-6, abs=0)
 
 
@@ -77,10 +77,10 @@ def test_the_estimate_is_the_peak_of_likelihood_times_prior(prior, sigma):
 
 
 @pytest.mark.parametrize("n", [0, 1, 2, 25])
-@pytest.mark.parametrize("spread", [False, True])
-def test_the_normal_posterior_is_the_textbook_one(n, spread):
-    sample, widths = drawn("gaussian", n, spread=spread), np.array([3, 2, 0.5])
-    matrix, variances = design(sample, 2), (0.7 * (sample.spread if spread else np.ones(n))) ** 2
+@pytest.mark.parametrize("y_error", [False, True])
+def test_the_normal_posterior_is_the_textbook_one(n, y_error):
+    sample, widths = drawn("gaussian", n, y_error=y_error), np.array([3, 2, 0.5])
+    matrix, variances = design(sample, 2), (0.7 * (sample.y_error if y_error else np.ones(n))) ** 2
     covariance = np.linalg.inv(matrix.T / variances @ matrix + np.diag(widths**-2))
     found = fitted(sample, "poly:2", sigma=0.7, prior="normal:3,2,0.5")
     assert found.parameters == pytest.approx(covariance @ matrix.T @ (sample.y / variances))
@@ -88,7 +88,7 @@ def test_the_normal_posterior_is_the_textbook_one(n, spread):
     marginal = np.diag(variances) + matrix * widths**2 @ matrix.T
     evidence = stats.multivariate_normal.logpdf(sample.y, cov=marginal) if n else 0
     assert found.log_evidence == pytest.approx(evidence)
-    draws = found.form.to_parameters(posterior_draws(found, 20_000, seed=1))
+    draws = found.curve.to_parameters(posterior_draws(found, 20_000, seed=1))
     assert draws.std(axis=0) == pytest.approx(found.std_errors, rel=0.03)
 
 
@@ -111,6 +111,8 @@ def test_bad_priors_are_refused(spec):
 def test_the_posterior_on_a_map_of_two_among_many_coefficients_peaks_at_the_estimate(prior):
     found = fitted(drawn("gaussian", 30), "poly:8", sigma=0.5, prior=prior)
     landscape = LikelihoodSlices(found)
-    axes = [found.parameters[i] + landscape.reach(i, held=False) * np.linspace(-2, 2, 9) for i in (0, 1)]
+    axes = [
+        found.parameters[i] + landscape.error_scale(i, held=False) * np.linspace(-2, 2, 9) for i in (0, 1)
+    ]
     grid = landscape.grid((0, 1), *axes, through=None, draft=True)
     assert (grid.log_likelihood + grid.log_prior).argmax() == 40

@@ -18,11 +18,11 @@ X = np.linspace(0, 3, 30)
 SPREAD = np.linspace(0.5, 3, 30)
 
 
-def experiment(noise="gaussian", curve="line", parameters=(1, 0.5), x=X, spread=None, sigma=None):
+def experiment(noise="gaussian", curve="line", parameters=(1, 0.5), x=X, y_error=None, sigma=None):
     model = Model(parse_curve(curve), parse_noise(noise), sigma)
     form = model.curve.bind(Dataset((x,), x), {})
     truth = FittedCurve(form, form.from_parameters(np.array(parameters, dtype=float)), model.link_for(form))
-    return Experiment(truth, model, 0.2, (x,), 7, spread)
+    return Experiment(truth, model, 0.2, (x,), 7, y_error)
 
 
 def bootstrap(source):
@@ -30,14 +30,14 @@ def bootstrap(source):
 
 
 @pytest.mark.parametrize("resample", [lambda source: source, bootstrap])
-@pytest.mark.parametrize("spread", [None, SPREAD])
-def test_each_result_is_the_fit_of_its_own_sample(resample, spread):
-    source = resample(experiment(spread=spread))
-    results, to_parameters = source.run(1200), source.target.form.to_parameters
+@pytest.mark.parametrize("y_error", [None, SPREAD])
+def test_each_result_is_the_fit_of_its_own_sample(resample, y_error):
+    source = resample(experiment(y_error=y_error))
+    results, to_parameters = source.run(1200), source.target.curve.to_parameters
     for index in (0, 1065, 1066, 1199):
         sample = source.sample(index)
         design = sm.add_constant(sample.x[0])
-        oracle = sm.WLS(sample.y, design, 1.0 if spread is None else sample.spread**-2).fit()
+        oracle = sm.WLS(sample.y, design, 1.0 if y_error is None else sample.y_error**-2).fit()
         assert to_parameters(results.maximum_likelihood[index]) == pytest.approx(oracle.params)
         assert to_parameters(results.least_squares[index]) == pytest.approx(
             sm.OLS(sample.y, design).fit().params
@@ -58,7 +58,7 @@ def test_batches_do_not_change_the_samples(noise, count):
 
 @pytest.mark.parametrize("sigma", [None, 0.2])
 def test_gaussian_samples_agree_with_theory(sigma):
-    source = experiment(x=X[:5], spread=SPREAD[::6], sigma=sigma)
+    source = experiment(x=X[:5], y_error=SPREAD[::6], sigma=sigma)
     summary = summarise(source, source.run(40_000))
     assert summary.coverage == pytest.approx(0.95, abs=0.005)
     for route in (summary.maximum_likelihood, summary.least_squares):
@@ -101,7 +101,7 @@ def test_counts_match_statsmodels():
     source = experiment("poisson")
     results = source.run(3)
     oracle = sm.GLM(source.sample(2).y, sm.add_constant(X), sm.families.Poisson()).fit()
-    assert source.target.form.to_parameters(results.maximum_likelihood[2]) == pytest.approx(
+    assert source.target.curve.to_parameters(results.maximum_likelihood[2]) == pytest.approx(
         oracle.params, abs=1e-4
     )
     assert summarise(source, results).least_squares is None
@@ -123,7 +123,7 @@ def test_failed_fits_are_counted_and_left_out():
 
 def test_bootstrap_percentiles_are_near_the_classical_interval():
     source = bootstrap(experiment(x=np.linspace(0, 3, 400)))
-    classical = sm.OLS(source.fit.sample.y, sm.add_constant(source.fit.sample.x[0])).fit().conf_int()
+    classical = sm.OLS(source.fit.data.y, sm.add_constant(source.fit.data.x[0])).fit().conf_int()
     percentiles = summarise(source, source.run(2000)).maximum_likelihood.percentiles
     np.testing.assert_allclose(percentiles, classical, atol=0.006)
 

@@ -32,8 +32,8 @@ CASES = [(spec, 0, span) for spec in ANYWHERE | FROM_ZERO for span in (1e-9, 1e6
 CASES += [(spec, *axis) for spec in ANYWHERE for axis in ((19000, 90), (1.7e9, 3600))]
 
 
-def bind(spec, x, y, spread=None, **held):
-    sample = Dataset((x,), y, spread)
+def bind(spec, x, y, y_error=None, **held):
+    sample = Dataset((x,), y, y_error)
     return (NAMED_CURVES.get(spec) or parse_formula(spec)).bind(sample, held), sample
 
 
@@ -49,16 +49,16 @@ def test_does_as_well_as_scipy_started_from_the_truth(spec, low, span):
     form, _ = bind(spec, x, x)
     truth = np.array((ANYWHERE | FROM_ZERO)[spec](low, span), dtype=float)
     mean = form.values(truth, (x,))
-    spread = 0.03 * mean.std() * rng.uniform(0.5, 2, 80)
-    y = rng.normal(mean, spread)
+    y_error = 0.03 * mean.std() * rng.uniform(0.5, 2, 80)
+    y = rng.normal(mean, y_error)
 
     def misses(theta):
-        return (form.values(theta, (x,)) - y) / spread
+        return (form.values(theta, (x,)) - y) / y_error
 
     oracle = least_squares(
-        misses, truth, lambda t: form.jacobian(t, (x,)) / spread[:, None], x_scale="jac", xtol=None
+        misses, truth, lambda t: form.jacobian(t, (x,)) / y_error[:, None], x_scale="jac", xtol=None
     )
-    found = form.starts(Dataset((x,), y, spread), {}, never_cancel)[0]
+    found = form.starts(Dataset((x,), y, y_error), {}, never_cancel)[0]
     assert (misses(found) ** 2).sum() <= 2 * oracle.cost * (1 + 1e-9)
     if spec in NAMED_CURVES:
         assert found == pytest.approx(oracle.x, rel=1e-3, abs=0)
@@ -126,8 +126,8 @@ def test_a_curve_far_from_zero_keeps_its_shape_when_its_origin_moves():
     (one, _), (other, _) = bind("damped-oscillation", x, x), bind("damped-oscillation", x + 25, x)
     theta = np.array([2, 30, 7, 1, 5.0])
     assert "x − 19000" in one.text(one.names, ["x"])
-    assert other.frame != one.frame
-    assert other.values(other.adopt(theta, one.frame), (x,)) == pytest.approx(one.values(theta, (x,)))
+    assert other.scaling != one.scaling
+    assert other.values(other.adopt(theta, one.scaling), (x,)) == pytest.approx(one.values(theta, (x,)))
 
 
 def test_warm_refinement_reaches_what_a_fresh_search_does():

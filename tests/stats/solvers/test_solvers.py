@@ -50,16 +50,16 @@ def test_quantile_fits_are_exact_and_know_when_they_are_not_unique(seed):
     assert any("unique" in note for note in found.notes) == loose
 
 
-@pytest.mark.parametrize("kind", ["plain", "whole numbers", "far x", "spread"])
+@pytest.mark.parametrize("kind", ["plain", "whole numbers", "far x", "y_error"])
 def test_large_quantile_fits_are_exact(kind):
-    sample = drawn("student-t:2", 7000, spread=kind == "spread")
-    x, y, spread = sample.x[0], sample.y, 1.0 if sample.spread is None else sample.spread
+    sample = drawn("student-t:2", 7000, y_error=kind == "spread")
+    x, y, y_error = sample.x[0], sample.y, 1.0 if sample.y_error is None else sample.y_error
     if kind == "whole numbers":
         x, y = x.round(), y.round()
     if kind == "far x":
         x[:3] = [200, 300, -150]
-    sample = sample_of(x, y, sample.spread)
-    loss = least_check_loss((design(sample, 2).T / spread).T, y / spread, 0.3)
+    sample = sample_of(x, y, sample.y_error)
+    loss = least_check_loss((design(sample, 2).T / y_error).T, y / y_error, 0.3)
     assert fitted(sample, "poly:2", "quantile:0.3").scale * 7000 == pytest.approx(loss, rel=1e-9)
 
 
@@ -88,12 +88,12 @@ def test_student_t_finds_the_highest_of_its_maxima(seed):
 
 @pytest.mark.parametrize("curve", ["line", DECAY])
 def test_student_t_errors_come_from_the_observed_hessian(curve):
-    found = fitted(drawn("student-t:2", 80, curve=curve, spread=True), curve, "student-t")
-    sample = found.sample
+    found = fitted(drawn("student-t:2", 80, curve=curve, y_error=True), curve, "student-t")
+    sample = found.data
 
     def height(place):
-        mean = found.form.values(found.form.from_parameters(place[:-2]), sample.x)
-        return stats.t.logpdf(sample.y, place[-1], mean, place[-2] * sample.spread).sum()
+        mean = found.curve.values(found.curve.from_parameters(place[:-2]), sample.x)
+        return stats.t.logpdf(sample.y, place[-1], mean, place[-2] * sample.y_error).sum()
 
     place = np.r_[found.parameters, found.scale, found.df]
     assert found.log_likelihood == pytest.approx(height(place))
@@ -142,7 +142,7 @@ def assert_nothing_nearby_is_higher(found):
         scale = found.scale and found.scale * (
             1 + size * rng.normal() * found.model.estimates_scale / found.n
         )
-        assert log_likelihood(found, found.form.to_parameters(theta), scale) <= top + 1e-8
+        assert log_likelihood(found, found.curve.to_parameters(theta), scale) <= top + 1e-8
 
 
 @pytest.mark.parametrize("seed", [*range(12), 61, 98, 446])  # the last three have level Huber optima
@@ -154,7 +154,7 @@ def test_nothing_nearby_is_more_likely_on_awkward_data(noise, seed):
 @pytest.mark.parametrize("noise", NOISES)
 @pytest.mark.parametrize(("curve", "n"), [(DECAY, 120), ("poly:3", 20_000)])
 def test_nothing_nearby_is_more_likely_for_any_curve(noise, curve, n):
-    sample = drawn(noise, n, seed=2, curve=curve, spread=noise not in ("bernoulli", "poisson"))
+    sample = drawn(noise, n, seed=2, curve=curve, y_error=noise not in ("bernoulli", "poisson"))
     assert_nothing_nearby_is_higher(fitted(sample, curve, noise))
 
 
@@ -166,7 +166,7 @@ def test_a_typed_mean_may_come_to_rest_on_the_edge_of_its_range(noise, y, top):
     found = fitted(sample_of(range(7), y), "a + b*x", noise)
 
     def depth(ends):
-        return -found.noise.log_density(found.sample.y, np.linspace(*ends, 7), None).sum()
+        return -found.noise.log_density(found.data.y, np.linspace(*ends, 7), None).sum()
 
     peer = minimize(depth, [0.6, 0.3], bounds=[(1e-9, top - 1e-9)] * 2)
     assert found.log_likelihood == pytest.approx(-peer.fun, abs=1e-5)

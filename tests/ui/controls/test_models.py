@@ -34,7 +34,7 @@ def test_a_noise_slider_refits_and_ends_on_a_fresh_fit(launch):
     control = app.window.controls["noise"]
     app.choose(control.choice, "Quantile")
     app.slide(control.shape, 0.9)
-    tau, sample = app.fit.noise.tau, app.fit.sample
+    tau, sample = app.fit.noise.tau, app.fit.data
     oracle = sm.QuantReg(sample.y, sm.add_constant(sample.x[0])).fit(q=tau, p_tol=1e-9)
     assert tau > 0.85 and not app.fit.provisional
     assert app.fit.parameters == pytest.approx(oracle.params, rel=1e-3)
@@ -44,7 +44,7 @@ def test_counts_are_placed_on_whole_numbers(launch):
     app = launch(examples.example("decay-counts").document())
     assert "log(mean y) = 3.739 − 0.5355x" in app.text("likelihoodCard")
     app.click(app.pixel(2.5, 30.3))
-    assert app.fit.sample.y[-1] == 30
+    assert app.fit.data.y[-1] == 30
 
 
 def test_the_pendulum_from_raw_times_to_g(launch):
@@ -64,12 +64,12 @@ def test_the_pendulum_from_raw_times_to_g(launch):
 
 def test_an_error_bar_is_added_and_dragged(app):
     app.choose(app.panel("variables").errors, "Add my own")
-    size = app.fit.sample.spread[2]
+    size = app.fit.data.y_error[2]
     app.drag(app.pixel(3, 5 - size), app.pixel(3, 3))
-    spread = app.fit.sample.spread
-    assert spread[2] == pytest.approx(2, abs=0.02) and spread[0] == size
+    y_error = app.fit.data.y_error
+    assert y_error[2] == pytest.approx(2, abs=0.02) and y_error[0] == size
     assert app.fit.parameters == pytest.approx(
-        np.polyfit(range(1, 6), [2, 4, 5, 4, 5], 1, w=1 / spread)[::-1]
+        np.polyfit(range(1, 6), [2, 4, 5, 4, 5], 1, w=1 / y_error)[::-1]
     )
 
 
@@ -144,7 +144,7 @@ def test_clicking_a_degree_takes_it(launch):
     plot = app.panel("compare").plots[3]
     assert plot.table.best["bic"] == 3 and (np.diff(plot.table.sse) <= 0).all()
     app.click(QPointF(plot.pane.x.pixel(5.0), plot.pane.rect.center().y()), plot)
-    sample = app.fit.sample
+    sample = app.fit.data
     assert app.fit.parameters == pytest.approx(np.polyfit(sample.x[0], sample.y, 5)[::-1])
 
 
@@ -195,7 +195,7 @@ def test_several_predictors_and_what_each_adds(launch):
     panel.predictors.setCurrentRow(2)
     QTest.keyClick(panel.predictors, Qt.Key.Key_Space)
     app.settle()
-    sample = app.fit.sample
+    sample = app.fit.data
     expected = sm.OLS(sample.y, sm.add_constant(np.column_stack(sample.x))).fit().params
     assert len(expected) == 3 and app.fit.parameters == pytest.approx(expected)
     assert app.plot.pane.labels.x == "Fitted Body mass (g)"

@@ -142,7 +142,7 @@ def test_the_window_works_during_a_slow_write_and_a_second_export_does_not_cance
         app.wait_until(lambda dialog=dialog: dialog.analysis is not None)
         app.push("Save", dialog)
         save_as(app, tmp_path / name)
-        app.click(app.pixel(2.5 + len(app.fit.sample) / 5, 3))
+        app.click(app.pixel(2.5 + len(app.fit.data) / 5, 3))
     assert app.fit.n == 7
     assert not list(tmp_path.glob("*.svg"))
     release.set()

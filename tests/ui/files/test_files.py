@@ -75,7 +75,7 @@ def test_the_preview_chooses_columns_and_error_bars(app, write):
     app.choose(preview.axes["y"], "v")
     app.choose(preview.axes["errors"], "dv")
     app.push("Open", preview)
-    assert ys(app) == [2, 4, 5] and app.fit.sample.spread.tolist() == [1, 1, 2]
+    assert ys(app) == [2, 4, 5] and app.fit.data.y_error.tolist() == [1, 1, 2]
 
 
 @pytest.mark.parametrize(("answer", "first_day"), [("day first", 19754), ("month first", 19724)])
@@ -88,7 +88,7 @@ def test_a_question_has_no_default_and_must_be_answered(app, write, answer, firs
     app.push("day first", preview)
     app.push(answer, preview)
     app.push("Open", preview)
-    assert app.fit.sample.x[0][0] == first_day
+    assert app.fit.data.x[0][0] == first_day
 
 
 def test_a_question_waits_until_its_column_is_used(app, write):

@@ -190,7 +190,7 @@ def test_a_clicker_in_mid_drag_drops_the_drag_and_shows_the_answer(app):
     app.move(app.pixel(9, 1))
     app.keys("PgDown")
     app.release(app.pixel(9, 1))
-    assert app.fit.sample.y[8] == 2.5
+    assert app.fit.data.y[8] == 2.5
     assert strip.text.text().startswith(
         f"One point has pulled the slope from 0.905 to {app.fit.parameters[1]:.3f}"
     )

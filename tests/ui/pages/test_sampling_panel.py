@@ -94,7 +94,7 @@ def test_cancel_keeps_what_has_arrived_and_heavy_tails_favour_likelihood(launch)
 
 def test_the_bootstrap_agrees_with_scipy(launch):
     app = launch(examples.example("engel").document())
-    panel, sample = app.panel("sampling"), app.fit.sample
+    panel, sample = app.panel("sampling"), app.fit.data
     app.choose(panel.source, "Bootstrap")
     app.push("10,000", panel)
 

@@ -126,7 +126,7 @@ def test_typing_edits_a_cell_in_one_undo_step(sheet):
     sheet.type("3,5\n-7\n")
     assert sheet.column(1) == ["3.5", "−7", "5", "4", "5"] and sheet.selected == [2]
     sheet.app.keys("Ctrl+Z")
-    assert sheet.app.fit.sample.y.tolist() == [3.5, 4, 5, 4, 5]
+    assert sheet.app.fit.data.y.tolist() == [3.5, 4, 5, 4, 5]
 
 
 def test_opening_and_closing_a_cell_keeps_every_bit(launch):
@@ -177,7 +177,7 @@ def test_delete_blanks_cells_and_removes_whole_rows(sheet):
     assert sheet.column(0) == ["1", "2", "4", "5"]
     sheet.click(2, 0)
     sheet.type("8\n")
-    assert sheet.app.fit.sample.x[0].tolist() == [1, 8, 5] and sheet.selected == [4]
+    assert sheet.app.fit.data.x[0].tolist() == [1, 8, 5] and sheet.selected == [4]
 
 
 def test_rows_are_excluded_and_included(sheet):

@@ -33,12 +33,12 @@ def tab_to(app, widget):
 def test_a_whole_fit_by_keyboard(launch):
     app = launch(points([], []))
     app.keys("A", *["Down"] * 6, "A", *["Up"] * 9, "A", "Down", "A", *["Up"] * 7, "A", "Del")
-    sample = app.fit.sample
+    sample = app.fit.data
     assert len(sample) == 4 and app.fit.parameters == pytest.approx(
         np.polyfit(sample.x[0], sample.y, 1)[::-1]
     )
     app.keys("N", "N", "X", "Esc")
-    assert list(app.fit.sample.x[0]) == [sample.x[0][0], *sample.x[0][2:]]
+    assert list(app.fit.data.x[0]) == [sample.x[0][0], *sample.x[0][2:]]
     app.keys("M", "Right", "Right")
     assert app.editor.analysis.my_line.parameters[1] > 0
     tab_to(app, app.window.controls["noise"].choice)

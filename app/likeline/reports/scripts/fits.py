@@ -1,5 +1,7 @@
 """The part of a script that defines the model and fits it."""
 
+from dataclasses import asdict
+
 import numpy as np
 
 from likeline.reports.scripts import snippets
@@ -9,9 +11,7 @@ from likeline.stats.curves.formula import BoundFormula
 from likeline.stats.curves.linear import BoundLinear, BoundPolynomial
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.model.priors import Lasso, Normal
-from likeline.stats.noise.laplace import CheckLoss
-from likeline.stats.noise.student_t import LOWEST_DF
-from likeline.stats.solvers.qr import lengths
+from likeline.stats.numerics.linalg import lengths
 from likeline.text.escaping import string_literal
 from likeline.text.numbers import digits_to_resolve
 
@@ -25,16 +25,15 @@ class FitWriter:
         self._out, self._fit, self._x = writer, fit, x_names
         self._centred = False
         self._offset = False
-        self._to_script = fit.form.parameter_map  # from θ to the script's coefficients
+        self._to_script = fit.curve.parameter_map  # from θ to the script's coefficients
         shape = fit.noise.shape
         self._shape = shape.value if shape else None
-        self._frees_shape = (
-            fit.model.noise.estimates_shape and (self._shape or 0) > LOWEST_DF and not fit.exact
-        )
-        self._scale = fit.model.sigma
+        lowest = shape.limits[0] if shape and shape.limits else 0.0
+        self._frees_shape = fit.model.noise.estimates_shape and (self._shape or 0) > lowest and not fit.exact
+        self._scale = fit.model.scale
 
     def write(self) -> None:
-        out, form = self._out, self._fit.form
+        out, form = self._out, self._fit.curve
         if isinstance(form, BoundFormula):
             self._formula(form)
         else:
@@ -47,7 +46,7 @@ class FitWriter:
         self._results(has_errors)
 
     def _formula(self, form: BoundFormula) -> None:
-        out, curve, held = self._out, form.curve, dict(self._fit.model.held)
+        out, curve, held = self._out, form.family, self._fit.model.fixed
         for name, index in curve.variables.items():
             if name != self._x[index]:
                 out.assign(name, self._x[index])
@@ -57,7 +56,7 @@ class FitWriter:
 
     def _design(self) -> None:
         out, fit = self._out, self._fit
-        form, held, x = fit.model.curve.bind(fit.sample, {}), dict(fit.model.held), self._x
+        form, held, x = fit.model.curve.bind(fit.data, {}), fit.model.fixed, self._x
         assert isinstance(form, BoundLinear)
         if form.has_intercept and not held and not fit.penalised and len(form.names) > 1:
             self._centred = bool(np.linalg.cond(form.inverse_map) > _WELL_CONDITIONED)
@@ -80,7 +79,7 @@ class FitWriter:
     def _centre(self, form: BoundLinear) -> list[str]:
         out, size = self._out, len(form.names)
         out.remark("Fit in centred coordinates, which lose no digits; to_raw converts the coefficients back.")
-        centres, widths = zip(*form.frame, strict=True)
+        centres, widths = zip(*form.scaling, strict=True)
         out.assign("centre", out.vector(centres))
         out.assign("width", out.vector(widths))
         names = [name.replace("x", "u") for name in self._x]
@@ -88,7 +87,7 @@ class FitWriter:
             out.assign(name, f"({x} - {out.item('centre', index)}) / {out.item('width', index)}")
         to_raw = snippets.POLYNOMIAL_TO_RAW if isinstance(form, BoundPolynomial) else snippets.PLANE_TO_RAW
         out.add(to_raw, size=size, degree=size - 1)
-        self._to_script = form.reframed(((0.0, 1.0),) * len(names)).parameter_map
+        self._to_script = form.with_scaling(((0.0, 1.0),) * len(names)).parameter_map
         return names
 
     def _likelihood(self) -> None:
@@ -106,7 +105,7 @@ class FitWriter:
         """Whether the solver leaves a covariance."""
         out, fit = self._out, self._fit
         noise, prior, estimated = fit.noise, fit.model.prior, self._scale is None
-        target, linear = "y - held" if self._offset else "y", fit.form.takes_link
+        target, linear = "y - held" if self._offset else "y", fit.curve.takes_link
         covariance = out.code(snippets.LEAST_SQUARES_COVARIANCES[estimated])
         if prior:
             if isinstance(prior, Normal):
@@ -123,15 +122,15 @@ class FitWriter:
         elif noise.discrete and linear:
             family = out.code(snippets.GLM_FAMILIES[noise.link.name])
             out.add(snippets.GLM, family=family, offset=", offset=held" * self._offset)
-        elif isinstance(noise, CheckLoss) and linear:
+        elif noise.check_loss and linear:
             method = ', method = "fn"' * (fit.n > _MOST_FOR_SIMPLEX)
-            out.add(snippets.QUANTILE_REGRESSION, target=target, tau=noise.tau, method=method)
+            out.add(snippets.QUANTILE_REGRESSION, target=target, tau=noise.check_loss.tau, method=method)
         else:
             return self._climb()
         if noise.has_scale and estimated:
-            arms = {"tau": noise.tau, "steepness": noise.steepness} if isinstance(noise, CheckLoss) else {}
+            arms = asdict(noise.check_loss) if noise.check_loss else {}
             out.assign("scale", out.code(snippets.SCALES[noise.power or 2], **arms))
-        return fit.std_errors is not None and not isinstance(noise, CheckLoss)
+        return fit.std_errors is not None and not noise.check_loss
 
     def _start(self, *positive: float) -> Array:
         """Writes the starting values, and gives about one standard error for each."""
@@ -168,9 +167,7 @@ class FitWriter:
             values=", ".join(found.values()),
             assignments="\n".join(f"{name} <- {value}" for name, value in found.items()),
         )
-        has_errors = fit.std_errors is not None and not (
-            fit.noise.discrete or isinstance(fit.noise, CheckLoss)
-        )
+        has_errors = fit.std_errors is not None and not (fit.noise.discrete or fit.noise.check_loss)
         if has_errors:
             out.add(snippets.HESSIAN_COVARIANCE, size=size)
         return has_errors

@@ -17,7 +17,7 @@ class Dataset:
     x: Predictors
     y: Array
     # Multiplies the noise scale point by point: an error bar, or 1/√weight.
-    spread: Array | None = None
+    y_error: Array | None = None
     # Each point's line in its file, for messages; by default its position from 1.
     lines: Indices | None = None
     x_names: tuple[str, ...] = ("x",)

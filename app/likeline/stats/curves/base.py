@@ -20,7 +20,7 @@ class BoundCurve(ABC):
     """
 
     names: tuple[str, ...]  # of the free parameters, in reporting order
-    frame: Scaling
+    scaling: Scaling
     linear: bool  # values(θ) is jacobian · θ
     takes_link: bool  # False where the curve is the mean itself
     straight: bool = False  # one predictor, and values that are linear in it
@@ -58,14 +58,14 @@ class BoundCurve(ABC):
         """The inverse of `to_parameters`."""
 
     @abstractmethod
-    def adopt(self, theta: Array, frame: Scaling) -> Array:
+    def adopt(self, theta: Array, scaling: Scaling) -> Array:
         """This form's θ for the same curve given in another frame."""
 
     @abstractmethod
-    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+    def starts(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
         """Least-squares optima to climb from, best first and fully refined; empty if none converged."""
 
-    def refitted(self, theta: Array, index: int, sample: Dataset, cancel: CancelCheck) -> Array | None:
+    def refitted(self, theta: Array, index: int, data: Dataset, cancel: CancelCheck) -> Array | None:
         """θ after least squares on all but one coordinate, if the form knows a surer way than a climb."""
         return None
 
@@ -85,5 +85,5 @@ class Curve(ABC):
     title: str
 
     @abstractmethod
-    def bind(self, sample: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
+    def bind(self, data: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
         """The form for this data, with `held` parameters as constants. An empty sample is allowed."""

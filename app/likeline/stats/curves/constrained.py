@@ -10,8 +10,8 @@ from likeline.stats.base.failure import CancelCheck
 from likeline.stats.curves.base import BoundCurve, Scaling
 from likeline.stats.curves.linear import BoundLinear
 from likeline.stats.model.design import Design
-from likeline.stats.noise.base import number_text
 from likeline.stats.solvers.qr import least_squares
+from likeline.text.numbers import number_text
 
 
 def free_directions(rows: Array) -> Array:
@@ -29,7 +29,7 @@ class ConstrainedCurve(BoundCurve):
         self._parent, self._base, self._directions, self._held = parent, base, directions, held
         self._free = [index for index in range(len(parent.names)) if index not in held]
         self.names = tuple(parent.names[index] for index in self._free)
-        self.frame, self.takes_link, self.straight = parent.frame, parent.takes_link, parent.straight
+        self.scaling, self.takes_link, self.straight = parent.scaling, parent.takes_link, parent.straight
 
     @staticmethod
     def holding(parent: BoundCurve, held: Mapping[int, float]) -> "ConstrainedCurve":
@@ -62,18 +62,18 @@ class ConstrainedCurve(BoundCurve):
     def from_parameters(self, parameters: Array) -> Array:
         return (parameters - self.to_parameters(np.zeros(len(self.names)))) @ self.inverse_map.T
 
-    def adopt(self, theta: Array, frame: Scaling) -> Array:
-        if frame == self.frame:
+    def adopt(self, theta: Array, scaling: Scaling) -> Array:
+        if scaling == self.scaling:
             return theta
-        earlier = ConstrainedCurve.holding(self._reframed(frame), self._held)
-        return (self._parent.adopt(earlier.lift(theta), frame) - self._base) @ self._directions
+        earlier = ConstrainedCurve.holding(self._with_scaling(scaling), self._held)
+        return (self._parent.adopt(earlier.lift(theta), scaling) - self._base) @ self._directions
 
-    def _reframed(self, frame: Scaling) -> BoundCurve:
+    def _with_scaling(self, scaling: Scaling) -> BoundCurve:
         assert isinstance(self._parent, BoundLinear)  # other curves hold their own parameters
-        return self._parent.reframed(frame)
+        return self._parent.with_scaling(scaling)
 
-    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        sums = least_squares(Design.of(sample, self), np.zeros(len(self.names)), cancel)
+    def starts(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+        sums = least_squares(Design.of(data, self), np.zeros(len(self.names)), cancel)
         return [] if sums is None else [sums.origin]
 
     def _with_held(self, values: Sequence[str], minus: str) -> list[str]:

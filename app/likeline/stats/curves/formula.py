@@ -65,18 +65,18 @@ class Formula(Curve):
         leaves = dict(zip(self.parameter_names, self.source_names(language), strict=True))
         return as_source(self.tree, leaves | {name: name for name in self.variables}, language)
 
-    def bind(self, sample: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
+    def bind(self, data: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
         if unknown := _unknown(held, self.parameter_names, "hold"):
             return Failure(unknown)
-        chosen, needed = len(sample.x), max(self.variables.values()) + 1
+        chosen, needed = len(data.x), max(self.variables.values()) + 1
         if needed > chosen:
             return Failure(f"The formula uses x{needed}, so it needs {needed} predictors, not {chosen}.")
         if chosen > 1 and "x" in self.variables:
             return Failure(f"With {chosen} predictors, the curve must be a formula in x1, x2, …, not in x.")
-        return self._form(sample, tuple(held.items()))
+        return self._bound(data, tuple(held.items()))
 
-    def _form(self, sample: Dataset, held: Held) -> "BoundFormula":
-        return _typed_form(self, held)
+    def _bound(self, data: Dataset, held: Held) -> "BoundFormula":
+        return _bound_formula(self, held)
 
 
 def _unknown(names: Mapping[str, float], known: Sequence[str], verb: str) -> str:
@@ -87,15 +87,15 @@ def _unknown(names: Mapping[str, float], known: Sequence[str], verb: str) -> str
 class BoundFormula(BoundCurve):
     """θ is the free parameters themselves."""
 
-    frame: Scaling = ()
+    scaling: Scaling = ()
     linear = False
     takes_link = False
 
-    def __init__(self, curve: Formula, held: Held) -> None:
+    def __init__(self, family: Formula, held: Held) -> None:
         constants = {parameter(name): number(value) for name, value in held}
-        self.names = tuple(name for name in curve.parameter_names if parameter(name) not in constants)
-        self.curve = curve  # exactly what is fitted, which is what a script should repeat
-        self.tree = curve.tree.substitute(constants)
+        self.names = tuple(name for name in family.parameter_names if parameter(name) not in constants)
+        self.family = family  # exactly what is fitted, which is what a script should repeat
+        self.tree = family.tree.substitute(constants)
         self._tape = Tape(self.tree, self.names)
 
     def values(self, theta: Array, x: Predictors) -> Array:
@@ -110,32 +110,32 @@ class BoundFormula(BoundCurve):
     def from_parameters(self, parameters: Array) -> Array:
         return parameters
 
-    def adopt(self, theta: Array, frame: Scaling) -> Array:
+    def adopt(self, theta: Array, scaling: Scaling) -> Array:
         return theta
 
-    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        if unknown := _unknown(given, self.curve.parameter_names, "start"):
+    def starts(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+        if unknown := _unknown(given, self.family.parameter_names, "start"):
             raise SpecError(unknown)
         if not self.names:
             return [np.empty(0)]
-        return self._optima(sample, {name: given[name] for name in self.names if name in given}, cancel)
+        return self._optima(data, {name: given[name] for name in self.names if name in given}, cancel)
 
-    def _optima(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+    def _optima(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
         from likeline.stats.solvers.search.search import least_squares_optima, refined_start
 
         solve = refined_start if len(given) == len(self.names) else least_squares_optima
-        return solve(self.tree, self.names, sample, given, cancel)
+        return solve(self.tree, self.names, data, given, cancel)
 
-    def refitted(self, theta: Array, index: int, sample: Dataset, cancel: CancelCheck) -> Array | None:
+    def refitted(self, theta: Array, index: int, data: Dataset, cancel: CancelCheck) -> Array | None:
         from likeline.stats.solvers.search.search import downhill
 
         tree = self.tree.substitute({parameter(self.names[index]): number(theta[index])})
         others = self.names[:index] + self.names[index + 1 :]
-        found = downhill(tree, others, sample, np.delete(theta, index), cancel)
+        found = downhill(tree, others, data, np.delete(theta, index), cancel)
         return np.insert(found, index, theta[index])
 
     def _leaves(self, values: Sequence[str], x_names: Sequence[str]) -> dict[str, str]:
-        variables = {name: x_names[index] for name, index in self.curve.variables.items()}
+        variables = {name: x_names[index] for name, index in self.family.variables.items()}
         return variables | dict(zip(self.names, values, strict=True))
 
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
@@ -147,4 +147,4 @@ class BoundFormula(BoundCurve):
 
 
 # A drag binds the same curve in every frame.
-_typed_form = lru_cache(maxsize=64)(BoundFormula)
+_bound_formula = lru_cache(maxsize=64)(BoundFormula)

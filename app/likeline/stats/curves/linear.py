@@ -14,7 +14,8 @@ from likeline.stats.base.failure import CancelCheck
 from likeline.stats.curves.base import BoundCurve, Scaling
 from likeline.stats.model.design import Design
 from likeline.stats.numerics.double_double import DoubleDouble
-from likeline.stats.solvers.qr import invert, least_squares
+from likeline.stats.numerics.linalg import invert
+from likeline.stats.solvers.qr import least_squares
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -50,7 +51,7 @@ class BoundLinear(BoundCurve):
         """`to_parameters` without rounding."""
 
     @abstractmethod
-    def reframed(self, frame: Scaling) -> "BoundLinear":
+    def with_scaling(self, scaling: Scaling) -> "BoundLinear":
         """The same terms, measured against another frame."""
 
     def values(self, theta: Array, x: Predictors) -> Array:
@@ -68,8 +69,8 @@ class BoundLinear(BoundCurve):
     def from_parameters(self, parameters: Array) -> Array:
         return parameters @ self.inverse_map.T
 
-    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        sums = least_squares(Design.of(sample, self), np.zeros(len(self.names)), cancel)
+    def starts(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+        sums = least_squares(Design.of(data, self), np.zeros(len(self.names)), cancel)
         return [] if sums is None or sums.inverse is None else [sums.optimum]
 
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
@@ -91,48 +92,48 @@ class BoundLinear(BoundCurve):
         return _signed_sum(pieces, "-")
 
     def _twofold_unit(self, x: Predictors, predictor: int) -> DoubleDouble:
-        centre, half_width = self.frame[predictor]
+        centre, half_width = self.scaling[predictor]
         return (DoubleDouble.of(x[predictor]) - DoubleDouble.of(centre)) / half_width
 
 
 class BoundPlane(BoundLinear):
     """A slope for each predictor, with or without an intercept."""
 
-    def __init__(self, frame: Scaling, x_names: Sequence[str], *, intercept: bool) -> None:
-        self.frame = frame
+    def __init__(self, scaling: Scaling, x_names: Sequence[str], *, intercept: bool) -> None:
+        self.scaling = scaling
         self.has_intercept, self.through_origin = intercept, not intercept
-        self.straight = len(frame) == 1
+        self.straight = len(scaling) == 1
         self._first = int(intercept)
         self.names = ("intercept",) * intercept + (("slope",) if self.straight else tuple(x_names))
-        self.terms = ((0, 0),) * intercept + tuple((predictor, 1) for predictor in range(len(frame)))
+        self.terms = ((0, 0),) * intercept + tuple((predictor, 1) for predictor in range(len(scaling)))
 
-    def reframed(self, frame: Scaling) -> BoundLinear:
-        return BoundPlane(frame, self.names[self._first :], intercept=self.has_intercept)
+    def with_scaling(self, scaling: Scaling) -> BoundLinear:
+        return BoundPlane(scaling, self.names[self._first :], intercept=self.has_intercept)
 
-    def _substitution(self, frame: Sequence[tuple[float, float]]) -> Array:
+    def _substitution(self, scaling: Sequence[tuple[float, float]]) -> Array:
         """What becomes of the coefficients when each predictor is replaced by shift + stretch · itself."""
         matrix = np.eye(len(self.names))
-        for index, (shift, stretch) in enumerate(frame, self._first):
+        for index, (shift, stretch) in enumerate(scaling, self._first):
             matrix[0, index] += shift
             matrix[index, index] = stretch
         return matrix
 
     @cached_property
     def parameter_map(self) -> Array:
-        return self._substitution([(-centre / half, 1 / half) for centre, half in self.frame])
+        return self._substitution([(-centre / half, 1 / half) for centre, half in self.scaling])
 
     @cached_property
     def inverse_map(self) -> Array:
-        return self._substitution(self.frame)
+        return self._substitution(self.scaling)
 
-    def adopt(self, theta: Array, frame: Scaling) -> Array:
-        pairs = zip(self.frame, frame, strict=True)
+    def adopt(self, theta: Array, scaling: Scaling) -> Array:
+        pairs = zip(self.scaling, scaling, strict=True)
         return theta @ self._substitution([((c - d) / g, h / g) for (c, h), (d, g) in pairs]).T
 
     def basis(self, x: Predictors) -> Array:
         rows = np.empty((len(self.names), len(x[0])))
         rows[0] = 1.0
-        for row, column, (centre, half_width) in zip(rows[self._first :], x, self.frame, strict=True):
+        for row, column, (centre, half_width) in zip(rows[self._first :], x, self.scaling, strict=True):
             np.subtract(column, centre, out=row)
             row *= 1 / half_width
         return rows
@@ -142,8 +143,8 @@ class BoundPlane(BoundLinear):
         return DoubleDouble.stack([DoubleDouble.of(np.ones(len(x[0])))] * self._first + units)
 
     def exact_parameters(self, theta: Sequence[Fraction]) -> list[Fraction]:
-        slopes = [t / Fraction(half) for t, (_, half) in zip(theta[self._first :], self.frame, strict=True)]
-        shift = sum(slope * Fraction(centre) for slope, (centre, _) in zip(slopes, self.frame, strict=True))
+        slopes = [t / Fraction(half) for t, (_, half) in zip(theta[self._first :], self.scaling, strict=True)]
+        shift = sum(slope * Fraction(centre) for slope, (centre, _) in zip(slopes, self.scaling, strict=True))
         return [theta[0] - shift] * self._first + slopes
 
 
@@ -166,15 +167,15 @@ class BoundPolynomial(BoundLinear):
 
     has_intercept = True
 
-    def __init__(self, frame: Scaling, degree: int) -> None:
-        self.frame = frame
-        self.straight = degree <= 1 and len(frame) == 1
+    def __init__(self, scaling: Scaling, degree: int) -> None:
+        self.scaling = scaling
+        self.straight = degree <= 1 and len(scaling) == 1
         self.terms = tuple((0, power) for power in range(degree + 1))
         self.names = ("intercept", "slope", *(_raised("x", n) for n in range(2, degree + 1)))[: degree + 1]
         self._to_powers, self._from_powers, self._binomials, self._exponents = _chebyshev(degree + 1)
 
-    def reframed(self, frame: Scaling) -> BoundLinear:
-        return BoundPolynomial(frame, len(self.names) - 1)
+    def with_scaling(self, scaling: Scaling) -> BoundLinear:
+        return BoundPolynomial(scaling, len(self.names) - 1)
 
     def _substitution(self, shift: float, stretch: float) -> Array:
         """What becomes of the coefficients of powers when x is replaced by shift + stretch · itself."""
@@ -184,22 +185,22 @@ class BoundPolynomial(BoundLinear):
 
     @cached_property
     def parameter_map(self) -> Array:
-        centre, half_width = self.frame[0]
+        centre, half_width = self.scaling[0]
         return self._substitution(-centre / half_width, 1 / half_width) @ self._to_powers
 
     @cached_property
     def inverse_map(self) -> Array:
-        return self._from_powers @ self._substitution(*self.frame[0])
+        return self._from_powers @ self._substitution(*self.scaling[0])
 
-    def adopt(self, theta: Array, frame: Scaling) -> Array:
-        if frame == self.frame:
+    def adopt(self, theta: Array, scaling: Scaling) -> Array:
+        if scaling == self.scaling:
             return theta
-        (centre, half_width), (old_centre, old_half_width) = self.frame[0], frame[0]
+        (centre, half_width), (old_centre, old_half_width) = self.scaling[0], scaling[0]
         change = self._substitution((centre - old_centre) / old_half_width, half_width / old_half_width)
         return theta @ (self._from_powers @ change @ self._to_powers).T
 
     def basis(self, x: Predictors) -> Array:
-        centre, half_width = self.frame[0]
+        centre, half_width = self.scaling[0]
         rows = np.empty((len(self.names), len(x[0])))
         rows[0] = 1.0
         if len(rows) > 1:
@@ -218,7 +219,7 @@ class BoundPolynomial(BoundLinear):
         return DoubleDouble.stack(rows[: len(self.names)])
 
     def exact_parameters(self, theta: Sequence[Fraction]) -> list[Fraction]:
-        centre, half_width = map(Fraction, self.frame[0])
+        centre, half_width = map(Fraction, self.scaling[0])
         powers = [
             sum(int(count) * value for count, value in zip(row, theta, strict=True) if count)
             / half_width**order

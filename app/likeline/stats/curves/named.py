@@ -12,7 +12,7 @@ from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.curves.base import Curve, Scaling
 from likeline.stats.curves.formula import BoundFormula, Formula, Held
-from likeline.stats.noise.base import number_text
+from likeline.text.numbers import number_text
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class NamedCurve(Formula):
     # Its amplitude A and phase phi describe x = 0, where a curve through dates would overflow.
     movable: bool = field(default=False, compare=False)
 
-    def _form(self, sample: Dataset, held: Held) -> BoundFormula:
-        return _named_form(self, held, origin_near(sample.x[0]) if self.movable and len(sample) else 0.0)
+    def _bound(self, data: Dataset, held: Held) -> BoundFormula:
+        return _bound_named(self, held, origin_near(data.x[0]) if self.movable and len(data) else 0.0)
 
 
 def origin_near(x: Array, spans: float = 20) -> float:
@@ -43,13 +43,13 @@ class _BoundNamed(BoundFormula):
         super().__init__(
             replace(curve, formula=re.sub(r"\bx\b", moved, curve.formula)) if origin else curve, held
         )
-        self.frame = ((origin, 1.0),) if origin else ()
+        self.scaling = ((origin, 1.0),) if origin else ()
         self._held = held
 
-    def adopt(self, theta: Array, frame: Scaling) -> Array:
-        if frame == self.frame:
+    def adopt(self, theta: Array, scaling: Scaling) -> Array:
+        if scaling == self.scaling:
             return theta
-        shift = (self.frame[0][0] if self.frame else 0.0) - (frame[0][0] if frame else 0.0)
+        shift = (self.scaling[0][0] if self.scaling else 0.0) - (scaling[0][0] if scaling else 0.0)
         named = dict(self._held) | dict(zip(self.names, theta.T, strict=True))
         with np.errstate(all="ignore"):
             named["A"] = named["A"] * np.exp(shift * (named.get("k", 0.0) - 1 / named.get("tau", np.inf)))
@@ -57,15 +57,15 @@ class _BoundNamed(BoundFormula):
                 named["phi"] = np.angle(np.exp(1j * (named["phi"] + math.tau * shift / named["T"])))
         return np.array([named[name] for name in self.names]).T
 
-    def _optima(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+    def _optima(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
         from likeline.stats.solvers.search.search import least_squares_optima
 
         # Whatever the start, widths and periods come out positive: their signs say nothing new.
         given = {name: abs(value) if name in ("w", "T") else value for name, value in given.items()}
-        return least_squares_optima(self.tree, self.names, sample, given, cancel)
+        return least_squares_optima(self.tree, self.names, data, given, cancel)
 
 
-_named_form = lru_cache(maxsize=64)(_BoundNamed)
+_bound_named = lru_cache(maxsize=64)(_BoundNamed)
 
 NAMED_CURVES: dict[str, Curve] = {
     curve.spec: curve

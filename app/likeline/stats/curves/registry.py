@@ -20,15 +20,15 @@ def _median(column: Array) -> float:
     return float(few[len(few) // 2])
 
 
-def _frame(sample: Dataset, centre_of: Callable[[Array], float] | None = None) -> Scaling:
+def _scaling(data: Dataset, centre_of: Callable[[Array], float] | None = None) -> Scaling:
     """About the middle of each range, unless another centre is asked for."""
-    frame = []
-    for column in sample.x:
+    scaling = []
+    for column in data.x:
         values = column if len(column) else np.zeros(1)
         low, high = float(values.min()), float(values.max())
         centre = centre_of(values) if centre_of else low / 2 + high / 2
-        frame.append((centre, max(high - centre, centre - low) or 1.0))
-    return tuple(frame)
+        scaling.append((centre, max(high - centre, centre - low) or 1.0))
+    return tuple(scaling)
 
 
 @dataclass(frozen=True)
@@ -37,37 +37,39 @@ class LinearCurve(Curve):
     title: str
 
     @abstractmethod
-    def _form(self, sample: Dataset) -> BoundLinear | Failure: ...
+    def _bound(self, data: Dataset) -> BoundLinear | Failure: ...
 
-    def bind(self, sample: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
-        form = self._form(sample)
-        if isinstance(form, Failure) or not held:
-            return form
-        if unknown := [name for name in held if name not in form.names]:
+    def bind(self, data: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
+        curve = self._bound(data)
+        if isinstance(curve, Failure) or not held:
+            return curve
+        if unknown := [name for name in held if name not in curve.names]:
             return Failure(f"This curve has no parameter called {unknown[0]} to hold.")
-        if len(held) == len(form.names):
+        if len(held) == len(curve.names):
             return Failure("Every parameter is held, so there is nothing left to fit.")
-        return ConstrainedCurve.holding(form, {form.names.index(name): value for name, value in held.items()})
+        return ConstrainedCurve.holding(
+            curve, {curve.names.index(name): value for name, value in held.items()}
+        )
 
 
 @dataclass(frozen=True)
 class Plane(LinearCurve):
     intercept: bool
 
-    def _form(self, sample: Dataset) -> BoundLinear:
+    def _bound(self, data: Dataset) -> BoundLinear:
         # About the median, the bulk of the points keeps its digits however far away one of them is.
-        frame = _frame(sample, _median if self.intercept else lambda _: 0.0)
-        return BoundPlane(frame, sample.x_names, intercept=self.intercept)
+        scaling = _scaling(data, _median if self.intercept else lambda _: 0.0)
+        return BoundPlane(scaling, data.x_names, intercept=self.intercept)
 
 
 @dataclass(frozen=True)
 class Polynomial(LinearCurve):
     degree: int
 
-    def _form(self, sample: Dataset) -> BoundLinear | Failure:
-        if self.degree and len(sample.x) > 1:
+    def _bound(self, data: Dataset) -> BoundLinear | Failure:
+        if self.degree and len(data.x) > 1:
             return Failure("A polynomial takes one x column. With several, choose a line or type a formula.")
-        return BoundPolynomial(_frame(sample), self.degree)
+        return BoundPolynomial(_scaling(data), self.degree)
 
 
 _PLAIN = {

@@ -15,14 +15,14 @@ from likeline.stats.expression.tree import Node, number
 _REMOTE = 6.0
 
 
-def _anchor(term: Node, form: BoundFormula, theta: Array, x: Predictors) -> tuple[Node, Node] | None:
+def _anchor(term: Node, curve: BoundFormula, theta: Array, x: Predictors) -> tuple[Node, Node] | None:
     """The term's amplitude, and its growing factor at the point where that is largest."""
     factors = [factor for factor, power in term.factors() if power == 1]
-    amplitudes = [f for f in factors if f.op == "parameter" and form.tree.parameters[f.name] == 1]
+    amplitudes = [f for f in factors if f.op == "parameter" and curve.tree.parameters[f.name] == 1]
     growing = [f for f in factors if f.op in ("exp", "^") and f.has_x and f.parameters]
     if not amplitudes or not growing:
         return None
-    logs = np.log(Tape(growing[0], form.names).values(theta, x))
+    logs = np.log(Tape(growing[0], curve.names).values(theta, x))
     row = int(logs.argmax())
     if not _REMOTE < abs(logs[row]) < np.inf:
         return None
@@ -40,9 +40,9 @@ class RescaledFormula(BoundFormula):
                 if amplitude.name in term.parameters
             }
         )
-        self.names, self.curve, self.tree, self._tape = (
+        self.names, self.family, self.tree, self._tape = (
             parent.names,
-            parent.curve,
+            parent.family,
             tree,
             Tape(tree, parent.names),
         )
@@ -53,10 +53,10 @@ class RescaledFormula(BoundFormula):
         }
 
     @staticmethod
-    def of(form: BoundFormula, theta: Array, x: Predictors) -> "RescaledFormula | None":
+    def of(curve: BoundFormula, theta: Array, x: Predictors) -> "RescaledFormula | None":
         """None where no term needs it."""
-        anchors = dict(filter(None, (_anchor(term, form, theta, x) for term, _ in form.tree.terms())))
-        return RescaledFormula(form, anchors, x) if anchors else None
+        anchors = dict(filter(None, (_anchor(term, curve, theta, x) for term, _ in curve.tree.terms())))
+        return RescaledFormula(curve, anchors, x) if anchors else None
 
     def _log_gains(self, theta: Array) -> tuple[Array, Array]:
         """The logarithm of what each of the parent's parameters is multiplied by, and its derivatives."""

@@ -28,29 +28,29 @@ NO_MAXIMUM = "ℓ has no maximum: it keeps rising as the scale shrinks."
 def _stand_ins(sums: QRFactor) -> Design:
     """p made-up points whose SSE differs from the data's by a constant, in θ − origin."""
     size = len(sums.origin)
-    form = BoundPlane(((0.0, 1.0),) * size, ("",) * size, intercept=False)
-    return Design(form, tuple(sums.factor.T), sums.target)
+    curve = BoundPlane(((0.0, 1.0),) * size, ("",) * size, intercept=False)
+    return Design(curve, tuple(sums.factor.T), sums.target)
 
 
 def _climbed(
-    summary: LeastSquaresReference, sigma: float, near: Fit | None, cancel: CancelCheck
+    reference: LeastSquaresReference, sigma: float, near: Fit | None, cancel: CancelCheck
 ) -> FittedCurve | None:
     """The likelihood's own answer. Where it peaks does not depend on σ, so σ is held for the climb."""
-    form, sums = summary.form, summary.weighted
+    curve, sums = reference.curve, reference.weighted
     assert sums.inverse is not None
-    points, shift = summary.points, np.zeros(len(form.names))
-    if summary.sample_lags or (form.linear and len(points) > BLOCK):
+    points, shift = reference.points, np.zeros(len(curve.names))
+    if reference.lagging or (curve.linear and len(points) > BLOCK):
         points, shift = _stand_ins(sums), sums.origin
     starts: list[Array] = []
     if near and near.maximum_likelihood and near.best.link is points.link:
-        starts.append(form.adopt(near.maximum_likelihood.theta, near.form.frame))
-    if form.linear:
-        starts.append(summary.flat)
+        starts.append(curve.adopt(near.maximum_likelihood.theta, near.curve.scaling))
+    if curve.linear:
+        starts.append(reference.flat)
     else:
         # Most curves have no flat member, so the climb starts about a standard error off the optimum.
         starts += [sums.origin + share * sigma * sums.inverse.sum(axis=1) for share in (0.5, -0.05, 1e-4)]
-    climber = Climber(GAUSSIAN, sigma, summary.rounding, cancel, quick=near is not None)
-    directions = sums.inverse * sigma if sums.condition > 1e4 or not (form.linear or near) else None
+    climber = Climber(GAUSSIAN, sigma, reference.rounding, cancel, quick=near is not None)
+    directions = sums.inverse * sigma if sums.condition > 1e4 or not (curve.linear or near) else None
     for start in starts:
         peak = climber.climb(points, Peak(start - shift, sigma, GAUSSIAN), directions)
         # A climb that ends on a lower hill than least squares found has not reached the maximum.
@@ -58,80 +58,80 @@ def _climbed(
             peak.ending is Ending.CONVERGED
             and sums.sse_at(peak.theta + shift) <= sums.floor + 0.01 * sigma**2
         ):
-            return FittedCurve(form, peak.theta + shift)
+            return FittedCurve(curve, peak.theta + shift)
     return None
 
 
-def _error_method(summary: LeastSquaresReference, model: Model) -> str:
-    if summary.exact and model.estimates_scale:
+def _error_method(reference: LeastSquaresReference, model: Model) -> str:
+    if reference.exact and model.estimates_scale:
         return NO_ERRORS
-    curve = "" if summary.form.linear else ", with the curve replaced by its tangent at the fit"
+    tangent = "" if reference.curve.linear else ", with the curve replaced by its tangent at the fit"
     if model.estimates_scale:
-        rescaled = "" if summary.sample.spread is None else ", which rescales the error bars or weights"
-        return f"Standard errors use the residual standard deviation (s){rescaled}{curve}."
-    known = "the given σ" if summary.sample.spread is None else "the error bars as given"
-    return f"Standard errors use {known}{curve}."
+        rescaled = "" if reference.data.y_error is None else ", which rescales the error bars or weights"
+        return f"Standard errors use the residual standard deviation (s){rescaled}{tangent}."
+    known = "the given σ" if reference.data.y_error is None else "the error bars as given"
+    return f"Standard errors use {known}{tangent}."
 
 
 def gaussian_fit(
-    summary: LeastSquaresReference, model: Model, near: Fit | None, cancel: CancelCheck
+    reference: LeastSquaresReference, model: Model, near: Fit | None, cancel: CancelCheck
 ) -> Fit | Failure:
-    form, weighted, n = summary.form, summary.weighted, summary.totals.n
-    solved = has_full_rank(summary.plain, form) and weighted.inverse is not None and n >= len(form.names)
+    curve, weighted, n = reference.curve, reference.weighted, reference.moments.n
+    solved = has_full_rank(reference.plain, curve) and weighted.inverse is not None and n >= len(curve.names)
     if not solved and (model.prior is None or model.prior.strength == 0):
-        return dependence(summary)
+        return dependence(reference)
     climbed = None
     if solved:
-        sigma = summary.totals.nominal_scale if summary.exact else math.sqrt(summary.least_sse / n)
-        climbed = _climbed(summary, sigma, near, cancel)
+        sigma = reference.moments.nominal_scale if reference.exact else math.sqrt(reference.least_sse / n)
+        climbed = _climbed(reference, sigma, near, cancel)
     notes = ["Climbing the likelihood did not converge; the fit is from least squares."] * (
         solved and not climbed and not near
     )
     mode, factor = None, None
     if model.prior is None:
         assert weighted.inverse is not None
-        best, root, exact = summary.weighted_optimum, weighted.inverse, summary.exact
-        sse, method = 0.0 if exact else summary.least_sse, _error_method(summary, model)
-        factor = 1.0 if model.sigma else None if exact else math.sqrt(n / (n - len(form.names)))
+        best, root, exact = reference.weighted_optimum, weighted.inverse, reference.exact
+        sse, method = 0.0 if exact else reference.least_sse, _error_method(reference, model)
+        factor = 1.0 if model.scale else None if exact else math.sqrt(n / (n - len(curve.names)))
     else:
-        found = model.prior.mode(form, summary.plain, weighted, model.sigma, near.mode if near else None)
+        found = model.prior.mode(curve, reference.plain, weighted, model.scale, near.mode if near else None)
         if isinstance(found, Failure):
             return found
-        mode, best, root = found, FittedCurve(form, found.theta, refined=found.parameters), found.root
+        mode, best, root = found, FittedCurve(curve, found.theta, refined=found.parameters), found.root
         sse, method = weighted.sse_at(best.theta), model.prior.error_method
-        exact = n > 0 and sse <= n * summary.rounding**2
+        exact = n > 0 and sse <= n * reference.rounding**2
         sse, factor = 0.0 if exact else sse, None if mode.log_volume is None else 1.0
     if not math.isfinite(sse + best.parameters.sum()):
         return OUT_OF_RANGE
-    local = summary.plain
-    if not form.linear and weighted is not local and not summary.sample_lags:
-        about_best = reduce(summary.points.unweighted(), best.theta, cancel)
+    local = reference.plain
+    if not curve.linear and weighted is not local and not reference.lagging:
+        about_best = reduce(reference.points.unweighted(), best.theta, cancel)
         if about_best is None:
             return NOT_CONVERGED
         local = about_best
-    scale = model.sigma or (None if exact else math.sqrt(sse / n))
+    scale = model.scale or (None if exact else math.sqrt(sse / n))
     if exact:
         notes.append(EXACT if scale else f"{EXACT} {NO_MAXIMUM}")
-    if n > 1 and not summary.totals.variation and not form.through_origin:
-        notes.append(f"Every {summary.sample.y_name} is the same, so R² is undefined.")
+    if n > 1 and not reference.moments.variation and not curve.through_origin:
+        notes.append(f"Every {reference.data.y_name} is the same, so R² is undefined.")
     return Fit(
-        summary=summary,
+        reference=reference,
         model=model,
         noise=GAUSSIAN,
         best=best,
-        least_squares=summary.plain_optimum if solved else None,
+        least_squares=reference.plain_optimum if solved else None,
         maximum_likelihood=climbed,
         sse=sse,
-        local=local,
+        tangent=local,
         scale=scale,
-        ceiling=n * GAUSSIAN.peak(0.0) - summary.totals.log_spread,
+        saturated_log_likelihood=n * GAUSSIAN.log_normaliser(0.0) - reference.moments.log_y_error,
         loss=0.5 * sse / scale / scale if scale else 0.0,
-        covariance_root=root * (scale or summary.totals.nominal_scale),
+        covariance_root=root * (scale or reference.moments.nominal_scale),
         error_factor=factor,
         error_method=method,
         mode=mode,
         exact=exact,
-        provisional=summary.provisional,
+        provisional=reference.provisional,
         notes=tuple(notes),
     )
 

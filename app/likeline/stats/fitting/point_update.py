@@ -27,26 +27,28 @@ def _row(point: Design, sums: QRFactor) -> Array:
     return point.linearised(sums.origin)[:, 0]
 
 
-def summary_without(summary: LeastSquaresReference, index: int) -> LeastSquaresReference | None:
+def summary_without(reference: LeastSquaresReference, index: int) -> LeastSquaresReference | None:
     """None where the point is too large a part of the sums to subtract."""
-    point = summary.points.take(slice(index, index + 1))
-    weighted = summary.weighted.removing(_row(point, summary.weighted))
+    point = reference.points.take(slice(index, index + 1))
+    weighted = reference.weighted.removing(_row(point, reference.weighted))
     plain = (
-        weighted if point.spread is None else summary.plain.removing(_row(point.unweighted(), summary.plain))
+        weighted
+        if point.y_error is None
+        else reference.plain.removing(_row(point.unweighted(), reference.plain))
     )
     part = Moments.of(point, never_cancel)
-    if plain is None or weighted is None or part.weight > 0.9 * summary.totals.weight:
+    if plain is None or weighted is None or part.weight > 0.9 * reference.moments.weight:
         return None
-    totals = summary.totals.merged(part, -1)
-    if totals.variation < 0.01 * summary.totals.variation:
+    moments = reference.moments.merged(part, -1)
+    if moments.variation < 0.01 * reference.moments.variation:
         return None
-    return LeastSquaresReference(summary.sample, summary.points, totals, plain, weighted, sample_lags=True)
+    return LeastSquaresReference(reference.data, reference.points, moments, plain, weighted, lagging=True)
 
 
 def _added(sums: QRFactor, point: Design) -> QRFactor:
     row = _row(point, sums)
     added = sums.adding(row)
-    if point.form.straight and sums.inverse is not None and np.abs(row[:-1] @ sums.inverse).max() > 1e3:
+    if point.curve.straight and sums.inverse is not None and np.abs(row[:-1] @ sums.inverse).max() > 1e3:
         # So distant a point all but cancels the old slope, and what is left has few good digits.
         return sums.stacking(_row(point, added), added.origin)
     return added
@@ -54,38 +56,38 @@ def _added(sums: QRFactor, point: Design) -> QRFactor:
 
 def summary_with(rest: LeastSquaresReference, point: Design) -> LeastSquaresReference:
     weighted = _added(rest.weighted, point)
-    plain = weighted if point.spread is None else _added(rest.plain, point.unweighted())
-    totals = rest.totals.merged(Moments.of(point, never_cancel))
-    return LeastSquaresReference(rest.sample, rest.points, totals, plain, weighted, sample_lags=True)
+    plain = weighted if point.y_error is None else _added(rest.plain, point.unweighted())
+    moments = rest.moments.merged(Moments.of(point, never_cancel))
+    return LeastSquaresReference(rest.data, rest.points, moments, plain, weighted, lagging=True)
 
 
 def slopes_at(fit: Fit, point: Design, eta: Array) -> tuple[Array, Array, Array]:
     """One point's loss at each η, its pull on η, and the curvature."""
     scale = fit.working_scale
     loss, pull, curvature = fit.noise.slopes(point.standardised(eta, scale), point.y, eta, point.link)
-    unit = point.per_spread(np.array([1 / scale]))
+    unit = point.per_y_error(np.array([1 / scale]))
     return loss, pull * unit, curvature * unit**2
 
 
-def _ceiling(fit: Fit, point: Design) -> float:
-    return float(np.sum(fit.noise.peak(point.y))) - Moments.of(point, never_cancel).log_spread
+def _saturated(fit: Fit, point: Design) -> float:
+    return float(np.sum(fit.noise.log_normaliser(point.y))) - Moments.of(point, never_cancel).log_y_error
 
 
 def fit_without(fit: Fit, index: int) -> Fit | None:
     """Only what `fit_with` reads is brought up to date. None where `summary_without` gives none."""
-    point, theta = fit.points.take(slice(index, index + 1)), fit.best.theta
-    summary = summary_without(fit.summary, index)
-    local = fit.local.removing(_row(point.unweighted(), fit.local))
-    if summary is None or local is None:
+    point, theta = fit.design.take(slice(index, index + 1)), fit.best.theta
+    reference = summary_without(fit.reference, index)
+    local = fit.tangent.removing(_row(point.unweighted(), fit.tangent))
+    if reference is None or local is None:
         return None
     loss, pull, _ = slopes_at(fit, point, point.eta(theta))
     release = -(point.rows(theta)[:, 0] @ fit.covariance_root) * pull[0]
     return replace(
         fit,
-        summary=summary,
+        reference=reference,
         best=fit.best.with_theta(theta + fit.covariance_root @ release),
-        local=local,
-        ceiling=fit.ceiling - _ceiling(fit, point),
+        tangent=local,
+        saturated_log_likelihood=fit.saturated_log_likelihood - _saturated(fit, point),
         loss=fit.loss - float(loss[0] + 0.5 * release @ release),
     )
 
@@ -111,28 +113,28 @@ def fit_with(rest: Fit, point: Design) -> Fit | Failure:
     loss = max(
         rest.loss + 0.5 * give * force * force + float(slopes_at(rest, point, eta + give * force)[0][0]), 0.0
     )
-    summary = summary_with(rest.summary, replace(point, link=IDENTITY))
-    n, scale, stretch = summary.totals.n, rest.scale, 1.0
+    reference = summary_with(rest.reference, replace(point, link=IDENTITY))
+    n, scale, stretch = reference.moments.n, rest.scale, 1.0
     if noise.power and rest.model.estimates_scale and loss > 0:
         stretch, loss = (noise.power * loss / n) ** (1 / noise.power), n / noise.power
         scale = rest.working_scale * stretch
     row = point.unweighted().linearised(theta)[:, 0]
-    row[-1] += row[:-1] @ (theta - rest.local.origin)
-    local = rest.local.adding(row)
-    sse = (local if point.spread is None else summary.weighted).sse_at(theta)
-    if not math.isfinite(loss + sse + local.floor + summary.plain.floor):
+    row[-1] += row[:-1] @ (theta - rest.tangent.origin)
+    local = rest.tangent.adding(row)
+    sse = (local if point.y_error is None else reference.weighted).sse_at(theta)
+    if not math.isfinite(loss + sse + local.floor + reference.plain.floor):
         return NOT_CONVERGED
     best = rest.best.with_theta(theta)
     return replace(
         rest,
-        summary=summary,
+        reference=reference,
         best=best,
-        least_squares=rest.least_squares and summary.plain_optimum,
+        least_squares=rest.least_squares and reference.plain_optimum,
         maximum_likelihood=best,
         sse=2 * loss * scale * scale if noise.quadratic and scale else sse,
-        local=local,
+        tangent=local,
         scale=scale,
-        ceiling=rest.ceiling + _ceiling(rest, point),
+        saturated_log_likelihood=rest.saturated_log_likelihood + _saturated(rest, point),
         loss=loss,
         covariance_root=rest.covariance_root * stretch ** ((noise.power or 0) / 2),
         exact=False,

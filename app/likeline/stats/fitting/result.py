@@ -13,24 +13,25 @@ from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
 from likeline.stats.model.priors import Mode
 from likeline.stats.noise.base import Noise
+from likeline.stats.numerics.linalg import lengths
 from likeline.stats.solvers.moments import Moments
-from likeline.stats.solvers.qr import QRFactor, lengths
+from likeline.stats.solvers.qr import QRFactor
 from likeline.stats.solvers.reference import LeastSquaresReference
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fit:
-    summary: LeastSquaresReference
+    reference: LeastSquaresReference
     model: Model
     noise: Noise  # with any estimated knob filled in
     best: FittedCurve
     least_squares: FittedCurve | None
     maximum_likelihood: FittedCurve | None
     sse: float  # weighted where there is a spread
-    local: QRFactor  # the plain SSE of the mean, about the best curve
+    tangent: QRFactor  # the plain SSE of the mean, about the best curve
     scale: float | None
     # ℓ = ceiling − n · log(scale) − loss
-    ceiling: float
+    saturated_log_likelihood: float
     loss: float
     # ℓ, or the log posterior, falls by |v|²/2 at θ = best + bowl · v. Without a scale it uses a nominal one.
     covariance_root: Array
@@ -42,37 +43,37 @@ class Fit:
     notes: tuple[str, ...] = ()
 
     @property
-    def sample(self) -> Dataset:
-        return self.summary.sample
+    def data(self) -> Dataset:
+        return self.reference.data
 
     @property
-    def form(self) -> BoundCurve:
-        return self.summary.form
+    def curve(self) -> BoundCurve:
+        return self.reference.curve
 
     @property
-    def totals(self) -> Moments:
-        return self.summary.totals
+    def moments(self) -> Moments:
+        return self.reference.moments
 
     @property
     def plain(self) -> QRFactor:
-        return self.summary.plain
+        return self.reference.plain
 
     @property
     def weighted(self) -> QRFactor:
-        return self.summary.weighted
+        return self.reference.weighted
 
     @cached_property
-    def points(self) -> Design:
-        points = self.summary.points
+    def design(self) -> Design:
+        points = self.reference.points
         return points if points.link is self.best.link else replace(points, link=self.best.link)
 
     @property
     def n(self) -> int:
-        return self.totals.n
+        return self.moments.n
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.form.names
+        return self.curve.names
 
     @property
     def residual_df(self) -> int:
@@ -83,9 +84,9 @@ class Fit:
         return self.mode is not None
 
     @property
-    def from_sums(self) -> bool:
+    def closed_form(self) -> bool:
         """Whether the sums give ℓ exactly at any parameters."""
-        return self.noise.quadratic and self.form.linear
+        return self.noise.quadratic and self.curve.linear
 
     @property
     def uses_t(self) -> bool:
@@ -95,7 +96,7 @@ class Fit:
     @property
     def working_scale(self) -> float:
         """The scale, or a stand-in where there is none."""
-        return self.scale or (self.totals.nominal_scale if self.noise.has_scale else 1.0)
+        return self.scale or (self.moments.nominal_scale if self.noise.has_scale else 1.0)
 
     @cached_property
     def parameters(self) -> Array:
@@ -112,15 +113,15 @@ class Fit:
 
     @cached_property
     def std_errors(self) -> Array | None:
-        return None if self.error_root is None else lengths(self.form.parameter_map @ self.error_root)
+        return None if self.error_root is None else lengths(self.curve.parameter_map @ self.error_root)
 
     @cached_property
     def routes_coincide(self) -> bool:
-        spread = self.sample.spread
-        if spread is None or not len(spread):
+        y_error = self.data.y_error
+        if y_error is None or not len(y_error):
             return self.noise.quadratic
         # Under equal error bars, and only then, the mean log spread matches the mean weight.
-        gap = self.totals.log_spread / self.n + 0.5 * math.log(self.totals.weight / self.n)
+        gap = self.moments.log_y_error / self.n + 0.5 * math.log(self.moments.weight / self.n)
         return self.noise.quadratic and abs(gap) < 1e-12
 
     @cached_property
@@ -129,14 +130,16 @@ class Fit:
         one, other = self.least_squares, self.maximum_likelihood
         if one is None or other is None or one.link is not other.link:
             return None
-        to_parameters = self.form.parameter_map
+        to_parameters = self.curve.parameter_map
         sizes = np.maximum(np.abs(one.parameters), lengths(to_parameters @ self.covariance_root))
         gap = float((np.abs(to_parameters @ (one.theta - other.theta)) / sizes).max())
         return max(-math.log10(max(gap, 1e-15)), 0.0)
 
     @cached_property
     def plain_sse(self) -> float:
-        return self.sse if self.sample.spread is None else self.local.sse_at(self.best.theta) * (self.sse > 0)
+        return (
+            self.sse if self.data.y_error is None else self.tangent.sse_at(self.best.theta) * (self.sse > 0)
+        )
 
     @property
     def residual_sd(self) -> float | None:
@@ -147,7 +150,7 @@ class Fit:
     def log_likelihood(self) -> float | None:
         if self.noise.has_scale and not self.scale:
             return None
-        return self.ceiling - self.n * math.log(self.working_scale) - self.loss
+        return self.saturated_log_likelihood - self.n * math.log(self.working_scale) - self.loss
 
     @property
     def k(self) -> int | None:
@@ -173,11 +176,11 @@ class Fit:
 
     @property
     def r2_centred(self) -> bool:
-        return not self.form.through_origin
+        return not self.curve.through_origin
 
     @property
     def r2(self) -> float | None:
-        total = self.totals.variation if self.r2_centred else self.totals.squares
+        total = self.moments.variation if self.r2_centred else self.moments.squares
         return 1 - self.sse / total if self.noise.quadratic and total > 0 else None
 
     @property
@@ -188,7 +191,7 @@ class Fit:
 
     @property
     def chi2(self) -> float | None:
-        known = self.noise.quadratic and self.model.sigma is not None and not self.penalised
+        known = self.noise.quadratic and self.model.scale is not None and not self.penalised
         return 2 * self.loss if known else None
 
     @property

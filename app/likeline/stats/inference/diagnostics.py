@@ -6,10 +6,10 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.base.failure import CancelCheck, never_cancel
-from likeline.stats.fitting.fit import fit as refit
+from likeline.stats.fitting.drag import SMALL
+from likeline.stats.fitting.fit import refit
 from likeline.stats.fitting.point_update import slopes_at
 from likeline.stats.fitting.result import Fit
-from likeline.stats.inference.evaluate import SMALL
 from likeline.stats.model.design import Design, scattered
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.noise.base import Discrete, normal_quantile
@@ -45,13 +45,13 @@ def terms(
     fit: Fit, candidate: FittedCurve, scale: float | None, indices: Indices | slice = slice(None)
 ) -> Terms:
     """Each point's share of SSE and ℓ under a candidate. Without a scale, the fit's own is used."""
-    points, noise = fit.points.take(indices), fit.noise
-    eta = candidate.form.values(candidate.theta, points.x)
+    points, noise = fit.design.take(indices), fit.noise
+    eta = candidate.curve.values(candidate.theta, points.x)
     mean = candidate.link.mean(eta)
     residual = points.y - mean
-    scales = (scale or fit.working_scale) * (1.0 if points.spread is None else points.spread)
+    scales = (scale or fit.working_scale) * (1.0 if points.y_error is None else points.y_error)
     loss = noise.linked_loss(points.y, eta, scales, candidate.link)
-    log_density = noise.peak(points.y) - loss
+    log_density = noise.log_normaliser(points.y) - loss
     if isinstance(noise, Discrete):
         scales = np.sqrt(np.maximum(noise.variance(mean), 1e-300))
     else:
@@ -70,10 +70,10 @@ def _leverages(fit: Fit, cancel: CancelCheck) -> tuple[Array, Array] | None:
         return rows
 
     inverse = fit.covariance_root if noise.discrete else fit.weighted.inverse
-    if fit.penalised or inverse is None or fit.summary.sample_lags:
+    if fit.penalised or inverse is None or fit.reference.lagging:
         return None
     leverage, residuals, start = np.empty(fit.n), np.empty(fit.n), 0
-    for block in fit.points.blocks(cancel):
+    for block in fit.design.blocks(cancel):
         rows, part = system(block), slice(start, start + len(block))
         whitened = inverse.T @ rows[:-1]
         leverage[part], residuals[part], start = (
@@ -112,7 +112,7 @@ def influence(fit: Fit, cancel: CancelCheck = never_cancel) -> Influence | None:
 @np.errstate(all="ignore")
 def loocv_mse(fit: Fit, cancel: CancelCheck = never_cancel) -> float | None:
     """The mean squared deleted residual of linear least squares, weighted as the SSE is."""
-    found = _leverages(fit, cancel) if fit.from_sums else None
+    found = _leverages(fit, cancel) if fit.closed_form else None
     if found is None or found[0].max() >= 1 - _ALONE:
         return None
     leverage, residuals = found
@@ -123,14 +123,14 @@ def loocv_mse(fit: Fit, cancel: CancelCheck = never_cancel) -> float | None:
 @np.errstate(all="ignore")
 def without_point(fit: Fit, index: int) -> FittedCurve | None:
     """The best curve if this point were left out: refitted on small data, by one Newton step on large."""
-    sample, theta = fit.sample, fit.best.theta
+    data, theta = fit.data, fit.best.theta
     if fit.n <= SMALL:
-        others = fit.points.take(np.delete(np.arange(fit.n), index))
+        others = fit.design.take(np.delete(np.arange(fit.n), index))
         found = refit(
-            replace(sample, x=others.x, y=others.y, spread=others.spread, lines=None), fit.model, near=fit
+            fit, replace(data, x=others.x, y=others.y, y_error=others.y_error, lines=None), fit.model
         )
         return found.best if isinstance(found, Fit) else None
-    point = fit.points.take(slice(index, index + 1))
+    point = fit.design.take(slice(index, index + 1))
     _, pull, curvature = slopes_at(fit, point, point.eta(theta))
     lever = point.rows(theta)[:, 0] @ fit.covariance_root
     free = 1 - float(curvature[0] * (lever @ lever))
@@ -146,12 +146,12 @@ def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
     if not fit.n or fit.log_likelihood is None:
         return np.empty(0), np.empty(0)
     if isinstance(noise, Discrete):
-        points = fit.points.thinned(100_000)
+        points = fit.design.thinned(100_000)
         mean = fit.best(points.x)
         below, upto = noise.cumulative(points.y - 1, mean), noise.cumulative(points.y, mean)
         observed = below + np.random.default_rng(_QQ_SEED).random(len(mean)) * (upto - below)
     else:
-        parts = [block.residuals(fit.best.theta) for block in fit.points.blocks(never_cancel)]
+        parts = [block.residuals(fit.best.theta) for block in fit.design.blocks(never_cancel)]
         observed = np.concatenate(parts) / fit.working_scale
     observed.sort()
     n = len(observed)
@@ -167,14 +167,14 @@ def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
 @np.errstate(all="ignore")
 def added_variable(fit: Fit, predictor: int, most: int | None = None) -> tuple[Array, Array] | None:
     """What least squares on the others leaves of one predictor and of y; their slope is its coefficient."""
-    form, sums = fit.form, fit.weighted
-    column = predictor + form.has_intercept
-    if not form.linear or sums.inverse is None or column >= len(fit.names) or fit.best.link is not IDENTITY:
+    curve, sums = fit.curve, fit.weighted
+    column = predictor + curve.has_intercept
+    if not curve.linear or sums.inverse is None or column >= len(fit.names) or fit.best.link is not IDENTITY:
         return None
-    row = form.parameter_map[column]
+    row = curve.parameter_map[column]
     whitened = row @ sums.inverse
     part = sums.inverse @ whitened / (whitened @ whitened)
-    points = fit.points if most is None else fit.points.take(scattered(fit.n, most))
+    points = fit.design if most is None else fit.design.take(scattered(fit.n, most))
     thetas = np.array([part, sums.optimum - (row @ sums.optimum) * part])
     left, explained = np.hstack([block.eta(thetas) for block in points.blocks(never_cancel)])
     return left, points.y - explained

@@ -8,15 +8,14 @@ import numpy as np
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import CancelCheck
+from likeline.stats.fitting.drag import SMALL
 from likeline.stats.fitting.result import Fit
 from likeline.stats.model.design import BLOCK, Design
 from likeline.stats.noise.base import Continuous
 from likeline.stats.noise.links import IDENTITY
+from likeline.stats.numerics.linalg import invert
 from likeline.stats.solvers.maximise import best_scales
-from likeline.stats.solvers.qr import invert
 
-# Up to this many points a drag frame works on all of them.
-SMALL = 500
 _DRAFT_POINTS = 200
 _CAREFUL_POINTS = 8000
 _BATCH = 60_000  # residuals held at once
@@ -36,34 +35,34 @@ class Heights:
 class Surface:
     def __init__(self, fit: Fit) -> None:
         self.fit = fit
-        self._floor = 1e-6 * fit.summary.rounding
-        self._sse_from_sums = fit.form.linear and fit.best.link is IDENTITY
+        self._floor = 1e-6 * fit.reference.rounding
+        self._sse_from_sums = fit.curve.linear and fit.best.link is IDENTITY
 
     def points_for(self, count: int, *, draft: bool) -> Design:
         """All the points, or as many as can be afforded for this many candidates."""
-        points, n = self.fit.points, self.fit.n
-        if draft or self.fit.summary.sample_lags:
+        points, n = self.fit.design, self.fit.n
+        if draft or self.fit.reference.lagging:
             return points if n <= SMALL else self._draft_points
         return points if n * count <= 3e7 or n <= _CAREFUL_POINTS or count <= 4 else self._careful_points
 
     @cached_property
     def _draft_points(self) -> Design:
-        return self.fit.points.thinned(_DRAFT_POINTS)
+        return self.fit.design.thinned(_DRAFT_POINTS)
 
     @cached_property
     def _careful_points(self) -> Design:
-        return self.fit.points.thinned(_CAREFUL_POINTS)
+        return self.fit.design.thinned(_CAREFUL_POINTS)
 
     def heights(self, thetas: Array, points: Design, cancel: CancelCheck, *, rough: bool = False) -> Heights:
         """`rough` stops re-estimating the scale early, which is good enough to draw."""
-        if self.fit.from_sums:
+        if self.fit.closed_form:
             return self._from_sums(thetas)
-        if points is self.fit.points:
+        if points is self.fit.design:
             return self._direct(thetas, points, cancel, rough)
         return self._anchored(thetas, points, cancel, rough)
 
     def sse(self, thetas: Array, points: Design, cancel: CancelCheck) -> Array:
-        if points is not self.fit.points or len(points) * len(thetas) > 200_000:
+        if points is not self.fit.design or len(points) * len(thetas) > 200_000:
             return self.heights(thetas, points, cancel, rough=True).sse
         residuals = points.y - points.link.mean(points.eta(thetas))
         return np.asarray(np.vecdot(residuals, residuals))
@@ -75,8 +74,10 @@ class Surface:
         if not isinstance(noise, Continuous):
             return np.full(len(scales), height)
         if noise.power:
-            loss = max(fit.ceiling - fit.n * math.log(scale) - height, 0.0)
-            return np.asarray(fit.ceiling - fit.n * np.log(scales) - loss * (scale / scales) ** noise.power)
+            loss = max(fit.saturated_log_likelihood - fit.n * math.log(scale) - height, 0.0)
+            return np.asarray(
+                fit.saturated_log_likelihood - fit.n * np.log(scales) - loss * (scale / scales) ** noise.power
+            )
         residuals = points.thinned(4 * BLOCK).residuals(theta)
         own = scale
         if fit.model.estimates_scale and len(residuals) < fit.n:
@@ -91,11 +92,13 @@ class Surface:
         fit = self.fit
         sse = fit.plain.sse(thetas)
         weighted = sse if fit.weighted is fit.plain else fit.weighted.sse(thetas)
-        if sigma := fit.model.sigma:
-            top = fit.ceiling - fit.n * math.log(sigma)
+        if sigma := fit.model.scale:
+            top = fit.saturated_log_likelihood - fit.n * math.log(sigma)
             return Heights(sse, top - weighted * (0.5 / sigma / sigma), np.full(len(sse), sigma))
         variance = np.maximum(weighted * (1 / fit.n), self._floor**2)
-        return Heights(sse, fit.ceiling - fit.n / 2 - fit.n / 2 * np.log(variance), np.sqrt(variance))
+        return Heights(
+            sse, fit.saturated_log_likelihood - fit.n / 2 - fit.n / 2 * np.log(variance), np.sqrt(variance)
+        )
 
     def _direct(self, thetas: Array, points: Design, cancel: CancelCheck, rough: bool) -> Heights:
         batch = max(_BATCH // len(points), 1)
@@ -104,7 +107,9 @@ class Surface:
         ]
         sse, loss, scale = parts[0] if len(parts) == 1 else np.hstack([np.zeros((3, 0)), *parts])
         rough = rough and self.fit.model.estimates_scale and not self.fit.noise.power
-        return Heights(sse, self.fit.ceiling - len(points) * np.log(scale) - loss, scale, rough=rough)
+        return Heights(
+            sse, self.fit.saturated_log_likelihood - len(points) * np.log(scale) - loss, scale, rough=rough
+        )
 
     def _batch(
         self, thetas: Array, points: Design, cancel: CancelCheck, rough: bool
@@ -117,14 +122,14 @@ class Surface:
             residuals = block.y - block.link.mean(eta)
             sse += np.vecdot(residuals, residuals)
             if noise.has_scale:
-                pieces.append(block.per_spread(residuals))
+                pieces.append(block.per_y_error(residuals))
             else:
                 loss += noise.linked_loss(block.y, eta, 1.0, block.link).sum(axis=1)
         if not isinstance(noise, Continuous):
             return sse, loss, np.ones(count)
         residuals = pieces[0] if len(pieces) == 1 else np.hstack(pieces)
-        if fit.model.sigma:
-            scale = np.full(count, fit.model.sigma)
+        if fit.model.scale:
+            scale = np.full(count, fit.model.scale)
         elif noise.power:
             return (
                 sse,
@@ -144,11 +149,13 @@ class Surface:
         fit, n, size = self.fit, self.fit.n, len(self.fit.names)
         moves = self._whitener @ (thetas.T - fit.best.theta[:, None])
         drop = 0.5 * np.einsum("ij,ij->j", moves, moves)
-        sse, scale = fit.local.sse(thetas), np.full(len(thetas), fit.working_scale)
+        sse, scale = fit.tangent.sse(thetas), np.full(len(thetas), fit.working_scale)
         top, distance = fit.log_likelihood, 2 * drop / (n * _HANDOVER**2)
         if top is None:
             sub = self._direct(thetas, points, cancel, rough)
-            height = fit.ceiling + n / len(points) * (sub.log_likelihood - fit.ceiling)
+            height = fit.saturated_log_likelihood + n / len(points) * (
+                sub.log_likelihood - fit.saturated_log_likelihood
+            )
             return Heights(sse if self._sse_from_sums else n / len(points) * sub.sse, height, sub.scale, True)
         if not distance.max(initial=0.0) < 0.03:
             # The subsample's own optimum is elsewhere; probes either side measure that tilt, to take it out.
@@ -171,5 +178,5 @@ class Surface:
             drop = np.maximum(blended(drop, -sub.log_likelihood, 0.0), 0.0)
             scale *= 1 + share * (sub.scale[2 * size + 1 :] / sub.scale[0] - 1)
             if not self._sse_from_sums:
-                sse = np.maximum(blended(sse, sub.sse, fit.plain_sse, fit.local.sse(probes)), 0.0)
+                sse = np.maximum(blended(sse, sub.sse, fit.plain_sse, fit.tangent.sse(probes)), 0.0)
         return Heights(sse, top - drop, scale, True)

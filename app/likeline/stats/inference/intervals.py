@@ -13,9 +13,9 @@ from likeline.stats.inference.evaluate import Surface
 from likeline.stats.inference.profile import Refitter, ridge
 from likeline.stats.noise.base import normal_quantile
 from likeline.stats.noise.links import IDENTITY
+from likeline.stats.numerics.linalg import lengths
 from likeline.stats.numerics.newton import Ending
 from likeline.stats.solvers.maximise import Peak
-from likeline.stats.solvers.qr import lengths
 
 LEVEL = 0.95
 _SIDES = np.array([-1.0, 1.0])
@@ -83,9 +83,9 @@ def likelihood_drop(fit: Fit, q: int, level: float = LEVEL) -> float:
 def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel) -> Array | None:
     """Where the profiled ℓ has fallen by `likelihood_drop`, of shape (p, 2); ±∞ where it never does."""
     top = fit.log_likelihood
-    if top is None or fit.penalised or fit.summary.sample_lags:
+    if top is None or fit.penalised or fit.reference.lagging:
         return None
-    if fit.from_sums:
+    if fit.closed_form:
         return intervals(fit)
     goal = math.sqrt(2 * likelihood_drop(fit, 1))
     limits = np.empty((len(fit.names), 2))
@@ -98,7 +98,7 @@ def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel) -> Array | N
 class _Profile:
     def __init__(self, fit: Fit, index: int, top: float, cancel: CancelCheck) -> None:
         self._fit, self._index, self._top, self._checkpoint = fit, index, top, cancel
-        row = fit.form.parameter_map[index]
+        row = fit.curve.parameter_map[index]
         self._unit = float(lengths(row @ fit.covariance_root))
         self._crest = ridge(fit.covariance_root, row[None])[:, 0] * self._unit
         self._refitter, self._surface = Refitter(fit, row[None], cancel, quick=False), Surface(fit)
@@ -107,16 +107,16 @@ class _Profile:
         """√(2 · drop), which is nearly straight in the parameter; and the refitted θ."""
         fit = self._fit
         theta = (
-            fit.form.refitted(start, self._index, fit.sample, self._checkpoint)
+            fit.curve.refitted(start, self._index, fit.data, self._checkpoint)
             if fit.noise.quadratic
             else None
         )
         peak = self._refitter.by_likelihood(start) if theta is None else Peak(theta, 1.0, fit.noise)
         if peak.ending is Ending.CONVERGED and peak.noise != fit.noise:
-            height = peak.height(fit.n) - fit.totals.log_spread
+            height = peak.height(fit.n) - fit.moments.log_y_error
         else:
             height = float(
-                self._surface.heights(peak.theta[None], fit.points, self._checkpoint).log_likelihood[0]
+                self._surface.heights(peak.theta[None], fit.design, self._checkpoint).log_likelihood[0]
             )
         return (
             math.sqrt(2 * max(self._top - height, 0.0)) if math.isfinite(height) else math.inf
@@ -127,7 +127,7 @@ class _Profile:
         inner, inner_gap, theta = 0.0, -goal, self._fit.best.theta
         outer, outer_gap, was_inside, heading = math.inf, math.inf, True, side * self._crest
         # A formula's profile can rise again further out, so its first crossing is approached in short steps.
-        distance, growth = (goal, 3.0) if self._fit.form.takes_link else (goal / 16, 1.4)
+        distance, growth = (goal, 3.0) if self._fit.curve.takes_link else (goal / 16, 1.4)
         doubted = 0.0
         for _ in range(100):
             depth, found = self._depth(theta + (distance - inner) * heading)
@@ -159,14 +159,14 @@ class _Profile:
 @np.errstate(all="ignore")
 def bands(fit: Fit, x: Predictors) -> Bands:
     """95% bands; credible and predictive under a normal prior. With a link they are made on its scale."""
-    link, noise, eta = fit.best.link, fit.noise, fit.form.values(fit.best.theta, x)
+    link, noise, eta = fit.best.link, fit.noise, fit.curve.values(fit.best.theta, x)
     if fit.error_root is None:
         return Bands(link.mean(eta), None, None)
-    errors = lengths(fit.form.jacobian(fit.best.theta, x) @ fit.error_root)
+    errors = lengths(fit.curve.jacobian(fit.best.theta, x) @ fit.error_root)
     reach = _critical(_df(fit)) * _SIDES[:, None]
     confidence = link.mean(eta + reach * errors)
     # A new point's own error bar is unknown, and counts and classes have no band.
-    if fit.scale is None or fit.sample.spread is not None or link is not IDENTITY:
+    if fit.scale is None or fit.data.y_error is not None or link is not IDENTITY:
         return Bands(link.mean(eta), confidence, None)
     if noise.quadratic:
         sigma = fit.residual_sd if fit.uses_t and fit.residual_sd else fit.scale

@@ -9,8 +9,9 @@ from likeline.stats.base.failure import CancelCheck
 from likeline.stats.curves.constrained import ConstrainedCurve, free_directions
 from likeline.stats.fitting.result import Fit
 from likeline.stats.model.design import Design
+from likeline.stats.numerics.linalg import lengths
 from likeline.stats.solvers.maximise import HURRIED, PATIENT, Climber, Peak
-from likeline.stats.solvers.qr import least_squares, lengths
+from likeline.stats.solvers.qr import least_squares
 
 
 def ridge(root: Array, rows: Array) -> Array:
@@ -32,16 +33,16 @@ class Refitter:
     def __init__(self, fit: Fit, rows: Array, cancel: CancelCheck, *, quick: bool) -> None:
         self._fit, self._checkpoint = fit, cancel
         self._directions = fit.covariance_root @ free_directions(rows @ fit.covariance_root)
-        noise, sigma = fit.noise, fit.model.sigma
+        noise, sigma = fit.noise, fit.model.scale
         # A Gaussian curve does not depend on the scale, and beside an exact fit a free one would collapse.
         if noise.quadratic or fit.exact:
             sigma = fit.working_scale
         elif not quick:
             noise = fit.model.noise
         # A formula can crawl along the edge of the possible means for as long as it is allowed to.
-        crawls = noise.discrete and not fit.form.takes_link
+        crawls = noise.discrete and not fit.curve.takes_link
         self._climber = Climber(
-            noise, sigma, fit.summary.rounding, cancel, quick, HURRIED if quick or crawls else PATIENT
+            noise, sigma, fit.reference.rounding, cancel, quick, HURRIED if quick or crawls else PATIENT
         )
 
     def by_likelihood(self, theta: Array) -> Peak:
@@ -49,12 +50,12 @@ class Refitter:
         start = Peak(theta, fit.working_scale, fit.noise)
         if not self._directions.size and (fit.noise.power or not fit.noise.has_scale):
             return start
-        return self._climber.climb(fit.points, start, self._directions)
+        return self._climber.climb(fit.design, start, self._directions)
 
     def by_least_squares(self, theta: Array) -> Array:
-        points: Design = self._fit.points
-        within = ConstrainedCurve(points.form, theta, self._directions, {})
+        points: Design = self._fit.design
+        within = ConstrainedCurve(points.curve, theta, self._directions, {})
         start = np.zeros(self._directions.shape[1])
-        plain = replace(points, form=within, spread=None)
+        plain = replace(points, curve=within, y_error=None)
         sums = least_squares(plain, start, self._checkpoint, tolerance=1e-8, steps=15)
         return theta if sums is None else within.lift(sums.origin)

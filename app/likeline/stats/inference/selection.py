@@ -40,11 +40,9 @@ class DegreeTable:
 
 
 @np.errstate(all="ignore")
-def compare_degrees(
-    sample: Dataset, model: Model, cancel: CancelCheck = never_cancel
-) -> DegreeTable | Failure:
+def compare_degrees(data: Dataset, model: Model, cancel: CancelCheck = never_cancel) -> DegreeTable | Failure:
     """Polynomials under the model's noise, whatever its own curve is."""
-    if len(sample.x) > 1:
+    if len(data.x) > 1:
         return Failure("A polynomial's degree applies to one x column, and several are chosen.")
     if model.prior is not None:
         return Failure(
@@ -52,18 +50,18 @@ def compare_degrees(
             "and AIC and BIC do not apply. Remove the prior to compare degrees."
         )
     models = [
-        replace(model, curve=parse_curve(f"poly:{degree}"), starts=(), held=())
-        for degree in range(_different_values(sample.x[0]))
+        replace(model, curve=parse_curve(f"poly:{degree}"), parameters=())
+        for degree in range(_different_values(data.x[0]))
     ]
     if len(models) < 2:
-        return Failure(f"Comparing degrees needs points at two or more values of {sample.x_names[0]}.")
-    level = fit(sample, models[0], cancel=cancel)
+        return Failure(f"Comparing degrees needs points at two or more values of {data.x_names[0]}.")
+    level = fit(data, models[0], cancel=cancel)
     if isinstance(level, Failure):
         return level
     if model.noise.quadratic:
         nested = list(_nested_fits(level, models, cancel)) or [level]
         return _table(nested, _deleted_errors(nested, cancel))
-    fits = [level, *(fit(sample, each, cancel=cancel) for each in models[1:])]
+    fits = [level, *(fit(data, each, cancel=cancel) for each in models[1:])]
     return _table(fits, None)
 
 
@@ -75,11 +73,11 @@ def _different_values(x: Array) -> int:
 
 def _nested_fits(level: Fit, models: list[Model], cancel: CancelCheck) -> Iterator[Fit]:
     """Every degree from one factorisation: a lower degree's triangle is a corner of the highest's."""
-    sample = level.sample
-    forms = [each.curve.bind(sample, {}) for each in models]
-    points = [Design.of(sample, form) for form in forms if not isinstance(form, Failure)]
+    data = level.data
+    forms = [each.curve.bind(data, {}) for each in models]
+    points = [Design.of(data, curve) for curve in forms if not isinstance(curve, Failure)]
     flat = np.zeros(len(points))
-    flat[0] = level.totals.mean
+    flat[0] = level.moments.mean
     whole = least_squares(points[-1], flat, cancel)
     if whole is None:
         return
@@ -90,9 +88,9 @@ def _nested_fits(level: Fit, models: list[Model], cancel: CancelCheck) -> Iterat
         corner[size, size] = math.sqrt(whole.floor + explained[size:] @ explained[size:])
         sums = QRFactor.from_triangle(flat[:size], corner)
         found = gaussian_fit(
-            LeastSquaresReference(sample, each, level.totals, sums, sums), model, None, cancel
+            LeastSquaresReference(data, each, level.moments, sums, sums), model, None, cancel
         )
-        if isinstance(found, Failure) or out_of_range(level.totals, each.form):
+        if isinstance(found, Failure) or out_of_range(level.moments, each.curve):
             return
         yield found
 
@@ -101,7 +99,7 @@ def _deleted_errors(fits: list[Fit], cancel: CancelCheck) -> Array:
     """PRESS/n for every degree in one pass: each degree adds a term to the leverages and fitted values."""
     sums, press = fits[-1].weighted, np.zeros(len(fits))
     assert sums.inverse is not None
-    for block in fits[-1].points.blocks(cancel):
+    for block in fits[-1].design.blocks(cancel):
         system = block.linearised(sums.origin)
         residuals, free = system[-1], np.ones(len(block))
         for degree, direction in enumerate(sums.inverse.T @ system[:-1]):

@@ -10,12 +10,13 @@ import numpy as np
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.base.failure import CancelCheck, never_cancel
+from likeline.stats.fitting.drag import SMALL
 from likeline.stats.fitting.result import Fit
-from likeline.stats.inference.evaluate import SMALL, Surface
+from likeline.stats.inference.evaluate import Surface
 from likeline.stats.inference.profile import Refitter, ridge
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.noise.links import IDENTITY
-from likeline.stats.solvers.qr import invert, lengths
+from likeline.stats.numerics.linalg import invert, lengths
 
 # How many point-and-candidate pairs a draft may evaluate.
 _DRAFT_GRID = 25_000
@@ -82,30 +83,32 @@ class LikelihoodSlices:
         self._surface = Surface(fit)
         # Where no likelihood optimum exists, profiles follow the posterior's crest instead.
         unpenalised = fit.penalised and fit.least_squares is not None
-        self._top = fit.summary.weighted_optimum.theta if unpenalised else fit.best.theta
+        self._top = fit.reference.weighted_optimum.theta if unpenalised else fit.best.theta
         self._root = (
             fit.weighted.inverse if unpenalised and fit.weighted.inverse is not None else fit.covariance_root
         )
 
     @cached_property
     def _centred_maps(self) -> tuple[Array, Array]:
-        form = self.fit.form
-        height = form.jacobian(self._top, tuple(np.array([mean]) for mean in self.fit.totals.x_means))[0]
-        forward, inverse = form.parameter_map.copy(), form.inverse_map.copy()
+        curve = self.fit.curve
+        height = curve.jacobian(self._top, tuple(np.array([mean]) for mean in self.fit.moments.x_means))[0]
+        forward, inverse = curve.parameter_map.copy(), curve.inverse_map.copy()
         forward[0], inverse[0, 1:] = height, -height[1:] @ inverse[1:, 1:]
         return forward, inverse
 
     def _maps(self, centred: bool) -> tuple[Array, Array]:
-        form = self.fit.form
+        curve = self.fit.curve
         return (
-            self._centred_maps if centred and form.has_intercept else (form.parameter_map, form.inverse_map)
+            self._centred_maps
+            if centred and curve.has_intercept
+            else (curve.parameter_map, curve.inverse_map)
         )
 
     def coordinates(self, theta: Array, centred: bool = False) -> Array:
         """The reported parameters; if `centred`, with the height at the mean x in place of the intercept."""
-        form = self.fit.form
+        curve = self.fit.curve
         return (
-            theta @ self._centred_maps[0].T if centred and form.has_intercept else form.to_parameters(theta)
+            theta @ self._centred_maps[0].T if centred and curve.has_intercept else curve.to_parameters(theta)
         )
 
     def _plane(
@@ -121,12 +124,12 @@ class LikelihoodSlices:
         fit, (forward, inverse) = self.fit, self._maps(centred)
         base, root = self._top, self._root
         if through:
-            base = fit.form.adopt(through.theta, through.form.frame)
+            base = fit.curve.adopt(through.theta, through.curve.scaling)
         elif fit.penalised and len(indices) == 2:
             # The map's plane must hold the most probable curve, or the posterior on it would peak elsewhere.
             base, root = fit.best.theta, fit.covariance_root
         elif squares:
-            sums = fit.plain if fit.best.link is IDENTITY else fit.local
+            sums = fit.plain if fit.best.link is IDENTITY else fit.tangent
             base, root = (base, root) if sums.inverse is None else (sums.optimum, sums.inverse)
         held = through is not None or len(indices) == len(base)
         directions = inverse[:, indices] if held else ridge(root, forward[indices])
@@ -143,17 +146,17 @@ class LikelihoodSlices:
     ) -> tuple[Callable[[Array], Array], Callable[[Array], Array]]:
         fit = self.fit
         refitter = Refitter(fit, self._maps(centred)[0][indices], cancel, quick=True)
-        straight = fit.form.linear and fit.best.link is IDENTITY
+        straight = fit.curve.linear and fit.best.link is IDENTITY
         return (
             lambda thetas: np.array([refitter.by_likelihood(theta).theta for theta in thetas]),
             lambda thetas: thetas if straight else np.array([refitter.by_least_squares(t) for t in thetas]),
         )
 
     def _can_refit(self, most: int) -> bool:
-        return not self.fit.from_sums and self.fit.n <= most and not self.fit.summary.sample_lags
+        return not self.fit.closed_form and self.fit.n <= most and not self.fit.reference.lagging
 
     def _sse(self, thetas: Array, draft: bool, cancel: CancelCheck) -> Array:
-        if self.fit.form.linear and self.fit.best.link is IDENTITY:
+        if self.fit.curve.linear and self.fit.best.link is IDENTITY:
             return self.fit.plain.sse(thetas)
         points = self._surface.points_for(len(thetas), draft=draft)
         return self._surface.sse(thetas, points, cancel)
@@ -170,7 +173,7 @@ class LikelihoodSlices:
     def over_scale(
         self, candidate: FittedCurve, scales: Array, *, draft: bool, cancel: CancelCheck = never_cancel
     ) -> Array:
-        theta = self.fit.form.adopt(candidate.theta, candidate.form.frame)
+        theta = self.fit.curve.adopt(candidate.theta, candidate.curve.scaling)
         return self._surface.over_scale(theta, scales, cancel, draft=draft)
 
     @np.errstate(all="ignore")
@@ -195,7 +198,7 @@ class LikelihoodSlices:
         points = self._surface.points_for(len(values), draft=draft)
         at = self._surface.heights(thetas, points, cancel, rough=draft)
         sse = self._sse(others, draft, cancel) if parted else at.sse
-        rough = draft and not fit.from_sums and (profile or at.approximate or at.rough)
+        rough = draft and not fit.closed_form and (profile or at.approximate or at.rough)
         return Sweep(values, thetas, sse, at.log_likelihood, rough or fit.provisional)
 
     @np.errstate(all="ignore")
@@ -224,9 +227,9 @@ class LikelihoodSlices:
             return self._plane(pair, values.reshape(2, -1), through, centred, squares=squares)
 
         points = self._surface.points_for(len(xs) * len(ys), draft=draft)
-        coarse = draft and not fit.from_sums and len(points) * len(xs) * len(ys) > _DRAFT_GRID
+        coarse = draft and not fit.closed_form and len(points) * len(xs) * len(ys) > _DRAFT_GRID
         side = math.isqrt(_DRAFT_GRID // len(points)) if coarse else 9
-        if coarse or (profile and not fit.from_sums):
+        if coarse or (profile and not fit.closed_form):
             (columns, across), (rows, down) = _knots(len(xs), side), _knots(len(ys), side)
         axes = (xs[columns], ys[rows]) if coarse else (xs, ys)
         thetas = cells(*axes)
@@ -249,7 +252,7 @@ class LikelihoodSlices:
                 _fill_grid(down, sse, across), self._filled(down, at.log_likelihood, across), None, True
             )
         log_prior = fit.log_prior(thetas)
-        rough = draft and not fit.from_sums and (profile or at.approximate or at.rough)
+        rough = draft and not fit.closed_form and (profile or at.approximate or at.rough)
         return LikelihoodGrid(
             sse.reshape(shape),
             at.log_likelihood.reshape(shape),
@@ -260,13 +263,13 @@ class LikelihoodSlices:
     def _filled(self, down: Array, heights: Array, across: Array) -> Array:
         """ℓ between the knots. With a free scale it is the squared scale that is nearly quadratic."""
         fit, top = self.fit, self.fit.log_likelihood
-        if top is None or not (fit.form.linear and fit.model.estimates_scale):
+        if top is None or not (fit.curve.linear and fit.model.estimates_scale):
             return _fill_grid(down, heights, across)
         variances = _fill_grid(down, np.exp((top - heights) * (2 / fit.n)), across)
         return top - fit.n / 2 * np.log(np.maximum(variances, 1.0))
 
     @np.errstate(all="ignore")
-    def place(
+    def theta_at(
         self,
         indices: Sequence[int],
         values: Sequence[float],
@@ -281,7 +284,7 @@ class LikelihoodSlices:
         return np.asarray(thetas[0])
 
     @np.errstate(all="ignore")
-    def reach(self, index: int, *, held: bool, centred: bool = False) -> float:
+    def error_scale(self, index: int, *, held: bool, centred: bool = False) -> float:
         """About one standard error of this parameter, with the others held or refitted."""
         fit, (forward, inverse) = self.fit, self._maps(centred)
         root = fit.covariance_root * (fit.error_factor or 1.0) if fit.noise.quadratic else fit.covariance_root
@@ -289,7 +292,7 @@ class LikelihoodSlices:
             return 1 / float(lengths(invert(root) @ inverse[:, index]))
         return float(lengths(forward[index] @ root))
 
-    def cloud(self, count: int) -> Array:
+    def candidates(self, count: int) -> Array:
         """Seeded candidates around the optimum, from very near it to about four standard errors away."""
         return self._top + _scatter(count, len(self._top)) @ self.fit.covariance_root.T
 

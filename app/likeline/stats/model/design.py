@@ -26,28 +26,28 @@ def scattered(n: int, count: int) -> Indices:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    form: BoundCurve
+    curve: BoundCurve
     x: Predictors
     y: Array
-    spread: Array | None = None
+    y_error: Array | None = None
     link: Link = IDENTITY
 
     @staticmethod
-    def of(sample: Dataset, form: BoundCurve, link: Link = IDENTITY) -> "Design":
-        return Design(form, sample.x, sample.y, sample.spread, link)
+    def of(data: Dataset, curve: BoundCurve, link: Link = IDENTITY) -> "Design":
+        return Design(curve, data.x, data.y, data.y_error, link)
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, rows: Indices | slice) -> "Design":
-        spread = None if self.spread is None else self.spread[rows]
-        return Design(self.form, tuple(column[rows] for column in self.x), self.y[rows], spread, self.link)
+        y_error = None if self.y_error is None else self.y_error[rows]
+        return Design(self.curve, tuple(column[rows] for column in self.x), self.y[rows], y_error, self.link)
 
     def thinned(self, count: int) -> "Design":
         return self if len(self) <= count else self.take(scattered(len(self), count))
 
     def unweighted(self) -> "Design":
-        return self if self.spread is None else Design(self.form, self.x, self.y, None, self.link)
+        return self if self.y_error is None else Design(self.curve, self.x, self.y, None, self.link)
 
     def blocks(self, cancel: CancelCheck, size: int = BLOCK) -> Iterator["Design"]:
         for start in range(0, len(self), size):
@@ -56,28 +56,28 @@ class Design:
 
     @cached_property
     def _design(self) -> Array:
-        return self.form.jacobian(np.zeros(len(self.form.names)), self.x).T
+        return self.curve.jacobian(np.zeros(len(self.curve.names)), self.x).T
 
     def eta(self, theta: Array) -> Array:
         """The curve before its link, for θ of shape (p,) or (k, p)."""
-        return theta @ self._design if self.form.linear else self.form.values(theta, self.x)
+        return theta @ self._design if self.curve.linear else self.curve.values(theta, self.x)
 
     def rows(self, theta: Array) -> Array:
         """∂η/∂θ, of shape (p, n). Shared, so never changed in place."""
-        return self._design if self.form.linear else self.form.jacobian(theta, self.x).T
+        return self._design if self.curve.linear else self.curve.jacobian(theta, self.x).T
 
-    def per_spread(self, values: Array) -> Array:
-        return values if self.spread is None else values / self.spread
+    def per_y_error(self, values: Array) -> Array:
+        return values if self.y_error is None else values / self.y_error
 
     def standardised(self, eta: Array, scale: float) -> Array:
         """y − η, in units of each point's own scale."""
         z = self.y - eta
         z *= 1 / scale
-        return self.per_spread(z)
+        return self.per_y_error(z)
 
     def residuals(self, theta: Array) -> Array:
         """In units of each point's spread."""
-        return self.per_spread(self.y - self.link.mean(self.eta(theta)))
+        return self.per_y_error(self.y - self.link.mean(self.eta(theta)))
 
     def linearised(self, theta: Array) -> Array:
         """∂mean/∂θ with the residuals as a last row, in units of each point's spread."""
@@ -85,4 +85,4 @@ class Design:
         system = np.empty((len(rows) + 1, len(self)))
         system[:-1] = rows if self.link is IDENTITY else rows * self.link.slope(mean)
         np.subtract(self.y, mean, out=system[-1])
-        return self.per_spread(system)
+        return self.per_y_error(system)

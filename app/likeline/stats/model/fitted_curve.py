@@ -11,7 +11,7 @@ from likeline.stats.noise.links import IDENTITY, Link
 
 @dataclass(frozen=True, eq=False)
 class FittedCurve:
-    form: BoundCurve
+    curve: BoundCurve
     theta: Array
     link: Link = IDENTITY
     # The parameters, where a solver knows them better than rounded θ can tell.
@@ -20,17 +20,17 @@ class FittedCurve:
     def __call__(self, x: Predictors) -> Array:
         """The mean at x."""
         with np.errstate(all="ignore"):
-            return self.link.mean(self.form.values(self.theta, x))
+            return self.link.mean(self.curve.values(self.theta, x))
 
     @property
     def parameters(self) -> Array:
-        return self.form.to_parameters(self.theta) if self.refined is None else self.refined
+        return self.curve.to_parameters(self.theta) if self.refined is None else self.refined
 
     def with_theta(self, theta: Array) -> "FittedCurve":
-        return FittedCurve(self.form, theta, self.link)
+        return FittedCurve(self.curve, theta, self.link)
 
     def with_parameter(self, index: int, value: float) -> "FittedCurve":
         """This curve with one parameter changed and the others held."""
         return self.with_theta(
-            self.theta + (value - self.parameters[index]) * self.form.inverse_map[:, index]
+            self.theta + (value - self.parameters[index]) * self.curve.inverse_map[:, index]
         )

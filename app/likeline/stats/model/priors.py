@@ -10,9 +10,10 @@ import numpy as np
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure, SpecError
 from likeline.stats.curves.base import BoundCurve
-from likeline.stats.noise.base import number_text
+from likeline.stats.numerics.linalg import invert, lengths, triangle
 from likeline.stats.solvers.lasso import lasso
-from likeline.stats.solvers.qr import QRFactor, invert, lengths, triangle
+from likeline.stats.solvers.qr import QRFactor
+from likeline.text.numbers import number_text
 
 if TYPE_CHECKING:
     from likeline.stats.fitting.result import Fit
@@ -56,7 +57,7 @@ class Prior(ABC):
 
     @abstractmethod
     def mode(
-        self, form: BoundCurve, plain: QRFactor, weighted: QRFactor, sigma: float | None, near: Mode | None
+        self, curve: BoundCurve, plain: QRFactor, weighted: QRFactor, sigma: float | None, near: Mode | None
     ) -> Mode | Failure: ...
 
 
@@ -75,10 +76,10 @@ class _Standardised:
     first_row: Array  # of the factor and its target, which then give the intercept
 
     @staticmethod
-    def of(form: BoundCurve, plain: QRFactor, weighted: QRFactor) -> "_Standardised":
+    def of(curve: BoundCurve, plain: QRFactor, weighted: QRFactor) -> "_Standardised":
         upper = triangle(np.column_stack([weighted.factor, weighted.target]))[:-1]
         unweighted = upper[:, :-1] if plain is weighted else triangle(plain.factor)
-        slopes = form.inverse_map[1:, 1:]
+        slopes = curve.inverse_map[1:, 1:]
         deviations = lengths((unweighted[1:, 1:] @ slopes).T) / abs(unweighted[0, 0])
         target = upper[1:, -1] + upper[1:, 1:-1] @ weighted.origin[1:]
         return _Standardised(upper[1:, 1:-1] @ slopes / deviations, target, deviations, upper[0])
@@ -86,8 +87,8 @@ class _Standardised:
     def ridge_triangle(self, strength: float) -> Array:
         size = len(self.target)
         stack = np.zeros((2 * size, size + 1))
-        damping, data = (stack[:size], stack[size:]) if strength > 1 else (stack[size:], stack[:size])
-        data[:, :-1], data[:, -1] = self.matrix, self.target
+        damping, observed = (stack[:size], stack[size:]) if strength > 1 else (stack[size:], stack[:size])
+        observed[:, :-1], observed[:, -1] = self.matrix, self.target
         np.fill_diagonal(damping, math.sqrt(strength))
         return triangle(stack)[:-1]
 
@@ -123,27 +124,29 @@ class Shrinkage(Prior):
         """The penalised slopes, and a triangle with about the curvature of the penalised SSE."""
 
     def mode(
-        self, form: BoundCurve, plain: QRFactor, weighted: QRFactor, sigma: float | None, near: Mode | None
+        self, curve: BoundCurve, plain: QRFactor, weighted: QRFactor, sigma: float | None, near: Mode | None
     ) -> Mode | Failure:
-        if not form.has_intercept or len(form.names) < 2:
+        if not curve.has_intercept or len(curve.names) < 2:
             return Failure(f"A {self.family} prior needs a line or polynomial with an intercept and a slope.")
-        problem = _Standardised.of(form, plain, weighted)
-        if not (problem.deviations > 1e-12 * lengths(form.inverse_map[1:, 1:].T)).all():
-            name = form.names[1 + int(problem.deviations.argmin())]
+        problem = _Standardised.of(curve, plain, weighted)
+        if not (problem.deviations > 1e-12 * lengths(curve.inverse_map[1:, 1:].T)).all():
+            name = curve.names[1 + int(problem.deviations.argmin())]
             return Failure(f"The term for {name} is the same at every point, so it cannot be standardised.")
         fits = near is not None and len(near.coefficients) == len(problem.target)
         slopes, upper = self._slopes(problem, near.coefficients if near and fits else None)
         if slopes is None:
             return Failure(f"The {self.family} solver did not converge.")
         first = problem.first_row
-        lift = np.zeros((len(form.names),) * 2)  # θ from the height at the centre and the standardised slopes
-        lift[1:, 1:] = form.inverse_map[1:, 1:] / problem.deviations
+        lift = np.zeros(
+            (len(curve.names),) * 2
+        )  # θ from the height at the centre and the standardised slopes
+        lift[1:, 1:] = curve.inverse_map[1:, 1:] / problem.deviations
         lift[0] = np.append(1.0, -first[1:-1] @ lift[1:, 1:]) / first[0]
         theta = lift[:, 1:] @ slopes
         theta[0] += weighted.origin[0] + (first[-1] + first[1:-1] @ weighted.origin[1:]) / first[0]
-        parameters = np.append(form.parameter_map[0] @ theta, slopes / problem.deviations)
+        parameters = np.append(curve.parameter_map[0] @ theta, slopes / problem.deviations)
         lift[:, 1:] = lift[:, 1:] @ invert(upper)
-        return Mode(theta, parameters, lift, form.parameter_map[1:] * problem.deviations[:, None], slopes)
+        return Mode(theta, parameters, lift, curve.parameter_map[1:] * problem.deviations[:, None], slopes)
 
 
 @dataclass(frozen=True)
@@ -210,9 +213,9 @@ class Normal(Prior):
         return _normal_log_density(coefficients, np.full(coefficients.shape[-1], self.deviations))
 
     def mode(
-        self, form: BoundCurve, plain: QRFactor, weighted: QRFactor, sigma: float | None, near: Mode | None
+        self, curve: BoundCurve, plain: QRFactor, weighted: QRFactor, sigma: float | None, near: Mode | None
     ) -> Mode | Failure:
-        size, rows = len(form.names), form.parameter_map
+        size, rows = len(curve.names), curve.parameter_map
         if sigma is None:
             return Failure("A normal prior needs a given σ, or known error bars.")
         if len(self.deviations) not in (1, size):
@@ -251,7 +254,7 @@ def coefficient_path(fit: "Fit", strengths: Array) -> Array:
     prior = fit.model.prior
     if not isinstance(prior, Shrinkage):
         return np.empty((len(strengths), 0))
-    problem = _Standardised.of(fit.form, fit.plain, fit.weighted)
+    problem = _Standardised.of(fit.curve, fit.plain, fit.weighted)
     path, slopes = np.full((len(strengths), len(problem.target)), np.nan), None
     for index in np.argsort(strengths)[::-1]:
         if strengths[index] or fit.plain.inverse is not None:

@@ -11,8 +11,8 @@ from likeline.stats.model.design import Design
 from likeline.stats.noise.base import Discrete, Noise
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.noise.student_t import HIGHEST_DF, LOWEST_DF, StudentT
+from likeline.stats.numerics.linalg import EPSILON, products
 from likeline.stats.numerics.newton import Local
-from likeline.stats.solvers.qr import EPSILON, products
 
 _DF_BOUNDS = math.log(LOWEST_DF), math.log(HIGHEST_DF)
 
@@ -40,14 +40,14 @@ class Likelihood:
     def offset(self, scale: float, noise: Noise) -> float:
         """What `at` adds to the total loss."""
         stretch = 0.0 if self.sigma else math.log(scale)
-        return len(self.points) * (stretch - (float(noise.peak(0.0)) if self.free_df else 0.0))
+        return len(self.points) * (stretch - (float(noise.log_normaliser(0.0)) if self.free_df else 0.0))
 
     def at(self, place: Array) -> Local:
         theta, scale, noise = self.unpack(place)
         p, loss = self.size, 0.0
         gradient, hessian = np.zeros(len(place)), np.zeros((len(place), len(place)))
         for block in self.points.blocks(self.cancel):
-            eta, rows = block.eta(theta), block.per_spread(block.rows(theta))
+            eta, rows = block.eta(theta), block.per_y_error(block.rows(theta))
             z = block.standardised(eta, scale)
             losses, pull, curvature = noise.slopes(z, block.y, eta, block.link)
             part = float(losses.sum())
@@ -85,7 +85,7 @@ class Likelihood:
         p, n = self.size, len(self.points)
         metric = np.diag([0.0] * p + [2.0 * n] * (not self.sigma) + [0.05 * n] * self.free_df)
         for block in self.points.blocks(self.cancel):
-            eta, rows = block.eta(theta), block.per_spread(block.rows(theta)) / scale
+            eta, rows = block.eta(theta), block.per_y_error(block.rows(theta)) / scale
             z = block.standardised(eta, scale)
             _, pull, curvature = noise.slopes(z, block.y, eta, block.link)
             if noise.discrete:
@@ -117,7 +117,7 @@ class Likelihood:
     def strides(self, place: Array, step: Array) -> bool:
         """Near certainty, the gains fade while each step still changes the odds or the rate."""
         points = self.points
-        if not isinstance(self.noise, Discrete) or (points.form.linear and np.abs(step).sum() < 0.05):
+        if not isinstance(self.noise, Discrete) or (points.curve.linear and np.abs(step).sum() < 0.05):
             return False
         for block in points.blocks(self.cancel):
             room = self.noise.variance(block.eta(place)) + 1e-100 if points.link is IDENTITY else 1.0

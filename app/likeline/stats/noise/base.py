@@ -8,6 +8,7 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array
 from likeline.stats.noise.links import IDENTITY, Link
+from likeline.text.numbers import number_text
 
 Values = Array | float
 
@@ -21,7 +22,19 @@ class Shape:
     high: float
     logarithmic: bool
     value: float | None  # None where it is estimated
-    estimable: bool = False
+    limits: tuple[float, float] | None = None  # between which an estimate stays, if there can be one
+
+    @property
+    def estimable(self) -> bool:
+        return self.limits is not None
+
+
+@dataclass(frozen=True)
+class CheckLoss:
+    """A loss that rises by steepness · τ above the curve and by steepness · (1 − τ) below it."""
+
+    tau: float
+    steepness: float
 
 
 @dataclass(frozen=True)
@@ -33,11 +46,6 @@ class NoiseDerivation:
     log_density_latex: str
     loss_latex: str
     moral: str
-
-
-def number_text(value: float) -> str:
-    """The shortest text that reads back as this number."""
-    return repr(float(value)).removesuffix(".0")
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,11 @@ class Noise(ABC):
 
     @property
     def shape(self) -> Shape | None:
+        return None
+
+    @property
+    def check_loss(self) -> CheckLoss | None:
+        """The two straight arms of a loss that the simplex method minimises exactly."""
         return None
 
     @property
@@ -78,7 +91,7 @@ class Noise(ABC):
         """−log density, less its value at a perfect prediction."""
 
     @abstractmethod
-    def peak(self, y: Values) -> Values:
+    def log_normaliser(self, y: Values) -> Values:
         """The log density at a perfect prediction and a scale of 1."""
 
     @abstractmethod
@@ -98,7 +111,7 @@ class Noise(ABC):
 
     def log_density(self, y: Values, mean: Values, scale: Values | None) -> Array:
         stretch = 0.0 if scale is None or not self.has_scale else np.log(scale)
-        return self.peak(y) - stretch - self.loss(y, mean, scale)
+        return self.log_normaliser(y) - stretch - self.loss(y, mean, scale)
 
     def outcomes(self, mean: float) -> Array:
         """The values of y that are worth a bar."""

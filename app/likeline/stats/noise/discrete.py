@@ -38,7 +38,7 @@ class Bernoulli(Discrete):
     def permits(self, y: Array) -> NDArray[np.bool_]:
         return np.asarray((y == 0) | (y == 1))
 
-    def peak(self, y: Values) -> float:
+    def log_normaliser(self, y: Values) -> float:
         return 0.0
 
     def loss(self, y: Values, mean: Values, scale: Values | None) -> Array:
@@ -91,7 +91,7 @@ class Poisson(Discrete):
     def permits(self, y: Array) -> NDArray[np.bool_]:
         return np.asarray((y >= 0) & (y == np.floor(y)))
 
-    def peak(self, y: Values) -> Array:
+    def log_normaliser(self, y: Values) -> Array:
         counts = np.asarray(y, dtype=float)
         tabled: Array = _POISSON_PEAKS[counts.clip(0, _TABLED).astype(int)]
         if not (counts > _TABLED).any():

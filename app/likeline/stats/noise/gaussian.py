@@ -25,7 +25,7 @@ class Gaussian(Continuous):
         "The most likely curve is the one with the smallest sum of squares, whatever σ is.",
     )
 
-    def peak(self, y: Values) -> float:
+    def log_normaliser(self, y: Values) -> float:
         return -0.5 * math.log(2 * math.pi)
 
     def rho(self, z: Array) -> Array:

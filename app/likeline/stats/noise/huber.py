@@ -48,7 +48,7 @@ class Huber(Continuous):
         k = self.corner
         return math.exp(-k * k / 2) / k, _ROOT_TWO_PI * math.erf(k / math.sqrt(2))
 
-    def peak(self, y: Values) -> float:
+    def log_normaliser(self, y: Values) -> float:
         tail, middle = self._areas()
         return -math.log(2 * tail + middle)
 

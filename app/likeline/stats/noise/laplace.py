@@ -8,11 +8,11 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import SpecError
-from likeline.stats.noise.base import Continuous, Noise, NoiseDerivation, Shape, Values
+from likeline.stats.noise.base import CheckLoss, Continuous, Noise, NoiseDerivation, Shape, Values
 
 
 @dataclass(frozen=True)
-class CheckLoss(Continuous):
+class AsymmetricLaplace(Continuous):
     """The loss rises by steepness · τ above the curve and by steepness · (1 − τ) below it."""
 
     scale_symbol = "b"
@@ -20,7 +20,11 @@ class CheckLoss(Continuous):
     steepness: ClassVar[float]
     tau: float = 0.5
 
-    def peak(self, y: Values) -> float:
+    @property
+    def check_loss(self) -> CheckLoss:
+        return CheckLoss(self.tau, self.steepness)
+
+    def log_normaliser(self, y: Values) -> float:
         return math.log(self.steepness * self.tau * (1 - self.tau))
 
     def rho(self, z: Array) -> Array:
@@ -38,7 +42,7 @@ class CheckLoss(Continuous):
 
 
 @dataclass(frozen=True)
-class Laplace(CheckLoss):
+class Laplace(AsymmetricLaplace):
     family = "laplace"
     title = "Laplace"
     loss_name = "lengths"
@@ -53,7 +57,7 @@ class Laplace(CheckLoss):
 
 
 @dataclass(frozen=True)
-class Quantile(CheckLoss):
+class Quantile(AsymmetricLaplace):
     family = "quantile"
     title = "Quantile"
     loss_name = "tilted lengths"

@@ -54,7 +54,14 @@ class StudentT(Continuous):
 
     @property
     def shape(self) -> Shape:
-        return Shape("Degrees of freedom (ν)", 1.0, 100.0, logarithmic=True, value=self.df, estimable=True)
+        return Shape(
+            "Degrees of freedom (ν)",
+            1.0,
+            100.0,
+            logarithmic=True,
+            value=self.df,
+            limits=(LOWEST_DF, HIGHEST_DF),
+        )
 
     @property
     def collapse_share(self) -> float:
@@ -65,7 +72,7 @@ class StudentT(Continuous):
     def with_shape(self, value: float | None) -> Noise:
         return StudentT(value)
 
-    def peak(self, y: Values) -> float:
+    def log_normaliser(self, y: Values) -> float:
         nu = self.nu
         return math.lgamma((nu + 1) / 2) - math.lgamma(nu / 2) - 0.5 * math.log(nu * math.pi)
 

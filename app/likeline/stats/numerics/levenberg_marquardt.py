@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.stats.curves.base import BoundCurve
+from likeline.stats.numerics.linalg import EPSILON
 
-EPSILON = float(np.finfo(float).eps)
 FULL_PRECISION = 1e-13
 # A descent that can go no further has arrived if a step could remove at most this share of the residuals.
 _ARRIVED = 1e-5
@@ -45,11 +45,11 @@ def norms(rows: Array) -> Array:
     return lengths
 
 
-def unit_weights(sample: Dataset) -> Array:
+def unit_weights(data: Dataset) -> Array:
     """Multipliers of the residuals, scaled so that y has length 1 in any units."""
-    weights = np.ones(1) if sample.spread is None else sample.spread.min() / sample.spread
+    weights = np.ones(1) if data.y_error is None else data.y_error.min() / data.y_error
     with np.errstate(all="ignore"):
-        return weights / (float(norms((sample.y * weights)[None])[0]) or 1.0)
+        return weights / (float(norms((data.y * weights)[None])[0]) or 1.0)
 
 
 def _local_models(linearise: Linearise, thetas: Array, floor: Array) -> list[Array]:
@@ -117,8 +117,8 @@ def descend(
 
 
 def refine(
-    form: BoundCurve,
-    sample: Dataset,
+    curve: BoundCurve,
+    data: Dataset,
     theta: Array,
     tolerance: float = FULL_PRECISION,
     iterations: int = 200,
@@ -127,11 +127,11 @@ def refine(
     """The weighted least-squares optimum near θ, or None. A tolerance of 1e-5 is plenty for a drag."""
     if not len(theta):
         return theta
-    weights = unit_weights(sample)
+    weights = unit_weights(data)
 
     def linearise(thetas: Array) -> tuple[Array, Array, Array]:
-        residuals = (sample.y - form.values(thetas[0], sample.x)) * weights
-        slopes = form.jacobian(thetas[0], sample.x).T * weights
+        residuals = (data.y - curve.values(thetas[0], data.x)) * weights
+        slopes = curve.jacobian(thetas[0], data.x).T * weights
         return residuals[None], slopes[None], np.array([EPSILON])
 
     found = descend(linearise, theta[None], iterations, tolerance, _LEAST_DAMPING, cancel)

@@ -12,11 +12,12 @@ from likeline.stats.base.failure import CancelCheck, Failure
 from likeline.stats.curves.base import BoundCurve, Curve
 from likeline.stats.curves.constrained import ConstrainedCurve
 from likeline.stats.fitting.fit import fit as fit_sample
+from likeline.stats.fitting.fit import refit
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.intervals import intervals
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.numerics.levenberg_marquardt import refine
-from likeline.stats.solvers.qr import lengths
+from likeline.stats.numerics.linalg import lengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +55,19 @@ class Drawn(NamedTuple):
 
     x: Predictors
     y: Array
-    spread: Array | None
+    y_error: Array | None
 
     def part(self, rows: slice) -> "Drawn":
         def cut(values: Array) -> Array:
             return values if len(values) == 1 else values[rows]
 
-        return Drawn(tuple(map(cut, self.x)), self.y[rows], None if self.spread is None else cut(self.spread))
+        return Drawn(
+            tuple(map(cut, self.x)), self.y[rows], None if self.y_error is None else cut(self.y_error)
+        )
 
     def sample(self, index: int) -> Dataset:
-        x, y, spread = self.part(slice(index, index + 1))
-        return Dataset(tuple(column[0] for column in x), y[0], None if spread is None else spread[0])
+        x, y, y_error = self.part(slice(index, index + 1))
+        return Dataset(tuple(column[0] for column in x), y[0], None if y_error is None else y_error[0])
 
 
 class _Anchored(ConstrainedCurve):
@@ -72,11 +75,11 @@ class _Anchored(ConstrainedCurve):
 
     def __init__(self, target: FittedCurve) -> None:
         size = len(target.theta)
-        super().__init__(target.form, np.zeros(size), np.eye(size), {})
+        super().__init__(target.curve, np.zeros(size), np.eye(size), {})
         self._target = target
 
     def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        theta = refine(self._target.form, sample, self._target.theta, 1e-9, cancel=cancel)
+        theta = refine(self._target.curve, sample, self._target.theta, 1e-9, cancel=cancel)
         return [] if theta is None else [theta]
 
 
@@ -87,14 +90,14 @@ class BatchCurve(Curve):
     target: FittedCurve
 
     def bind(self, sample: Dataset, held: Mapping[str, float]) -> BoundCurve:
-        return self.target.form if self.target.form.linear else _Anchored(self.target)
+        return self.target.curve if self.target.curve.linear else _Anchored(self.target)
 
 
 def fit_each(drawn: Drawn, pilot: Fit, cancel: CancelCheck) -> Results:
     results = Results.blank(len(drawn.y), len(pilot.names))
     for row in range(len(results)):
         sample = drawn.sample(row)
-        found = fit_sample(sample, pilot.model, cancel=cancel, near=pilot)
+        found = refit(pilot, sample, pilot.model, cancel)
         if isinstance(found, Failure) or not _settled(found):
             found = fit_sample(sample, pilot.model, cancel=cancel)
         if isinstance(found, Failure):
@@ -115,17 +118,17 @@ def fit_each(drawn: Drawn, pilot: Fit, cancel: CancelCheck) -> Results:
 
 def fit_together(drawn: Drawn, pilot: Fit) -> Results:
     """Gaussian linear fits, with one factorisation for each different x."""
-    form, theta, groups = pilot.form, pilot.best.theta, len(drawn.x[0])
-    design = form.jacobian(theta, tuple(x.ravel() for x in drawn.x)).reshape(groups, pilot.n, -1)
+    curve, theta, groups = pilot.curve, pilot.best.theta, len(drawn.x[0])
+    design = curve.jacobian(theta, tuple(x.ravel() for x in drawn.x)).reshape(groups, pilot.n, -1)
     errors = drawn.y.reshape(groups, -1, pilot.n) - (design @ theta)[:, None]
     plain = weighted = _solve(design, errors)
-    if drawn.spread is not None:
-        weighted = _solve(design / drawn.spread[:, :, None], errors / drawn.spread[:, None])
+    if drawn.y_error is not None:
+        weighted = _solve(design / drawn.y_error[:, :, None], errors / drawn.y_error[:, None])
     shift, sse, root = weighted
     variance = sse / pilot.residual_df if pilot.residual_df else sse * np.nan
-    sigma = pilot.model.sigma or np.sqrt(variance)[:, None]
-    reach = _critical(pilot) * sigma * lengths(form.parameter_map @ root)
-    parameters = form.to_parameters(theta + shift)
+    sigma = pilot.model.scale or np.sqrt(variance)[:, None]
+    reach = _critical(pilot) * sigma * lengths(curve.parameter_map @ root)
+    parameters = curve.to_parameters(theta + shift)
     return Results(
         theta + plain[0], theta + shift, parameters - reach, parameters + reach, sse / pilot.n, variance
     )
@@ -133,14 +136,14 @@ def fit_together(drawn: Drawn, pilot: Fit) -> Results:
 
 def _critical(pilot: Fit) -> float:
     """How many standard errors an interval reaches, read off the pilot's."""
-    limits = intervals(replace(pilot, best=FittedCurve(pilot.form, np.zeros(len(pilot.names)))))
+    limits = intervals(replace(pilot, best=FittedCurve(pilot.curve, np.zeros(len(pilot.names)))))
     assert limits is not None and pilot.std_errors is not None
     return float(limits[0, 1] / pilot.std_errors[0])
 
 
 def _settled(found: Fit) -> bool:
     """A warm start takes only a few least-squares steps, which a bending curve may need more of."""
-    return found.form.linear or all(
+    return found.curve.linear or all(
         sums.target @ sums.target <= 1e-5 * sums.floor / found.n for sums in (found.plain, found.weighted)
     )
 

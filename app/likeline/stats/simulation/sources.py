@@ -72,7 +72,7 @@ class SampleSource(ABC):
         if isinstance(pilot, Failure):
             raise ValueError(pilot.text)
         classical = pilot.model.noise.quadratic and not pilot.penalised and pilot.std_errors is not None
-        together = classical and pilot.form.linear
+        together = classical and pilot.curve.linear
         size = size or (block_size if together else 32)
         while start < stop:
             number, place = divmod(start, block_size)
@@ -100,7 +100,7 @@ class Experiment(SampleSource):
     scale: float | None  # None for a noise that has no scale
     x: Predictors
     seed: int
-    spread: Array | None = None
+    y_error: Array | None = None
     shape: float | None = None  # the true value of a knob that the model estimates, such as ν
 
     @property
@@ -121,7 +121,7 @@ class Experiment(SampleSource):
         return self.truth(self.x)
 
     def _draw(self, rng: np.random.Generator, count: int) -> Drawn:
-        scale = (self.scale or 1.0) * (1.0 if self.spread is None else self.spread)
+        scale = (self.scale or 1.0) * (1.0 if self.y_error is None else self.y_error)
         if self.noise.quadratic:
             # Drawing is most of a Gaussian experiment's cost, and this way takes a third less.
             y = rng.standard_normal((count, self.n))
@@ -129,7 +129,7 @@ class Experiment(SampleSource):
             y += self.mean
         else:
             y = self.noise.draw(rng, np.broadcast_to(self.mean, (count, self.n)), scale)
-        return Drawn(tuple(x[None] for x in self.x), y, None if self.spread is None else self.spread[None])
+        return Drawn(tuple(x[None] for x in self.x), y, None if self.y_error is None else self.y_error[None])
 
     @cached_property
     def _pilot(self) -> Fit | Failure:
@@ -166,9 +166,9 @@ class Bootstrap(SampleSource):
         return self.fit.best
 
     def _draw(self, rng: np.random.Generator, count: int) -> Drawn:
-        sample, rows = self.fit.sample, rng.integers(self.n, size=(count, self.n))
-        spread = None if sample.spread is None else sample.spread[rows]
-        return Drawn(tuple(x[rows] for x in sample.x), sample.y[rows], spread)
+        sample, rows = self.fit.data, rng.integers(self.n, size=(count, self.n))
+        y_error = None if sample.y_error is None else sample.y_error[rows]
+        return Drawn(tuple(x[rows] for x in sample.x), sample.y[rows], y_error)
 
     @cached_property
     def _pilot(self) -> Fit | Failure:

@@ -9,8 +9,8 @@ from likeline.stats.base.dataset import Array
 from likeline.stats.inference.intervals import LEVEL
 from likeline.stats.noise.base import Continuous, Discrete
 from likeline.stats.noise.links import IDENTITY
+from likeline.stats.numerics.linalg import lengths
 from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource
-from likeline.stats.solvers.qr import lengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +65,12 @@ def summarise(source: SampleSource, results: Results) -> SamplingSummary:
                 expected_square = true_square * (source.n - size) / source.n
 
     def scatter(thetas: Array, theory_sd: Array) -> Scatter:
-        return _scatter(target.form.to_parameters(thetas[~np.isnan(thetas[:, 0])]), theory_sd)
+        return _scatter(target.curve.to_parameters(thetas[~np.isnan(thetas[:, 0])]), theory_sd)
 
     return SamplingSummary(
         count=len(results),
         failed=int(results.failed.sum()),
-        names=target.form.names,
+        names=target.curve.names,
         target=target.parameters,
         maximum_likelihood=scatter(results.maximum_likelihood, best_sd),
         least_squares=scatter(results.least_squares, plain_sd) if target.link is IDENTITY else None,
@@ -100,7 +100,7 @@ def _moments(noise: Continuous) -> tuple[float, float]:
     step = 0.01
     sizes = np.exp(np.arange(-25, 200, step))
     z = np.concatenate([-sizes, sizes])
-    mass = np.exp(noise.peak(0.0) - noise.rho(z) + np.log(np.abs(z) * step))
+    mass = np.exp(noise.log_normaliser(0.0) - noise.rho(z) + np.log(np.abs(z) * step))
     z, mass = z[mass > 0], mass[mass > 0]
     squares = z * z * mass
     fades = squares[-1] < 1e-6 * squares.sum()
@@ -110,14 +110,14 @@ def _moments(noise: Continuous) -> tuple[float, float]:
 def _theory(experiment: Experiment) -> tuple[Array, Array]:
     """The standard deviations of the least-squares and maximum-likelihood parameters."""
     truth, noise = experiment.truth, experiment.noise
-    slopes = truth.form.jacobian(truth.theta, experiment.x) * truth.link.slope(experiment.mean)[:, None]
+    slopes = truth.curve.jacobian(truth.theta, experiment.x) * truth.link.slope(experiment.mean)[:, None]
     variance = information = 1.0
     if isinstance(noise, Discrete):
         widths = np.sqrt(np.maximum(noise.variance(experiment.mean), 1e-300))
     else:
         assert isinstance(noise, Continuous) and experiment.scale
         widths = experiment.scale * (
-            np.ones(experiment.n) if experiment.spread is None else experiment.spread
+            np.ones(experiment.n) if experiment.y_error is None else experiment.y_error
         )
         variance, information = (1.0, 1.0) if noise.quadratic else _moments(noise)
 
@@ -126,6 +126,6 @@ def _theory(experiment: Experiment) -> tuple[Array, Array]:
         basis, upper = np.linalg.qr(slopes * weights[:, None])
         if len(upper) < slopes.shape[1] or not (np.isfinite(upper).all() and upper.diagonal().all()):
             return np.full(slopes.shape[1], np.nan)
-        return lengths(truth.form.parameter_map @ np.linalg.solve(upper, basis.T * (weights * widths)))
+        return lengths(truth.curve.parameter_map @ np.linalg.solve(upper, basis.T * (weights * widths)))
 
     return scatter(np.ones(experiment.n)) * math.sqrt(variance), scatter(1 / widths) / math.sqrt(information)

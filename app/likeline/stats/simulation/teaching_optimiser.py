@@ -17,6 +17,7 @@ from likeline.stats.noise.base import Continuous
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.solvers.maximise import best_scales
 from likeline.stats.solvers.qr import QRFactor, reduce
+from likeline.text.words import plural
 
 METHODS = {
     "descent": "Gradient descent on mean squared error (MSE)",
@@ -52,10 +53,10 @@ _Terrain = Callable[[Array], _Ground | None]
 
 def _squares(fit: Fit, method: str, cancel: CancelCheck) -> _Terrain:
     """MSE, or a Gaussian −ℓ. A linear curve's sums hold everywhere, so its points are never visited."""
-    plain, sigma = method == "descent", fit.model.sigma
-    points = fit.points.unweighted() if plain else fit.points
+    plain, sigma = method == "descent", fit.model.scale
+    points = fit.design.unweighted() if plain else fit.design
     fixed: QRFactor | None = None
-    if fit.form.linear and points.link is IDENTITY:
+    if fit.curve.linear and points.link is IDENTITY:
         fixed = fit.plain if plain else fit.weighted
 
     def ground(theta: Array) -> _Ground | None:
@@ -65,7 +66,7 @@ def _squares(fit: Fit, method: str, cancel: CancelCheck) -> _Terrain:
         miss = sums.factor @ (theta - sums.origin) - sums.target
         sse = float(miss @ miss) + sums.floor
         # Floored, so that an exact fit can be reached too.
-        variance = (sse + 1e-10 * fit.totals.nominal_scale**2 * fit.n) / fit.n
+        variance = (sse + 1e-10 * fit.moments.nominal_scale**2 * fit.n) / fit.n
         weight = 2 / fit.n if plain else 1 / (sigma**2 if sigma else variance)
         value = weight * sse / 2 if plain or sigma else fit.n / 2 * math.log(variance)
         newton = None if sums.inverse is None else -(sums.inverse @ miss)
@@ -76,13 +77,13 @@ def _squares(fit: Fit, method: str, cancel: CancelCheck) -> _Terrain:
 
 
 def _likelihood(fit: Fit, cancel: CancelCheck) -> _Terrain:
-    noise, rounding = fit.noise, fit.summary.rounding
+    noise, rounding = fit.noise, fit.reference.rounding
 
     def ground(theta: Array) -> _Ground | None:
         scale = fit.working_scale
         if fit.model.estimates_scale and isinstance(noise, Continuous):
-            scale = float(best_scales(noise, fit.points.residuals(theta), scale, rounding))
-        local = Likelihood(fit.points, noise, len(theta), scale, rounding, cancel, False).at(theta)
+            scale = float(best_scales(noise, fit.design.residuals(theta), scale, rounding))
+        local = Likelihood(fit.design, noise, len(theta), scale, rounding, cancel, False).at(theta)
         if not math.isfinite(local.value + scale):
             return None
         try:
@@ -117,11 +118,11 @@ def _terrain(fit: Fit, method: str, cancel: CancelCheck) -> _Terrain | Failure:
 
 def _axes(fit: Fit, centred: bool) -> Array:
     """∂θ/∂(the parameters that are stepped in). Centring x needs an intercept to absorb the shift."""
-    form = fit.form
-    if centred and form.has_intercept and isinstance(form, BoundLinear):
-        pairs = zip(form.frame, fit.totals.x_means, strict=True)
-        form = form.reframed(tuple((centre - mean, half_width) for (centre, half_width), mean in pairs))
-    return form.inverse_map
+    curve = fit.curve
+    if centred and curve.has_intercept and isinstance(curve, BoundLinear):
+        pairs = zip(curve.scaling, fit.moments.x_means, strict=True)
+        curve = curve.with_scaling(tuple((centre - mean, half_width) for (centre, half_width), mean in pairs))
+    return curve.inverse_map
 
 
 @np.errstate(all="ignore")
@@ -141,7 +142,7 @@ def stability_limit(fit: Fit, method: str, centred: bool) -> float | Failure:
 
 
 @np.errstate(all="ignore")
-def climb(
+def optimise(
     fit: Fit,
     start: FittedCurve,
     method: str,
@@ -156,7 +157,7 @@ def climb(
         return terrain
     if method != "newton" and not 0 < rate < math.inf:
         return Failure("The learning rate must be a positive number.")
-    axes, thetas = _axes(fit, centred), [fit.form.adopt(start.theta, start.form.frame)]
+    axes, thetas = _axes(fit, centred), [fit.curve.adopt(start.theta, start.curve.scaling)]
     ground = terrain(thetas[0])
     if ground is None:
         return Failure(
@@ -187,7 +188,7 @@ def _drop(ground: _Ground) -> float:
 
 
 def _explain(outcome: Outcome, method: str, taken: int, exceeded_limit: float | None) -> str:
-    count = f"{taken:,} step{'s' * (taken != 1)}"
+    count = plural(taken, "step")
     slope = "MSE" if method == "descent" else "ℓ"
     if outcome == "converged":
         return (

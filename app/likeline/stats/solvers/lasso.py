@@ -3,7 +3,7 @@
 import numpy as np
 
 from likeline.stats.base.dataset import Array
-from likeline.stats.solvers.qr import EPSILON, triangle
+from likeline.stats.numerics.linalg import EPSILON, triangle
 
 
 def lasso(matrix: Array, target: Array, strength: float, start: Array | None) -> Array | None:

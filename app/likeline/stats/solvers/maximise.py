@@ -11,7 +11,7 @@ from likeline.stats.curves.constrained import ConstrainedCurve
 from likeline.stats.model.design import BLOCK, Design
 from likeline.stats.model.problem import Likelihood
 from likeline.stats.noise.base import Continuous, Discrete, Noise
-from likeline.stats.noise.laplace import CheckLoss
+from likeline.stats.noise.laplace import AsymmetricLaplace
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.newton import Ending, definite_root, descend
 from likeline.stats.solvers.simplex import best_step, typical_size
@@ -35,7 +35,7 @@ class Peak:
 
     def height(self, n: int) -> float:
         """ℓ, less the terms that depend on the data alone."""
-        return n * (float(self.noise.peak(0.0)) - math.log(self.scale)) - self.loss
+        return n * (float(self.noise.log_normaliser(0.0)) - math.log(self.scale)) - self.loss
 
 
 def best_scales(
@@ -78,12 +78,12 @@ class Climber:
     def climb(self, points: Design, start: Peak, directions: Array | None = None) -> Peak:
         """With `directions`, θ moves only along its columns."""
         if directions is not None:
-            within = ConstrainedCurve(points.form, start.theta, directions, {})
+            within = ConstrainedCurve(points.curve, start.theta, directions, {})
             peak = self.climb(
-                replace(points, form=within), replace(start, theta=np.zeros(directions.shape[1]))
+                replace(points, curve=within), replace(start, theta=np.zeros(directions.shape[1]))
             )
             return replace(peak, theta=within.lift(peak.theta))
-        if isinstance(self.noise, CheckLoss):
+        if isinstance(self.noise, AsymmetricLaplace):
             return self._walk(points, start.theta, self.noise)
         # The last step is taken unseen, so this bounds only the error of the Hessian: √(tolerance / n).
         tolerance = 1e-6 if self.quick else 1e-14 * len(points) if len(points) > BLOCK else 1e-18
@@ -132,7 +132,7 @@ class Climber:
             return None
         size = directions.shape[1]
         objective = self._objective(
-            replace(points, form=ConstrainedCurve(points.form, peak.theta, directions, {})), size
+            replace(points, curve=ConstrainedCurve(points.curve, peak.theta, directions, {})), size
         )
         place = objective.pack(np.zeros(size), peak.scale, peak.noise)
         steps = 1e-3 / np.sqrt(peak.hessian.diagonal()[:size])
@@ -153,7 +153,7 @@ class Climber:
             points, self.noise, size, sigma, self.rounding, self.cancel, self.noise.estimates_shape
         )
 
-    def _walk(self, points: Design, theta: Array, noise: CheckLoss) -> Peak:
+    def _walk(self, points: Design, theta: Array, noise: AsymmetricLaplace) -> Peak:
         """Exact for a linear curve; otherwise a series of exact fits to the curve's tangent."""
 
         def totals(thetas: Array) -> Array:
@@ -162,7 +162,7 @@ class Climber:
                 sums += noise.rho(block.residuals(thetas)).sum(axis=-1)
             return np.where(np.isnan(sums), np.inf, sums)
 
-        n, linear, few = len(points), points.form.linear, points.thinned(1000)
+        n, linear, few = len(points), points.curve.linear, points.thinned(1000)
         total, ending, unique = 0.0 if linear else float(totals(theta[None])[0]), Ending.STALLED, True
         typical, zigzags = typical_size(few.residuals(theta)), 0
         thorough = not self.quick and n <= BLOCK

@@ -8,7 +8,7 @@ import numpy as np
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.curves.base import Scaling
 from likeline.stats.model.design import Design
-from likeline.stats.solvers.qr import EPSILON
+from likeline.stats.numerics.linalg import EPSILON
 
 
 @dataclass(frozen=True)
@@ -19,31 +19,31 @@ class Moments:
     weight: float
     mean: float
     variation: float  # Σ weight · (y − mean)²
-    log_spread: float
+    log_y_error: float
     x_means: tuple[float, ...]
 
     @staticmethod
     def of(points: Design, cancel: CancelCheck) -> "Moments":
-        totals = Moments(0, 0.0, 0.0, 0.0, 0.0, (0.0,) * len(points.x))
+        moments = Moments(0, 0.0, 0.0, 0.0, 0.0, (0.0,) * len(points.x))
         for block in points.blocks(cancel):
             part = Moments._of_block(block)
-            totals = totals.merged(part) if totals.n else part
-        return totals
+            moments = moments.merged(part) if moments.n else part
+        return moments
 
     @staticmethod
     def _of_block(block: Design) -> "Moments":
         # Measured from one of the values, so that equal values give no variation at all.
         n, offsets = len(block), block.y - block.y[0]
-        if block.spread is None:
-            weight, shift, log_spread = float(n), float(offsets.sum()) / n, 0.0
+        if block.y_error is None:
+            weight, shift, log_y_error = float(n), float(offsets.sum()) / n, 0.0
         else:
-            weights = block.spread**-2.0
-            weight, log_spread = float(weights.sum()), float(np.log(block.spread).sum())
+            weights = block.y_error**-2.0
+            weight, log_y_error = float(weights.sum()), float(np.log(block.y_error).sum())
             shift = float(offsets @ weights) / weight
         offsets -= shift
-        offsets = block.per_spread(offsets)
+        offsets = block.per_y_error(offsets)
         x_means = tuple(float(column.sum()) / n for column in block.x)
-        return Moments(n, weight, float(block.y[0]) + shift, float(offsets @ offsets), log_spread, x_means)
+        return Moments(n, weight, float(block.y[0]) + shift, float(offsets @ offsets), log_y_error, x_means)
 
     def merged(self, other: "Moments", sign: int = 1) -> "Moments":
         """With the other's points added, or with a sign of −1 taken away."""
@@ -55,7 +55,7 @@ class Moments:
             weight,
             self.mean + gap * share,
             max(self.variation + sign * other.variation + gap * gap * share * self.weight, 0.0),
-            self.log_spread + sign * other.log_spread,
+            self.log_y_error + sign * other.log_y_error,
             tuple(mine + (theirs - mine) * sign * other.n / n for mine, theirs in pairs),
         )
 
@@ -69,9 +69,9 @@ class Moments:
         """A scale to draw and step by where the data gives none."""
         return 0.1 * (math.sqrt((self.variation or self.squares) / max(self.n, 1)) or 1.0)
 
-    def rounding(self, frame: Scaling) -> float:
+    def rounding(self, scaling: Scaling) -> float:
         """The size of residual, per spread, that the rounding of x and y can explain."""
         # Capped, because an x as far out as a timestamp is usually a whole number, and so not rounded.
-        offset = min(max((abs(centre) / half for centre, half in frame), default=0.0), 1e5)
+        offset = min(max((abs(centre) / half for centre, half in scaling), default=0.0), 1e5)
         size = math.sqrt(self.squares) + (2 + offset) * math.sqrt(self.variation)
         return 4 * EPSILON * (size / math.sqrt(max(self.n, 1)) or self.nominal_scale)

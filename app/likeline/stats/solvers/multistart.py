@@ -10,7 +10,7 @@ import numpy as np
 from likeline.stats.base.dataset import Array
 from likeline.stats.model.design import Design
 from likeline.stats.noise.gaussian import Gaussian
-from likeline.stats.noise.laplace import CheckLoss, Laplace
+from likeline.stats.noise.laplace import AsymmetricLaplace, Laplace
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.noise.student_t import StudentT
 from likeline.stats.numerics.newton import Ending
@@ -79,19 +79,21 @@ def feasible_means(points: Design, theta: Array, climber: Climber) -> Iterator[A
         yield theta
 
 
-def cold_starts(summary: LeastSquaresReference, points: Design, climber: Climber) -> list[Array]:
+def cold_starts(reference: LeastSquaresReference, points: Design, climber: Climber) -> list[Array]:
     noise, points = climber.noise, points.thinned(_STAGES[0])
-    optima = [summary.weighted_optimum.theta, *summary.local_optima]
+    optima = [reference.weighted_optimum.theta, *reference.local_optima]
     if points.link is not IDENTITY:
-        middle = np.array([(summary.totals.mean * summary.totals.n + 0.25) / (summary.totals.n + 0.5)])
-        return [np.eye(len(optima[0]))[0] * points.link.eta(middle) * points.form.has_intercept]
+        middle = np.array(
+            [(reference.moments.mean * reference.moments.n + 0.25) / (reference.moments.n + 0.5)]
+        )
+        return [np.eye(len(optima[0]))[0] * points.link.eta(middle) * points.curve.has_intercept]
     if noise.discrete:
         return [start for theta in optima for start in feasible_means(points, theta, climber)]
-    if isinstance(noise, CheckLoss) and points.form.linear:
+    if isinstance(noise, AsymmetricLaplace) and points.curve.linear:
         return optima
-    median = replace(climber, noise=Laplace(), quick=not points.form.linear)
+    median = replace(climber, noise=Laplace(), quick=not points.curve.linear)
     medians = [median.climb(points, median.start(points, theta)).theta for theta in optima]
-    if isinstance(noise, StudentT) or not points.form.linear:
+    if isinstance(noise, StudentT) or not points.curve.linear:
         judge = StudentT(noise.df or 1.0) if isinstance(noise, StudentT) else StudentT(1.0)
         return medians + optima + _through_few_points(points, medians[0], judge, climber.rounding)
     return medians
@@ -99,7 +101,7 @@ def cold_starts(summary: LeastSquaresReference, points: Design, climber: Climber
 
 def _share_on(points: Design, theta: Array, climber: Climber) -> float:
     # Rounding is judged on the points that the curve passes through, since the others may be far larger.
-    sizes = np.abs(points.per_spread(points.y))
+    sizes = np.abs(points.per_y_error(points.y))
     slack = min(1e-13 * float(np.median(sizes)), 8 * climber.rounding) + 1e-14 * sizes
     return float(np.count_nonzero(np.abs(points.residuals(theta)) <= slack)) / len(points)
 
@@ -142,7 +144,9 @@ def highest(points: Design, thetas: list[Array], climber: Climber, directions: A
     peaks = [climber.start(few, theta) for theta in thetas]
     if isinstance(climber.noise, StudentT) and climber.noise.estimates_shape:
         peaks += [replace(peak, noise=StudentT(1.0), scale=climber.sigma or peak.scale / 2) for peak in peaks]
-    staged = not (isinstance(climber.noise, CheckLoss) and points.form.linear)  # the simplex thins for itself
+    staged = not (
+        isinstance(climber.noise, AsymmetricLaplace) and points.curve.linear
+    )  # the simplex thins for itself
     stages = [points.thinned(count) for count in _STAGES if staged and 2 * count < len(points)]
     # A formula can crawl along the edge of the possible means for as long as it is allowed to.
     crawls = climber.noise.discrete and points.link is IDENTITY

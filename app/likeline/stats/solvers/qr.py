@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,36 +9,13 @@ from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.model.design import BLOCK, Design
+from likeline.stats.numerics.linalg import invert, lengths, products, triangle
 
-EPSILON = float(np.finfo(float).eps)
 # Beyond this condition number the columns count as dependent.
 WORST_CONDITION = 1e13
 # Sums of products square the condition number, so they serve only below this one.
 _GRAM_CONDITION = 1e3
 _PILOT_POINTS = 2000
-
-
-@lru_cache
-def _upper_ones(size: int) -> Array:
-    return np.triu(np.ones((size, size)))
-
-
-def triangle(matrix: Array) -> Array:
-    """The square R of a QR factorisation."""
-    count, size = matrix.shape
-    if count < size:
-        matrix = np.vstack([matrix, np.zeros((size - count, size))])
-    packed: Array = np.linalg.qr(matrix, mode="raw")[0]
-    return packed[:, :size].T * _upper_ones(size)
-
-
-def invert(matrix: Array) -> Array:
-    return np.asarray(np.linalg.inv(matrix), dtype=float)
-
-
-def lengths(matrix: Array) -> Array:
-    """Of each row, without overflow."""
-    return np.asarray(np.hypot.reduce(np.abs(matrix), axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,17 +112,6 @@ def _by_products(points: Design, origin: Array, cancel: CancelCheck) -> QRFactor
     return sums if sums.condition < _GRAM_CONDITION and sums.floor > 1e-3 * sums.at_origin else None
 
 
-def products(left: Array, right: Array) -> Array:
-    """left · rightᵀ, known to be symmetric. For a few long rows, half of it by dot products is quickest."""
-    size = len(left)
-    if left.shape[1] < 2000 or size > 12:
-        return left @ right.T
-    result = np.empty((size, size))
-    for index, row in enumerate(left):
-        result[index, : index + 1] = result[: index + 1, index] = right[: index + 1] @ row
-    return result
-
-
 def reduce(points: Design, origin: Array, cancel: CancelCheck) -> QRFactor | None:
     """The sums about `origin`; None if the curve or its slopes are not finite there."""
     if len(points) > BLOCK and (sums := _by_products(points, origin, cancel)):
@@ -161,11 +126,11 @@ def least_squares(
     points: Design, start: Array, cancel: CancelCheck, *, tolerance: float = 1e-22, steps: int = 60
 ) -> QRFactor | None:
     """The sums at the least-squares optimum, by Gauss–Newton steps where the curve is not linear."""
-    if points.form.linear and len(points) > BLOCK:
+    if points.curve.linear and len(points) > BLOCK:
         pilot = reduce(points.thinned(_PILOT_POINTS), start, cancel)
         start = pilot.optimum if pilot and pilot.condition < 1e6 else start
     sums = reduce(points, start, cancel)
-    if sums is None or points.form.linear:
+    if sums is None or points.curve.linear:
         return sums
     for _ in range(steps):
         if sums.target @ sums.target <= tolerance * sums.floor:

@@ -9,23 +9,24 @@ from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.curves.base import BoundCurve
 from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.numerics.linalg import EPSILON
 from likeline.stats.solvers.moments import Moments
-from likeline.stats.solvers.qr import EPSILON, QRFactor
+from likeline.stats.solvers.qr import QRFactor
 from likeline.stats.solvers.refinement import Refined
 
 
-def flat_theta(form: BoundCurve, level: float) -> Array:
+def flat_theta(curve: BoundCurve, level: float) -> Array:
     """A linear form's level line; the x axis for one without an intercept."""
-    theta = np.zeros(len(form.names))
-    theta[0] = level * form.has_intercept
+    theta = np.zeros(len(curve.names))
+    theta[0] = level * curve.has_intercept
     return theta
 
 
 @dataclass(frozen=True, eq=False)
 class LeastSquaresReference:
-    sample: Dataset
+    data: Dataset
     points: Design  # the sample under the form, without a link
-    totals: Moments
+    moments: Moments
     plain: QRFactor  # without weights; for a nonlinear curve, about its optimum
     weighted: QRFactor  # the same object where there is no spread
     plain_refined: Refined | None = None
@@ -34,24 +35,24 @@ class LeastSquaresReference:
     provisional: bool = False
     at_optimum: bool = True  # False where the squares have none, and the sums are about a start for the climb
     # In a drag of large data the sums follow the point and the sample does not.
-    sample_lags: bool = False
+    lagging: bool = False
 
     @property
-    def form(self) -> BoundCurve:
-        return self.points.form
+    def curve(self) -> BoundCurve:
+        return self.points.curve
 
     @property
     def flat(self) -> Array:
-        return flat_theta(self.form, self.totals.mean)
+        return flat_theta(self.curve, self.moments.mean)
 
     @cached_property
     def rounding(self) -> float:
-        return self.totals.rounding(self.form.frame)
+        return self.moments.rounding(self.curve.scaling)
 
     def _optimum(self, sums: QRFactor, refined: Refined | None) -> FittedCurve:
         if refined:
-            return FittedCurve(self.form, refined.theta, refined=refined.parameters)
-        return FittedCurve(self.form, sums.optimum if self.form.linear else sums.origin)
+            return FittedCurve(self.curve, refined.theta, refined=refined.parameters)
+        return FittedCurve(self.curve, sums.optimum if self.curve.linear else sums.origin)
 
     @cached_property
     def plain_optimum(self) -> FittedCurve:
@@ -66,18 +67,18 @@ class LeastSquaresReference:
     def least_sse(self) -> float:
         if self.weighted_refined:
             return self.weighted_refined.sse
-        return self.weighted.floor if self.form.linear else self.weighted.at_origin
+        return self.weighted.floor if self.curve.linear else self.weighted.at_origin
 
     @cached_property
     def exact(self) -> bool:
         """Whether one curve passes through every point, up to rounding."""
-        n = self.totals.n
-        if n <= len(self.form.names) or self.least_sse <= n * self.rounding**2:
+        n = self.moments.n
+        if n <= len(self.curve.names) or self.least_sse <= n * self.rounding**2:
             return True
-        if not self.form.linear or self.sample_lags:
+        if not self.curve.linear or self.lagging:
             return False
         # Far from zero, an x with a fraction has lost digits that a whole timestamp keeps.
         return any(
-            self.least_sse <= (EPSILON * centre / half) ** 2 * self.totals.variation and (column % 1).any()
-            for (centre, half), column in zip(self.form.frame, self.sample.x, strict=True)
+            self.least_sse <= (EPSILON * centre / half) ** 2 * self.moments.variation and (column % 1).any()
+            for (centre, half), column in zip(self.curve.scaling, self.data.x, strict=True)
         )

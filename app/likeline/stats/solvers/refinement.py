@@ -14,7 +14,8 @@ from likeline.stats.base.failure import CancelCheck
 from likeline.stats.curves.linear import BoundLinear
 from likeline.stats.model.design import Design
 from likeline.stats.numerics.double_double import DoubleDouble
-from likeline.stats.solvers.qr import EPSILON, QRFactor
+from likeline.stats.numerics.linalg import EPSILON
+from likeline.stats.solvers.qr import QRFactor
 
 # Up to this many points refining costs too little to be worth deciding about.
 _ALWAYS_BELOW = 16_000
@@ -28,28 +29,32 @@ class Refined:
     sse: float
 
 
-def _worthwhile(form: BoundLinear, sums: QRFactor, n: int) -> bool:
+def _worthwhile(curve: BoundLinear, sums: QRFactor, n: int) -> bool:
     theta = sums.optimum
     blur = EPSILON * np.abs(theta).max()
-    errors = np.abs(form.parameter_map).sum(axis=1) * blur * max(sums.condition / n**0.5, 1.0)
-    return n < _ALWAYS_BELOW or bool((errors > _TOLERATED_ERROR * np.abs(form.to_parameters(theta))).any())
+    errors = np.abs(curve.parameter_map).sum(axis=1) * blur * max(sums.condition / n**0.5, 1.0)
+    return n < _ALWAYS_BELOW or bool((errors > _TOLERATED_ERROR * np.abs(curve.to_parameters(theta))).any())
 
 
 def refine(points: Design, sums: QRFactor, cancel: CancelCheck) -> Refined | None:
     """None where the plain answer is as good."""
-    form = points.form
-    if not isinstance(form, BoundLinear) or sums.inverse is None or not _worthwhile(form, sums, len(points)):
+    curve = points.curve
+    if (
+        not isinstance(curve, BoundLinear)
+        or sums.inverse is None
+        or not _worthwhile(curve, sums, len(points))
+    ):
         return None
     theta, sse = DoubleDouble.of(sums.optimum), sums.floor
     for _ in range(1 if sums.condition < 1e3 else 3 if sums.condition < 1e9 else 8):
-        gradient, sse = DoubleDouble.of(np.zeros(len(form.names))), 0.0
+        gradient, sse = DoubleDouble.of(np.zeros(len(curve.names))), 0.0
         column = DoubleDouble(theta.high[:, None], theta.low[:, None])
         for block in points.blocks(cancel, 4000):
-            basis = form.twofold_basis(block.x)
+            basis = curve.twofold_basis(block.x)
             residuals = DoubleDouble.of(block.y) - (basis * column).sum(axis=0)
-            sse += float(np.square(block.per_spread(residuals.high)).sum())
-            if block.spread is not None:
-                residuals = residuals / block.spread / block.spread
+            sse += float(np.square(block.per_y_error(residuals.high)).sum())
+            if block.y_error is not None:
+                residuals = residuals / block.y_error / block.y_error
             gradient += (basis * residuals).sum(axis=1)
         whitened = gradient.high @ sums.inverse
         theta += DoubleDouble.of(sums.inverse @ whitened)
@@ -58,9 +63,9 @@ def refine(points: Design, sums: QRFactor, cancel: CancelCheck) -> Refined | Non
         return None
     exact = [Fraction(high) + Fraction(low) for high, low in zip(theta.high, theta.low, strict=True)]
     try:
-        parameters = np.array([float(value) for value in form.exact_parameters(exact)])
+        parameters = np.array([float(value) for value in curve.exact_parameters(exact)])
     except OverflowError:
         return None
     # What is left of a coefficient that is truly zero lies below even the doubled precision.
-    dust = np.abs(form.parameter_map).sum(axis=1) * np.abs(theta.high).max() * 100 * EPSILON**2
+    dust = np.abs(curve.parameter_map).sum(axis=1) * np.abs(theta.high).max() * 100 * EPSILON**2
     return Refined(theta.high, np.where(np.abs(parameters) <= dust, 0.0, parameters), sse)

@@ -9,7 +9,8 @@ import numpy as np
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.model.design import Design
-from likeline.stats.solvers.qr import QRFactor, invert, triangle
+from likeline.stats.numerics.linalg import invert, triangle
+from likeline.stats.solvers.qr import QRFactor
 
 _DIRECT_POINTS = 4000
 _TOLERANCE = 1e-9

@@ -8,7 +8,7 @@ import numpy as np
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.model.design import Design
-from likeline.stats.noise.laplace import CheckLoss
+from likeline.stats.noise.laplace import AsymmetricLaplace
 from likeline.stats.solvers.qr import reduce
 
 _ROUNDINGS = 10.0 ** -np.arange(2, 14)  # in mean absolute residuals
@@ -16,7 +16,7 @@ _STALLED = 1e-7  # a fall per point that is promised but cannot be had is no opt
 _STEPS, _HALVINGS, _PROBE = 60, 40, 1e-5
 
 
-def along_crease(points: Design, theta: Array, noise: CheckLoss, cancel: CancelCheck) -> Array | None:
+def along_crease(points: Design, theta: Array, noise: AsymmetricLaplace, cancel: CancelCheck) -> Array | None:
     """Newton's method on the loss with its kink rounded off, less and less."""
     sums, size = reduce(points, theta, cancel), len(theta)
     if sums is None or sums.inverse is None:

@@ -29,8 +29,8 @@ def number_columns(data: DataTable) -> list[tuple[int, str]]:
 
 def shown_curve(analysis: Analysis) -> Curve:
     """As it is fitted: a named curve may measure x from a round number near the data."""
-    form = analysis.template.form if analysis.template else None
-    return form.curve if isinstance(form, BoundFormula) else analysis.fitted.model.curve
+    form = analysis.template.curve if analysis.template else None
+    return form.family if isinstance(form, BoundFormula) else analysis.fitted.model.curve
 
 
 class Control(Panel):

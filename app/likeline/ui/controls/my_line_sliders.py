@@ -25,7 +25,7 @@ class MyLineSliders(Panel):
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         line = analysis.my_line
-        names = line.form.names if line and not line.form.straight else ()
+        names = line.curve.names if line and not line.curve.straight else ()
         while len(self.sliders) < len(names):
             self.sliders.append(
                 Slider(self.editor, "My line", partial(self._with_parameter, len(self.sliders)), letters=8)

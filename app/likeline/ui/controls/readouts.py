@@ -58,7 +58,7 @@ def _spread_figures(fit: Fit) -> list[Readout]:
         Readout(
             r2, number(fit.r2), f"the share of y’s squared variation about {about} that the fit accounts for."
         ),
-    ][fit.sample.spread is not None :]
+    ][fit.data.y_error is not None :]
 
 
 def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
@@ -71,7 +71,7 @@ def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
         figures.append(
             Readout(f"Its p-value, on {max(fit.residual_df, 0):,} d.f.", p_value(chi2_p_value(fit)), meaning)
         )
-    elif variables.errors is not None and fit.model.sigma is None:
+    elif variables.errors is not None and fit.model.scale is None:
         name = "Scale at weight 1" if variables.errors_are == "weights" else "Error bars rescaled by"
         figures.append(
             Readout(
@@ -79,9 +79,9 @@ def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
             )
         )
     elif fit.noise.has_scale:
-        if fit.model.sigma is not None:
+        if fit.model.scale is not None:
             figures.append(
-                Readout(f"Noise scale, fixed ({symbol})", number(fit.model.sigma), "the value that you gave.")
+                Readout(f"Noise scale, fixed ({symbol})", number(fit.model.scale), "the value that you gave.")
             )
         meaning = "the scale that makes the data most probable." + " It is √(SSE/n)." * fit.noise.quadratic
         figures.append(
@@ -117,7 +117,7 @@ def _agreement(fit: Fit) -> tuple[str, bool]:
     if digits is None:
         return "", False
     shown = f"{_SURE_DIGITS}+" if digits >= _SURE_DIGITS else str(int(digits))
-    return f"✓ Same {'line' if fit.form.straight else 'curve'}, to {shown} digits", True
+    return f"✓ Same {'line' if fit.curve.straight else 'curve'}, to {shown} digits", True
 
 
 def _estimates_title(fit: Fit) -> str:
@@ -130,7 +130,7 @@ def _estimates(analysis: Analysis, fit: Fit) -> list[Readout]:
     errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
     names = [_DATED.get(name, name) if analysis.points.x_is_date else name for name in fit.names]
     # Of an exact fit, what is only rounding is printed as zero.
-    zero = [text == "0" for text in printed_parameters(fit.best, fit.sample)] if fit.exact else False
+    zero = [text == "0" for text in printed_parameters(fit.best, fit.data)] if fit.exact else False
     values = np.where(zero, 0.0, fit.parameters).tolist()
     meaning = f"the estimate ± one standard error. {fit.error_method}"
     figures = [
@@ -251,7 +251,7 @@ class Readouts(Panel):
             bool(analysis.reason and analysis.document.setup.prior) and not analysis.pending
         )
         # A formula's controls and equations are tall, and its estimates are what it was typed for.
-        after = self.sliders if fit and not fit.form.linear else self.agreement
+        after = self.sliders if fit and not fit.curve.linear else self.agreement
         if self._stack.indexOf(self.estimates) != self._stack.indexOf(after) + 1:
             self._stack.removeWidget(self.estimates)
             self._stack.insertWidget(self._stack.indexOf(after) + 1, self.estimates)

@@ -44,7 +44,7 @@ class _Origin:
 
 def _origin(analysis: Analysis, line: FittedCurve) -> _Origin | None:
     """The roundest x near the middle of the data, for a line or polynomial on dates or far from zero."""
-    x, form = analysis.points.sample.x, line.form
+    x, form = analysis.points.sample.x, line.curve
     if not (isinstance(form, BoundLinear) and form.has_intercept and len(form.names) > 1):
         return None
     if len(x) > 1 or not len(x[0]):
@@ -63,9 +63,9 @@ def _origin(analysis: Analysis, line: FittedCurve) -> _Origin | None:
 
 def _about(origin: _Origin, line: FittedCurve, sample: Dataset) -> tuple[FittedCurve, Dataset]:
     """The same curve and enough of its points, with x measured from the origin."""
-    assert isinstance(line.form, BoundLinear)
-    ((centre, half_width),) = line.form.frame
-    form = line.form.reframed(((centre - origin.x, half_width),))
+    assert isinstance(line.curve, BoundLinear)
+    ((centre, half_width),) = line.curve.scaling
+    form = line.curve.with_scaling(((centre - origin.x, half_width),))
     x, y = thinned(sample.x[0]) - origin.x, thinned(sample.y)
     moved = Dataset((x,), y, x_names=(origin.name,), y_name=sample.y_name)
     return FittedCurve(form, line.theta, line.link), moved
@@ -75,9 +75,9 @@ def _fit_about(origin: _Origin | None, fit: Fit) -> Fit:
     """For wording only: its first parameter is the height at the origin, with that height's error."""
     if origin is None:
         return fit
-    best, sample = _about(origin, fit.best, fit.sample)
-    points = replace(fit.summary.points, form=best.form)
-    return replace(fit, best=best, summary=replace(fit.summary, sample=sample, points=points))
+    best, sample = _about(origin, fit.best, fit.data)
+    points = replace(fit.reference.points, curve=best.curve)
+    return replace(fit, best=best, reference=replace(fit.reference, data=sample, points=points))
 
 
 def _tidied(text: str, origin: _Origin | None) -> str:
@@ -90,7 +90,7 @@ def _unit(analysis: Analysis, line: FittedCurve, origin: _Origin | None) -> str:
         return ""
     if origin is None:
         return ", in days since 1970-01-01"
-    return ", slope per day" if line.form.straight else ", in days"
+    return ", slope per day" if line.curve.straight else ", in days"
 
 
 def is_recentred(analysis: Analysis) -> bool:

@@ -94,7 +94,7 @@ class Figure(AbstractContextManager["Figure"]):
         fit = analysis.shown_fit
         has_equation = any(isinstance(plot, DataPlot) for plot in self.plots)
         self._caption = (
-            with_brief_names(best_equation(analysis), fit.sample) if fit and not has_equation else ""
+            with_brief_names(best_equation(analysis), fit.data) if fit and not has_equation else ""
         )
 
     def __exit__(self, *_: object) -> None:

@@ -58,11 +58,11 @@ class DataInput(EditingInput):
             return "point", row
         sample = analysis.points.sample
         if (
-            sample.spread is not None
+            sample.y_error is not None
             and analysis.points.variables.has_error_bars
             and not markers.is_crowded(analysis)
         ):
-            ends = np.append(sample.y - sample.spread, sample.y + sample.spread)
+            ends = np.append(sample.y - sample.y_error, sample.y + sample.y_error)
             if hit := picking.nearest(pane, at, np.tile(residuals.sample_across(analysis), 2), ends):
                 return "cap", int(analysis.points.rows[hit[1] % len(sample)])
         if line is not None and len(places):

@@ -51,7 +51,7 @@ class CurvesPanel(Panel):
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
             return
-        names = analysis.template.form.names if analysis.template else ()
+        names = analysis.template.curve.names if analysis.template else ()
         index, over_scale = sweeps.parameter_index(analysis), sweeps.over_scale(analysis)
         scale = [(_SCALE, f"noise scale ({analysis.noise.scale_symbol})")] * sweeps.has_own_scale(analysis)
         self.over.offer([*enumerate(names), *scale], _SCALE if over_scale else index)

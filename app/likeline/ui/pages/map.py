@@ -70,5 +70,5 @@ class MapPanel(Panel):
         check(
             self.centre,
             analysis.scene.centred,
-            visible=analysis.template is None or analysis.template.form.has_intercept,
+            visible=analysis.template is None or analysis.template.curve.has_intercept,
         )

@@ -114,7 +114,7 @@ class OptimiserPanel(Panel):
         check(
             self.centre,
             scene.centred,
-            visible=analysis.template is None or analysis.template.form.has_intercept,
+            visible=analysis.template is None or analysis.template.curve.has_intercept,
         )
         self.rate.setEnabled(not isinstance(limit, Failure))
         if isinstance(limit, Failure):

@@ -44,7 +44,7 @@ def interval_text(ends: Array | None) -> str:
 
 
 def _profiles(analysis: Analysis, fit: Fit) -> Array | None:
-    if fit.from_sums:
+    if fit.closed_form:
         return None
     return analysis.slow("profile intervals", lambda: intervals.profile_intervals(fit, analysis.cancel))
 
@@ -170,19 +170,19 @@ class UncertaintyPanel(Panel):
             ]
             for name, value, error, interval, profile, p in columns
         ]
-        shown = len(_HEADINGS) - fit.from_sums  # a Gaussian line's two kinds of interval are the same
+        shown = len(_HEADINGS) - fit.closed_form  # a Gaussian line's two kinds of interval are the same
         self.table.fill(_HEADINGS[:shown], [line[:shown] for line in rows], steady=steady)
         self.scores.fill("The fit as a whole", "", _scores(fit), steady=steady)
         self._show_prediction(analysis, fit, steady)
         if not steady:
             self.method.setText(
                 fit.error_method
-                + " Profile intervals are the same here." * (fit.from_sums and not fit.penalised)
+                + " Profile intervals are the same here." * (fit.closed_form and not fit.penalised)
             )
             self.scores.setVisible(bool(_scores(fit)))
 
     def _show_prediction(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
-        names, at = fit.sample.x_names, analysis.scene.predict_at
+        names, at = fit.data.x_names, analysis.scene.predict_at
         at = at if at is not None and len(at) == len(names) else None
         if not steady:
             while len(self.boxes) < len(names):

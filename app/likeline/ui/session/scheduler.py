@@ -10,13 +10,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from likeline.analysis.analysis import SMALL, Analysis, analyse, points_for, same_subject, sketch
 from likeline.analysis.cache import has_points, unfitted
 from likeline.document.document import Document
-from likeline.stats.base.failure import CancelCheck, Failure
+from likeline.stats.base.failure import CancelCheck, Failure, FailureCode
 from likeline.ui.base.workers import Worker
 
 Preparation = Callable[[Analysis], object]
 
 _PATIENCE_MS = 300
-STOPPED = Failure("The fit was stopped. Change a point or the model to fit again.")
+STOPPED = Failure("The fit was stopped. Change a point or the model to fit again.", FailureCode.STOPPED)
 
 
 class Preparations(NamedTuple):

@@ -10,7 +10,8 @@ from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.expression.autodiff import Tape
 from likeline.stats.expression.tree import Node, parameter
-from likeline.stats.numerics.levenberg_marquardt import EPSILON, MarquardtResult, descend, unit_weights
+from likeline.stats.numerics.levenberg_marquardt import MarquardtResult, descend, unit_weights
+from likeline.stats.numerics.linalg import EPSILON
 from likeline.stats.solvers.search.seeds import Seeds, fastest_turn
 from likeline.stats.solvers.search.variable_projection import WAVES, Projection, Separation
 
@@ -26,31 +27,31 @@ _RUNAWAY = 1e7
 
 
 def least_squares_optima(
-    tree: Node, names: Sequence[str], sample: Dataset, given: Mapping[str, float], cancel: CancelCheck
+    tree: Node, names: Sequence[str], data: Dataset, given: Mapping[str, float], cancel: CancelCheck
 ) -> list[Array]:
     """Distinct optima, best first; widths, periods and amplitudes are positive unless given otherwise."""
-    if len(sample) < len(names):
+    if len(data) < len(names):
         return []
     with np.errstate(all="ignore"):
         separation = Separation(tree, names)
         if not separation.nonlinear:
-            thetas = Projection(separation, sample).thetas(np.empty((1, 0)))
+            thetas = Projection(separation, data).thetas(np.empty((1, 0)))
             return [theta for theta in separation.as_typed(thetas) if np.isfinite(theta).all()]
-        return _Search(separation, sample, given, cancel).optima()
+        return _Search(separation, data, given, cancel).optima()
 
 
 def refined_start(
-    tree: Node, names: Sequence[str], sample: Dataset, given: Mapping[str, float], cancel: CancelCheck
+    tree: Node, names: Sequence[str], data: Dataset, given: Mapping[str, float], cancel: CancelCheck
 ) -> list[Array]:
     """The optimum downhill from a value for every parameter, if there is one."""
-    projected = least_squares_optima(tree, names, sample, given, cancel)
-    if len(sample) < len(names):
+    projected = least_squares_optima(tree, names, data, given, cancel)
+    if len(data) < len(names):
         return projected
-    tape, weights = Tape(tree, names), unit_weights(sample)
+    tape, weights = Tape(tree, names), unit_weights(data)
 
     def linearise(thetas: Array) -> tuple[Array, Array, Array]:
-        values, slopes = tape.linearise(thetas, sample.x, range(len(names)))
-        return (sample.y - values) * weights, slopes * weights, np.full(len(thetas), EPSILON)
+        values, slopes = tape.linearise(thetas, data.x, range(len(names)))
+        return (data.y - values) * weights, slopes * weights, np.full(len(thetas), EPSILON)
 
     # Plain descent keeps the signs and roles that the start implies; projection copes with worse starts.
     start = np.array([[given[name] for name in names]])
@@ -62,10 +63,10 @@ def refined_start(
     return list(plain.thetas[plain.converged])
 
 
-def downhill(tree: Node, names: Sequence[str], sample: Dataset, theta: Array, cancel: CancelCheck) -> Array:
+def downhill(tree: Node, names: Sequence[str], data: Dataset, theta: Array, cancel: CancelCheck) -> Array:
     """As far as the squares fall from θ, whether or not that is an optimum."""
     separation = Separation(tree, names)
-    problem, z = Projection(separation, sample), theta[None, separation.nonlinear]
+    problem, z = Projection(separation, data), theta[None, separation.nonlinear]
     if z.size:
         z = descend(problem.linearise, z, 100, 1e-7, cancel=cancel).thetas
     return np.asarray(separation.as_typed(problem.thetas(z), theta)[0])
@@ -82,24 +83,24 @@ def _is_delay(argument: Node, name: str) -> bool:
     return only_x and any(term == parameter(name) for factor in sums for term, _ in factor.terms())
 
 
-def _subsample(sample: Dataset, size: int, rng: np.random.Generator) -> Dataset:
+def _subsample(data: Dataset, size: int, rng: np.random.Generator) -> Dataset:
     """Random rows, which alias no period, and the ends, which bound the domain."""
-    if len(sample) <= 1.25 * size:
-        return sample
-    ends = [end(column) for column in sample.x for end in (np.argmin, np.argmax)]
-    rows = np.union1d(rng.choice(len(sample), size, replace=False), ends)
-    spread = None if sample.spread is None else sample.spread[rows]
-    return replace(sample, x=tuple(x[rows] for x in sample.x), y=sample.y[rows], spread=spread, lines=None)
+    if len(data) <= 1.25 * size:
+        return data
+    ends = [end(column) for column in data.x for end in (np.argmin, np.argmax)]
+    rows = np.union1d(rng.choice(len(data), size, replace=False), ends)
+    y_error = None if data.y_error is None else data.y_error[rows]
+    return replace(data, x=tuple(x[rows] for x in data.x), y=data.y[rows], y_error=y_error, lines=None)
 
 
 class _Search:
     """Keeps a pool of the best descents so far, and redraws parts of them until none improves."""
 
     def __init__(
-        self, separation: Separation, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck
+        self, separation: Separation, data: Dataset, given: Mapping[str, float], cancel: CancelCheck
     ) -> None:
         self._separation = separation
-        self._sample = sample
+        self._data = data
         self._checkpoint = cancel
         self._rng = np.random.default_rng(0)
         names = separation.nonlinear_names
@@ -109,7 +110,7 @@ class _Search:
         nodes = list(dict.fromkeys(separation.tree.walk()))
         self._kinked = any(node.op == "abs" for node in nodes)
         waves = [node.args[0] for node in nodes if node.op in WAVES and node.has_x and node.parameters]
-        self._fastest = max(map(fastest_turn, sample.x)) if waves else 100.0
+        self._fastest = max(map(fastest_turn, data.x)) if waves else 100.0
         waves = [wave for wave in waves if given.keys().isdisjoint(wave.parameters)]
         self._waves = [Tape(wave, names) for wave in waves]
         self._delays = [
@@ -128,10 +129,10 @@ class _Search:
     def optima(self) -> list[Array]:
         pool = self._given[None]
         if self._open.any():
-            problem = Projection(self._separation, _subsample(self._sample, _FEW, self._rng))
+            problem = Projection(self._separation, _subsample(self._data, _FEW, self._rng))
             found = self._explore(problem, pool[:0], 28, max_evaluations=min(3 * int(self._open.sum()), 14))
-            if problem.sample is not self._sample:
-                problem = Projection(self._separation, _subsample(self._sample, _MORE, self._rng))
+            if problem.data is not self._data:
+                problem = Projection(self._separation, _subsample(self._data, _MORE, self._rng))
                 found = self._explore(problem, found.thetas, 6, max_evaluations=2)
             leaders = self._rewound(problem, found.thetas[:4])
             found = descend(problem.linearise, leaders, 300, 1e-7, cancel=self._checkpoint)
@@ -139,8 +140,8 @@ class _Search:
                 # The optimum that suits the given values best is wanted, even if another is deeper.
                 found = found.select([int(found.converged.argmax())])
             pool = self._best(problem, found).thetas
-        problem = Projection(self._separation, self._sample)
-        if len(self._sample) > _MORE:
+        problem = Projection(self._separation, self._data)
+        if len(self._data) > _MORE:
             pool = pool[np.argsort(problem.sse(pool))[:1]]
         return self._finish(problem, self._positive(problem, pool))
 
@@ -149,7 +150,7 @@ class _Search:
 
         def linearise(z: Array) -> tuple[Array, Array, Array]:
             # The constant stands for the interpreter's own time in each step.
-            self._work += 4 * (z.shape[0] * len(problem.sample) + 2000) * (len(self._separation.tape) + 10)
+            self._work += 4 * (z.shape[0] * len(problem.data) + 2000) * (len(self._separation.tape) + 10)
             residuals, slopes, rounding = problem.linearise(z)
             slopes[:, ~self._open] = 0.0
             return residuals, slopes, rounding
@@ -160,7 +161,7 @@ class _Search:
         """The few best that differ, without waves too fast for the sampling to show."""
         usable = np.isfinite(found.sse)
         for wave in self._waves:
-            usable &= np.ptp(wave.values(found.thetas, problem.sample.x), axis=1) <= self._fastest
+            usable &= np.ptp(wave.values(found.thetas, problem.data.x), axis=1) <= self._fastest
         rows: list[int] = []
         for row in sorted(np.flatnonzero(usable), key=lambda row: found.sse[row]):
             # Descents that are still sliding down one valley would otherwise fill the pool.
@@ -194,11 +195,11 @@ class _Search:
 
     def _seeds(self, problem: Projection, parents: Array, count: int) -> Array:
         """Some wholly new, seeded from y itself; others a parent with one part redrawn from its residuals."""
-        sample = problem.sample
-        weights = unit_weights(sample)
+        data = problem.data
+        weights = unit_weights(data)
         fresh = count if not len(parents) else count // 3
-        level = np.median(sample.y)
-        batches = [(np.tile(self._given, (fresh, 1)), (sample.y - level) * weights)]
+        level = np.median(data.y)
+        batches = [(np.tile(self._given, (fresh, 1)), (data.y - level) * weights)]
         if len(parents):
             kept = parents[(len(parents) * self._rng.random(count - fresh) ** 3).astype(int)]
             kept[self._rng.choice(self._groups, len(kept))] = np.nan
@@ -208,7 +209,7 @@ class _Search:
     def _rewound(self, problem: Projection, pool: Array) -> Array:
         """Brings each wave's delay, which can slip by whole periods, back to where the data starts."""
         pool = pool.copy()
-        first = tuple(x.min(keepdims=True) for x in problem.sample.x)
+        first = tuple(x.min(keepdims=True) for x in problem.data.x)
         for wave, column in self._delays:
             angle, slope = wave.linearise(pool, first, [column])
             pool[:, column] -= np.nan_to_num(math.tau * np.rint(angle[:, 0] / math.tau) / slope[:, 0, 0])
@@ -226,13 +227,13 @@ class _Search:
         return pool
 
     def _finish(self, problem: Projection, pool: Array) -> list[Array]:
-        iterations = 500 if len(self._sample) <= _MORE else 40
+        iterations = 500 if len(self._data) <= _MORE else 40
         found = descend(problem.linearise, pool, iterations, cancel=self._checkpoint)
         found = self._best(problem, found)
         arrived = found.converged | (found.stalled & self._kinked)
         arrived &= problem.cancellation(found.thetas) < _RUNAWAY
         # A curve that keeps improving as it runs away discredits every optimum that is clearly worse.
-        spare = max(len(self._sample) - len(self._separation.linear) - pool.shape[1], 1)
+        spare = max(len(self._data) - len(self._separation.linear) - pool.shape[1], 1)
         if not arrived.any() or (not arrived[0] and found.sse[arrived][0] > found.sse[0] * (1 + 4 / spare)):
             return []
         return list(self._separation.as_typed(problem.thetas(found.thetas[arrived])))

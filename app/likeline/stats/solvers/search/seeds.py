@@ -55,7 +55,7 @@ class Seeds:
     def __init__(
         self, problem: Projection, kept: Array, residuals: Array, fastest: float, rng: np.random.Generator
     ) -> None:
-        self._sample = problem.sample
+        self._data = problem.data
         self._residuals = residuals
         self._fastest = fastest
         self._rng = rng
@@ -65,8 +65,8 @@ class Seeds:
         self._kept = dict(zip(problem.separation.nonlinear_names, kept.T[:, :, None], strict=True))
         self._chosen: dict[str, Array] = {}
         probes = self._probes()
-        self._x = tuple(column[probes] for column in self._sample.x)
-        self._y = self._sample.y[probes]
+        self._x = tuple(column[probes] for column in self._data.x)
+        self._y = self._data.y[probes]
         self._ones = np.ones(probes.shape)
 
     def draw(self) -> Array:
@@ -74,8 +74,8 @@ class Seeds:
         return np.hstack([self._chosen[name] for name in self._kept])
 
     def _probes(self) -> Indices:
-        count = len(self._sample)
-        order = np.argsort(self._sample.x[0])
+        count = len(self._data)
+        order = np.argsort(self._data.x[0])
         misfit = np.cumsum(self._residuals[order] ** 4)
         at_peak = np.searchsorted(misfit, self._uniform() * misfit[-1]).clip(max=count - 1)
         focus = np.where(self._uniform() < 0.5, at_peak, self._rng.integers(count, size=self._shape))
@@ -115,7 +115,7 @@ class Seeds:
         return self._decades(-1.3, 0.5, negative=0.35) / np.where(change > 0, change, np.abs(g[_FOCUS]))
 
     def _turning(self, argument: Node) -> Wish:
-        u = self._value(argument, self._sample.x, np.s_[:1]).ravel()
+        u = self._value(argument, self._data.x, np.s_[:1]).ravel()
         peaks = _strong_turns(u, self._residuals, self._fastest)
         turns = peaks[(len(peaks) * self._uniform() ** 2.5).astype(int)]
         turns = turns + self._rng.normal(0, 0.3, self._shape)

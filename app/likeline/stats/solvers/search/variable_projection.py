@@ -8,7 +8,8 @@ import numpy as np
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.expression.autodiff import Tape
 from likeline.stats.expression.tree import Node, number, parameter
-from likeline.stats.numerics.levenberg_marquardt import EPSILON, norms, unit_weights
+from likeline.stats.numerics.levenberg_marquardt import norms, unit_weights
+from likeline.stats.numerics.linalg import EPSILON
 
 WAVES = ("sin", "cos")
 _SWAMPED = 1e9
@@ -115,18 +116,18 @@ def _orthonormalise(basis: Array) -> Array:
 class Projection:
     """A least-squares problem in the nonlinear parameters z alone, weighted so that |y| = 1."""
 
-    def __init__(self, separation: Separation, sample: Dataset) -> None:
+    def __init__(self, separation: Separation, data: Dataset) -> None:
         self.separation = separation
-        self.sample = sample
-        self._weights = unit_weights(sample)
+        self.data = data
+        self._weights = unit_weights(data)
 
     def _solve(self, z: Array) -> tuple[Array, Array, Array, Array]:
         """The whole θ, its residuals, an orthonormal basis of the linear part, and its terms' sizes."""
         linear, nonlinear = self.separation.linear, self.separation.nonlinear
         thetas = np.zeros((len(z), len(linear) + len(nonlinear)))
         thetas[:, nonlinear] = z
-        offset, basis = self.separation.tape.linearise(thetas, self.sample.x, linear)
-        residuals = (self.sample.y - offset) * self._weights
+        offset, basis = self.separation.tape.linearise(thetas, self.data.x, linear)
+        residuals = (self.data.y - offset) * self._weights
         if linear and nonlinear:
             # y is rounded away beside so large a term; cancelling that term would then pass for an exact fit.
             residuals[np.vecdot(residuals, residuals) > _SWAMPED**2] = np.nan
@@ -154,14 +155,14 @@ class Projection:
 
     def sse(self, z: Array) -> Array:
         # In pieces that stay in the processor's cache.
-        pieces = np.array_split(z, min(len(z), 1 + len(z) * len(self.sample) // 16384) or 1)
+        pieces = np.array_split(z, min(len(z), 1 + len(z) * len(self.data) // 16384) or 1)
         sse = np.concatenate([np.vecdot(each, each) for each in map(self.residuals, pieces)])
         return np.where(np.isnan(sse), np.inf, sse)
 
     def linearise(self, z: Array) -> tuple[Array, Array, Array]:
         """Kaufman's Jacobian: approximate, but it gives the exact gradient."""
         thetas, residuals, basis, sizes = self._solve(z)
-        slopes = self.separation.tape.linearise(thetas, self.sample.x, self.separation.nonlinear)[1]
+        slopes = self.separation.tape.linearise(thetas, self.data.x, self.separation.nonlinear)[1]
         slopes *= self._weights
         lengths = norms(slopes)
         slopes -= slopes @ basis.mT @ basis

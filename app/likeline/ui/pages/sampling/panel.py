@@ -181,7 +181,7 @@ class SamplingPanel(Panel):
         index = sweeps.parameter_index(analysis)
         self.parameter.offer(enumerate(fit.names if fit else ()), index)
         if fit:
-            value, scale = dict(enumerate(settings.parameters)).get(index), settings.scale or fit.model.sigma
+            value, scale = dict(enumerate(settings.parameters)).get(index), settings.scale or fit.model.scale
             if analysis.shown_fit:
                 value = float(sampling.true_curve(fit, settings).parameters[index])
                 scale = sampling.true_scale(fit, settings)

@@ -24,7 +24,7 @@ _HIDDEN = Failure(
 
 def _rests_on_the_fit(fit: Fit, settings: SamplingSettings) -> bool:
     given = sum(value is not None for value in settings.parameters[: len(fit.names)])
-    scale_is_fitted = fit.noise.has_scale and not (settings.scale or fit.model.sigma)
+    scale_is_fitted = fit.noise.has_scale and not (settings.scale or fit.model.scale)
     return settings.source == "bootstrap" or given < len(fit.names) or scale_is_fitted
 
 

@@ -35,14 +35,14 @@ def terms(analysis: Analysis, rows: Indices, moving: int | None = None) -> Array
     is_fitted = points.rows[places] == rows
     places = places[is_fitted]
     x, y = tuple(values[places] for values in sample.x), sample.y[places]
-    spread = None if sample.spread is None else sample.spread[places]
+    y_error = None if sample.y_error is None else sample.y_error[places]
     if moving is not None and points.data is not analysis.document.data:
         point, here = analysis.point(moving), rows[is_fitted] == moving
-        for values, value in zip((*x, y, spread), (*point.x, point.y, point.spread), strict=True):
+        for values, value in zip((*x, y, y_error), (*point.x, point.y, point.y_error), strict=True):
             if values is not None:
                 values[here] = value
     found[is_fitted, TRANSFORMED] = y
-    if len(places) and (parts := residuals.of_points(analysis, x, y, spread)):
+    if len(places) and (parts := residuals.of_points(analysis, x, y, y_error)):
         with np.errstate(all="ignore"):
             exact = _is_exact(analysis)
             residual = np.where(exact or np.abs(parts.residual) <= _ROUNDING * np.abs(y), 0.0, parts.residual)

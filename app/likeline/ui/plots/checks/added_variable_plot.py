@@ -37,7 +37,7 @@ class AddedVariablePlot(Plot):
         if found is None or fit is None:
             return "Tick two or more predictors of a plane to see what each one adds."
         self._x, self._y = found
-        self.slope = float(fit.form.to_parameters(fit.weighted.optimum)[index + fit.form.has_intercept])
+        self.slope = float(fit.curve.to_parameters(fit.weighted.optimum)[index + fit.curve.has_intercept])
         if not steady or self.pane.target is None:
             sample = analysis.points.sample
             self.pane.name(

@@ -91,7 +91,7 @@ class DegreePlot(Plot):
             return self.title
         if not analysis.fitted.model.noise.quadratic:
             return "SSE of these fits"  # which minimise another loss, so it need not fall
-        return self.title if analysis.points.sample.spread is None else "Weighted SSE: falls"
+        return self.title if analysis.points.sample.y_error is None else "Weighted SSE: falls"
 
     def describe(self) -> str:
         assert self.table is not None

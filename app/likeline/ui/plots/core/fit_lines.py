@@ -44,19 +44,19 @@ def trace(painter: PlotPainter, line: FittedCurve) -> tuple[Array, Array]:
             break
     # What is far outside need not be stroked. A formula that leaps from above to below has a pole there.
     side = np.sign(np.trunc((y - painter.rect.center().y()) / painter.y.length))
-    unseen = side[1:] * side[:-1] > 0 if line.form.linear else side[1:] * side[:-1] != 0
+    unseen = side[1:] * side[:-1] > 0 if line.curve.linear else side[1:] * side[:-1] != 0
     y[1:-1][unseen[1:] & unseen[:-1]] = np.nan
     return painter.x.pixel(x), y
 
 
 def _looks_straight(painter: PlotPainter, line: FittedCurve) -> bool:
-    return line.form.straight and line.link.name == "identity" and not (painter.x.log or painter.y.log)
+    return line.curve.straight and line.link.name == "identity" and not (painter.x.log or painter.y.log)
 
 
 def draw_fan(painter: PlotPainter, like: FittedCurve, thetas: Array, colour: str, alpha: float) -> None:
     """Many thin lines of one kind."""
     x = painter.x.across(2 if _looks_straight(painter, like) else 48)
-    y = painter.y.pixel(like.link.mean(like.form.values(thetas, (x,))))
+    y = painter.y.pixel(like.link.mean(like.curve.values(thetas, (x,))))
     x = np.broadcast_to(painter.x.pixel(x), y.shape)
     joined = np.isfinite(y[:, 1:] + y[:, :-1])
     painter.segments(
@@ -196,7 +196,7 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
             )
         )
     if fit:
-        verdict = f"  ✓ same {'line' if fit.form.straight else 'curve'}" * sweeps.one_optimum(fit)
+        verdict = f"  ✓ same {'line' if fit.curve.straight else 'curve'}" * sweeps.one_optimum(fit)
         found.append(
             key(
                 best_name(fit),

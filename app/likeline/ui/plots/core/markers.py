@@ -47,8 +47,8 @@ def hovered_terms(analysis: Analysis, selection: Selection) -> residuals.Residua
     return analysis.memo(("terms", point.row), lambda: residuals.of_point(analysis, point))
 
 
-def draw_error_bars(painter: PlotPainter, x: Array, y: Array, spread: Array) -> None:
-    across, low, high = painter.x.pixel(x), painter.y.pixel(y - spread), painter.y.pixel(y + spread)
+def draw_error_bars(painter: PlotPainter, x: Array, y: Array, y_error: Array) -> None:
+    across, low, high = painter.x.pixel(x), painter.y.pixel(y - y_error), painter.y.pixel(y + y_error)
     painter.sticks(across, low, high, painter.style.data, 1.3, 0.8)
     cap = 4 * painter.style.scale
     if len(x) <= 300:
@@ -73,8 +73,8 @@ def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) 
     points, style = analysis.points, painter.style
     sample, x = points.sample, residuals.sample_across(analysis)
     radius, crowded = dot_radius(len(sample)), is_crowded(analysis)
-    if sample.spread is not None and points.variables.has_error_bars and not crowded:
-        draw_error_bars(painter, x, sample.y, sample.spread)
+    if sample.y_error is not None and points.variables.has_error_bars and not crowded:
+        draw_error_bars(painter, x, sample.y, sample.y_error)
         radius = min(radius, 3.4)  # or the dots would hide small bars
     hollow = slice(None, None, max(1, len(points.excluded.rows) // SMALL))
     hollow_x = residuals.across(analysis, tuple(values[hollow] for values in points.excluded.x))

@@ -54,7 +54,7 @@ def _draw_densities(
 ) -> None:
     colour, (steps, heights) = painter.style.likelihood, residuals.bell(analysis.noise)
     # Every bell has the same area, so a narrower one stands out further, as a density does.
-    natural = None if analysis.fitted.model.sigma is None else sweeps.natural_scale(analysis)
+    natural = None if analysis.fitted.model.scale is None else sweeps.natural_scale(analysis)
     usual = (natural or analysis.subject_scale or 1.0) * residuals.typical_spread(analysis)
     peaks = reach * np.minimum(usual / scales, 3.0)
     base, shape = painter.x.pixel(terms.across), heights / heights.max()

@@ -40,7 +40,7 @@ def _how_placed(analysis: Analysis) -> tuple[object, ...]:
 
 def _error_bars(analysis: Analysis) -> Array | None:
     drawn = analysis.points.variables.has_error_bars and not _in_units_of_scale(analysis)
-    return analysis.points.sample.spread if drawn else None
+    return analysis.points.sample.y_error if drawn else None
 
 
 def of_places(analysis: Analysis, places: np.ndarray | slice) -> tuple[Array, Array]:
@@ -52,7 +52,7 @@ def of_places(analysis: Analysis, places: np.ndarray | slice) -> tuple[Array, Ar
     residual = sample.y[places] - mean
     if _in_units_of_scale(analysis):
         residual /= (analysis.subject_scale or 1.0) * (
-            1.0 if sample.spread is None else sample.spread[places]
+            1.0 if sample.y_error is None else sample.y_error[places]
         )
     return mean if _against_fitted(analysis) else residuals.across(analysis, x), residual
 
@@ -150,7 +150,7 @@ class ResidualPlot(Plot):
         if (
             unit
             and analysis.noise.has_scale
-            and (analysis.points.sample.spread is None or _in_units_of_scale(analysis))
+            and (analysis.points.sample.y_error is None or _in_units_of_scale(analysis))
         ):
             top = painter.y.pixel(unit)
             painter.boxes(

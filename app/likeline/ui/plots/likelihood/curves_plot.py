@@ -184,7 +184,7 @@ class CurvesPlot(Plot):
                 2.6,
                 alpha=0.3 if revealed else 0.6,
             )
-        moved = analysis.fitted.model.sigma is not None if over_scale else analysis.my_line is not None
+        moved = analysis.fitted.model.scale is not None if over_scale else analysis.my_line is not None
         if track.cursor and moved:
             x, y = painter.x.pixel(track.cursor[0]), painter.y.pixel(track.cursor[1])
             painter.vertical(x, self._cursor_colour(painter), 1.5)
@@ -262,7 +262,7 @@ def _tracks(
     here, tried = float(line.parameters[index]), analysis.trail_scores
     trails: list[tuple[Array, Array] | None] = [None, None]
     if tried and analysis.trail is not None:
-        values = fit.form.to_parameters(analysis.trail)[:, index]
+        values = fit.curve.to_parameters(analysis.trail)[:, index]
         trails = [(values, tried.sse), (values, tried.log_likelihood)]
     return (
         along,

@@ -62,13 +62,13 @@ class LossPlot(Plot):
         self._points = _of_points(noise, terms)
         moves = not steady or self.density_pane.target is None
         span = self._span(noise) if moves or self.density_pane.target is None else self.density_pane.target[0]
-        x, spread = sweeps.spaced(span), np.sqrt(fit.plain_sse / fit.n)
+        x, y_error = sweeps.spaced(span), np.sqrt(fit.plain_sse / fit.n)
         if noise.discrete:
             x = np.clip(x, span[1] * 1e-3, span[1] * (1 - 1e-3))
             seen = np.unique(terms.y)
             outcomes = seen[np.unique(np.linspace(0, len(seen) - 1, _MOST_OUTCOMES).round().astype(int))]
             self._curves = [(f"y = {y:g}", _spots(noise, x, np.full(len(x), y), x, 1.0)) for y in outcomes]
-            self._gaussians = [_spots(Gaussian(), x, np.full(len(x), y), x, spread) for y in outcomes]
+            self._gaussians = [_spots(Gaussian(), x, np.full(len(x), y), x, y_error) for y in outcomes]
         else:
             x = np.sort(np.concatenate([x, np.clip(residuals.bell(noise)[0], *span)]))
             self._curves = [("", _spots(noise, x, x, np.zeros(len(x)), 1.0))]

@@ -196,7 +196,7 @@ class MapPlot(Plot):
         draw_contours(painter, self._prior, style.truth, 1.6)
         draw_contours(painter, self.likelihood_contours, style.likelihood, 1.8, "dashed")
         draw_contours(painter, self._posterior, style.foreground, 1.6)
-        if chart.is_needle and 0 in chart.pair and fit.form.has_intercept and not chart.centred:
+        if chart.is_needle and 0 in chart.pair and fit.curve.has_intercept and not chart.centred:
             painter.label(painter.x.end, painter.y.end, "Centre x widens this valley", None, [(1, 0)])
         for name, line in zip(self._names, () if fit.penalised else self.likelihood_contours, strict=False):
             x, y = painter.x.pixel(line[:, 0]), painter.y.pixel(line[:, 1])

@@ -1,0 +1,14 @@
+"""Counts and lists, as a sentence says them."""
+
+from collections.abc import Iterable
+
+
+def plural(count: int, noun: str, several: str = "") -> str:
+    """Return “1 row” or “1,200 rows”. `several` is the plural of a noun that does not just add an s."""
+    return f"{count:,} {noun if count == 1 else several or noun + 's'}"
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    """Return “a”, “a and b” or “a, b and c”; empty text for no items."""
+    *others, last = list(items) or [""]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
