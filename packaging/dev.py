@@ -1,8 +1,8 @@
-"""Set up a checkout and run something in it. Needs only Python 3.11 or newer, with pip.
+"""Set up a checkout and run something in it. Needs only Python 3.11 to 3.15, with pip.
 
 python packaging/dev.py run [ARGUMENTS]     the likeline command; with no arguments, the window
 python packaging/dev.py test [ARGUMENTS]    the tests
-python packaging/dev.py lint                ruff, mypy and the import contracts
+python packaging/dev.py lint                ruff, mypy, the import contracts and actionlint
 python packaging/dev.py bench NAME          one of tests/benchmarks
 python packaging/dev.py pictures            the screenshots in docs/images
 """
@@ -30,6 +30,17 @@ QT_LIBRARIES = (
         "libxcb-shape0",
     ),
 )
+# Other programs read our PDF and SVG files back, and R runs our scripts.
+_TEST_PROGRAMS = (
+    "poppler-utils",
+    "librsvg2-bin",
+    "r-base-core",
+    "r-cran-quantreg",
+    "r-cran-mass",
+    "r-cran-nlme",
+)
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 15)  # for which requirements.lock has wheels
+_ACTIONLINT = "actionlint=1.7"
 
 
 def call(*command: str | Path, folder: Path | None = ROOT) -> None:
@@ -77,12 +88,33 @@ def on_a_screen(*command: str | Path) -> None:
     call(*command)
 
 
+def run_tests(arguments: Sequence[str]) -> None:
+    """Run pytest. Where every program that the tests call can be installed, a skipped test fails."""
+    install_debian_packages(_TEST_PROGRAMS)
+    skips = "--fail-on-skip" if shutil.which("apt-get") else "-rfEs"
+    whole_suite = ["--numprocesses=auto", "--maxprocesses=4", "--quiet"]
+    call(PROGRAMS / "python", "-m", "pytest", skips, *(arguments or whole_suite))
+
+
+def lint_workflows() -> None:
+    """Run actionlint, which its makers do not publish on PyPI, so it comes from conda-forge."""
+    folder = ENVIRONMENT / "actionlint"
+    if not (folder / "conda-meta").exists():
+        if not shutil.which("micromamba"):
+            print("The workflows were NOT checked: actionlint needs micromamba on the PATH.", file=sys.stderr)
+            sys.exit(1 if os.environ.get("CI") else 0)
+        channel = ("--override-channels", "--channel=conda-forge")
+        call("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *channel, _ACTIONLINT)
+    install_debian_packages(["shellcheck"])  # actionlint hands it the shell steps
+    call(next(folder.glob("**/bin/actionlint*")), *ROOT.glob(".github/workflows/*.yml"))
+
+
 def main() -> None:
     task, *arguments = sys.argv[1:] or [""]
     if task not in ("run", "test", "lint", "bench", "pictures") or (task == "bench" and not arguments):
         sys.exit(__doc__)
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Likeline needs Python 3.11 or newer.")
+    if not OLDEST_PYTHON <= sys.version_info[:2] <= NEWEST_PYTHON:
+        sys.exit("This needs Python {}.{} to {}.{}.".format(*OLDEST_PYTHON, *NEWEST_PYTHON))
     set_up(for_development=task != "run")
     python = PROGRAMS / "python"
     # Where Python is told to write no bytecode of its own accord, every launch would compile the app.
@@ -90,12 +122,13 @@ def main() -> None:
     if task == "run":
         call(PROGRAMS / "likeline", *arguments, folder=None)
     elif task == "test":
-        call(python, "-m", "pytest", *(arguments or ["--numprocesses=auto", "--maxprocesses=4", "--quiet"]))
+        run_tests(arguments)
     elif task == "lint":
         call(PROGRAMS / "ruff", "check")
         call(PROGRAMS / "ruff", "format", "--check")
         call(PROGRAMS / "mypy")
         call(PROGRAMS / "lint-imports")
+        lint_workflows()
     elif task == "bench":
         on_a_screen(python, "-m", f"tests.benchmarks.{arguments[0]}", *arguments[1:])
     else:

@@ -19,17 +19,21 @@ def draw_icons(folder: Path) -> None:
     output(native_python(), PACKAGING / "icons.py", folder)
 
 
+def copy_source(folder: Path) -> Path:
+    """Copy the package into an emptied folder, laid out as a wheel installs it, and return the folder."""
+    package, litter = emptied(folder) / "likeline", shutil.ignore_patterns("__pycache__", "*.gif")
+    for origin, place in (("app/likeline", "."), ("resources", "resources"), ("docs", "manual")):
+        shutil.copytree(ROOT / origin, package / place, ignore=litter)
+    return folder
+
+
 def stage(system: str) -> Path:
-    """A copy of the source to build from, so that the checkout can be edited meanwhile."""
+    """Return a folder with a copy of the source, so that the checkout can be edited during a build."""
     install_debian_packages([*QT_LIBRARIES, *_X11_LIBRARIES, "binutils"])
     folder = BUILD / system
-    source, litter = emptied(folder / "source"), shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "app" / "likeline", source / "likeline", ignore=litter)
-    shutil.copytree(ROOT / "resources", source / "likeline" / "resources", ignore=litter)
-    manual = shutil.ignore_patterns("__pycache__", "*.gif")
-    shutil.copytree(ROOT / "docs", source / "likeline" / "manual", ignore=manual)
-    for name in ("launcher.py", "search_path.py", "smoke.py", "smoke_window.py"):
-        shutil.copy2(PACKAGING / name, source)
+    source = copy_source(folder / "source")
+    for script in PACKAGING.glob("frozen/*.py"):
+        shutil.copy2(script, source)
     draw_icons(folder / "icons")
     return folder
 

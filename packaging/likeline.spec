@@ -101,7 +101,7 @@ if sys.platform == "darwin":
         version=VERSION,
         info_plist={
             "CFBundleVersion": VERSION,
-            "LSMinimumSystemVersion": "14.0",
+            "LSMinimumSystemVersion": "15.0",  # what PySide's binaries are built for
             "LSApplicationCategoryType": "public.app-category.education",
             "NSHumanReadableCopyright": COPYRIGHT,
             "CFBundleDocumentTypes": [

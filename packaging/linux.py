@@ -3,6 +3,7 @@
 import gzip
 import os
 import platform
+import re
 import shutil
 import tempfile
 import textwrap
@@ -44,6 +45,13 @@ def frozen_and_tested() -> Path:
     with virtual_screen():
         smoke_test(frozen / "likeline", BUILD / "linux" / "smoke")
     return frozen
+
+
+def _glibc_needed(frozen: Path) -> str:
+    """Return the newest version of glibc that any program or library in the frozen app asks for."""
+    libraries = [path for path in frozen.rglob("*.so*") if not path.is_symlink()]
+    headers = output("objdump", "--private-headers", frozen / "likeline", *libraries)
+    return f"2.{max(map(int, re.findall(r' GLIBC_2[.]([0-9]+)', headers)))}"
 
 
 def _last_commit(fields: str) -> str:
@@ -96,7 +104,7 @@ def _lay_out(frozen: Path, tree: Path) -> None:
         ARCHITECTURE=output("dpkg", "--print-architecture").strip(),
         MAINTAINER=maintainer,
         KILOBYTES=kilobytes(tree),
-        DEPENDS=", ".join([f"libc6 (>= {platform.libc_ver()[1]})", *DEPENDS]),
+        DEPENDS=", ".join([f"libc6 (>= {_glibc_needed(frozen)})", *DEPENDS]),
         PARAGRAPH=textwrap.indent(textwrap.fill(product.DESCRIPTION), " "),
     )
     _write(tree / "DEBIAN" / "control", control)

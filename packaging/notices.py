@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import Distribution, distribution, version
 from pathlib import Path
 
@@ -53,18 +53,22 @@ def _wheel_texts(library: Distribution) -> Iterator[tuple[str, str]]:
             yield "Rust crates", _crates(bill)
 
 
+def _with_licences(text: str = "", licences: Sequence[str] = ()) -> str:
+    copies = ((_TEXTS / f"{name}.txt").read_text(encoding="utf-8") for name in licences)
+    return "\n\n".join(part.strip() for part in (text, *copies) if part)
+
+
 def notices() -> str:
     embedded = tomllib.loads((_TEXTS / "embedded.toml").read_text(encoding="utf-8"))
-    sections = {"Qt and Qt for Python": _QT.format(release=version("shiboken6"))}
-    sections |= {name: work["text"] for name, work in embedded.items()}
+    qt = _QT.format(release=version("shiboken6"))
+    sections = {"Qt and Qt for Python": _with_licences(qt, ["LGPL-3.0-only"])}
+    sections |= {name: _with_licences(**work) for name, work in embedded.items()}
     for library in shipped_libraries():
         if texts := [f"--- {name}\n{text}" for name, text in _wheel_texts(library)]:
             sections[f"{library.name} {library.version}"] = "\n\n".join(texts)
         elif library.name not in embedded and library.name.lower().replace("-", "_") not in _QT_WHEELS:
             sys.exit(f"{library.name} carries no licence file. Add it to packaging/licences/embedded.toml.")
     contents = "Likeline is built on these works, each under its own licence:\n\n" + "\n".join(sections)
-    for name in ["LGPL-3.0-only", *sorted({name for work in embedded.values() for name in work["licences"]})]:
-        sections[f"Licence text: {name}"] = (_TEXTS / f"{name}.txt").read_text(encoding="utf-8").strip()
     rule = "=" * 40
     return (
         "\n\n\n".join([contents, *(f"{rule}\n{name}\n{rule}\n{text}" for name, text in sections.items())])

@@ -10,6 +10,7 @@ _PROJECT = tomllib.loads((_ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 VERSION: str = runpy.run_path(str(_ROOT / "app" / "likeline" / "__init__.py"))["__version__"]
 SUMMARY: str = _PROJECT["description"]
 DEPENDENCIES: list[str] = _PROJECT["dependencies"]
+DEVELOPMENT_LIBRARIES: list[str] = _PROJECT["optional-dependencies"]["dev"]
 COPYRIGHT = next(
     line for line in (_ROOT / "LICENSE").read_text().splitlines() if line.startswith("Copyright")
 )

@@ -80,11 +80,11 @@ def locked_libraries() -> list[str]:
     return [*DEPENDENCIES, *(path.read_text(encoding="utf-8") for path in lists)]
 
 
-def install_locked_libraries(*destination: str | Path) -> None:
-    """Unlike pip, uv can choose wheels for another system."""
+def install_locked_libraries(*options: str | Path) -> None:
+    """Install the app's libraries and PyInstaller with uv, which can choose wheels for another system."""
     uv = cached("uv", _UV, lambda folder: new_environment(folder, _UV)) / PROGRAMS.name / "uv"
     lists = ("--requirements=packaging/requirements.txt", "--constraints=requirements.lock")
-    call(uv, "pip", "install", "--quiet", "--only-binary=:all:", *lists, *DEPENDENCIES, *destination)
+    call(uv, "pip", "install", "--quiet", "--only-binary=:all:", *lists, *DEPENDENCIES, *options)
 
 
 def native_python() -> Path:

@@ -3,6 +3,7 @@
 python packaging/trial.py linux      the .deb and the archive, in a minimal Debian with no Python; needs root
 python packaging/trial.py windows    the installer and the zip, in a new Wine prefix
 python packaging/trial.py python     the last commit, installed with pip from a wheel and from a git URL
+python packaging/trial.py readme     the README's two commands in a minimal Debian, on two Pythons; needs root
 """
 
 import json
@@ -19,14 +20,25 @@ from pathlib import Path
 
 import linux
 import windows
-from dev import QT_LIBRARIES, ROOT, install_debian_packages
+from dev import NEWEST_PYTHON, QT_LIBRARIES, ROOT, install_debian_packages
 from freeze import smoke_test
 from product import VERSION
 from screen import open_and_quit, photograph, press, running, virtual_screen
-from toolbox import BUILD, PACKAGING, cached, emptied, new_environment, output, require, say
+from toolbox import (
+    BUILD,
+    PACKAGING,
+    cached,
+    conda_environment,
+    emptied,
+    new_environment,
+    output,
+    require,
+    say,
+)
 from wine import Wine, fresh_wine, windows_path
 
 AWKWARD = "Класс 7б 数学"
+_AUTHORITIES = Path("/etc/ssl/certs/ca-certificates.crt")
 _TABLE = "x,y\n1,2\n2,4\n3,5\n4,4\n5,5\n"
 _WINDOW = "Likeline$"
 _SAVED = "^pendulum.*Likeline$"  # the smoke test leaves this document
@@ -71,11 +83,16 @@ def _minimal_debian(root: Path) -> None:
     output(*_inside(root), "useradd", "--create-home", "teacher")
 
 
-def try_linux(scratch: Path) -> None:
+def _new_debian(root: Path) -> Path:
     require(os.geteuid() == 0, "this trial makes a Debian root, so it must be run as root.")
-    install_debian_packages(["debootstrap", "lintian"])
-    root, package = scratch / "root", linux.package_file()
+    install_debian_packages(["debootstrap"])
     output("cp", "--archive", cached("debian", linux.DEPENDS, _minimal_debian), root)
+    return root
+
+
+def try_linux(scratch: Path) -> None:
+    root, package = _new_debian(scratch / "root"), linux.package_file()
+    install_debian_packages(["lintian"])
     as_teacher = (
         "setpriv",
         "--reuid=teacher",
@@ -200,13 +217,29 @@ def try_python(scratch: Path) -> None:
         require(
             VERSION in output(programs / "likeline", "--version", folder=scratch), "the version is wrong."
         )
-        output(programs / "python", PACKAGING / "smoke.py", scratch / f"{name}-smoke", folder=scratch)
+        output(programs / "python", PACKAGING / "frozen/smoke.py", scratch / f"{name}-smoke", folder=scratch)
         home = {"LIKELINE_HOME": str(scratch / f"{name}-home")}
         open_and_quit([programs / "likeline"], home, _WINDOW, f"python-{name}")
 
 
+def try_readme(scratch: Path) -> None:
+    """Open the window and run the tests in a clone, with Debian's Python and with the newest."""
+    root, newest = _new_debian(scratch / "root"), "{}.{}".format(*NEWEST_PYTHON)
+    output(*_inside(root), "apt-get", "install", "--yes", "--no-install-recommends", "python3-pip")
+    shutil.copy(_AUTHORITIES, root / "opt")  # so that pip trusts what it trusts on this machine
+    conda_environment(root / "opt" / "python", f"python={newest}", "pip")
+    for name, python in (("oldest", "/usr/bin/python3"), ("newest", "/opt/python/bin/python")):
+        say(f"Following the README with the {name} Python")
+        output("git", "clone", ROOT, root / "opt" / name)
+        trusting = (*_inside(root), "HOME=/root", f"PIP_CERT=/opt/{_AUTHORITIES.name}")
+        dev = (*trusting, python, f"/opt/{name}/packaging/dev.py")
+        output(*dev, "run", "--version")  # sets up, which takes longer than a window is waited for
+        open_and_quit([*dev, "run"], {}, _WINDOW, f"readme-{name}")
+        print(output(*dev, "test", seconds=7200).splitlines()[-1], flush=True)
+
+
 def main() -> None:
-    trials = {"linux": try_linux, "windows": try_windows, "python": try_python}
+    trials = {"linux": try_linux, "windows": try_windows, "python": try_python, "readme": try_readme}
     if not sys.argv[1:] or not set(sys.argv[1:]) <= set(trials):
         sys.exit(__doc__)
     for name in sys.argv[1:]:

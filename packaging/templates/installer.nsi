@@ -7,6 +7,8 @@ Name "Likeline"
 OutFile "${INSTALLER}"
 BrandingText "Likeline ${VERSION}"
 InstallDir "$LOCALAPPDATA\Programs\Likeline"
+!uninstfinalize `${SIGN} "%1"` = 0
+!finalize `${SIGN} "%1"` = 0
 
 !define LISTING "Software\Microsoft\Windows\CurrentVersion\Uninstall\Likeline"
 !define CLASSES "Software\Classes"

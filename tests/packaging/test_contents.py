@@ -114,3 +114,12 @@ def test_the_committed_notices_cover_every_library():
     locked = re.search(r"^shiboken6==(\S+)", (ROOT / "requirements.lock").read_text(), re.MULTILINE)[1]
     assert f"PySide6 and Shiboken {locked}" in text
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in text and "SIL OPEN FONT LICENSE" in text
+
+
+def test_the_committed_notices_hold_every_copied_licence_whole():
+    text = (ROOT / "resources" / "notices.txt").read_text(encoding="utf-8")
+    for copy in (ROOT / "packaging" / "licences").glob("*.txt"):
+        assert copy.read_text(encoding="utf-8").strip() in text, copy.name
+    inside_qt = ("USC/Information Sciences Institute", "LCS/Telegraphics", "sRGB", "Imlib2")
+    for words in (*inside_qt, "Common Public License", "Makoto Matsumoto", "David M. Gay"):
+        assert words in text

@@ -19,7 +19,11 @@ from tests.reports.cases import HOSTILE, MODELS, analysed, five_points, table
 
 RESULTS = ("estimates", "std_errors", "log_likelihood")
 RSCRIPT = shutil.which("Rscript")
-needs_r = pytest.mark.skipif(not RSCRIPT, reason="R is not installed")
+R_PACKAGES = "find.package('quantreg'); find.package('MASS'); find.package('nlme')"
+needs_r = pytest.mark.skipif(
+    not RSCRIPT or subprocess.run([RSCRIPT, "-e", R_PACKAGES], capture_output=True).returncode != 0,
+    reason="needs R with quantreg, MASS and nlme",
+)
 
 
 def hostile():

@@ -1,6 +1,6 @@
 """Uses every part that is imported late, so that one missing from an installed app fails its build.
 
-`likeline --smoke-test FOLDER` runs it in the frozen app; `python packaging/smoke.py FOLDER`, in any other.
+`likeline --smoke-test FOLDER` runs it in the frozen app; running this file, in any other.
 It needs a display, writes only into FOLDER, and creates FOLDER/passed at the end.
 """
 
