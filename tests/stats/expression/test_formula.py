@@ -11,7 +11,8 @@ from likeline.stats.base.dataset import Dataset
 from likeline.stats.base.failure import Failure, SpecError, never_cancel
 from likeline.stats.curves.formula import parse_formula
 from likeline.stats.curves.named import NAMED_CURVES
-from likeline.stats.expression.parser import MAX_LENGTH, MAX_NESTING, MAX_OPERATIONS, MAX_PARAMETERS
+from likeline.stats.expression.curve_parser import MAX_PARAMETERS
+from likeline.stats.expression.parser import MAX_LENGTH, MAX_NESTING, MAX_OPERATIONS
 from likeline.stats.expression.tree import FUNCTIONS
 
 X = (np.array([0.2, 0.5, 0.9]),)
@@ -46,16 +47,16 @@ def test_reads_as_a_calculator_does(text, value):
 @pytest.mark.parametrize(
     ("text", "position", "hint"),
     [
-        ("a + 2x", 5, "2*x"),
+        ("a + 2 b*x", 6, "2*b"),
         ("y = a*(x", 6, "never closed"),
         ("a*x)", 3, "never opened"),
         ("a*x +", 5, "ends too soon"),
         ("a*/x", 2, "before “/”"),
         ("a*sine(x)", 2, "sin"),
         ("a*sin x", 6, "sin(x)"),
-        ("a(x + 1)", 1, "a*("),
+        ("a(x + 1)", 0, "a*("),
         ("0,5*a*x", 1, "point"),
-        ("ax + b", 0, "a*x"),
+        ("abx + b", 0, "ab*x"),
         ("expnential", 0, "name of a curve"),
         ("a*t + b", 0, "no x"),
         ("2*x", 0, "no parameter"),
@@ -100,6 +101,7 @@ def random_formula(rng, depth):
     op = rng.choice("+-*/^")
     return rng.choice(
         [f"{left}{op}{right}", f"({left}){op}({right})", f"-{left}", f"{rng.choice([*FUNCTIONS])}({left})"]
+        + [f"{rng.choice(['min', 'max'])}({left}, {right})"] * (op == "+")
     )
 
 
@@ -110,7 +112,18 @@ def random_curves(count):
 
 def test_any_text_gives_a_curve_or_a_message():
     rng = random.Random(0)
-    scraps = [*"xxab+-*/^()().,=e12 _²π√−\n\0é٣💥'\\{", "**", "exp(", "sin", "y=", "x2", "1e"]
+    scraps = [
+        *"xxab+-*/^()().,=e12 _²π√−\n\0é٣💥'\\{",
+        "**",
+        "exp(",
+        "sin",
+        "y=",
+        "x2",
+        "1e",
+        "}",
+        "bx",
+        "Ae^",
+    ]
     curves = 0
     for _ in range(4000):
         letters = list(random_formula(rng, 3)) if rng.random() < 0.6 else []
@@ -165,7 +178,9 @@ def test_text_folds_in_the_signs_of_values():
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_jacobian_is_exact(name):
-    function = {"abs": abs, "log2": lambda u: mpmath.log(u, 2)}.get(name) or getattr(mpmath, name)
+    function = {"abs": abs, "log2": lambda u: mpmath.log(u, 2), "step": lambda u: 1}.get(name) or getattr(
+        mpmath, name
+    )
     jacobian = bound(f"{name}(a*x^b)/(a - x)^2 - b^a").jacobian(np.array([0.7, 1.3]), X)
     for x, row in zip(X[0], jacobian, strict=True):
 

@@ -11,8 +11,9 @@ from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset, Predictors
 from likeline.stats.base.failure import CancelCheck, Failure, SpecError
 from likeline.stats.curves.base import BoundCurve, Curve, Scaling
+from likeline.stats.expression.angles import calls_in_degrees, with_deg
 from likeline.stats.expression.autodiff import Tape
-from likeline.stats.expression.parser import parse
+from likeline.stats.expression.curve_parser import parse_curve_formula
 from likeline.stats.expression.printer import Language, as_latex, as_source, as_text, source_names, symbol
 from likeline.stats.expression.tree import Node, number, parameter
 
@@ -20,12 +21,14 @@ Held = tuple[tuple[str, float], ...]
 
 
 def parse_formula(text: str) -> "Formula":
-    """The curve that `text` describes. Raises SpecError, with the position of the mistake."""
+    """Return the curve that `text` describes. Raises SpecError, with the position of the mistake."""
     _parsed(text)
     return Formula(text.strip(), "Formula", text.strip())
 
 
-_parsed = lru_cache(maxsize=64)(parse)
+_parsed = lru_cache(maxsize=64)(parse_curve_formula)
+_OPERATION = re.compile(r"[-−+*×·/÷^²³√]|^(?:ln|log|log10|log2|sqrt|exp|sin|cos|tan)\b")
+_UNITS_OR_BRACES = re.compile(r"\{[^{}]*\}|(?<=\s)[(\[][^()\[\]]*[)\]]$")
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,24 @@ class Formula(Curve):
 
     @property
     def tree(self) -> Node:
-        return _parsed(self.formula)
+        return _parsed(self.formula).tree
+
+    def in_degrees(self, data: Dataset) -> str | None:
+        """Return the formula rewritten with deg(…), if it takes sines of an x that looks like degrees."""
+        calls = calls_in_degrees(_parsed(self.formula).calls, data)
+        return with_deg(self.formula, [*calls]) if calls else None
+
+    def notes(self, data: Dataset) -> tuple[str, ...]:
+        """Return a sentence for each way in which the formula may not mean what its author meant."""
+        parsed, notes = _parsed(self.formula), []
+        if calls := calls_in_degrees(parsed.calls, data):
+            notes.append(
+                f"The values of {next(iter(calls.values()))} look like degrees, but sin, cos and tan take "
+                f"radians. For degrees, write {with_deg(self.formula, [*calls])}."
+            )
+        if _OPERATION.search(_UNITS_OR_BRACES.sub("", parsed.left_side)):
+            notes.append(f"“{parsed.left_side}” is taken as a name for {data.y_name}; it is not worked out.")
+        return tuple(notes)
 
     @cached_property
     def parameter_names(self) -> tuple[str, ...]:

@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from likeline.stats.expression.tokens import PARAMETER
 from likeline.stats.expression.tree import GREEK, PI, Node
+from likeline.text.escaping import latex_text
 
 Language = Literal["python", "r"]
 
-# How tightly a piece of text holds together.
+# Precedence levels, loosest first.
 _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
 _Piece = tuple[str, int]
 
@@ -47,11 +49,23 @@ class _Dialect:
 
 
 def _python_call(name: str, argument: str) -> str:
-    return f"scipy.special.erf({argument})" if name == "erf" else f"np.{_ARC.get(name, name)}({argument})"
+    special = {
+        "erf": "scipy.special.erf({})",
+        "step": "np.heaviside({}, 1)",
+        "min": "np.minimum({})",
+        "max": "np.maximum({})",
+    }
+    return special.get(name, f"np.{_ARC.get(name, name)}({{}})").format(argument)
 
 
 def _r_call(name: str, argument: str) -> str:
-    return f"(2*pnorm(sqrt(2)*({argument})) - 1)" if name == "erf" else f"{name}({argument})"
+    special = {
+        "erf": "(2*pnorm(sqrt(2)*({})) - 1)",
+        "step": "as.numeric({} >= 0)",
+        "min": "pmin({})",
+        "max": "pmax({})",
+    }
+    return special.get(name, f"{name}({{}})").format(argument)
 
 
 def _latex_call(name: str, argument: str) -> str:
@@ -59,7 +73,8 @@ def _latex_call(name: str, argument: str) -> str:
         return rf"\sqrt{{{argument}}}"
     if name == "abs":
         return rf"\left|{argument}\right|"
-    special = {"log": r"\ln", "log10": r"\log_{10}", "log2": r"\log_{2}", "erf": r"\mathrm{erf}"}
+    special = {"log": r"\ln", "log10": r"\log_{10}", "log2": r"\log_{2}"}
+    special |= {word: rf"\mathrm{{{word}}}" for word in ("erf", "step", "min", "max")}
     return special.get(name, "\\" + _ARC.get(name, name)) + rf"\left({argument}\right)"
 
 
@@ -95,6 +110,7 @@ class _Printer:
         return text, _PRODUCT if re.search(r"[×·/^²]|\\times|\\cdot", outside) else _ATOM
 
     def piece(self, node: Node) -> _Piece:
+        """Return the node's text and its precedence."""
         dialect = self._dialect
         if node.op == "number":
             return (dialect.pi, _ATOM) if node == PI else self._leaf(dialect.numeral(node.name))
@@ -103,8 +119,8 @@ class _Printer:
         left, *rest = map(self.piece, node.args)
         if node.op == "neg":
             return self._negated(left)
-        if not rest:
-            return dialect.call(node.op, left[0]), _ATOM
+        if node.op.isalnum():
+            return dialect.call(node.op, ", ".join(text for text, _ in (left, *rest))), _ATOM
         right = rest[0]
         if node.op == "^":
             exponent = right[0] if dialect.stacked else self._within(right, _ATOM)
@@ -129,20 +145,24 @@ class _Printer:
 
 
 def as_text(tree: Node, leaves: Mapping[str, str]) -> str:
-    """`leaves` gives the text of each parameter and variable."""
+    """Return the tree as plain text. `leaves` gives the text of each parameter and predictor."""
     return _Printer(_TEXT, leaves).piece(tree)[0]
 
 
 def as_latex(tree: Node, leaves: Mapping[str, str]) -> str:
+    """Return the tree as LaTeX. `leaves` gives the LaTeX of each parameter and predictor."""
     return _Printer(_LATEX, leaves).piece(tree)[0]
 
 
 def as_source(tree: Node, leaves: Mapping[str, str], language: Language) -> str:
+    """Return the tree as an expression in Python, which needs `np` and `scipy`, or in R."""
     return _Printer(_SOURCE[language], leaves).piece(tree)[0]
 
 
 def symbol(name: str) -> str:
-    """A name in LaTeX: `tau`, `b1` and `v_max` become τ, b₁ and v with the subscript max."""
+    """Return a name in LaTeX: `tau`, `b1` and `v_max` become τ, b₁ and v with the subscript max."""
+    if not PARAMETER.fullmatch(name):
+        return latex_text(name)
 
     def word(text: str) -> str:
         if text.translate(_SPELT) in GREEK:
@@ -154,10 +174,11 @@ def symbol(name: str) -> str:
 
 
 def source_names(names: Sequence[str], language: Language) -> tuple[str, ...]:
-    """Distinct ASCII identifiers: Greek is spelt out, and a reserved word gains an underscore."""
+    """Return distinct ASCII identifiers: Greek is spelt out, and a reserved word gains an underscore."""
     chosen: list[str] = []
     for name in names:
-        safe = name.translate(_SPELT)
+        safe = re.sub(r"[^A-Za-z0-9_]+", "_", name.translate(_SPELT))
+        safe = safe if safe[:1].isalpha() else f"v{safe}"
         while safe in _RESERVED[language] or safe in chosen or (safe != name and safe in names):
             safe += "_"
         chosen.append(safe)

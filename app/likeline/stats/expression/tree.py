@@ -13,7 +13,7 @@ from likeline.stats.base.dataset import Array
 
 @dataclass(frozen=True)
 class Node:
-    """`op` is "number", "x", "parameter", "neg", one of `+ - * / ^`, or a function's name."""
+    """`op` is "number", "x", "parameter", "neg", one of `+ - * / ^`, "min", "max", or a key of FUNCTIONS."""
 
     op: str
     args: tuple["Node", ...] = ()
@@ -22,7 +22,7 @@ class Node:
 
     @cached_property
     def parameters(self) -> Counter[str]:
-        """How often each parameter occurs, in order of first appearance."""
+        """Return how often each parameter occurs, in order of first appearance."""
         return Counter(node.name for node in self.walk() if node.op == "parameter")
 
     @cached_property
@@ -30,6 +30,7 @@ class Node:
         return any(node.op == "x" for node in self.walk())
 
     def walk(self) -> Iterator["Node"]:
+        """Yield this node and all below it, in pre-order."""
         waiting = [self]
         while waiting:
             node = waiting.pop()
@@ -37,19 +38,19 @@ class Node:
             waiting.extend(reversed(node.args))
 
     def substitute(self, parts: Mapping["Node", "Node"]) -> "Node":
-        """The tree with each of these parts replaced."""
+        """Return the tree with each of these parts replaced."""
         if self in parts or not self.args:
             return parts.get(self, self)
         return Node(self.op, tuple(arg.substitute(parts) for arg in self.args))
 
     def terms(self, sign: int = 1) -> list[tuple["Node", int]]:
-        """What this adds up, and the sign of each."""
+        """Return the terms that this node adds up, each with its sign, ±1."""
         if self.op in ("+", "-"):
             return self.args[0].terms(sign) + self.args[1].terms(sign if self.op == "+" else -sign)
         return self.args[0].terms(-sign) if self.op == "neg" else [(self, sign)]
 
     def factors(self, power: float = 1.0) -> list[tuple["Node", float]]:
-        """What this multiplies together and the power of each, signs aside."""
+        """Return the factors that this node multiplies, each with its exponent. Signs are dropped."""
         if self.op in ("*", "neg"):
             return [factor for arg in self.args for factor in arg.factors(power)]
         if self.op == "/":
@@ -61,7 +62,7 @@ class Node:
         return [(self, power)]
 
     def literal(self) -> float | None:
-        """The value of a number, signed or not."""
+        """Return the value of a number or a negated number, and None for any other node."""
         if self.op == "neg" and (inner := self.args[0].literal()) is not None:
             return -inner
         return self.value if self.op == "number" else None
@@ -89,7 +90,7 @@ def _erf(u: Array, out: Array | None = None) -> Array:
 @dataclass(frozen=True)
 class Function:
     apply: Callable[..., Array]  # takes `out`, as numpy's functions do
-    slope: Callable[[Array, Array], Array]  # from the argument and the result
+    derivative: Callable[[Array, Array], Array]  # from the argument u and the result f
 
 
 FUNCTIONS: dict[str, Function] = {
@@ -109,6 +110,36 @@ FUNCTIONS: dict[str, Function] = {
     "cosh": Function(np.cosh, lambda u, f: np.sinh(u)),
     "tanh": Function(np.tanh, lambda u, f: 1 / np.cosh(u) ** 2),
     "erf": Function(_erf, lambda u, f: 2 / math.sqrt(math.pi) * np.exp(-u * u)),
+    "step": Function(lambda u, out=None: np.heaviside(u, 1.0, out=out), lambda u, f: 0.0 * f),
+}
+
+
+def _square(base: Node) -> Node:
+    return Node("^", (base, number(2)))
+
+
+def _gauss(x: Node, centre: Node, width: Node) -> Node:
+    deviation = Node("neg", (_square(Node("-", (x, centre))),))
+    return Node("exp", (Node("/", (deviation, Node("*", (number(2), _square(width))))),))
+
+
+def _lorentz(x: Node, centre: Node, width: Node) -> Node:
+    scaled = Node("/", (Node("-", (x, centre)), width))
+    return Node("/", (number(1), Node("+", (number(1), _square(scaled)))))
+
+
+@dataclass(frozen=True)
+class Shorthand:
+    """A function that is parsed to its definition, so that the search and the reader see inside it."""
+
+    arity: int
+    expand: Callable[..., Node]
+
+
+SHORTHANDS: dict[str, Shorthand] = {
+    "deg": Shorthand(1, lambda angle: Node("/", (Node("*", (PI, angle)), number(180)))),
+    "gauss": Shorthand(3, _gauss),
+    "lorentz": Shorthand(3, _lorentz),
 }
 
 GREEK: dict[str, str] = dict(

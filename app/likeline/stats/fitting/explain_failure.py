@@ -4,22 +4,29 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from likeline.stats.base.dataset import Dataset
-from likeline.stats.base.failure import Failure
+from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.base.failure import Failure, FailureCode
 from likeline.stats.curves.formula import BoundFormula
 from likeline.stats.curves.named import origin_near, shifted_x
-from likeline.stats.expression.autodiff import Tape
+from likeline.stats.expression.autodiff import OPERATIONS, Tape
 from likeline.stats.expression.printer import as_text
 from likeline.stats.expression.tree import Node
 from likeline.stats.fitting.result import Fit
 from likeline.stats.fitting.validation import row_number
 from likeline.stats.model.model import Model, parameters_from
+from likeline.text.numbers import number_text
+from likeline.text.words import plural
+
+Mask = NDArray[np.bool_]
+_MOST_TRIED = 200  # rows
 
 
 def plainer_cause(
     data: Dataset, model: Model, fit: Callable[[Dataset, Model], Fit | Failure]
 ) -> Failure | None:
+    """Return a failure that names undefined rows or an x far from zero, or None if neither is the cause."""
     curve = model.curve.bind(data, model.fixed)
     if not isinstance(curve, BoundFormula):
         return None
@@ -36,22 +43,51 @@ def plainer_cause(
 
 
 def _undefined(tree: Node, data: Dataset) -> Failure | None:
-    """Names the first row at which no values of the parameters can help."""
-    for node in tree.walk():
-        needs = {"/": "a division by zero", "^": "a power of a negative number"}
-        part = node.args[node.op == "/"] if node.op in needs and node.parameters else node
-        if part.parameters or not part.has_x:
-            continue
-        values = Tape(part, ()).values(np.empty(0), data.x)
-        wrong = np.isnan(values)
-        what = as_text(part, {leaf.name: leaf.name for leaf in part.walk()})
-        if part is not node and not wrong.any():
-            wrong = values == 0 if node.op == "/" else (values < 0) & bool(node.args[1].parameters)
-            what = needs[node.op]
-        if wrong.any():
-            row = row_number(data, int(wrong.argmax()))
+    """Return a failure that names the rows at which no values of the parameters can help, if any."""
+    suspects: list[tuple[Mask, str]] = []
+    _fixed_values(tree, data, suspects)
+    # An infinity on the way can still give a value, as in exp(-a/x) at 0, so each suspect is tried.
+    names = tuple(tree.parameters)
+    rng = np.random.default_rng(0)
+    thetas = rng.choice([-1.0, 1.0], (256, len(names))) * 10 ** rng.uniform(-3, 3, (256, len(names)))
+    tape = Tape(tree, names)
+    for wrong, cause in suspects:
+        rows = np.flatnonzero(wrong)[:_MOST_TRIED]
+        rows = rows[np.isnan(tape.values(thetas, tuple(column[rows] for column in data.x))).all(axis=0)]
+        if len(rows):
+            at = f" where {data.x_names[0]} is {number_text(data.x[0][rows[0]])}" * (len(data.x) == 1)
+            others = f" So it is in {plural(int(wrong.sum()) - 1, 'other row')}." * (len(rows) > 1)
             return Failure(
-                f"The formula is undefined in row {row}, because of {what}. "
-                "Leave out such rows, or choose another curve."
+                f"Whatever its parameters, the formula is undefined in row {row_number(data, int(rows[0]))}, "
+                f"because of {cause}{at}.{others} Leave out such rows, or choose another curve.",
+                FailureCode.BAD_VALUE,
             )
     return None
+
+
+def _fixed_values(node: Node, data: Dataset, suspects: list[tuple[Mask, str]]) -> Array:
+    """Return the node's value (n,) where it is the same for all parameters, and NaN elsewhere.
+
+    This is constant propagation, row by row: b·x is 0 where x is 0. Each operation that it finds
+    undefined is appended to `suspects`, with its rows and its cause.
+    """
+    if node.op == "x":
+        return data.x[int(node.value)]
+    if not node.args:
+        return np.broadcast_to(node.value if node.op == "number" else np.nan, len(data))
+    arguments = [_fixed_values(argument, data, suspects) for argument in node.args]
+    left, right = arguments[0], arguments[-1]
+    values = np.array(OPERATIONS[node.op](*arguments))  # NumPy knows that NaN⁰ and 1^NaN are 1
+    wrong = ~np.isfinite(values) & ~np.isnan(left) & ~np.isnan(right)
+    cause = as_text(node, {leaf.name: leaf.name for leaf in node.walk()})
+    if node.op == "*":
+        values[(left == 0) | (right == 0)] = 0.0
+    elif node.op == "/":
+        values[left == 0] = 0.0
+        wrong, cause = right == 0, "a division by zero"
+    elif node.op == "^" and node.args[1].parameters:
+        wrong, cause = (left < 0) & np.isnan(right), "a power of a negative number"
+    if wrong.any():
+        suspects.append((wrong, cause))
+    values[wrong] = np.nan
+    return values

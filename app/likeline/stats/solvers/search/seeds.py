@@ -150,6 +150,8 @@ class Seeds:
             self._chosen[node.name] = np.where(np.isnan(kept), wish(self._ones), kept)
         elif node.op in ("+", "-"):
             self._settle_sum(node, wish)
+        elif node.op in ("min", "max"):
+            self._settle_sum(Node("-", node.args), wish)  # the corner is where the two cancel
         elif (factors := node.factors())[0][0] is not node:
             self._settle_product(node, factors, wish)
         elif node.op == "^":
