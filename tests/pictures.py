@@ -9,7 +9,8 @@ os.environ["LIKELINE_HOME"] = tempfile.mkdtemp()
 
 import numpy as np
 
-from likeline.document import edits, examples
+from likeline.document import edits
+from likeline.storage import examples
 from likeline.ui.shell.application import start_qt
 from tests.ui.driver import Driver
 
@@ -17,7 +18,7 @@ IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
 
 def window(example="study", **setup):
-    app = Driver(edits.with_setup(examples.example(example).document(), **setup))
+    app = Driver(edits.set_model(examples.example(example).document(), **setup))
     app.window.prefer("theme", "light")
     app.settle()
     return app

@@ -85,7 +85,7 @@ def documents(folder):
     on_a_worker("first autosave", lambda: slot.save(document))
     on_a_worker("later autosave", lambda: slot.save(edits.add_point(document, 1.0, 2.0)))
     names = DataColumn("name", np.full(LARGE, np.nan), "text", {row: f"run {row}" for row in range(LARGE)})
-    named = Document(replace(document.data, columns=(*document.data.columns, names)))
+    named = Document(replace(document.table, columns=(*document.table.columns, names)))
     on_a_worker("save with a text column", lambda: disk.save(named, path))
     on_a_worker("load with a text column", lambda: disk.load(path))
     analysis = analyse(document)

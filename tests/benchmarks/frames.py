@@ -16,7 +16,7 @@ os.environ["LIKELINE_HOME"] = tempfile.mkdtemp()
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF
 
-from likeline.document.document import Scene, Viewport
+from likeline.document.document import Display, Viewport
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.named import NAMED_CURVES
 from likeline.stats.curves.registry import parse_curve
@@ -54,8 +54,8 @@ def made_up(n, curve="line", noise="gaussian", panel="curves", my_line=False, **
         mean = form.values(np.array([TRUE[name] for name in form.names], float), (x,))
     model = parse_noise(noise)
     y = model.draw(rng, model.link.mean(0.35 * x - 1.5) if model.discrete else mean, 0.15 * mean.std() + 0.3)
-    document = points(x, y, scene=Scene(show_my_line=my_line), curve=curve, noise=noise, **setup)
-    return replace(document, view=Viewport(panel=panel))
+    document = points(x, y, display=Display(show_my_line=my_line), curve=curve, noise=noise, **setup)
+    return replace(document, viewport=Viewport(panel=panel))
 
 
 def timed(widget, start, sway=(25, 45)):
@@ -73,7 +73,7 @@ def timed(widget, start, sway=(25, 45)):
 
 def stock_frames():
     document = made_up(30)
-    window = StockWindow(*(column.base for column in document.data.columns))
+    window = StockWindow(*(column.base for column in document.table.columns))
     window.resize(*SIZE)
     window.show()
     times = timed(window.viewport(), QPointF(400, 300))
@@ -85,7 +85,7 @@ def our_frames(document, grab):
     app = Driver(document, SIZE)
     widget, sway = app.plot, (25, 45)
     if grab == "point":
-        sample = app.editor.analysis.points.sample
+        sample = app.editor.analysis.points.data
         middle = int(np.abs(sample.x[0] - 5).argmin())
         start = app.pixel(sample.x[0][middle], sample.y[middle])
     elif grab == "my line":
@@ -97,7 +97,7 @@ def our_frames(document, grab):
     before = app.editor.document
     app.press(start, widget)
     times = timed(widget, start, sway)
-    moved = {"point": "data", "my line": "scene", "λ": "setup"}[grab]
+    moved = {"point": "table", "my line": "my_line", "λ": "model"}[grab]
     assert getattr(app.editor.document, moved) != getattr(before, moved), "the drag missed"
     app.release(start, widget)
     app.discard()

@@ -32,8 +32,8 @@ def main(edits="20000"):
 
     def a_point():
         analysis = app.editor.analysis
-        index = rng.integers(len(analysis.points.sample))
-        return app.pixel(sample_across(analysis)[index], analysis.points.sample.y[index])
+        index = rng.integers(len(analysis.points.data))
+        return app.pixel(sample_across(analysis)[index], analysis.points.data.y[index])
 
     moves = [
         lambda: app.drag(a_point(), anywhere(), steps=1),

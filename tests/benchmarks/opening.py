@@ -72,10 +72,10 @@ def main(folder):
         return not (editor.busy or files.autosaver.busy or any(worker.busy for worker in workers))
 
     def opening(name, path):
-        before = editor.document.data
+        before = editor.document.table
 
         def fitted():
-            return editor.analysis.document.data is not before and app.fit is not None
+            return editor.analysis.document.table is not before and app.fit is not None
 
         total = timed(name, lambda: files.open_path(path), fitted)
         app.settle()

@@ -42,14 +42,12 @@ def frame_times(model, n):
         y = model.noise.snap(sample.y[7] + 3 * np.sin(step / 8))
         began = time.perf_counter()
         found = live.moved((x[7] + 0.01 * step,), y, None)
-        landscape = LikelihoodSlices(found)
+        slices = LikelihoodSlices(found)
         refits.append(time.perf_counter() - began)
         centre = found.parameters
-        landscape.sweep(1, centre[1] + reach[1] * SWEEP, through=None, draft=True)
-        landscape.grid(
-            (0, 1), centre[0] + reach[0] * MAP, centre[1] + reach[1] * MAP, through=None, draft=True
-        )
-        landscape.score(found.least_squares.theta[None], draft=True)
+        slices.sweep(1, centre[1] + reach[1] * SWEEP, through=None, draft=True)
+        slices.grid((0, 1), centre[0] + reach[0] * MAP, centre[1] + reach[1] * MAP, through=None, draft=True)
+        slices.score(found.least_squares.theta[None], draft=True)
         frames.append(time.perf_counter() - began)
     return [1000 * value for value in (grab, statistics.median(refits), statistics.median(frames))]
 

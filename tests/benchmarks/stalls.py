@@ -11,8 +11,8 @@ import time
 import numpy as np
 from PySide6.QtCore import QPointF, QTimer
 
+from likeline.ui.pages.registry import PAGES
 from likeline.ui.shell.application import preload
-from likeline.ui.shell.tab_widget import TABS
 from tests.benchmarks.frames import SIZE, made_up
 from tests.ui.driver import SHIFT, Driver
 
@@ -41,7 +41,7 @@ def main(n="1000000", noise="gaussian", curve="line"):
     preload()
     gc.disable()
     app, document, heartbeat = Driver(size=SIZE), made_up(int(n), curve, noise), Heartbeat()
-    x, y = (column.base for column in document.data.columns)
+    x, y = (column.base for column in document.table.columns)
     middle = int(np.abs(x - 5).argmin())
 
     def point():
@@ -79,7 +79,7 @@ def main(n="1000000", noise="gaussian", curve="line"):
         "undo that": lambda: app.keys("Ctrl+Z", "Esc"),
         "next point": lambda: app.keys("N", "N", "Esc"),
         "my line": lambda: app.keys("M", "Up", "M"),
-        **{f"tab: {tab.title}": lambda name=tab.name: app.panel(name) for tab in (*TABS[1:], TABS[0])},
+        **{f"tab: {tab.title}": lambda name=tab.name: app.panel(name) for tab in (*PAGES[1:], PAGES[0])},
     }
     print(f"{int(n):,} points, {noise}, {curve}\n{'':24} longest stall   until exact")
     for name, action in actions.items():

@@ -7,17 +7,18 @@ import numpy as np
 
 from likeline.document import edits
 from likeline.document.document import (
+    Display,
     Document,
     MyLine,
     OptimiserSettings,
+    PageSettings,
     Pin,
     SamplingSettings,
-    Scene,
-    Setup,
     Variables,
     Viewport,
 )
 from likeline.document.table import DataColumn, DataTable
+from likeline.storage.records import Setup
 from likeline.tables.table import Question, SkippedLine
 
 AWKWARD = np.array([np.nan, np.inf, -np.inf, -0.0, 5e-324, 1.7976931348623157e308, 0.1 + 0.2, 1.7e12 + 0.25])
@@ -61,12 +62,14 @@ def random_document(seed, n=None):
         measured=bool(seed % 3),
     )
     line = MyLine((-0.0, rng.normal()), ((0.1, 2.5),), ((1.0, 1e300),))
-    pin = Pin("A: <b>", Variables(), Setup(), line.theta, line.frame, 7, 3, -5.25, 16.5, None)
+    pin = Pin("A: <b>", Variables(), Setup().model(), line.theta, line.frame, 7, 3, -5.25, 16.5, None)
     sampling = SamplingSettings("bootstrap", (None, 2.0), n=5, count=3)
-    scene = Scene(my_line=line, show_my_line=True, predict_at=(0.3,), pins=(pin,), sampling=sampling)
+    shown = Display(show_my_line=True, predict_at=(0.3,)), PageSettings(sampling=sampling), line, (pin,)
     variables = Variables(errors=2, errors_are="rescaled") if seed % 5 == 0 else Variables()
-    document = Document(data, variables, SETUPS[seed % len(SETUPS)], scene, Viewport((0.1, 0.7), None, "map"))
-    document = edits.with_scene(
+    document = Document(
+        data, variables, SETUPS[seed % len(SETUPS)].model(), *shown, Viewport((0.1, 0.7), None, "map")
+    )
+    document = edits.with_pages(
         edits.add_rows(document, 3), descent=OptimiserSettings("newton", 0.01, line, 4)
     )
     rows = _rows(rng, n + 3)

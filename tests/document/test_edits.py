@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from likeline.analysis import pins
-from likeline.analysis.analysis import analyse, sketch
+from likeline.analysis.analysis import analyse, draft_analysis
 from likeline.analysis.drag import Drag
 from likeline.document import edits
-from likeline.document.document import Document, Setup, Variables
+from likeline.document.document import Document, Variables
 from likeline.document.table import DataTable, as_rows
+from likeline.storage.records import Setup
 
 
 def table(measured=False, **columns):
@@ -23,7 +24,7 @@ def test_sparse_edits_match_a_plain_list_of_rows(seed):
     for _ in range(60):
         row, (x, y), action = int(rng.choice(list(rows))), rng.normal(size=2), rng.integers(4)
         if action == 0 or len(rows) < 3:
-            rows[document.data.size] = [x, y, False]
+            rows[document.table.size] = [x, y, False]
             document = edits.add_point(document, x, y)
         elif action == 1:
             rows[row][:2] = x, y
@@ -36,10 +37,10 @@ def test_sparse_edits_match_a_plain_list_of_rows(seed):
             document = edits.remove_rows(document, as_rows([row]))
         points = analyse(document).points
         fitted = [(row, x, y) for row, (x, y, excluded) in rows.items() if not excluded]
-        assert list(zip(points.rows, points.sample.x[0], points.sample.y, strict=True)) == fitted
-        assert set(document.data.columns[0].edited_rows) <= set(rows)
+        assert list(zip(points.rows, points.data.x[0], points.data.y, strict=True)) == fitted
+        assert set(document.table.columns[0].edited_rows) <= set(rows)
         assert list(points.excluded.rows) == [row for row in rows if rows[row][2]]
-        assert list(points.sample.lines) == [row + 1 for row, _, _ in fitted]
+        assert list(points.data.lines) == [row + 1 for row, _, _ in fitted]
 
 
 def test_each_row_left_out_has_its_line_and_reason():
@@ -75,8 +76,8 @@ def test_a_transform_carries_error_bars_and_can_be_dragged_through(transform, fu
         table(x=[1, 2, 3], y=y, error=[0.1] * 3), variables=Variables(errors=2, y_transform=transform)
     )
     slope = (function(y + 1e-6) - function(y - 1e-6)) / 2e-6
-    assert analyse(document).points.sample.y_error == pytest.approx(0.1 * np.abs(slope))
-    assert analyse(edits.move_point(document, 0, None, 0.7)).points.sample.y[0] == pytest.approx(0.7)
+    assert analyse(document).points.data.y_error == pytest.approx(0.1 * np.abs(slope))
+    assert analyse(edits.move_point(document, 0, None, 0.7)).points.data.y[0] == pytest.approx(0.7)
 
 
 def test_a_zero_weight_is_left_out_and_a_negative_one_refused():
@@ -89,15 +90,13 @@ def test_a_zero_weight_is_left_out_and_a_negative_one_refused():
         )
 
     assert list(weighted([1, 0, 1, 1]).points.left_out()) == [(2, "its weight is zero")]
-    assert "row 3" in weighted([1, 1, -1, 1]).reason.text
+    assert "row 3" in weighted([1, 1, -1, 1]).failure.text
 
 
 def test_moving_my_line_refits_nothing():
     first = analyse(table(x=[1, 2, 3], y=[1, 3, 2]))
-    moved = edits.with_scene(
-        first.document, my_line=first.moved_to(first.fit.best.with_parameter(1, 4.0)), show_my_line=True
-    )
-    assert sketch(moved, first).fit is first.fit and analyse(moved, first).my_line.parameters[
+    moved = edits.with_my_line(first.document, first.moved_to(first.fit.best.with_parameter(1, 4.0)))
+    assert draft_analysis(moved, first).fit is first.fit and analyse(moved, first).my_line.parameters[
         1
     ] == pytest.approx(4)
 
@@ -105,8 +104,10 @@ def test_moving_my_line_refits_nothing():
 @pytest.mark.parametrize("curve", ["line", "origin", "poly:3", "exponential"])
 def test_a_pin_keeps_its_curve_on_dates_after_the_data_changes(curve):
     x = 19_000 + np.arange(8.0)
-    analysis = analyse(replace(table(x=x, y=np.exp(0.2 * (x - x[0])) + np.cos(x) / 9), setup=Setup(curve)))
-    later = analyse(edits.add_point(edits.with_setup(pins.pin_fit(analysis), curve="constant"), 19_500, 1))
+    analysis = analyse(
+        replace(table(x=x, y=np.exp(0.2 * (x - x[0])) + np.cos(x) / 9), model=Setup(curve).model())
+    )
+    later = analyse(edits.add_point(edits.set_model(pins.pin_fit(analysis), curve="constant"), 19_500, 1))
     ((_, _, pinned),) = pins.drawable(later)
     assert pinned((x,)) == pytest.approx(analysis.fit.best((x,)))
 
@@ -114,7 +115,7 @@ def test_a_pin_keeps_its_curve_on_dates_after_the_data_changes(curve):
 @pytest.mark.parametrize("n", [30, 20_000])
 def test_drag_frames_equal_a_fresh_fit_even_after_a_trip_to_1e12(n):
     rng = np.random.default_rng(n)
-    document = replace(table(x=rng.uniform(0, 10, n), y=rng.normal(size=n)), setup=Setup("poly:2"))
+    document = replace(table(x=rng.uniform(0, 10, n), y=rng.normal(size=n)), model=Setup("poly:2").model())
     drag = Drag(analyse(document), 3)
     for x, y in [*rng.uniform(0, 10, (1000, 2)), (5, 1e12), (1e12, 1e12), (4, 2)]:
         moved = edits.move_point(document, 3, x, y)

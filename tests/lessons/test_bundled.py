@@ -9,17 +9,17 @@ from scipy import optimize, stats
 
 from likeline.analysis import sampling
 from likeline.analysis.analysis import analyse
-from likeline.document import examples
 from likeline.lessons import lesson_file
 from likeline.lessons.lesson_file import BUNDLED, bundled
-from likeline.lessons.playback import Playing
+from likeline.lessons.playback import Playback
 from likeline.lessons.values import VALUES, unknown_names
+from likeline.storage import examples
 
 
 def settled(document):
     analysis = analyse(document)
-    if document.view.panel == "sampling":
-        run, count = sampling.begin(analysis.fit, document.scene.sampling), sampling.wanted(document)
+    if document.viewport.panel == "sampling":
+        run, count = sampling.begin(analysis.fit, document.pages.sampling), sampling.wanted(document)
         while len(run.results) < count:
             run = sampling.advance(run, count)
         sampling.keep(analysis, run)
@@ -28,7 +28,7 @@ def settled(document):
 
 def walk(lesson):
     """For each step: its question, its answer, and whether its goal was met before and after."""
-    playing = Playing(lesson)
+    playing = Playback(lesson)
     document, seen = playing.visit.opening, []
     while True:
         before = settled(document)

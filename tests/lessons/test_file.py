@@ -7,16 +7,18 @@ import pytest
 
 from likeline.analysis import pins
 from likeline.analysis.analysis import analyse
-from likeline.document import edits, examples
-from likeline.document.document import Document, Setup, Variables
+from likeline.document import edits
+from likeline.document.document import Document, Variables
 from likeline.document.table import DataColumn, DataTable, as_rows
 from likeline.lessons import lesson_file
 from likeline.lessons.changes import MOST_ROWS, capture, changed
-from likeline.lessons.drafts import Draft
+from likeline.lessons.drafts import LessonDraft
 from likeline.lessons.goals import GOALS
 from likeline.lessons.lesson import Goal, Lesson, LessonError, Step
-from likeline.lessons.playback import Playing
+from likeline.lessons.playback import Playback
 from likeline.lessons.values import VALUES
+from likeline.storage import examples
+from likeline.storage.records import Setup
 
 
 def file_with(*steps, **more):
@@ -32,9 +34,9 @@ def round_trip(*documents):
 @pytest.mark.parametrize("name", ["pendulum", "stack-loss", "pass-fail", "wavy"])
 def test_a_captured_scene_comes_back_as_it_was(name):
     document = edits.exclude_rows(examples.example(name).document(), as_rows([2]))
-    document = edits.with_view(pins.pin_fit(analyse(document)), x_range=(0.0, 3.0), panel="map")
+    document = edits.with_viewport(pins.pin_fit(analyse(document)), x_range=(0.0, 3.0), panel="map")
     _, (back,) = round_trip(document)
-    assert replace(back, data=document.data) == document
+    assert replace(back, table=document.table) == document
     assert list(analyse(back).fit.parameters) == list(analyse(document).fit.parameters)
 
 
@@ -50,15 +52,15 @@ def test_only_the_plotted_columns_and_the_remaining_rows_are_handed_out():
     document = edits.exclude_rows(edits.remove_rows(document, as_rows([2])), as_rows([3]))
     raw, (back,) = round_trip(document)
     assert not [word for word in (b"Ada", b"Pupil", b"5550123", b"987654", b"9b", b"private") if word in raw]
-    sample = analyse(back).points.sample
+    sample = analyse(back).points.data
     assert (list(sample.x[0]), list(sample.y), sample.y_name) == ([1, 2], [55, 61], "Mark")
-    assert list(back.data.excluded) == [2]
+    assert list(back.table.excluded) == [2]
 
 
 def test_a_table_is_written_once_however_many_steps_use_it():
     document = examples.example("study").document()
-    raw, (_, second) = round_trip(document, edits.with_noise(document, "laplace"))
-    assert len(json.loads(raw)["tables"]) == 1 and second.setup.noise == "laplace"
+    raw, (_, second) = round_trip(document, edits.set_model(document, noise="laplace"))
+    assert len(json.loads(raw)["tables"]) == 1 and second.model.noise.spec == "laplace"
 
 
 def test_too_many_rows_are_refused():
@@ -115,7 +117,7 @@ def test_an_oversized_or_missing_file_is_refused(tmp_path):
 
 def test_braces_that_name_no_value_stay_text():
     text = "{n} {start.n} {n.__class__} {0} {nothing}\n<b>"
-    playing = Playing(lesson_file.decode(file_with({"start": {"data": "study"}, "text": text})))
+    playing = Playback(lesson_file.decode(file_with({"start": {"data": "study"}, "text": text})))
     fewer = edits.remove_rows(playing.visit.opening, as_rows([0]))
     assert playing.text(analyse(fewer)) == "7 8 {n.__class__} {0} {nothing} <b>"
 
@@ -124,12 +126,12 @@ def scenes():
     yield from (examples.example(name).document() for name in ("stack-loss", "cooling", "pass-fail"))
     for x, y in (([], []), ([1], [1]), ([1, 2], [3, 3]), ([1, 2, 3], [1e150, -1e150, 1e150])):
         for setup in (Setup(), Setup(sigma=1.0, prior="normal:1,1"), Setup(prior="lasso:0")):
-            yield Document(DataTable.from_values({"x": x, "y": y}), setup=setup)
+            yield Document(DataTable.from_values({"x": x, "y": y}), model=setup.model())
 
 
 def test_every_value_and_goal_copes_with_any_scene():
     for document in scenes():
-        analysis = analyse(edits.with_scene(document, show_my_line=True))
+        analysis = analyse(edits.with_display(document, show_my_line=True))
         for name, value in VALUES.items():
             assert not {"nan", "inf", ""} & set(value.text(analysis).split(" ")), name
         for name, kind in GOALS.items():
@@ -137,18 +139,18 @@ def test_every_value_and_goal_copes_with_any_scene():
 
 
 def test_drafts_of_two_windows_both_survive(tmp_path):
-    Draft(tmp_path).keep(Lesson("One"))
-    Draft(tmp_path).keep(Lesson("Two"))
+    LessonDraft(tmp_path).keep(Lesson("One"))
+    LessonDraft(tmp_path).keep(Lesson("Two"))
     (tmp_path / "draft-0.likeline-lesson").write_text("half a file")
     titles = set()
     for _ in range(2):
-        titles.add((draft := Draft(tmp_path)).resume().title)
+        titles.add((draft := LessonDraft(tmp_path)).resume().title)
         draft.discard()
-    assert titles == {"One", "Two"} and Draft(tmp_path).resume() is None
+    assert titles == {"One", "Two"} and LessonDraft(tmp_path).resume() is None
 
 
 def test_the_manuals_example_plays():
     manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
-    playing = Playing(lesson_file.decode(manual.split("```json")[1].split("```")[0].encode()))
+    playing = Playback(lesson_file.decode(manual.split("```json")[1].split("```")[0].encode()))
     document = playing.answer(playing.visit.opening, analyse(playing.visit.opening))
     assert playing.text(analyse(document)) == "It has gone from 0.587 to 0.843."

@@ -3,8 +3,9 @@
 import numpy as np
 
 from likeline.analysis.analysis import analyse
-from likeline.document.document import Document, Setup, Variables
+from likeline.document.document import Document, Variables
 from likeline.document.table import DataTable
+from likeline.storage.records import Setup
 
 HOSTILE = [
     '=HYPERLINK("a";"b")',
@@ -14,7 +15,9 @@ HOSTILE = [
 
 
 def five_points(**setup):
-    return Document(DataTable.from_values({"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}), setup=Setup(**setup))
+    return Document(
+        DataTable.from_values({"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}), model=Setup(**setup).model()
+    )
 
 
 def table(n=30):
@@ -34,9 +37,9 @@ def table(n=30):
 
 def analysed(n=30, variables=None, **setup):
     analysis = analyse(
-        Document(DataTable.from_values(table(n)), Variables(**variables or {}), Setup(**setup))
+        Document(DataTable.from_values(table(n)), Variables(**variables or {}), Setup(**setup).model())
     )
-    assert analysis.fit, analysis.reason
+    assert analysis.fit, analysis.failure
     return analysis
 
 

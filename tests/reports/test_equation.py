@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 
 from likeline.analysis.analysis import analyse
-from likeline.document.document import Document, Setup
+from likeline.document.document import Document
 from likeline.document.table import DataTable
 from likeline.reports.equation import equation, equation_latex, equation_with_errors, printed_parameters
+from likeline.storage.records import Setup
 from tests.reports.cases import HOSTILE, analysed, five_points
 
 PLAIN = str.maketrans("−⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "-0123456789-")
 
 
 def fit_of(values, **setup):
-    return analyse(Document(DataTable.from_values(values), setup=Setup(**setup))).fit
+    return analyse(Document(DataTable.from_values(values), model=Setup(**setup).model())).fit
 
 
 def test_line():

@@ -139,19 +139,19 @@ def test_text_names_altered_rows_and_holds_no_control_codes():
 @pytest.mark.parametrize(
     ("change", "problem"),
     [
-        (lambda d: edits.with_setup(d, noise="laplace", curve="poly:2"), None),
+        (lambda d: edits.set_model(d, noise="laplace", curve="poly:2"), None),
         (lambda d: edits.with_variables(d, x_transform="log"), None),
         (lambda d: edits.with_variables(d, y_transform="log"), "y transform"),
         (lambda d: replace(d, variables=Variables(x=(1,), y=0)), "y column"),
         (lambda d: edits.exclude_rows(d, np.array([1])), "other rows"),
         (lambda d: edits.move_point(d, 0, None, 1.0), "y values changed"),
-        (lambda d: edits.with_setup(d, noise="poisson"), "density"),
-        (lambda d: edits.with_setup(d, prior="ridge:1"), "prior"),
+        (lambda d: edits.set_model(d, noise="poisson"), "density"),
+        (lambda d: edits.set_model(d, prior="ridge:1"), "prior"),
     ],
 )
 def test_pins_compare_only_where_that_is_valid(change, problem):
     analysis = analyse(change(pins.pin_fit(analyse(five_points()))))
-    found, summary = comparison_problem(analysis, analysis.scene.pins[0]), summarise(analysis)
+    found, summary = comparison_problem(analysis, analysis.document.pins[0]), summarise(analysis)
     assert found is None if problem is None else problem in found
     assert (
         summary.pins.rows[1][0].endswith("*") == any("compared" in n for n in summary.notes) == bool(problem)

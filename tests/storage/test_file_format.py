@@ -8,12 +8,13 @@ import pytest
 from likeline.analysis import pins
 from likeline.analysis.analysis import analyse
 from likeline.document import edits
-from likeline.document.document import Document, MyLine, Setup
+from likeline.document.document import Document, MyLine
 from likeline.document.table import DataTable
 from likeline.reports.json_report import json_report
 from likeline.reports.points_csv import points_csv
 from likeline.reports.text_report import text_report
 from likeline.storage.format import DocumentError, decode, encode, encode_chunks, from_record, to_record
+from likeline.storage.records import Setup
 from tests.document.documents import bits, random_document
 
 
@@ -22,7 +23,7 @@ def plain():
     document = edits.move_point(Document(replace(data, measured=True)), 2, None, 6.0)
     analysis = analyse(edits.exclude_rows(edits.add_point(document, 6, 7), np.array([0])))
     line = edits.as_my_line(analysis.fit.best)
-    return edits.with_scene(pins.pin_fit(analysis), my_line=line, show_my_line=True)
+    return edits.with_my_line(pins.pin_fit(analysis), line)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -55,18 +56,22 @@ def test_a_record_needs_only_its_columns():
 def test_a_pin_of_a_named_curve_far_from_zero_survives():
     x = 20_000 + np.arange(8.0)
     data = DataTable.from_values({"x": x, "y": np.exp(0.3 * (x - x[0])) + np.sin(x) / 10})
-    document = pins.pin_fit(analyse(Document(data, setup=Setup("exponential"))))
-    assert document.scene.pins[0].frame
-    assert decode(encode(document)).scene == document.scene
+    document = pins.pin_fit(analyse(Document(data, model=Setup("exponential").model())))
+    assert document.pins[0].frame
+    assert decode(encode(document)).same_settings(document)
 
 
 def test_a_setting_that_could_not_be_loaded_does_not_cost_the_data():
-    document = edits.with_scene(plain(), my_line=MyLine((np.inf, 1.0), ((0.0, 1.0),)), bells=np.False_)
-    document = edits.with_data(edits.with_view(document, x_range=(np.float64(2), 2.0)), title="caf\udce9")
+    document = edits.with_display(
+        replace(plain(), my_line=MyLine((np.inf, 1.0), ((0.0, 1.0),))), bells=np.False_
+    )
+    document = edits.with_table(
+        edits.with_viewport(document, x_range=(np.float64(2), 2.0)), title="caf\udce9"
+    )
     loaded = decode(encode(document))
-    assert bits(loaded.data.columns) == bits(document.data.columns)
-    assert (loaded.scene, loaded.view.x_range) == (replace(document.scene, my_line=None), None)
-    assert loaded.data.title == "caf?"
+    assert bits(loaded.table.columns) == bits(document.table.columns)
+    assert loaded.same_settings(replace(document, my_line=None)) and loaded.viewport.x_range is None
+    assert loaded.table.title == "caf?"
 
 
 @pytest.mark.parametrize(
@@ -136,7 +141,10 @@ def loads_and_works(raw):
         return False
     analysis = analyse(document)
     pins.drawable(analysis)
-    assert analysis.my_score is None or analysis.my_line
+    if analysis.fit and document.display.show_my_line:
+        assert analysis.my_line.theta.shape == analysis.fit.best.theta.shape
+        assert analysis.my_score.sse.shape == (1,)
+    assert decode(encode(document)).same_settings(document)
     assert next(points_csv(analysis))
     if analysis.fit:
         assert json.loads("".join(json_report(analysis)))["n"] == analysis.fit.n

@@ -83,7 +83,7 @@ def test_work_survives_a_kill(store):
         for _ in range(10):
             window.stdout.readline()
         window.kill()
-    data = store.slots()[0].load().data
+    data = store.slots()[0].load().table
     assert data.size >= 10
     assert data.columns[1].values(data.size).tolist() == [2.0 * step for step in range(data.size)]
 

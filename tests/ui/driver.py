@@ -8,8 +8,9 @@ from PySide6.QtGui import QColor, QImage, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QStyle, QStyleOptionSlider, QWidget
 
-from likeline.document.document import Document, Scene, Setup, Variables
+from likeline.document.document import Display, Document, Variables
 from likeline.document.table import DataTable
+from likeline.storage.records import Setup
 from likeline.ui.base.workers import Worker
 from likeline.ui.plots.core.plot import Plot
 from likeline.ui.shell.window import Window
@@ -18,10 +19,10 @@ LEFT, RIGHT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, 
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 
 
-def points(x, y, errors=None, scene=None, **setup):
+def points(x, y, errors=None, display=None, **setup):
     columns = {"x": x, "y": y} | ({} if errors is None else {"error": errors})
     variables = Variables(errors=None if errors is None else 2)
-    return Document(DataTable.from_values(columns), variables, Setup(**setup), scene or Scene())
+    return Document(DataTable.from_values(columns), variables, Setup(**setup).model(), display or Display())
 
 
 def mouse(widget, kind, at, button=LEFT, held=LEFT, modifiers=PLAIN):

@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton
 
 from likeline.analysis.analysis import analyse
 from likeline.analysis.residuals import sample_across
-from likeline.document import examples
-from likeline.storage import disk
+from likeline.storage import disk, examples
 from likeline.ui.controls.inputs import ComboBox, Slider
+from likeline.ui.pages.registry import PAGES
 from likeline.ui.plots.core.plot import Plot
-from likeline.ui.shell.tab_widget import TABS
 from tests.ui.driver import RIGHT, SHIFT
 
 KEYS = [
@@ -56,10 +55,10 @@ class Walk:
 
     def a_point(self):
         analysis = self.app.editor.analysis
-        if not len(analysis.points.sample):
+        if not len(analysis.points.data):
             return self.anywhere(self.app.plot)
-        index = self.rng.integers(len(analysis.points.sample))
-        return self.app.pixel(sample_across(analysis)[index], analysis.points.sample.y[index])
+        index = self.rng.integers(len(analysis.points.data))
+        return self.app.pixel(sample_across(analysis)[index], analysis.points.data.y[index])
 
     def click(self):
         self.app.click(self.anywhere(self.app.plot))
@@ -105,7 +104,7 @@ class Walk:
             self.app.push_button(button)
 
     def tab(self):
-        self.log.append(name := self.pick(TABS).name)
+        self.log.append(name := self.pick(PAGES).name)
         self.app.panel(name)
 
     def example(self):
@@ -113,7 +112,7 @@ class Walk:
         self.app.menu("Examples", examples.example(name).title)
 
     def lesson(self):
-        if self.app.editor.lent:
+        if self.app.editor.in_lesson:
             self.app.keys(self.pick(["PgDown", "PgDown", "PgUp"]))
         elif self.rng.uniform() < 0.3:
             entries = [
@@ -155,7 +154,7 @@ class Walk:
         app = self.app
         app.keys("F", "F")  # stops anything that is playing
         shown, fresh = app.editor.analysis, analyse(app.editor.document)
-        assert shown.reason == fresh.reason, self.log[-12:]
+        assert shown.failure == fresh.failure, self.log[-12:]
         if fresh.fit:
             assert list(shown.fit.parameters) == list(fresh.fit.parameters) and not shown.provisional, (
                 self.log[-12:]

@@ -1,4 +1,4 @@
-"""A document's fit and scene, as the views need them. Each part is computed when first asked for."""
+"""A document's fit and display, as the views need them. Each part is computed when first asked for."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from likeline.analysis.cache import MISSING, PENDING, Fitted, Part, fit_points, has_points, unfitted
+from likeline.analysis.cache import MISSING, FitCache, Part, fit_points, has_points, unfitted
 from likeline.document import edits
-from likeline.document.document import Document, MyLine, Scene, Theta
+from likeline.document.document import Display, Document, MyLine, PageSettings, Theta
 from likeline.document.fit_rows import FitRows, Point, gather, locate
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array
-from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
-from likeline.stats.curves.base import BoundCurve, Scaling
+from likeline.stats.base.failure import CancelCheck, Failure, FailureCode, never_cancel
+from likeline.stats.curves.base import BoundCurve, Curve, Scaling
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.slices import Scores
 from likeline.stats.model.fitted_curve import FittedCurve
@@ -27,31 +27,35 @@ _MOST_MEMOS = 64
 @dataclass(frozen=True, eq=False)
 class Analysis:
     document: Document
-    fitted: Fitted
+    cache: FitCache
     draft: bool = False  # parts must be instant, and may be approximate
     cancel: CancelCheck = never_cancel
     _memos: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @property
-    def scene(self) -> Scene:
-        return self.document.scene
+    def display(self) -> Display:
+        return self.document.display
+
+    @property
+    def pages(self) -> PageSettings:
+        return self.document.pages
 
     @property
     def points(self) -> FitRows:
         """In a drag of large data these are the points as they were grabbed; `point` is always current."""
-        return self.fitted.points
+        return self.cache.points
 
     @property
     def fit(self) -> Fit | None:
-        return self.fitted.outcome if isinstance(self.fitted.outcome, Fit) else None
+        return self.cache.outcome if isinstance(self.cache.outcome, Fit) else None
 
     @property
-    def reason(self) -> Failure | None:
-        return self.fitted.outcome if isinstance(self.fitted.outcome, Failure) else None
+    def failure(self) -> Failure | None:
+        return self.cache.outcome if isinstance(self.cache.outcome, Failure) else None
 
     @property
     def pending(self) -> bool:
-        return self.fitted.outcome is PENDING
+        return self.failure is not None and self.failure.code is FailureCode.PENDING
 
     @property
     def provisional(self) -> bool:
@@ -63,7 +67,13 @@ class Analysis:
 
     @property
     def noise(self) -> Noise:
-        return self.fit.noise if self.fit else self.fitted.model.noise
+        return self.fit.noise if self.fit else self.cache.model.noise
+
+    @property
+    def curve(self) -> Curve:
+        """The curve as it is fitted: a named one may measure x from a round number near the data."""
+        family = getattr(self.template.curve, "family", None) if self.template else None
+        return family or self.cache.model.curve
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -74,7 +84,7 @@ class Analysis:
         return len(self.document.variables.x) == 1
 
     def point(self, row: int) -> Point:
-        return self.memo(("point", row), lambda: locate(self.document.data, self.document.variables, row))
+        return self.memo(("point", row), lambda: locate(self.document.table, self.document.variables, row))
 
     def memo(self, key: Hashable, compute: Callable[[], Part]) -> Part:
         """Something small that several views ask for in one frame."""
@@ -87,24 +97,24 @@ class Analysis:
 
     def refined(self, key: Hashable, compute: Callable[[bool], Part]) -> Part:
         """A part made by `compute(draft)`. A draft takes the exact form, if that has been computed."""
-        exact: Part = self.fitted.recall((key, False))
+        exact: Part = self.cache.recall((key, False))
         if exact is not MISSING:
             return exact
-        return self.fitted.part((key, self.draft), lambda: compute(self.draft))
+        return self.cache.part((key, self.draft), lambda: compute(self.draft))
 
     def slow(self, key: Hashable, compute: Callable[[], Part]) -> Part | None:
         """A part that is too slow for a frame: a draft goes without it."""
-        value: Part = self.fitted.recall(key) if self.draft else self.fitted.part(key, compute)
+        value: Part = self.cache.recall(key) if self.draft else self.cache.part(key, compute)
         return None if value is MISSING else value
 
     def per_point(self, key: Hashable, compute: Callable[[], Part]) -> Part | None:
         """A part that visits every point: instant for small data, slow for large."""
-        return self.fitted.part(key, compute) if len(self.points.sample) <= SMALL else self.slow(key, compute)
+        return self.cache.part(key, compute) if len(self.points.data) <= SMALL else self.slow(key, compute)
 
     @cached_property
     def template(self) -> FittedCurve | None:
         """Some candidate in the current coordinates, to make others from."""
-        return self.fit.best if self.fit else self.fitted.flat
+        return self.fit.best if self.fit else self.cache.flat
 
     def thetas(self, stored: tuple[Theta, ...], frame: Scaling) -> Array | None:
         """Saved candidates in the current coordinates, unless they belong to another kind of curve."""
@@ -120,7 +130,7 @@ class Analysis:
         def compute() -> Array:
             return np.array([form.adopt(unit, frame) for unit in np.eye(len(form.names))])
 
-        return self.fitted.part(("frame", frame), compute)
+        return self.cache.part(("frame", frame), compute)
 
     def candidate(self, stored: MyLine | None) -> FittedCurve | None:
         thetas = self.thetas((stored.theta,), stored.frame) if stored else None
@@ -129,29 +139,29 @@ class Analysis:
     @cached_property
     def my_line_or_start(self) -> FittedCurve | None:
         """My line, whether or not it is shown; before it has been moved, the flat curve."""
-        return self.candidate(self.scene.my_line) or self._start()
+        return self.candidate(self.document.my_line) or self._start()
 
     def _start(self) -> FittedCurve | None:
         if self.fit and not self.fit.curve.linear:
             # A typed curve may have no flat member, so start visibly off the best one.
             return self.fit.best.with_parameter(0, 0.8 * self.fit.parameters[0] or 1.0)
-        flat = self.fitted.flat
+        flat = self.cache.flat
         return self.candidate(edits.as_my_line(flat)) if flat else None
 
     @property
     def my_line(self) -> FittedCurve | None:
-        return self.my_line_or_start if self.scene.show_my_line else None
+        return self.my_line_or_start if self.display.show_my_line else None
 
     @cached_property
     def trail(self) -> Array | None:
         """The θ of the lines that the user has tried, oldest first."""
-        stored = self.scene.my_line
+        stored = self.document.my_line
         return self.thetas(stored.trail, stored.frame) if stored and stored.trail and self.my_line else None
 
     @property
     def shown_fit(self) -> Fit | None:
         """The fit, unless it is hidden."""
-        return self.fit if self.scene.best_fit else None
+        return self.fit if self.display.best_fit else None
 
     @property
     def subject(self) -> FittedCurve | None:
@@ -159,10 +169,10 @@ class Analysis:
         return self.my_line or (self.shown_fit.best if self.shown_fit else None)
 
     def score(self, thetas: Array) -> Scores | None:
-        landscape = self.fitted.landscape
-        if landscape is None:
+        slices = self.cache.slices
+        if slices is None:
             return None
-        return self.refined(("score", thetas.tobytes()), lambda draft: landscape.score(thetas, draft=draft))
+        return self.refined(("score", thetas.tobytes()), lambda draft: slices.score(thetas, draft=draft))
 
     @cached_property
     def my_score(self) -> Scores | None:
@@ -178,16 +188,16 @@ class Analysis:
 
     @cached_property
     def trail_scores(self) -> Scores | None:
-        landscape = self.fitted.landscape
-        if self.trail is None or landscape is None:
+        slices = self.cache.slices
+        if self.trail is None or slices is None:
             return None
-        return landscape.score(self.trail, draft=self.draft or len(self.points.sample) > SMALL)
+        return slices.score(self.trail, draft=self.draft or len(self.points.data) > SMALL)
 
     @cached_property
     def subject_scale(self) -> float | None:
         """The noise scale that goes with the subject: given, or the one that suits it best."""
-        if self.fitted.model.scale is not None:
-            return self.fitted.model.scale
+        if self.cache.model.scale is not None:
+            return self.cache.model.scale
         if self.my_line:
             scale = self.my_score.scale if self.my_score else None
             return float(scale[0]) if scale is not None and scale[0] > 0 else None
@@ -195,7 +205,7 @@ class Analysis:
 
     def moved_to(self, candidate: FittedCurve) -> MyLine:
         """My line at a new place, with its present one added to the trail."""
-        stored, frame = self.scene.my_line, candidate.curve.scaling
+        stored, frame = self.document.my_line, candidate.curve.scaling
         tried: tuple[Theta, ...] = ()
         if stored and self.trail is not None:
             # Shared where it can be, so that two hundred undo steps do not each hold a copy.
@@ -208,11 +218,11 @@ class Analysis:
     def is_cheap(self) -> bool:
         """Whether the exact form of every part is as quick as its draft."""
         fit = self.fit
-        if len(self.points.sample) > SMALL or self.pending:
+        if len(self.points.data) > SMALL or self.pending:
             return False
-        model = self.fitted.model
+        model = self.cache.model
         return (
-            model.noise.quadratic and model.prior is None and (fit.curve.linear if fit else self.fitted.final)
+            model.noise.quadratic and model.prior is None and (fit.curve.linear if fit else self.cache.final)
         )
 
 
@@ -220,44 +230,40 @@ def analyse(
     document: Document, previous: Analysis | None = None, cancel: CancelCheck = never_cancel
 ) -> Analysis:
     """The exact analysis, reusing whatever of an earlier one still holds."""
-    if previous and previous.fitted.final and previous.fitted.serves(document):
-        return Analysis(document, previous.fitted, cancel=cancel)
-    fitted = fit_points(points_for(document, previous), document.setup, cancel)
-    return Analysis(document, fitted, cancel=cancel)
+    if previous and previous.cache.final and previous.cache.serves(document):
+        return Analysis(document, previous.cache, cancel=cancel)
+    cache = fit_points(points_for(document, previous), document.model, cancel)
+    return Analysis(document, cache, cancel=cancel)
 
 
 def points_for(document: Document, previous: Analysis | None) -> FitRows:
     if previous and has_points(previous.points, document):
         return previous.points
-    return gather(document.data, document.variables)
+    return gather(document.table, document.variables)
 
 
-def sketch(document: Document, previous: Analysis | None) -> Analysis:
-    """A draft that never searches. It is instant for small data, or where only the scene changed."""
-    if previous and previous.fitted.serves(document):
-        return Analysis(document, previous.fitted, draft=True)
+def draft_analysis(document: Document, previous: Analysis | None) -> Analysis:
+    """A draft that never searches. It is instant for small data, or where only the display changed."""
+    if previous and previous.cache.serves(document):
+        return Analysis(document, previous.cache, draft=True)
     points = points_for(document, previous)
-    waiting = unfitted(points, document.setup)
+    waiting = unfitted(points, document.model)
     near = previous.fit if previous and _continues(previous.document, document) else None
     flat = None if near else waiting.flat
     must_search = flat is not None and not flat.curve.linear
-    fitted = waiting if must_search else fit_points(points, document.setup, near=near)
-    if near and not isinstance(fitted.outcome, Fit) and not near.curve.linear:
-        fitted = waiting  # the warm start failed, which says nothing about a fresh one
-    return Analysis(document, fitted, draft=True)
+    cache = waiting if must_search else fit_points(points, document.model, near=near)
+    if near and not isinstance(cache.outcome, Fit) and not near.curve.linear:
+        cache = waiting  # the warm start failed, which says nothing about a fresh one
+    return Analysis(document, cache, draft=True)
 
 
-def same_subject(one: Document, other: Document) -> bool:
+def same_axes(one: Document, other: Document) -> bool:
     """Whether both plot the same quantities of the same table, edits apart."""
     axes = replace(one.variables, errors=other.variables.errors, errors_are=other.variables.errors_are)
-    return one.data.lines is other.data.lines and axes == other.variables
+    return one.table.lines is other.table.lines and axes == other.variables
 
 
 def _continues(before: Document, after: Document) -> bool:
-    one, other = before.setup, after.setup
-    same_family = one.noise.partition(":")[0] == other.noise.partition(":")[0]
-    return (
-        same_subject(before, after)
-        and same_family
-        and (one.curve, one.held, one.starts) == (other.curve, other.held, other.starts)
-    )
+    one, other = before.model, after.model
+    same_start = (one.curve, one.parameters) == (other.curve, other.parameters)
+    return same_axes(before, after) and same_start and one.noise.family == other.noise.family

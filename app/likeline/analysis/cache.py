@@ -6,17 +6,14 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar
 
-from likeline.document.document import Document, Setup, Variables
+from likeline.document.document import Document, model_to_fit
 from likeline.document.fit_rows import FitRows
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.failure import CancelCheck, Failure, FailureCode, never_cancel
-from likeline.stats.curves.registry import parse_curve
 from likeline.stats.fitting.fit import Fit, fit, refit, starting_curve
 from likeline.stats.inference.slices import LikelihoodSlices
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.model.model import Model, parameters_from
-from likeline.stats.model.priors import parse_prior
-from likeline.stats.noise.registry import parse_noise
+from likeline.stats.model.model import Model
 
 Part = TypeVar("Part")
 
@@ -25,38 +22,26 @@ MISSING: Any = object()
 PENDING = Failure("Searching for the best fit…", FailureCode.PENDING)
 
 
-def build_model(variables: Variables, setup: Setup) -> Model:
-    """Raises SpecError for a setup that names no model."""
-    known_errors = variables.errors is not None and variables.errors_are == "known"
-    return Model(
-        parse_curve(setup.curve),
-        parse_noise(setup.noise),
-        1.0 if known_errors and setup.sigma is None else setup.sigma,
-        parse_prior(setup.prior) if setup.prior else None,
-        parameters_from(dict(setup.starts), dict(setup.held)),
-    )
-
-
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FitCache:
     points: FitRows
-    setup: Setup
-    model: Model
+    requested: Model  # as the document holds it
+    model: Model  # as it is fitted: known error bars fix the scale at 1
     outcome: Fit | Failure
-    landscape: LikelihoodSlices | None
+    slices: LikelihoodSlices | None
     final: bool  # the result that a fresh start gives
     _parts: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
     _lock: Lock = field(default_factory=Lock)  # the window and a worker share the parts
 
     def serves(self, document: Document) -> bool:
-        return has_points(self.points, document) and self.setup == document.setup
+        return has_points(self.points, document) and self.requested == document.model
 
     @cached_property
     def flat(self) -> FittedCurve | None:
         """The flat curve through the data: where my line starts."""
         if self.points.problem:
             return None
-        candidate = starting_curve(self.points.sample, self.model)
+        candidate = starting_curve(self.points.data, self.model)
         return None if isinstance(candidate, Failure) else candidate
 
     def recall(self, key: Hashable) -> Any:
@@ -79,24 +64,31 @@ class Fitted:
 
 
 def has_points(points: FitRows, document: Document) -> bool:
-    return points.data is document.data and points.variables == document.variables
+    return points.table is document.table and points.variables == document.variables
 
 
 def fit_points(
-    points: FitRows, setup: Setup, cancel: CancelCheck = never_cancel, near: Fit | None = None
-) -> Fitted:
-    model = build_model(points.variables, setup)
+    points: FitRows, requested: Model, cancel: CancelCheck = never_cancel, near: Fit | None = None
+) -> FitCache:
+    model = model_to_fit(points.variables, requested)
     outcome = (
         points.problem
         or _misfit(points, model)
-        or (refit(near, points.sample, model, cancel) if near else fit(points.sample, model, cancel))
+        or (refit(near, points.data, model, cancel) if near else fit(points.data, model, cancel))
     )
-    landscape = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
-    return Fitted(points, setup, model, outcome, landscape, final=near is None)
+    slices = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
+    return FitCache(points, requested, model, outcome, slices, final=near is None)
 
 
-def unfitted(points: FitRows, setup: Setup, why: Failure = PENDING) -> Fitted:
-    return Fitted(points, setup, build_model(points.variables, setup), why, None, final=why is not PENDING)
+def unfitted(points: FitRows, requested: Model, why: Failure = PENDING) -> FitCache:
+    return FitCache(
+        points,
+        requested,
+        model_to_fit(points.variables, requested),
+        why,
+        None,
+        final=why.code is not FailureCode.PENDING,
+    )
 
 
 def _misfit(points: FitRows, model: Model) -> Failure | None:

@@ -1,7 +1,7 @@
 """The frames of a drag: this document with one point moved, at a cost that does not grow with the data."""
 
 from likeline.analysis.analysis import SMALL, Analysis
-from likeline.analysis.cache import Fitted
+from likeline.analysis.cache import FitCache
 from likeline.analysis.residuals import sample_across
 from likeline.document.document import Document
 from likeline.document.fit_rows import gather, locate
@@ -13,24 +13,24 @@ from likeline.stats.inference.slices import LikelihoodSlices
 class Drag:
     def __init__(self, grabbed: Analysis, row: int) -> None:
         self.row = row
-        self._fitted = fitted = grabbed.fitted
-        index = fitted.points.index_of(row)
+        self._cache = cache = grabbed.cache
+        index = cache.points.index_of(row)
         self._across = None if grabbed.one_predictor else sample_across(grabbed)
         self._live = None
-        if index is not None and not fitted.points.problem and not grabbed.pending:
-            self._live = DragUpdater(fitted.outcome, fitted.points.sample, fitted.model, index)
+        if index is not None and not cache.points.problem and not grabbed.pending:
+            self._live = DragUpdater(cache.outcome, cache.points.data, cache.model, index)
 
     def frame(self, document: Document) -> Analysis:
         """The draft for a document that differs from the grabbed one in this row alone."""
-        before = self._fitted
-        outcome, landscape = before.outcome, before.landscape
+        before = self._cache
+        outcome, slices = before.outcome, before.slices
         if self._live:
-            point = locate(document.data, document.variables, self.row)
+            point = locate(document.table, document.variables, self.row)
             outcome = self._live.moved(point.x, point.y, point.y_error)
-            landscape = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
-        small = len(before.points.sample) <= SMALL
-        points = gather(document.data, document.variables) if small else before.points
-        fitted = Fitted(points, before.setup, before.model, outcome, landscape, final=False)
+            slices = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
+        small = len(before.points.data) <= SMALL
+        points = gather(document.table, document.variables) if small else before.points
+        cache = FitCache(points, before.requested, before.model, outcome, slices, final=False)
         if not small and self._across is not None:
-            fitted.part("across", lambda: self._across)  # the crowd stays where it was drawn
-        return Analysis(document, fitted, draft=True)
+            cache.part("across", lambda: self._across)  # the crowd stays where it was drawn
+        return Analysis(document, cache, draft=True)

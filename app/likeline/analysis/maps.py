@@ -23,7 +23,7 @@ _FURTHEST = 0.7  # how far the map grows, in its own widths, to take in a line
 
 
 @dataclass(frozen=True, eq=False)
-class Terrain:
+class MapGrid:
     """Cell (row, column) is at xs[column], ys[row] + tilt[column]."""
 
     xs: Array
@@ -33,12 +33,12 @@ class Terrain:
 
 
 @dataclass(frozen=True, eq=False)
-class Chart:
+class ParameterMap:
     """The map's two parameters, and how candidates are placed on it."""
 
     analysis: Analysis
     fit: Fit
-    landscape: LikelihoodSlices
+    slices: LikelihoodSlices
     pair: tuple[int, int]
     centred: bool
     through: FittedCurve | None  # set for a slice, where the other parameters are held
@@ -55,10 +55,10 @@ class Chart:
         return self.through is None and _crest(self)[1] < 0.12
 
     def locate(self, thetas: Array) -> Array:
-        return self.landscape.coordinates(thetas, self.centred)[..., list(self.pair)]
+        return self.slices.coordinates(thetas, self.centred)[..., list(self.pair)]
 
     def line_at(self, x: float, y: float) -> FittedCurve | None:
-        theta = self.landscape.theta_at(self.pair, (x, y), through=self.through, centred=self.centred)
+        theta = self.slices.theta_at(self.pair, (x, y), through=self.through, centred=self.centred)
         return self.fit.best.with_theta(theta) if np.isfinite(theta).all() else None
 
     def reference(self) -> FittedCurve | None:
@@ -82,7 +82,7 @@ class Chart:
     def _reaches(self) -> Array:
         held = self.through is not None
         reaches = np.array(
-            [self.landscape.error_scale(index, held=held, centred=self.centred) for index in self.pair]
+            [self.slices.error_scale(index, held=held, centred=self.centred) for index in self.pair]
         )
         reaches *= 1.6 if held else 1.0  # on a slice, each of the two still frees the other
         return reaches
@@ -112,11 +112,11 @@ class Chart:
         low, high = np.fmin(low, places.min(axis=0) - room), np.fmax(high, places.max(axis=0) + room)
         return (float(low[0]), float(high[0])), (float(low[1]), float(high[1]))
 
-    def terrain(self, x: Span, y: Span, slope: float = 0.0) -> Terrain:
+    def terrain(self, x: Span, y: Span, slope: float = 0.0) -> MapGrid:
         xs, ys = x[0] + _STEPS * (x[1] - x[0]), y[0] + _STEPS * (y[1] - y[0])
 
-        def compute(draft: bool) -> Terrain:
-            grid = self.landscape.grid(
+        def compute(draft: bool) -> MapGrid:
+            grid = self.slices.grid(
                 self.pair,
                 xs,
                 ys,
@@ -126,12 +126,12 @@ class Chart:
                 slope=slope,
                 cancel=self.analysis.cancel,
             )
-            return Terrain(xs, ys, slope * (xs - xs.mean()), grid)
+            return MapGrid(xs, ys, slope * (xs - xs.mean()), grid)
 
         held = None if self.through is None else self.through.theta.tobytes()
         return self.analysis.refined(("map", self.pair, self.centred, held, x, y, slope), compute)
 
-    def close_up(self, x: Span, y: Span) -> Terrain | None:
+    def close_up(self, x: Span, y: Span) -> MapGrid | None:
         """A finer grid laid along the peak, where one over the whole map would miss its contours."""
         if self.through is not None or self.fit.penalised:
             return None
@@ -154,7 +154,7 @@ class Chart:
 
         def cut(through: FittedCurve | None, draft: bool) -> Sweep:
             cancel = self.analysis.cancel
-            return self.landscape.sweep(
+            return self.slices.sweep(
                 index, values, through=through, draft=draft, centred=self.centred, cancel=cancel
             )
 
@@ -162,13 +162,13 @@ class Chart:
         return self.analysis.refined(key, lambda draft: (cut(None, draft), cut(self.fit.best, draft)))
 
 
-def least_sse_on(chart: Chart, grid: LikelihoodGrid) -> float:
+def least_sse_on(chart: ParameterMap, grid: LikelihoodGrid) -> float:
     """The bottom of the SSE valley, which may lie between the cells."""
     known = sweeps.least_sse(chart.fit) if chart.through is None and chart.reference() else None
     return known or float(np.nan_to_num(grid.sse, nan=np.inf).min())
 
 
-def _crest(chart: Chart) -> tuple[float, float]:
+def _crest(chart: ParameterMap) -> tuple[float, float]:
     """The slope of the valley on the map, and its thickness as a share of its extent."""
     origin = np.zeros(len(chart.fit.names))
     across, up = (chart.locate(chart.fit.covariance_root.T) - chart.locate(origin)).T
@@ -178,17 +178,17 @@ def _crest(chart: Chart) -> tuple[float, float]:
     return (float(slope), float(thinness)) if np.isfinite(slope + thinness) and thinness > 0 else (0.0, 1.0)
 
 
-def chart(analysis: Analysis) -> Chart | Failure:
-    found = sweeps.fit_and_landscape(analysis)
+def chart(analysis: Analysis) -> ParameterMap | Failure:
+    found = sweeps.fit_and_slices(analysis)
     if isinstance(found, Failure):
         return found
-    (fit, landscape), scene = found, analysis.scene
+    (fit, slices), pages = found, analysis.pages
     count = len(fit.names)
     if count < 2:
         return Failure("A map needs two parameters, and this curve has only one. See Curves.")
     if fit.log_likelihood is None:
         return Failure("The fit is exact, so ℓ has no peak to map. Fix σ, or move a point.")
-    pair = scene.map_parameters
+    pair = pages.map_parameters
     if max(pair) >= count or pair[0] == pair[1]:
         pair = (1, 0)
     through = sweeps.held_line(analysis) if count > 2 else None
@@ -196,5 +196,5 @@ def chart(analysis: Analysis) -> Chart | Failure:
         # Only a slice shows likelihood, prior and posterior on the same curves. The intercept has no penalty.
         through = fit.best
         pair = (1, 2) if pair == (1, 0) and fit.log_evidence is None else pair
-    centred = scene.centred and fit.curve.has_intercept and fit.n > 0
-    return Chart(analysis, fit, landscape, pair, centred, through)
+    centred = pages.centred and fit.curve.has_intercept and fit.n > 0
+    return ParameterMap(analysis, fit, slices, pair, centred, through)

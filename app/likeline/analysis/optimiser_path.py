@@ -9,20 +9,20 @@ from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.document import edits
 from likeline.document.document import Document, OptimiserSettings
+from likeline.document.limits import MOST_OPTIMISER_STEPS
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.simulation import teaching_optimiser
 
-MOST_STEPS = 1000
 _MOST_POINTS = 5000  # where every step visits every point
 _SAFE_SHARE = 0.85
 _TWINS = {"descent": "ascent", "ascent": "descent"}
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
+class OptimiserProgress:
     thetas: Array  # the start, and each step taken
     ended: bool
     explanation: str
@@ -33,13 +33,13 @@ def limit(analysis: Analysis, method: str, centred: bool) -> float | Failure:
     fit = usable_fit(analysis)
     if isinstance(fit, Failure):
         return fit
-    return analysis.fitted.part(
+    return analysis.cache.part(
         ("limit", method, centred), lambda: teaching_optimiser.stability_limit(fit, method, centred)
     )
 
 
 def usable_fit(analysis: Analysis) -> Fit | Failure:
-    found = sweeps.fit_and_landscape(analysis)
+    found = sweeps.fit_and_slices(analysis)
     if isinstance(found, Failure):
         return found
     if found[0].n > _MOST_POINTS and not found[0].closed_form:
@@ -56,11 +56,11 @@ def rate(analysis: Analysis, descent: OptimiserSettings, centred: bool) -> float
 
 def matching_rate(analysis: Analysis, method: str, centred: bool) -> float | None:
     """The rate that takes the same share of this method's stability limit as the present one does."""
-    scene = analysis.scene
-    old, new = limit(analysis, scene.descent.method, scene.centred), limit(analysis, method, centred)
+    pages = analysis.pages
+    old, new = limit(analysis, pages.descent.method, pages.centred), limit(analysis, method, centred)
     if isinstance(old, Failure) or isinstance(new, Failure):
         return None
-    return rate(analysis, scene.descent, scene.centred) * new / old
+    return rate(analysis, pages.descent, pages.centred) * new / old
 
 
 def _path(
@@ -70,31 +70,36 @@ def _path(
     if isinstance(fit, Failure):
         return fit
     # Planned ahead in doublings, so that playing does not retrace the whole path for every step.
-    steps, pace = min(1 << max(descent.steps, 8).bit_length(), MOST_STEPS), rate(analysis, descent, centred)
+    steps, pace = (
+        min(1 << max(descent.steps, 8).bit_length(), MOST_OPTIMISER_STEPS),
+        rate(analysis, descent, centred),
+    )
     key = ("path", start.theta.tobytes(), descent.method, pace, centred, steps)
-    return analysis.fitted.part(
+    return analysis.cache.part(
         key, lambda: teaching_optimiser.optimise(fit, start, descent.method, pace, centred, steps)
     )
 
 
-def walk(analysis: Analysis) -> Walk | Failure:
+def walk(analysis: Analysis) -> OptimiserProgress | Failure:
     """If my line has been moved by hand, or the data has changed, the walk starts afresh from my line."""
-    scene, mine = analysis.scene, analysis.my_line_or_start
+    pages, mine = analysis.pages, analysis.my_line_or_start
     if mine is None:
         return Failure("This appears as soon as there is a fit.")
-    start = analysis.candidate(scene.descent.start) or mine
-    path = _path(analysis, start, scene.descent, scene.centred)
+    start = analysis.candidate(pages.descent.start) or mine
+    path = _path(analysis, start, pages.descent, pages.centred)
     if isinstance(path, Failure):
         return path
-    thetas = path.thetas[: scene.descent.steps + 1]
+    thetas = path.thetas[: pages.descent.steps + 1]
     if len(thetas) < 2 or not np.allclose(thetas[-1], mine.theta, rtol=1e-9, atol=0):
-        return Walk(mine.theta[None], False, "Ready to start from my line.", None)
-    ended = len(thetas) == len(path.thetas) and (path.outcome != "running" or len(thetas) > MOST_STEPS)
-    twin, method = None, _TWINS.get(scene.descent.method)
-    if method and (pace := matching_rate(analysis, method, scene.centred)):
-        other = _path(analysis, start, replace(scene.descent, method=method, rate=pace), scene.centred)
+        return OptimiserProgress(mine.theta[None], False, "Ready to start from my line.", None)
+    ended = len(thetas) == len(path.thetas) and (
+        path.outcome != "running" or len(thetas) > MOST_OPTIMISER_STEPS
+    )
+    twin, method = None, _TWINS.get(pages.descent.method)
+    if method and (pace := matching_rate(analysis, method, pages.centred)):
+        other = _path(analysis, start, replace(pages.descent, method=method, rate=pace), pages.centred)
         twin = None if isinstance(other, Failure) else other.thetas[: len(thetas)]
-    return Walk(thetas, ended, path.explanation if ended else f"Step {len(thetas) - 1}.", twin)
+    return OptimiserProgress(thetas, ended, path.explanation if ended else f"Step {len(thetas) - 1}.", twin)
 
 
 def retraced(
@@ -102,21 +107,18 @@ def retraced(
 ) -> Document:
     """The document after so many more steps from the same start, perhaps with other settings."""
     so_far, mine = walk(analysis), analysis.my_line_or_start
-    centred = document.scene.centred if centred is None else centred
-    descent = replace(document.scene.descent, **changes)
+    centred = document.pages.centred if centred is None else centred
+    descent = replace(document.pages.descent, **changes)
     if isinstance(so_far, Failure) or mine is None:
-        return edits.with_scene(document, descent=replace(descent, steps=0), centred=centred)
+        return edits.with_pages(document, descent=replace(descent, steps=0), centred=centred)
     start = mine.with_theta(so_far.thetas[0])
     descent = replace(
-        descent, start=edits.as_my_line(start), steps=min(max(len(so_far.thetas) - 1 + more, 0), MOST_STEPS)
+        descent,
+        start=edits.as_my_line(start),
+        steps=min(max(len(so_far.thetas) - 1 + more, 0), MOST_OPTIMISER_STEPS),
     )
     path = _path(analysis, start, descent, centred)
     thetas = so_far.thetas[:1] if isinstance(path, Failure) else path.thetas[: descent.steps + 1]
     end = edits.as_my_line(start.with_theta(thetas[-1]))
-    return edits.with_scene(
-        document,
-        descent=replace(descent, steps=len(thetas) - 1),
-        centred=centred,
-        my_line=end,
-        show_my_line=True,
-    )
+    document = edits.with_pages(document, descent=replace(descent, steps=len(thetas) - 1), centred=centred)
+    return edits.with_my_line(document, end)

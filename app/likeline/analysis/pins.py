@@ -1,24 +1,22 @@
 """Fits kept for comparison, as they were when they were pinned."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from likeline.analysis.analysis import Analysis
-from likeline.analysis.cache import build_model
 from likeline.document import edits
-from likeline.document.document import Document, Pin
+from likeline.document.document import Document, Pin, model_to_fit
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.registry import Polynomial
 from likeline.stats.fitting.fit import starting_curve
 from likeline.stats.model.fitted_curve import FittedCurve
 
-MOST_PINS = 6
-
 
 def model_title(analysis: Analysis) -> str:
-    model, variables = analysis.fitted.model, analysis.document.variables
+    model, variables = analysis.cache.model, analysis.document.variables
     curve = model.curve
     parts = [f"Degree {curve.degree}" if isinstance(curve, Polynomial) else curve.title, model.noise.title]
     if variables.errors is not None:
@@ -34,23 +32,21 @@ def as_pin(analysis: Analysis, label: str) -> Pin:
     line = edits.as_my_line(fit.best)
     scores = (fit.k, fit.log_likelihood, fit.aic, fit.bic)
     return Pin(
-        label, document.variables, document.setup, line.theta, line.frame, analysis.points.checksum, *scores
+        label, document.variables, document.model, line.theta, line.frame, analysis.points.checksum, *scores
     )
 
 
 def pin_fit(analysis: Analysis) -> Document:
-    pins = analysis.scene.pins
+    pins = analysis.document.pins
     letter = next(
         letter for letter in "ABCDEFGH" if not any(pin.label.startswith(f"{letter}:") for pin in pins)
     )
-    return edits.with_scene(
-        analysis.document, pins=(*pins, as_pin(analysis, f"{letter}: {model_title(analysis)}"))
-    )
+    return replace(analysis.document, pins=(*pins, as_pin(analysis, f"{letter}: {model_title(analysis)}")))
 
 
 def unpin(document: Document, index: int) -> Document:
-    pins = document.scene.pins
-    return edits.with_scene(document, pins=pins[:index] + pins[index + 1 :])
+    pins = document.pins
+    return replace(document, pins=pins[:index] + pins[index + 1 :])
 
 
 def drawable(analysis: Analysis) -> list[tuple[int, Pin, FittedCurve]]:
@@ -61,7 +57,9 @@ def drawable(analysis: Analysis) -> list[tuple[int, Pin, FittedCurve]]:
         return variables.x, variables.y, variables.x_transform, variables.y_transform
 
     pins = [
-        (place, pin) for place, pin in enumerate(analysis.scene.pins) if axes(pin) == axes(analysis.document)
+        (place, pin)
+        for place, pin in enumerate(analysis.document.pins)
+        if axes(pin) == axes(analysis.document)
     ]
     return [(place, pin, curve) for place, pin in pins if analysis.one_predictor and (curve := _curve(pin))]
 
@@ -70,7 +68,7 @@ def drawable(analysis: Analysis) -> list[tuple[int, Pin, FittedCurve]]:
 def _curve(pin: Pin) -> FittedCurve | None:
     centre, half = pin.frame[0] if pin.frame else (0.0, 1.0)
     ends = Dataset((np.array([centre - half, centre + half]),), np.array([0.0, 1.0]))
-    template = starting_curve(ends, build_model(pin.variables, pin.setup))
+    template = starting_curve(ends, model_to_fit(pin.variables, pin.model))
     if isinstance(template, Failure) or (len(template.theta), len(template.curve.scaling)) != (
         len(pin.theta),
         len(pin.frame),

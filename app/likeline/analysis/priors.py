@@ -24,16 +24,14 @@ class CoefficientPath:
 
 
 def _size_of_y(analysis: Analysis) -> float:
-    y = residuals.thinned(analysis.points.sample.y)
+    y = residuals.thinned(analysis.points.data.y)
     return (float(np.std(y)) if len(y) else 0.0) or 1.0
 
 
 def strength_span(analysis: Analysis, family: str) -> Span:
     """From a λ that hardly acts to one that flattens the curve. Lasso's has the units of y."""
     weight = (
-        analysis.fit.moments.weight
-        if analysis.fit and analysis.fit.n
-        else max(len(analysis.points.sample), 1)
+        analysis.fit.moments.weight if analysis.fit and analysis.fit.n else max(len(analysis.points.data), 1)
     )
     top = 10.0 ** math.ceil(
         math.log10(weight * (_size_of_y(analysis) * 1.1 if family == Lasso.family else 30))
@@ -45,25 +43,25 @@ def strength_span(analysis: Analysis, family: str) -> Span:
 def with_family(analysis: Analysis, document: Document, family: str) -> Document:
     """A prior of this kind, strong enough to be seen."""
     if not family:
-        return edits.with_setup(document, prior=None)
+        return edits.set_model(document, prior=None)
     if family != Normal.family:
         strength = strength_span(analysis, family)[1] / (30 if family == Lasso.family else 300)
-        return edits.with_setup(document, prior=f"{family}:{strength:.1g}")
-    sigma = document.setup.sigma
-    if analysis.fitted.model.scale is None:
+        return edits.set_model(document, prior=f"{family}:{strength:.1g}")
+    sigma = document.model.scale
+    if analysis.cache.model.scale is None:
         sigma = float(f"{sweeps.natural_scale(analysis) or 1.0:.2g}")
     sizes = np.abs(analysis.fit.parameters) if analysis.fit else np.array([5.0, 0.5])
     widths = [f"{2 * size or 1:.1g}" for size in (sizes[0], sizes[1:].max(initial=0))]
-    return with_deviations(edits.with_setup(document, sigma=sigma), analysis, *map(float, widths))
+    return with_deviations(edits.set_model(document, sigma=sigma), analysis, *map(float, widths))
 
 
 def with_deviations(document: Document, analysis: Analysis, first: float, others: float) -> Document:
     count = len(analysis.template.theta) if analysis.template else 1
-    return edits.with_setup(document, prior=Normal((first, *[others] * (count - 1))).spec)
+    return edits.set_model(document, prior=Normal((first, *[others] * (count - 1))).spec)
 
 
 def path(analysis: Analysis) -> CoefficientPath | None:
-    fit, prior = analysis.fit, analysis.fitted.model.prior
+    fit, prior = analysis.fit, analysis.cache.model.prior
     if fit is None or prior is None or prior.strength is None:
         return None
     strengths = np.geomspace(*strength_span(analysis, prior.family), 60)
@@ -74,8 +72,8 @@ def path(analysis: Analysis) -> CoefficientPath | None:
 
 def unpenalised(analysis: Analysis) -> Fit | None:
     """The same curve without the prior: the only fit that AIC and BIC apply to."""
-    setup = replace(analysis.fitted.setup, prior=None)
+    model = replace(analysis.cache.requested, prior=None)
     outcome = analysis.per_point(
-        "unpenalised", lambda: fit_points(analysis.points, setup, analysis.cancel).outcome
+        "unpenalised", lambda: fit_points(analysis.points, model, analysis.cancel).outcome
     )
     return outcome if isinstance(outcome, Fit) else None

@@ -35,15 +35,15 @@ def across(analysis: Analysis, x: Predictors) -> Array:
 
 
 def sample_across(analysis: Analysis) -> Array:
-    x = analysis.points.sample.x
-    return x[0] if len(x) == 1 else analysis.fitted.part("across", lambda: across(analysis, x))
+    x = analysis.points.data.x
+    return x[0] if len(x) == 1 else analysis.cache.part("across", lambda: across(analysis, x))
 
 
 def typical_spread(analysis: Analysis) -> float:
-    y_error = analysis.points.sample.y_error
+    y_error = analysis.points.data.y_error
     if y_error is None or not len(y_error):
         return 1.0
-    return analysis.fitted.part("typical spread", lambda: float(np.median(thinned(y_error))))
+    return analysis.cache.part("typical spread", lambda: float(np.median(thinned(y_error))))
 
 
 def thinned(values: Array, most: int = 2000) -> Array:
@@ -76,7 +76,7 @@ def _root_mean_square(analysis: Analysis) -> float:
 
 def of_sample(analysis: Analysis, most: int = 2000) -> Residuals | None:
     """Of every fitted point, or of evenly spaced ones where there are many more than `most`."""
-    sample = analysis.points.sample
+    sample = analysis.points.data
 
     def compute() -> Residuals | None:
         y_error = None if sample.y_error is None else thinned(sample.y_error, most)
@@ -86,7 +86,7 @@ def of_sample(analysis: Analysis, most: int = 2000) -> Residuals | None:
 
     subject = analysis.subject
     key = ("residuals", most, analysis.subject_scale, None if subject is None else subject.theta.tobytes())
-    return analysis.fitted.part(key, compute)
+    return analysis.cache.part(key, compute)
 
 
 def of_point(analysis: Analysis, point: Point) -> Residuals | None:
@@ -123,28 +123,28 @@ def extent(*arrays: Array, positive: bool = False) -> Span | None:
 
 def off_log_axes(analysis: Analysis) -> int:
     """How many fitted points a log axis has no place for."""
-    scene, y = analysis.scene, analysis.points.sample.y
-    if not (scene.log_x or scene.log_y):
+    display, y = analysis.display, analysis.points.data.y
+    if not (display.log_x or display.log_y):
         return 0
 
     def compute() -> int:
-        return int(((scene.log_x & (sample_across(analysis) <= 0)) | (scene.log_y & (y <= 0))).sum())
+        return int(((display.log_x & (sample_across(analysis) <= 0)) | (display.log_y & (y <= 0))).sum())
 
-    return analysis.per_point(("off log axes", scene.log_x, scene.log_y), compute) or 0
+    return analysis.per_point(("off log axes", display.log_x, display.log_y), compute) or 0
 
 
 def data_extent(analysis: Analysis) -> tuple[Span | None, Span | None]:
     """What the data plot must span to show every point and error bar."""
-    points, scene = analysis.points, analysis.scene
+    points, display = analysis.points, analysis.display
 
     def compute() -> tuple[Span | None, Span | None]:
-        sample, excluded = points.sample, points.excluded
+        sample, excluded = points.data, points.excluded
         heights = [sample.y, excluded.y]
         if sample.y_error is not None and points.variables.has_error_bars:
             y, y_error = thinned(sample.y), thinned(sample.y_error)
             heights += [y - y_error, y + y_error]
         with np.errstate(all="ignore"):
-            x_extent = extent(sample_across(analysis), across(analysis, excluded.x), positive=scene.log_x)
-            return x_extent, extent(*heights, positive=scene.log_y)
+            x_extent = extent(sample_across(analysis), across(analysis, excluded.x), positive=display.log_x)
+            return x_extent, extent(*heights, positive=display.log_y)
 
-    return analysis.fitted.part(("extent", scene.log_x, scene.log_y), compute)
+    return analysis.cache.part(("extent", display.log_x, display.log_y), compute)

@@ -10,6 +10,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.analysis.cache import MISSING
 from likeline.document import edits
 from likeline.document.document import Document, SamplingSettings
+from likeline.document.limits import MOST_SAMPLE_POINTS, MOST_SAMPLES
 from likeline.stats.base.dataset import Array, Dataset, Predictors
 from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
 from likeline.stats.fitting.fit import Fit
@@ -17,13 +18,11 @@ from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource
 from likeline.stats.simulation.summary import SamplingSummary, summarise
 
-MOST_SAMPLES = 100_000
-MOST_POINTS = 1_000_000
 _MOST_COUNTED = 1e15  # beyond this, drawing clips the mean
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class SamplingRun:
     """The first samples of one experiment."""
 
     source: SampleSource
@@ -33,23 +32,23 @@ class Run:
 
 
 def with_sampling(document: Document, **changes: Any) -> Document:
-    return edits.with_scene(document, sampling=replace(document.scene.sampling, **changes))
+    return edits.with_pages(document, sampling=replace(document.pages.sampling, **changes))
 
 
 def with_true_parameter(document: Document, index: int, value: float | None) -> Document:
-    given = list(document.scene.sampling.parameters)
+    given = list(document.pages.sampling.parameters)
     given += [None] * (index + 1 - len(given))
     given[index] = value
     return with_sampling(document, parameters=tuple(given))
 
 
 def wanted(document: Document) -> int:
-    return min(document.scene.sampling.count, MOST_SAMPLES)
+    return min(document.pages.sampling.count, MOST_SAMPLES)
 
 
 def experiment(document: Document) -> SamplingSettings:
     """The settings that decide what each sample is."""
-    return replace(document.scene.sampling, count=0, shown="estimates")
+    return replace(document.pages.sampling, count=0, shown="estimates")
 
 
 def true_curve(fit: Fit, settings: SamplingSettings) -> FittedCurve:
@@ -78,15 +77,15 @@ def _design(sample: Dataset, n: int | None) -> tuple[Predictors, Array | None]:
 
 
 @np.errstate(all="ignore")
-def begin(fit: Fit, settings: SamplingSettings) -> Run | Failure:
+def begin(fit: Fit, settings: SamplingSettings) -> SamplingRun | Failure:
     """The run before its first sample."""
     source: SampleSource
     if settings.source == "bootstrap":
         source = Bootstrap(fit, settings.seed)
     elif not fit.n:
         return Failure("Samples are drawn where the data’s x values are, so add some points first.")
-    elif (settings.n or 0) > MOST_POINTS:
-        return Failure(f"A sample can have at most {MOST_POINTS:,} points.")
+    elif (settings.n or 0) > MOST_SAMPLE_POINTS:
+        return Failure(f"A sample can have at most {MOST_SAMPLE_POINTS:,} points.")
     else:
         (x, y_error), shape = _design(fit.data, settings.n), fit.noise.shape
         source = Experiment(
@@ -105,15 +104,15 @@ def begin(fit: Fit, settings: SamplingSettings) -> Run | Failure:
     return _run(source, source.run(0))
 
 
-def _run(source: SampleSource, results: Results) -> Run:
+def _run(source: SampleSource, results: Results) -> SamplingRun:
     latest = source.sample(len(results) - 1) if len(results) else None
-    return Run(source, results, summarise(source, results), latest)
+    return SamplingRun(source, results, summarise(source, results), latest)
 
 
 _GROWTH, _STRETCH_SECONDS = 1.35, 0.08
 
 
-def advance(run: Run, count: int, cancel: CancelCheck = never_cancel) -> Run:
+def advance(run: SamplingRun, count: int, cancel: CancelCheck = never_cancel) -> SamplingRun:
     """One stretch nearer to `count` samples. Stretches start short, so that the first can be told apart."""
     have = len(run.results)
     if count <= have:
@@ -130,12 +129,12 @@ def _key(analysis: Analysis, count: int) -> object:
     return "samples", experiment(analysis.document), count
 
 
-def keep(analysis: Analysis, run: Run) -> None:
+def keep(analysis: Analysis, run: SamplingRun) -> None:
     """Leave a whole run's summary where `finished` finds it."""
-    analysis.fitted.part(_key(analysis, len(run.results)), lambda: run.summary)
+    analysis.cache.part(_key(analysis, len(run.results)), lambda: run.summary)
 
 
 def finished(analysis: Analysis) -> SamplingSummary | None:
-    """The summary of all the samples that the scene asks for, once they have been drawn."""
-    found: SamplingSummary = analysis.fitted.recall(_key(analysis, wanted(analysis.document)))
+    """The summary of all the samples that the document asks for, once they have been drawn."""
+    found: SamplingSummary = analysis.cache.recall(_key(analysis, wanted(analysis.document)))
     return None if found is MISSING else found

@@ -20,10 +20,10 @@ def spaced(span: Span) -> Array:
     return span[0] + _STEPS * (span[1] - span[0])
 
 
-def fit_and_landscape(analysis: Analysis) -> tuple[Fit, LikelihoodSlices] | Failure:
-    if analysis.fit is None or analysis.fitted.landscape is None:
+def fit_and_slices(analysis: Analysis) -> tuple[Fit, LikelihoodSlices] | Failure:
+    if analysis.fit is None or analysis.cache.slices is None:
         return Failure("Searching…" if analysis.pending else "This appears as soon as there is a fit.")
-    return analysis.fit, analysis.fitted.landscape
+    return analysis.fit, analysis.cache.slices
 
 
 def one_optimum(fit: Fit) -> bool:
@@ -38,42 +38,42 @@ def comparable_reference(fit: Fit) -> FittedCurve | None:
 
 def parameter_index(analysis: Analysis) -> int:
     count = len(analysis.template.curve.names) if analysis.template else 1
-    return min(analysis.scene.parameter, count - 1)
+    return min(analysis.pages.parameter, count - 1)
 
 
 def over_scale(analysis: Analysis) -> bool:
-    return analysis.scene.over_scale and has_own_scale(analysis)
+    return analysis.pages.over_scale and has_own_scale(analysis)
 
 
 def has_own_scale(analysis: Analysis) -> bool:
     """Error bars take the place of a noise scale that the user can set."""
     document = analysis.document
     return analysis.noise.has_scale and (
-        document.variables.errors is None or document.setup.sigma is not None
+        document.variables.errors is None or document.model.scale is not None
     )
 
 
 def held_line(analysis: Analysis) -> FittedCurve | None:
     """The line whose other parameters stay put along the sweep; None where they are refitted."""
-    if not analysis.scene.others_held or analysis.fit is None:
+    if not analysis.pages.others_held or analysis.fit is None:
         return None
     return analysis.my_line or analysis.fit.best
 
 
-def parameter_span(analysis: Analysis, fit: Fit, landscape: LikelihoodSlices) -> Span:
+def parameter_span(analysis: Analysis, fit: Fit, slices: LikelihoodSlices) -> Span:
     """Wide enough that the ends are visibly worse lines, and that my line and the valley are both inside."""
     index, through = parameter_index(analysis), held_line(analysis)
     # One standard error shrinks with n; what the eye can see on the data plot does not.
-    half = landscape.error_scale(index, held=through is not None) * max(math.sqrt(fit.n) * 1.6, 4.0)
+    half = slices.error_scale(index, held=through is not None) * max(math.sqrt(fit.n) * 1.6, 4.0)
     if not fit.curve.linear:
         half = min(
             half,
-            max(4 * landscape.error_scale(index, held=through is not None), abs(fit.parameters[index]) / 2),
+            max(4 * slices.error_scale(index, held=through is not None), abs(fit.parameters[index]) / 2),
         )
     centre = float(fit.parameters[index])
     wanted = [analysis.my_line.parameters[index]] if analysis.my_line else []
     if through is not None and analysis.my_line:
-        centre = _valley(landscape, index, through, half)
+        centre = _valley(slices, index, through, half)
     elif reference := comparable_reference(fit):
         wanted.append(reference.parameters[index])
     furthest = max((abs(value - centre) for value in wanted), default=0.0) * 1.1
@@ -84,22 +84,22 @@ def parameter_span(analysis: Analysis, fit: Fit, landscape: LikelihoodSlices) ->
 
 def slider_span(analysis: Analysis, line: FittedCurve, index: int) -> Span:
     """A range for a parameter of my line. The best value is off centre, so as not to give it away."""
-    value, fit, landscape = float(line.parameters[index]), analysis.fit, analysis.fitted.landscape
-    if fit is None or landscape is None:
+    value, fit, slices = float(line.parameters[index]), analysis.fit, analysis.cache.slices
+    if fit is None or slices is None:
         return value - (abs(value) or 1.0), value + (abs(value) or 1.0)
     best = float(fit.parameters[index])
-    room = analysis.fitted.part(
-        ("room", index), lambda: landscape.error_scale(index, held=True) * 4 * math.sqrt(fit.n + 4)
+    room = analysis.cache.part(
+        ("room", index), lambda: slices.error_scale(index, held=True) * 4 * math.sqrt(fit.n + 4)
     )
     room = max(room, abs(best) / 2) if math.isfinite(room) else abs(best) or 1.0
     return min(best - 1.3 * room, value), max(best + room, value)
 
 
-def _valley(landscape: LikelihoodSlices, index: int, through: FittedCurve, half: float) -> float:
+def _valley(slices: LikelihoodSlices, index: int, through: FittedCurve, half: float) -> float:
     centre = float(through.parameters[index])
     for _ in range(12):
         values = spaced((centre - half, centre + half))
-        sse = landscape.sweep(index, values, through=through, draft=True).sse
+        sse = slices.sweep(index, values, through=through, draft=True).sse
         lowest = int(np.argmin(np.nan_to_num(sse, nan=np.inf)))
         if 0 < lowest < len(values) - 1:
             return float(values[lowest])
@@ -107,13 +107,13 @@ def _valley(landscape: LikelihoodSlices, index: int, through: FittedCurve, half:
     return centre
 
 
-def sweep(analysis: Analysis, fit: Fit, landscape: LikelihoodSlices, span: Span) -> Sweep:
+def sweep(analysis: Analysis, fit: Fit, slices: LikelihoodSlices, span: Span) -> Sweep:
     index, through = parameter_index(analysis), held_line(analysis)
 
     def compute(draft: bool) -> Sweep:
         # With the optimum among the values, a sharp peak is drawn where it is.
         values = np.sort(np.append(spaced(span), np.clip(fit.parameters[index], *span)))
-        return landscape.sweep(index, values, through=through, draft=draft, cancel=analysis.cancel)
+        return slices.sweep(index, values, through=through, draft=draft, cancel=analysis.cancel)
 
     return analysis.refined(
         ("sweep", index, span, None if through is None else through.theta.tobytes()), compute
@@ -130,37 +130,37 @@ def line_at(analysis: Analysis, along: Sweep, value: float) -> FittedCurve | Non
 
 def natural_scale(analysis: Analysis) -> float | None:
     """The scale that suits the best fit, whether or not another was given."""
-    found = fit_and_landscape(analysis)
+    found = fit_and_slices(analysis)
     if isinstance(found, Failure) or not found[0].noise.has_scale:
         return None
-    fit, landscape = found
+    fit, slices = found
     if fit.model.scale is None:
         return None if fit.exact else fit.scale
-    return analysis.refined("natural scale", lambda draft: _best_scale(fit, landscape, draft))
+    return analysis.refined("natural scale", lambda draft: _best_scale(fit, slices, draft))
 
 
-def _best_scale(fit: Fit, landscape: LikelihoodSlices, draft: bool) -> float | None:
+def _best_scale(fit: Fit, slices: LikelihoodSlices, draft: bool) -> float | None:
     if fit.exact or not fit.sse > 0:
         return None
     centre, width = math.sqrt(fit.sse / fit.n), 5.0
     for _ in range(0 if fit.noise.quadratic else 6):
         scales = centre * np.exp(np.linspace(-width, width, 21))
-        centre, width = scales[np.nanargmax(landscape.over_scale(fit.best, scales, draft=draft))], width / 10
+        centre, width = scales[np.nanargmax(slices.over_scale(fit.best, scales, draft=draft))], width / 10
     return float(centre)
 
 
 def scale_span(analysis: Analysis) -> Span:
-    given, natural = analysis.fitted.model.scale, natural_scale(analysis)
+    given, natural = analysis.cache.model.scale, natural_scale(analysis)
     scales = [scale for scale in (natural, given, analysis.subject_scale) if scale] or [1.0]
     return 0.0, max(3 * scales[0], 1.2 * max(scales))
 
 
 def scale_sweep(
-    analysis: Analysis, landscape: LikelihoodSlices, line: FittedCurve, span: Span
+    analysis: Analysis, slices: LikelihoodSlices, line: FittedCurve, span: Span
 ) -> tuple[Array, Array]:
     scales = span[1] * (0.03 + 0.97 * _STEPS**1.6)
     key = ("over scale", span, line.theta.tobytes())
-    return scales, analysis.refined(key, lambda draft: landscape.over_scale(line, scales, draft=draft))
+    return scales, analysis.refined(key, lambda draft: slices.over_scale(line, scales, draft=draft))
 
 
 def relation(fit: Fit, sse: Array) -> Array | None:
@@ -174,14 +174,14 @@ def relation(fit: Fit, sse: Array) -> Array | None:
     return values
 
 
-def cloud(analysis: Analysis, landscape: LikelihoodSlices) -> Scores:
+def cloud(analysis: Analysis, slices: LikelihoodSlices) -> Scores:
     """Many lines around the best one, for when ℓ is no function of SSE."""
     best, y_error = (
-        landscape.fit.best.theta,
-        max(1.0, math.sqrt(landscape.fit.n / 30)),
+        slices.fit.best.theta,
+        max(1.0, math.sqrt(slices.fit.n / 30)),
     )  # as far as the eye can see
-    return analysis.fitted.part(
-        "cloud", lambda: landscape.score(best + y_error * (landscape.candidates(_CLOUD) - best), draft=True)
+    return analysis.cache.part(
+        "cloud", lambda: slices.score(best + y_error * (slices.candidates(_CLOUD) - best), draft=True)
     )
 
 

@@ -34,13 +34,13 @@ _SECONDS_A_DAY = 86_400
 def fit_command(options: Namespace) -> Iterable[str]:
     """The report, in pieces. Raises UsageError or Refusal before there is any."""
     changes = _setup_changes(options)
-    document = edits.with_setup(_with_columns(options), **changes)
+    document = edits.set_model(_with_columns(options), keep_conflicts=True, **changes)
     _refuse_conflicts(document, options)
     _refuse_questions(document, options.file)
     extras = Extras(options.points, options.profile, _place(document, options.predict))
     analysis = analyse(document)
-    if analysis.reason:
-        raise Refusal(_with_rows_left_out(analysis.reason.text, analysis))
+    if analysis.failure:
+        raise Refusal(_with_rows_left_out(analysis.failure.text, analysis))
     if options.figure:
         _draw(analysis, options.figure, options.file)
     return (json_report if options.json else text_report)(analysis, extras)
@@ -79,7 +79,7 @@ def _setup_changes(options: Namespace) -> dict[str, Any]:
 
 def _with_columns(options: Namespace) -> Document:
     document, usable = _read(options)
-    columns, changes = document.data.columns, dict[str, Any]()
+    columns, changes = document.table.columns, dict[str, Any]()
     if options.x:
         changes["x"] = tuple(_find(columns, name) for name in options.x)
     if options.y is not None:
@@ -162,20 +162,20 @@ def _listed(columns: Iterable[DataColumn]) -> str:
 
 
 def _refuse_conflicts(document: Document, options: Namespace) -> None:
-    setup = document.setup
-    if options.start and isinstance(parse_curve(setup.curve), LinearCurve):
-        raise UsageError(f"--start is for formulas and named curves; the model {setup.curve} needs none")
-    if both := [name for name, _ in options.start or () if name in dict(setup.held)]:
+    model = document.model
+    if options.start and isinstance(model.curve, LinearCurve):
+        raise UsageError(f"--start is for formulas and named curves; the model {model.curve.spec} needs none")
+    if both := [name for name, _ in options.start or () if name in model.fixed]:
         raise UsageError(f"{both[0]} is held, so it cannot have a --start")
     if options.figure and options.figure.exists() and options.figure.samefile(options.file):
         raise UsageError("--figure names the file being fitted, which it would overwrite")
-    if options.profile and setup.prior:
+    if options.profile and model.prior:
         raise UsageError("--profile cannot go with a prior: a penalised fit does not maximise the likelihood")
 
 
 def _refuse_questions(document: Document, path: Path) -> None:
     for index in document.variables.columns:
-        if question := document.data.columns[index].question:
+        if question := document.table.columns[index].question:
             choices = " or ".join(
                 f"--{question.option} {value if len(value) > 1 else repr(value)} for {reading}"
                 for value, reading in question.answers
@@ -193,7 +193,7 @@ def _place(document: Document, given: str | None) -> tuple[float, ...] | None:
         raise UsageError(
             f"--predict needs one value for each predictor: {len(variables.x)}, not {len(texts)}"
         )
-    columns = (document.data.columns[index] for index in variables.x)
+    columns = (document.table.columns[index] for index in variables.x)
     values = np.array([_value(text.strip(), column) for text, column in zip(texts, columns, strict=True)])
     with np.errstate(all="ignore"):
         place = TRANSFORMS[variables.x_transform].forward(values)
@@ -226,7 +226,7 @@ def _days(text: str) -> float:
 def _with_rows_left_out(reason: str, analysis: Analysis) -> str:
     """“Add 2 more points” would puzzle someone whose rows were all left out."""
     points = analysis.points
-    if points.problem or len(points.dropped) <= len(points.sample):
+    if points.problem or len(points.dropped) <= len(points.data):
         return reason
     line, why = next(points.left_out())
     return f"{reason} Rows left out: {len(points.dropped):,} (row {line}: {why})."

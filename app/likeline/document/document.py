@@ -1,16 +1,21 @@
 """A document is data, what is fitted to it, and what is shown. Every part is immutable."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from likeline.document.table import DataTable
 from likeline.stats.curves.base import Scaling
+from likeline.stats.curves.registry import parse_curve
+from likeline.stats.model.model import Model
+from likeline.stats.noise.registry import parse_noise
 
 Theta = tuple[float, ...]
 Named = tuple[tuple[str, float], ...]
 Span = tuple[float, float]
 Transform = Literal["none", "log", "log10", "sqrt", "square", "reciprocal"]
 ErrorKind = Literal["known", "rescaled", "weights"]
+
+DEFAULT_MODEL = Model(parse_curve("line"), parse_noise("gaussian"))
 
 
 @dataclass(frozen=True)
@@ -34,18 +39,6 @@ class Variables:
 
 
 @dataclass(frozen=True)
-class Setup:
-    """The model, in the words that the command line takes."""
-
-    curve: str = "line"
-    noise: str = "gaussian"
-    sigma: float | None = None
-    prior: str | None = None
-    starts: Named = ()
-    held: Named = ()
-
-
-@dataclass(frozen=True)
 class MyLine:
     """The user's own candidate, and those tried before it, in the coordinates of `frame`."""
 
@@ -60,7 +53,7 @@ class Pin:
 
     label: str
     variables: Variables
-    setup: Setup
+    model: Model
     theta: Theta
     frame: Scaling
     responses: int = 0  # a checksum of the y values: likelihoods compare only where it is the same
@@ -94,29 +87,35 @@ class SamplingSettings:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Display:
+    """What the data and residual plots draw. A field added here is saved and undoable."""
+
     residuals: Literal["none", "sticks", "squares"] = "squares"
     bells: bool = True
     best_fit: bool = True
     show_my_line: bool = False
-    my_line: MyLine | None = None
+    confidence_band: bool = False
+    prediction_band: bool = False
+    posterior_lines: bool = True
+    predict_at: tuple[float, ...] | None = None
+    influence: bool = False
+    residuals_against_fitted: bool = False
+    standardised_residuals: bool = False
+    log_x: bool = False
+    log_y: bool = False
+
+
+@dataclass(frozen=True)
+class PageSettings:
+    """What is chosen on the pages, several of which share a choice. Saved and undoable likewise."""
+
     # The SSE and ℓ curves: over a parameter (by position) or over the noise scale.
     parameter: int = 1
     over_scale: bool = False
     others_held: bool = False
     map_parameters: tuple[int, int] = (1, 0)
     centred: bool = False
-    confidence_band: bool = False
-    prediction_band: bool = False
-    posterior_lines: bool = True
-    predict_at: tuple[float, ...] | None = None
-    influence: bool = False
     added_variable: int = 0  # the predictor, by its place among those chosen
-    residuals_against_fitted: bool = False
-    standardised_residuals: bool = False
-    log_x: bool = False
-    log_y: bool = False
-    pins: tuple[Pin, ...] = ()
     descent: OptimiserSettings = OptimiserSettings()
     sampling: SamplingSettings = SamplingSettings()
 
@@ -132,8 +131,21 @@ class Viewport:
 
 @dataclass(frozen=True)
 class Document:
-    data: DataTable = field(default_factory=lambda: DataTable.from_values({"x": [], "y": []}))
+    table: DataTable = field(default_factory=lambda: DataTable.from_values({"x": [], "y": []}))
     variables: Variables = Variables()
-    setup: Setup = Setup()
-    scene: Scene = Scene()
-    view: Viewport = Viewport()
+    model: Model = DEFAULT_MODEL  # changed only by `edits.set_model`
+    display: Display = Display()
+    pages: PageSettings = PageSettings()
+    my_line: MyLine | None = None
+    pins: tuple[Pin, ...] = ()
+    viewport: Viewport = Viewport()
+
+    def same_settings(self, other: "Document") -> bool:
+        """Return whether the two differ in nothing but their tables and viewports."""
+        return self == replace(other, table=self.table, viewport=self.viewport)
+
+
+def model_to_fit(variables: Variables, model: Model) -> Model:
+    """Return the model with a scale of 1 where known error bars stand in for one."""
+    known_errors = variables.errors is not None and variables.errors_are == "known"
+    return replace(model, scale=1.0) if known_errors and model.scale is None else model

@@ -2,112 +2,128 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from likeline.document.document import (
+    DEFAULT_MODEL,
+    Display,
     Document,
     MyLine,
     OptimiserSettings,
     SamplingSettings,
-    Scene,
-    Setup,
     Transform,
-    Variables,
     Viewport,
 )
-from likeline.document.table import DataColumn, DataTable, as_rows, union, without
+from likeline.document.model_spec import ModelSpec, changed_model
+from likeline.document.table import DataColumn, as_rows, union, without
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.noise.registry import parse_noise
+from likeline.stats.model.model import Model
 
 TRAIL_LENGTH = 120
 
 
-def with_data(document: Document, **changes: Any) -> Document:
-    return replace(document, data=replace(document.data, **changes))
+def with_table(document: Document, **changes: Any) -> Document:
+    return replace(document, table=replace(document.table, **changes))
 
 
-def with_scene(document: Document, **changes: Any) -> Document:
-    return replace(document, scene=replace(document.scene, **changes))
+def with_display(document: Document, **changes: Any) -> Document:
+    return replace(document, display=replace(document.display, **changes))
 
 
-def with_view(document: Document, **changes: Any) -> Document:
-    return replace(document, view=replace(document.view, **changes))
+def with_pages(document: Document, **changes: Any) -> Document:
+    return replace(document, pages=replace(document.pages, **changes))
 
 
-def with_setup(document: Document, **changes: Any) -> Document:
-    before = document.setup
-    if changes.get("curve", before.curve) != before.curve:
-        changes = {"starts": (), "held": (), **changes}
-    after = replace(before, **changes)
+def with_viewport(document: Document, **changes: Any) -> Document:
+    return replace(document, viewport=replace(document.viewport, **changes))
+
+
+def with_my_line(document: Document, line: MyLine) -> Document:
+    """Return the document with my line at this place, and shown."""
+    return replace(document, my_line=line, display=replace(document.display, show_my_line=True))
+
+
+def set_model(document: Document, *, keep_conflicts: bool = False, **changes: Unpack[ModelSpec]) -> Document:
+    """Return the document with these parts of its model changed. Raises SpecError.
+
+    What is not named is kept, except that:
+
+    - a new curve drops the starts and holds;
+    - a new curve, link or set of held names drops my line, the optimiser's path and the true curve;
+    - a new discrete noise drops a given σ, error bars and a transform of y. With `keep_conflicts` they
+      stay, for the fit to refuse: the command and lessons have no controls that would show them go.
+    """
+    before = document.model
+    after = changed_model(before, **changes)
     if _coordinates(before) != _coordinates(after):
         document = _without_candidates(document)
-    return replace(document, setup=after)
+    document = replace(document, model=after)
+    return document if keep_conflicts or after.noise == before.noise else without_conflicts(document)
 
 
-def _coordinates(setup: Setup) -> object:
-    """What gives a list of parameters its meaning."""
-    return setup.curve, parse_noise(setup.noise).link.name, [name for name, _ in setup.held]
+def _coordinates(model: Model) -> object:
+    """Return what gives a list of parameters its meaning."""
+    return model.curve, model.noise.link.name, list(model.fixed)
 
 
-def with_noise(document: Document, spec: str) -> Document:
-    """A new kind of noise. A given scale, error bars or a transform of y go if they cannot apply to it."""
-    if parse_noise(spec).discrete:
-        document = with_variables(with_setup(document, sigma=None), errors=None, y_transform="none")
-    return with_setup(document, noise=spec)
+def without_conflicts(document: Document) -> Document:
+    """Return the document without a given σ, error bars or a transform of y, if its noise takes none."""
+    if not document.model.noise.discrete:
+        return document
+    return with_variables(set_model(document, sigma=None), errors=None, y_transform="none")
 
 
 def with_variables(document: Document, **changes: Any) -> Document:
     before = document.variables
     after = replace(before, **changes)
     if (after.errors, after.errors_are) != (before.errors, before.errors_are):
-        document = with_setup(document, sigma=None)  # error bars take the place of a given noise scale
+        document = set_model(document, sigma=None)  # error bars take the place of a given noise scale
     if replace(after, errors=before.errors, errors_are=before.errors_are) != before:
-        document = with_scene(_without_candidates(document), predict_at=None)
-        document = replace(document, view=Viewport(panel=document.view.panel))
+        document = with_display(_without_candidates(document), predict_at=None)
+        document = replace(document, viewport=Viewport(panel=document.viewport.panel))
     return replace(document, variables=after)
 
 
 def _without_candidates(document: Document) -> Document:
     """Forget parameters that mean nothing once the curve or the axes have changed."""
-    scene = document.scene
-    return with_scene(
-        document,
-        my_line=None,
-        descent=OptimiserSettings(scene.descent.method),
-        sampling=SamplingSettings(scene.sampling.source, seed=scene.sampling.seed),
+    descent, sampling = document.pages.descent, document.pages.sampling
+    return with_pages(
+        replace(document, my_line=None),
+        descent=OptimiserSettings(descent.method),
+        sampling=SamplingSettings(sampling.source, seed=sampling.seed),
     )
 
 
 def with_cells(document: Document, rows: Indices, cells: Mapping[int, Array]) -> Document:
     """Set these rows of each given column. NaN blanks a cell."""
-    columns = list(document.data.columns)
+    columns = list(document.table.columns)
     for index, values in cells.items():
         columns[index] = columns[index].with_values(rows, values)
-    return with_data(document, columns=tuple(columns))
+    return with_table(document, columns=tuple(columns))
 
 
 def add_rows(document: Document, count: int) -> Document:
-    """Blank rows at the end; the first is number `document.data.size`."""
-    return with_data(document, added=document.data.added + count)
+    """Blank rows at the end; the first is number `document.table.size`."""
+    return with_table(document, added=document.table.added + count)
 
 
 def add_column(document: Document, name: str, value: float = np.nan) -> Document:
-    data = document.data
+    data = document.table
     column = DataColumn(_unused(name, data.columns), np.full(len(data.lines), value))
     if data.added and not np.isnan(value):
         column = column.with_values(np.arange(len(data.lines), data.size), np.full(data.added, value))
-    return with_data(document, columns=(*data.columns, column))
+    return with_table(document, columns=(*data.columns, column))
 
 
 def rename_column(document: Document, index: int, name: str) -> Document:
-    columns = list(document.data.columns)
+    columns = list(document.table.columns)
     column = columns.pop(index)
     columns.insert(index, replace(column, name=_unused(name.strip() or column.name, columns)))
-    return with_data(document, columns=tuple(columns))
+    return with_table(document, columns=tuple(columns))
 
 
 def _unused(name: str, columns: tuple[DataColumn, ...] | list[DataColumn]) -> str:
@@ -125,7 +141,7 @@ def _untransformed(transform: Transform, plotted: float, was: float) -> Array:
 
 def move_point(document: Document, row: int, x: float | None, y: float | None) -> Document:
     """Put a row where x and y are plotted. None leaves that one as it is."""
-    variables, columns = document.variables, document.data.columns
+    variables, columns = document.variables, document.table.columns
     axes = [(variables.x[0], variables.x_transform, x), (variables.y, variables.y_transform, y)]
     cells = {
         column: _untransformed(transform, value, columns[column].value(row))
@@ -139,11 +155,11 @@ def move_point(document: Document, row: int, x: float | None, y: float | None) -
 
 def add_point(document: Document, x: float, y: float) -> Document:
     """A new row, with an error bar or weight like the others'."""
-    row, errors = document.data.size, document.variables.errors
+    row, errors = document.table.size, document.variables.errors
     document = move_point(add_rows(document, 1), row, x, y)
     if errors is None:
         return document
-    others = document.data.columns[errors].values(row + 1)[-1000:]
+    others = document.table.columns[errors].values(row + 1)[-1000:]
     typical = np.median(others[others > 0]) if (others > 0).any() else 1.0
     return with_cells(document, as_rows([row]), {errors: np.array([typical])})
 
@@ -151,7 +167,7 @@ def add_point(document: Document, x: float, y: float) -> Document:
 def set_error_bar(document: Document, row: int, plotted: float) -> Document:
     variables = document.variables
     assert variables.errors is not None
-    y = np.array([document.data.columns[variables.y].value(row)])
+    y = np.array([document.table.columns[variables.y].value(row)])
     with np.errstate(all="ignore"):
         error = plotted / np.abs(TRANSFORMS[variables.y_transform].slope(y))
     return with_cells(document, as_rows([row]), {variables.errors: error})
@@ -160,32 +176,32 @@ def set_error_bar(document: Document, row: int, plotted: float) -> Document:
 def add_error_bars(document: Document, size: float) -> Document:
     """A new column of equal error bars, to be dragged or typed over. Being made up, they are not "known"."""
     document = add_column(document, "error bar", size)
-    return with_variables(document, errors=len(document.data.columns) - 1, errors_are="rescaled")
+    return with_variables(document, errors=len(document.table.columns) - 1, errors_are="rescaled")
 
 
 def remove_rows(document: Document, rows: Indices) -> Document:
-    data = document.data
+    data = document.table
     columns = tuple(column.without_edits(rows) for column in data.columns)  # or they would pile up for ever
-    return with_data(
+    return with_table(
         document, columns=columns, removed=union(data.removed, rows), excluded=without(data.excluded, rows)
     )
 
 
 def exclude_rows(document: Document, rows: Indices) -> Document:
-    return with_data(document, excluded=union(document.data.excluded, rows))
+    return with_table(document, excluded=union(document.table.excluded, rows))
 
 
 def include_rows(document: Document, rows: Indices) -> Document:
     """Fit these rows again, whether the user or the reader had left them out."""
-    data = document.data
+    data = document.table
     still_aside = without(as_rows(list(data.set_aside)), rows)
     set_aside = {int(row): data.set_aside[int(row)] for row in still_aside}
-    return with_data(document, excluded=without(data.excluded, rows), set_aside=set_aside)
+    return with_table(document, excluded=without(data.excluded, rows), set_aside=set_aside)
 
 
 def toggle_excluded(document: Document, rows: Indices) -> Document:
     """Exclude the rows, or bring them back if none of them is fitted."""
-    data = document.data
+    data = document.table
     if len(without(without(rows, data.excluded), as_rows(list(data.set_aside)))):
         return exclude_rows(document, rows)
     return include_rows(document, rows)
@@ -193,15 +209,11 @@ def toggle_excluded(document: Document, rows: Indices) -> Document:
 
 def clear(document: Document) -> Document:
     """An empty plot with the same model."""
-    scene, defaults = document.scene, Scene()
-    fresh = replace(defaults, residuals=scene.residuals, bells=scene.bells, best_fit=scene.best_fit)
-    setup = (
-        document.setup
-        if len(document.variables.x) == 1
-        else replace(document.setup, curve="line", prior=None)
-    )
-    empty = DataTable.from_values({"x": [], "y": []})
-    return Document(empty, Variables(), setup, fresh, Viewport(panel=document.view.panel))
+    shown, model = document.display, document.model
+    if len(document.variables.x) > 1:
+        model = replace(model, curve=DEFAULT_MODEL.curve, prior=None)
+    display = Display(shown.residuals, shown.bells, shown.best_fit)
+    return Document(model=model, display=display, viewport=Viewport(panel=document.viewport.panel))
 
 
 def as_my_line(candidate: FittedCurve) -> MyLine:

@@ -25,7 +25,7 @@ class Point:
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class ExcludedPoints:
     """Rows that are drawn but not fitted."""
 
     rows: Indices
@@ -35,22 +35,22 @@ class Marks:
 
 @dataclass(frozen=True, eq=False)
 class FitRows:
-    data: DataTable
+    table: DataTable
     variables: Variables
-    sample: Dataset
+    data: Dataset
     rows: Indices  # the sample's rows in the data, sorted
-    excluded: Marks
+    excluded: ExcludedPoints
     dropped: Indices  # every row not fitted, excluded ones too; removed rows no longer count
     problem: Failure | None  # why these columns cannot be fitted at all
 
     @cached_property
     def altered(self) -> Indices:
         """Rows of measured data that no longer hold what the file held."""
-        return self.data.altered(self.variables.columns)
+        return self.table.altered(self.variables.columns)
 
     @cached_property
     def checksum(self) -> int:
-        return crc32(np.ascontiguousarray(self.sample.y).data)
+        return crc32(np.ascontiguousarray(self.data.y).data)
 
     @cached_property
     def symbols(self) -> Dataset:
@@ -58,12 +58,12 @@ class FitRows:
         variables, count = self.variables, len(self.variables.x)
         names = ["x"] if count == 1 else [f"x{place + 1}" for place in range(count)]
         x_names = tuple(map(TRANSFORMS[variables.x_transform].name, names))
-        return replace(self.sample, x_names=x_names, y_name=TRANSFORMS[variables.y_transform].name("y"))
+        return replace(self.data, x_names=x_names, y_name=TRANSFORMS[variables.y_transform].name("y"))
 
     @property
     def x_is_date(self) -> bool:
         x, transform = self.variables.x, self.variables.x_transform
-        return len(x) == 1 and self.data.columns[x[0]].kind == "date" and transform == "none"
+        return len(x) == 1 and self.table.columns[x[0]].kind == "date" and transform == "none"
 
     def index_of(self, row: int) -> int | None:
         """A row's place in the sample, if it is fitted."""
@@ -72,10 +72,10 @@ class FitRows:
     def left_out(self) -> Iterator[tuple[int, str]]:
         """The line and the reason of each row that is not fitted."""
         for row in map(int, self.dropped):
-            yield self.data.line_of(row), self.why_left_out(row)
+            yield self.table.line_of(row), self.why_left_out(row)
 
     def why_left_out(self, row: int) -> str:
-        data, variables = self.data, self.variables
+        data, variables = self.table, self.variables
         if row in data.set_aside:
             return data.set_aside[row]
         if position(data.excluded, row) is not None:
@@ -101,18 +101,18 @@ class FitRows:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What a reader of the result must know about its rows."""
-        notes = list(self.data.notes)
+        notes = list(self.table.notes)
         if count := len(self.dropped):
             shown = [int(row) for row in self.dropped[:3]]
             shown += [
-                row for row in list(self.data.set_aside)[:3] if row not in shown and self._is_dropped(row)
+                row for row in list(self.table.set_aside)[:3] if row not in shown and self._is_dropped(row)
             ]
-            reasons = [f"row {self.data.line_of(row)}: {self.why_left_out(row)}" for row in shown]
+            reasons = [f"row {self.table.line_of(row)}: {self.why_left_out(row)}" for row in shown]
             more = f"; and {count - len(shown):,} more" if count > len(shown) else ""
             notes.append(f"{_rows(count)} left out ({'; '.join(reasons)}{more}).")
         if len(self.altered):
             notes.append(f"{_rows(len(self.altered))} moved or added by hand since the file was read.")
-        if deleted := self.data.measured and int(np.searchsorted(self.data.removed, len(self.data.lines))):
+        if deleted := self.table.measured and int(np.searchsorted(self.table.removed, len(self.table.lines))):
             notes.append(f"{_rows(deleted)} of the file removed by hand.")
         return tuple(notes)
 
@@ -177,7 +177,7 @@ def gather(data: DataTable, variables: Variables) -> FitRows:
         tuple(TRANSFORMS[variables.x_transform].name(data.columns[c].name) for c in variables.x),
         TRANSFORMS[variables.y_transform].name(data.columns[variables.y].name),
     )
-    excluded = Marks(hollow, tuple(values[hollow] for values in x), y[hollow])
+    excluded = ExcludedPoints(hollow, tuple(values[hollow] for values in x), y[hollow])
     return FitRows(data, variables, sample, rows, excluded, dropped, _problem(data, variables, sample, rows))
 
 

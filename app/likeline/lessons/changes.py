@@ -9,12 +9,14 @@ from likeline.analysis import optimiser_path, pins
 from likeline.analysis.analysis import Analysis, analyse
 from likeline.document import edits
 from likeline.document.document import Document, Variables
+from likeline.document.limits import MOST_PINS
 from likeline.document.table import NO_ROWS, DataColumn, DataTable, as_rows, union
 from likeline.lessons.lesson import Change, LessonError, LessonTable
 from likeline.storage import format
+from likeline.storage.records import Setup
 
 MOST_ROWS = 100_000
-_PARTS = ("variables", "setup", "scene", "view")
+_PARTS = ("setup", "scene", "view")
 
 
 def _merged(old: Any, new: Any) -> Any:
@@ -26,28 +28,33 @@ def _merged(old: Any, new: Any) -> Any:
 def _record(document: Document) -> dict[str, Any]:
     """With no rows, which is all that checking settings needs."""
     hollow = DataTable(
-        tuple(DataColumn(column.name, np.empty(0)) for column in document.data.columns), NO_ROWS
+        tuple(DataColumn(column.name, np.empty(0)) for column in document.table.columns), NO_ROWS
     )
-    return format.to_record(replace(document, data=hollow))
+    return format.to_record(replace(document, table=hollow))
 
 
-def _checked(document: Document, part: str, given: dict[str, Any]) -> dict[str, Any]:
-    """These settings as values, once they have passed the checks of a document file."""
+def _checked(document: Document, part: str, given: dict[str, Any]) -> Document:
+    """Return a document with these settings and no rows, once it has passed the checks of a file."""
     try:
-        whole = getattr(format.from_record(_merged(_record(document), {part: given})), part)
+        return format.from_record(_merged(_record(document), {part: given}))
     except format.DocumentError as error:
         raise LessonError(str(error)) from error
-    return {name: getattr(whole, name) for name in given}
 
 
 def with_settings(change: Change, document: Document) -> Document:
-    """The part of a change that needs no fit. Raises LessonError."""
+    """Apply the part of a change that needs no fit, and return the document. Raises LessonError."""
     document = change.data.document if change.data else document
-    setters = (edits.with_variables, edits.with_setup, edits.with_scene, edits.with_view)
-    for part, setter in zip(_PARTS, setters, strict=True):
+    if change.variables:
+        variables = _checked(document, "variables", change.variables).variables
+        document = edits.with_variables(document, **vars(variables))
+    if change.setup:
+        setup = Setup.of(_checked(document, "setup", change.setup).model)
+        named = {name: getattr(setup, name) for name in change.setup}
+        document = edits.set_model(document, keep_conflicts=True, **named)
+    for part in ("scene", "view"):
         if given := getattr(change, part):
-            document = setter(document, **_checked(document, part, given))
-    if max((*change.exclude, *(row for row, _, _ in change.move), 0)) > document.data.size:
+            document = replace(_checked(document, part, given), table=document.table)
+    if max((*change.exclude, *(row for row, _, _ in change.move), 0)) > document.table.size:
         raise LessonError("It names a row that its data does not have.")
     if change.exclude:
         document = edits.exclude_rows(document, as_rows(change.exclude) - 1)
@@ -58,8 +65,8 @@ def changed(change: Change, document: Document, previous: Analysis | None = None
     """Raises LessonError. `previous` saves fitting again."""
     document = with_settings(change, document)
     if change.pin and (analysis := analyse(document, previous)).fit:
-        pinned = (*document.scene.pins, pins.as_pin(analysis, change.pin))
-        document = edits.with_scene(document, pins=pinned[-pins.MOST_PINS :])
+        pinned = (*document.pins, pins.as_pin(analysis, change.pin))
+        document = replace(document, pins=pinned[-MOST_PINS:])
     for row, x, y in change.move:
         document = edits.move_point(document, row - 1, x, y)
     for x, y in change.add:
@@ -77,12 +84,12 @@ def _with_my_line(analysis: Analysis, wanted: str | tuple[float, ...]) -> Docume
         return analysis.document  # the student has left no such curve to set
     if isinstance(wanted, tuple):
         line = line.with_theta(line.curve.from_parameters(np.array(wanted)))
-    return edits.with_scene(analysis.document, my_line=edits.as_my_line(line), show_my_line=True)
+    return edits.with_my_line(analysis.document, edits.as_my_line(line))
 
 
 def capture(document: Document) -> Change:
     """A scene to hand out. Only the plotted columns go with it: the rest of a table may be private."""
-    data, scene = document.data, document.scene
+    data = document.table
     rows, kept = data.rows(), list(dict.fromkeys(document.variables.columns))
     if len(rows) > MOST_ROWS:
         raise LessonError(f"A lesson’s scene can have at most {MOST_ROWS:,} rows.")
@@ -104,11 +111,11 @@ def capture(document: Document) -> Change:
     )
     pinned = tuple(
         replace(pin, variables=renumbered(pin.variables))
-        for pin in scene.pins
+        for pin in document.pins
         if set(pin.variables.columns) <= set(kept)
     )
     bare = Document(table, renumbered(document.variables))
     usual = _record(bare)
-    now = _record(replace(bare, setup=document.setup, scene=replace(scene, pins=pinned), view=document.view))
-    unusual = {part: {k: v for k, v in now[part].items() if v != usual[part][k]} for part in _PARTS[1:]}
+    now = _record(replace(document, table=table, variables=bare.variables, pins=pinned))
+    unusual = {part: {k: v for k, v in now[part].items() if v != usual[part][k]} for part in _PARTS}
     return Change(LessonTable(bare), setup=unusual["setup"], scene=unusual["scene"], view=unusual["view"])

@@ -8,7 +8,7 @@ from likeline.lessons import SUFFIX, lesson_file
 from likeline.lessons.lesson import Lesson, LessonError
 
 
-class Draft:
+class LessonDraft:
     """Each window writes a file of its own."""
 
     def __init__(self, folder: Path) -> None:

@@ -11,13 +11,15 @@ from likeline.analysis.analysis import Analysis
 from likeline.document.document import Document
 from likeline.lessons.lesson import Change, Goal
 from likeline.lessons.values import VALUES
+from likeline.stats.base.failure import SpecError
+from likeline.storage.records import Setup
 
 _NEAR = 0.2
 _NEAR_SCALE = 0.06
 
 
 @dataclass(frozen=True)
-class Kind:
+class GoalKind:
     title: str
     met: Callable[[Goal, Analysis, Document], bool]  # given the document that the step began with
     names: Literal["", "value", "curve", "noise", "prior"] = ""
@@ -39,67 +41,79 @@ def _near_best(goal: Goal, now: Analysis, _: Document) -> bool:
 
 
 def _points_changed(_: Goal, now: Analysis, start: Document) -> bool:
-    one, other = now.document.data, start.data
+    one, other = now.document.table, start.table
     return one.columns != other.columns or not np.array_equal(one.removed, other.removed)
 
 
 def _likeliest_scale(_: Goal, now: Analysis, start: Document) -> bool:
-    given, best = now.document.setup.sigma, sweeps.natural_scale(now)
+    given, best = now.document.model.scale, sweeps.natural_scale(now)
     return best is not None and (given is None or abs(given / best - 1) <= _NEAR_SCALE)
 
 
 def _arrived(_: Goal, now: Analysis, start: Document) -> bool:
     walk, drop = optimiser_path.walk(now), VALUES["my_drop"].of(now)
-    return isinstance(walk, optimiser_path.Walk) and walk.ended and drop is not None and drop < 0.01
+    return (
+        isinstance(walk, optimiser_path.OptimiserProgress) and walk.ended and drop is not None and drop < 0.01
+    )
 
 
-def _is_a(spec: str | None, goal: Goal) -> bool:
-    """A name without its number stands for the whole family."""
-    return spec is not None and goal.name in (spec, spec.partition(":")[0])
+def _is_a(part: str) -> Callable[[Goal, Analysis, Document], bool]:
+    """Return a test of one part of the model. A name without its number stands for the whole family."""
+
+    def met(goal: Goal, now: Analysis, _: Document) -> bool:
+        if (chosen := getattr(now.document.model, part)) is None:
+            return False
+        try:
+            named = getattr(Setup(**{part: goal.name}).model(), part)  # type: ignore[arg-type]
+        except SpecError:
+            named = None
+        return bool(chosen == named or goal.name == chosen.spec.partition(":")[0])
+
+    return met
 
 
 GOALS = {
-    "my_line_moved": Kind(
-        "My line has been moved", lambda _, now, start: now.scene.my_line not in (None, start.scene.my_line)
+    "my_line_moved": GoalKind(
+        "My line has been moved", lambda _, now, start: now.document.my_line not in (None, start.my_line)
     ),
-    "near_best": Kind(
+    "near_best": GoalKind(
         "My SSE is within this % of the best",
         _near_best,
         has_number=True,
         shortcut=lambda _: Change(my_line="best"),
     ),
-    "best_fit_shown": Kind(
+    "best_fit_shown": GoalKind(
         "The best fit is shown",
-        lambda _, now, start: now.scene.best_fit,
+        lambda _, now, start: now.display.best_fit,
         shortcut=lambda _: Change(scene={"best_fit": True}),
     ),
-    "points_changed": Kind("A point has been moved, added or removed", _points_changed),
-    "point_excluded": Kind(
+    "points_changed": GoalKind("A point has been moved, added or removed", _points_changed),
+    "point_excluded": GoalKind(
         "A point has been excluded",
-        lambda _, now, start: len(now.document.data.excluded) > len(start.data.excluded),
+        lambda _, now, start: len(now.document.table.excluded) > len(start.table.excluded),
     ),
-    "likeliest_scale": Kind(
+    "likeliest_scale": GoalKind(
         "The noise scale is the likeliest", _likeliest_scale, shortcut=lambda _: Change(setup={"sigma": None})
     ),
-    "curve_is": Kind(
+    "curve_is": GoalKind(
         "The curve is",
-        lambda goal, now, _: _is_a(now.document.setup.curve, goal),
+        _is_a("curve"),
         "curve",
         shortcut=lambda goal: Change(setup={"curve": goal.name}),
     ),
-    "noise_is": Kind(
+    "noise_is": GoalKind(
         "The noise is",
-        lambda goal, now, _: _is_a(now.document.setup.noise, goal),
+        _is_a("noise"),
         "noise",
         shortcut=lambda goal: Change(setup={"noise": goal.name}),
     ),
-    "prior_is": Kind("The prior is", lambda goal, now, _: _is_a(now.document.setup.prior, goal), "prior"),
-    "optimiser_arrived": Kind(
+    "prior_is": GoalKind("The prior is", _is_a("prior"), "prior"),
+    "optimiser_arrived": GoalKind(
         "The optimiser has arrived", _arrived, shortcut=lambda _: Change(optimise=1000)
     ),
-    "at_least": Kind("A live value is at least", _value_is(lambda value, to: value >= to), "value", True),
-    "at_most": Kind("A live value is at most", _value_is(lambda value, to: value <= to), "value", True),
-    "near": Kind(
+    "at_least": GoalKind("A live value is at least", _value_is(lambda value, to: value >= to), "value", True),
+    "at_most": GoalKind("A live value is at most", _value_is(lambda value, to: value <= to), "value", True),
+    "near": GoalKind(
         "A live value is within a fifth of",
         _value_is(lambda value, to: abs(value - to) <= _NEAR * abs(to)),
         "value",

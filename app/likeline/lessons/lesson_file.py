@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import msgspec
 
-from likeline.document import examples
 from likeline.document.document import Document
 from likeline.lessons.changes import MOST_ROWS, with_settings
 from likeline.lessons.goals import GOALS
@@ -23,7 +22,7 @@ from likeline.lessons.lesson import (
 )
 from likeline.lessons.playback import action_of
 from likeline.lessons.values import VALUES
-from likeline.storage import disk
+from likeline.storage import disk, examples
 from likeline.storage import format as file_format
 from likeline.text.escaping import one_line
 
@@ -66,7 +65,7 @@ def decode(raw: bytes) -> Lesson:
         _check_header(msgspec.json.decode(raw, type=_LessonHeader))
         file = msgspec.json.decode(raw, type=_LessonFile)
         tables = [LessonTable(file_format.decode(bytes(table))) for table in file.tables]
-        if any(table.document.data.size > MOST_ROWS for table in tables):
+        if any(table.document.table.size > MOST_ROWS for table in tables):
             raise ValueError(f"a table has more than {MOST_ROWS:,} rows")
         lesson = msgspec.json.decode(file.lesson, type=Lesson, dec_hook=lambda _, name: _table(name, tables))
     except (msgspec.DecodeError, file_format.DocumentError, ValueError, RecursionError) as error:

@@ -36,7 +36,7 @@ def answer_text(step: Step, chosen: int | None, reached: bool) -> str:
     return " ".join(filter(None, [*remarks, step.answer or step.text]))
 
 
-class Playing:
+class Playback:
     """Each move returns the document to show. Moves raise LessonError, and then nothing has moved."""
 
     def __init__(self, lesson: Lesson) -> None:
@@ -71,7 +71,7 @@ class Playing:
         start = self.lesson.steps[index].start
         document = changed(start, document, previous)
         # With line numbers of its own it counts as a new table, so the axes are framed afresh.
-        return _numbered(document, document.data.lines.copy()) if start.data else document
+        return _numbered(document, document.table.lines.copy()) if start.data else document
 
     def goal_met(self, now: Analysis) -> bool:
         goal = self.step.goal
@@ -79,12 +79,12 @@ class Playing:
 
     def answer(self, document: Document, now: Analysis, chosen: int | None = None) -> Document:
         """Do what the student has not, and show the answer."""
-        reached, lines = self.goal_met(now), document.data.lines
+        reached, lines = self.goal_met(now), document.table.lines
         for change in (None if reached else action_of(self.step), self.step.then):
             document = changed(change, document, now) if change else document
         self.visit.answered, self.visit.chosen, self.visit.reached = True, chosen, reached
         # An answer with as many rows is the same table moved, so the axes stay where they can.
-        same_rows = document.data.lines is not lines and np.array_equal(document.data.lines, lines)
+        same_rows = document.table.lines is not lines and np.array_equal(document.table.lines, lines)
         return _numbered(document, lines) if same_rows else document
 
     def forward(self, document: Document, now: Analysis | None = None) -> Document:
@@ -125,4 +125,4 @@ class Playing:
 
 
 def _numbered(document: Document, lines: Indices) -> Document:
-    return replace(document, data=replace(document.data, lines=lines))
+    return replace(document, table=replace(document.table, lines=lines))

@@ -104,7 +104,7 @@ def _my_gap(analysis: Analysis, fit: Fit) -> float | None:
 
 
 def _misses(analysis: Analysis, fit: Fit) -> Array:
-    sample = analysis.points.sample
+    sample = analysis.points.data
     return sample.y - (analysis.my_line or fit.best)(sample.x)
 
 
@@ -145,12 +145,12 @@ def _factor(analysis: Analysis, fit: Fit) -> float | None:
 
 
 def _prediction(analysis: Analysis, fit: Fit) -> float | None:
-    at = analysis.scene.predict_at
+    at = analysis.display.predict_at
     return None if at is None else fit.best(tuple(np.array([x]) for x in at))[0]
 
 
 def _last_fitted(analysis: Analysis, fit: Fit) -> float | None:
-    x = analysis.points.sample.x
+    x = analysis.points.data.x
     return fit.best((x[0].max(keepdims=True),))[0] if len(x) == 1 and len(x[0]) else None
 
 
@@ -166,7 +166,7 @@ def _best_degree(measure: str, analysis: Analysis, fit: Fit) -> float | None:
 
 
 def _rate_limit(analysis: Analysis, _: Fit) -> float | None:
-    limit = optimiser_path.limit(analysis, analysis.scene.descent.method, analysis.scene.centred)
+    limit = optimiser_path.limit(analysis, analysis.pages.descent.method, analysis.pages.centred)
     return None if isinstance(limit, Failure) else limit
 
 
@@ -240,7 +240,7 @@ VALUES = {
     "best_degree_bic": Value("Degree with least BIC", partial(_best_degree, "bic"), _whole),
     "best_degree_left_out": Value("Degree that predicts best", partial(_best_degree, "loocv_mse"), _whole),
     "rate": Value(
-        "Learning rate", lambda a, _: optimiser_path.rate(a, a.scene.descent, a.scene.centred), _SHORT
+        "Learning rate", lambda a, _: optimiser_path.rate(a, a.pages.descent, a.pages.centred), _SHORT
     ),
     "rate_limit": Value("Stability limit", _rate_limit, _THREE),
     "optimiser_steps": Value("Steps", _steps, _whole),

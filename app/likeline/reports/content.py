@@ -10,7 +10,6 @@ from likeline.reports.equation import equation, printed_parameters
 from likeline.reports.options import NO_EXTRAS, Extras, predict
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference import diagnostics, intervals
-from likeline.stats.noise.registry import parse_noise
 from likeline.text.escaping import one_line
 from likeline.text.numbers import UNDEFINED, digits_to_resolve, number, number_text, p_value, with_error
 
@@ -45,7 +44,7 @@ class ReportContent:
 
 def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
     """For an analysis that has a fit."""
-    fit, data = analysis.fit, analysis.document.data
+    fit, data = analysis.fit, analysis.document.table
     assert fit is not None
     sample = fit.data
     against = f"{sample.y_name} against {', '.join(sample.x_names)}"
@@ -66,7 +65,7 @@ def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
         () if extras.predict_at is None else tuple(_prediction(fit, extras.predict_at)),
         tuple(map(one_line, _rows(analysis))),
         tuple(one_line(note) for note in notes if note != fit.error_method),
-        _pins(analysis, fit) if analysis.scene.pins else None,
+        _pins(analysis, fit) if analysis.document.pins else None,
     )
 
 
@@ -79,9 +78,9 @@ def comparison_problem(analysis: Analysis, pin: Pin) -> str | None:
         return "It has another y transform, so its likelihood is of other numbers."
     if pin.responses != analysis.points.checksum:
         return "It was fitted to other rows, or before some y values changed."
-    if parse_noise(pin.setup.noise).discrete != analysis.noise.discrete:
+    if pin.model.noise.discrete != analysis.noise.discrete:
         return "One likelihood is a probability and the other a density."
-    if pin.setup.prior or analysis.document.setup.prior:
+    if pin.model.prior or analysis.document.model.prior:
         return "A fit with a prior does not maximise the likelihood."
     if pin.log_likelihood is None or (analysis.fit and analysis.fit.log_likelihood is None):
         return "The likelihood of an exact fit has no maximum."
@@ -89,7 +88,7 @@ def comparison_problem(analysis: Analysis, pin: Pin) -> str | None:
 
 
 def _model(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
-    model, variables, shape = analysis.fitted.model, analysis.document.variables, fit.noise.shape
+    model, variables, shape = analysis.cache.model, analysis.document.variables, fit.noise.shape
     yield "Curve", f"{model.curve.title} ({model.curve.spec})".replace(f" ({model.curve.title.lower()})", "")
     if model.fixed:
         yield "Held", ", ".join(f"{name} = {number_text(value)}" for name, value in model.fixed.items())
@@ -100,7 +99,7 @@ def _model(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
             number(shape.value, trim=True) + (", estimated" if model.noise.estimates_shape else ""),
         )
     if variables.errors is not None:
-        name = analysis.document.data.columns[variables.errors].name
+        name = analysis.document.table.columns[variables.errors].name
         kinds = {"known": "taken as known", "rescaled": "rescaled to fit", "weights": "relative"}
         label = "Weights" if variables.errors_are == "weights" else "Error bars"
         yield label, f"{name}, {kinds[variables.errors_are]}"
@@ -127,7 +126,7 @@ def _assumptions(analysis: Analysis, fit: Fit) -> Iterator[str]:
             f"The noise, the residuals and the likelihood are those of {fit.data.y_name}"
             f"{'; error bars are carried through the transform to first order' if carried else ''}."
         )
-    columns = (analysis.document.data.columns[index] for index in (*variables.x, variables.y))
+    columns = (analysis.document.table.columns[index] for index in (*variables.x, variables.y))
     for name in dict.fromkeys(column.name for column in columns if column.kind == "date"):
         yield f"{name} is counted in days since 1970-01-01."
 
@@ -213,8 +212,8 @@ def _row_or_rows(count: int) -> str:
 
 
 def _rows(analysis: Analysis) -> Iterator[str]:
-    points, data = analysis.points, analysis.document.data
-    used, dropped, altered = len(points.sample), len(points.dropped), points.altered
+    points, data = analysis.points, analysis.document.table
+    used, dropped, altered = len(points.data), len(points.dropped), points.altered
     left_out = f"{dropped:,}" if dropped else "none"
     yield f"{used:,} {_row_or_rows(used)} fitted, {left_out} left out."
     yield from (f"Row {line}: {why}." for line, why in islice(points.left_out(), MOST_ROWS_LISTED))
@@ -235,7 +234,7 @@ def _pins(analysis: Analysis, fit: Fit) -> ReportTable:
 
     pinned = (
         row(pin.label + (" *" if comparison_problem(analysis, pin) else ""), pin)
-        for pin in analysis.scene.pins
+        for pin in analysis.document.pins
     )
     return ReportTable(
         ("Fit", "Parameters (k)", "Log-likelihood (ℓ)", "AIC", "BIC"), (row("This fit", fit), *pinned)
@@ -243,6 +242,6 @@ def _pins(analysis: Analysis, fit: Fit) -> ReportTable:
 
 
 def _pin_notes(analysis: Analysis) -> Iterator[str]:
-    for pin in analysis.scene.pins:
+    for pin in analysis.document.pins:
         if problem := comparison_problem(analysis, pin):
             yield f"* “{pin.label}” cannot be compared with this fit. {problem}"

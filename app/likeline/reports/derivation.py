@@ -57,8 +57,8 @@ def _example_row(analysis: Analysis, row: int | None) -> int:
     points, subject = analysis.points, analysis.subject
     if subject is None or (row is not None and points.index_of(row) is not None):
         return row or 0
-    y = points.sample.y[:20]
-    misses = np.abs(y - subject(tuple(x[:20] for x in points.sample.x))) > _ROUNDING * np.abs(y)
+    y = points.data.y[:20]
+    misses = np.abs(y - subject(tuple(x[:20] for x in points.data.x))) > _ROUNDING * np.abs(y)
     return int(points.rows[np.argmax(misses)])
 
 
@@ -74,7 +74,7 @@ def _facts(analysis: Analysis, row: int | None) -> _Facts:
     point = analysis.point(_example_row(analysis, row))
     one, (sse, level) = residuals.of_point(analysis, point), scores
     assert one is not None
-    which, mean, least = f"row {analysis.document.data.line_of(point.row)}", float(one.mean[0]), sse
+    which, mean, least = f"row {analysis.document.table.line_of(point.row)}", float(one.mean[0]), sse
     density = (
         ""
         if one.log_density is None
@@ -108,9 +108,9 @@ def _signed(value: float, digits: int = 4) -> str:
 def derive(analysis: Analysis, row: int | None = None) -> Derivation:
     """`row` is the point to use as the example."""
     noise, facts = analysis.noise, _facts(analysis, row)
-    template, prior = analysis.template, analysis.fitted.model.prior
+    template, prior = analysis.template, analysis.cache.model.prior
     linear = template is None or template.curve.linear
-    weighted = analysis.points.sample.y_error is not None
+    weighted = analysis.points.data.y_error is not None
     assumes = noise.story.assumption
     if weighted:
         assumes = f"Each y is the curve plus independent {noise.title} noise, scaled by its own error bar."
@@ -135,9 +135,9 @@ def derive(analysis: Analysis, row: int | None = None) -> Derivation:
 
 
 def _shared_steps(analysis: Analysis, facts: _Facts) -> list[DerivationStep]:
-    noise, count = analysis.noise, len(analysis.points.sample)
+    noise, count = analysis.noise, len(analysis.points.data)
     density, log_density = noise.story.density_latex, noise.story.log_density_latex
-    if analysis.points.sample.y_error is not None:
+    if analysis.points.data.y_error is not None:
         density, log_density = (_own_scale(latex, noise.scale_symbol) for latex in (density, log_density))
     known = facts.level is not None
     return [
@@ -174,8 +174,8 @@ def _own_scale(latex: str, symbol: str) -> str:
 def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[DerivationStep]:
     gradient = rf"X{_T}{{}}(y-X\beta)" if linear else rf"D{_T}{{}}\,r"
     scale, known = analysis.subject_scale, facts.level is not None
-    if analysis.points.sample.y_error is not None:
-        rescaled = analysis.fitted.model.scale != 1
+    if analysis.points.data.y_error is not None:
+        rescaled = analysis.cache.model.scale != 1
         return [
             DerivationStep(
                 "χ² appears",
@@ -244,7 +244,7 @@ def _other_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Deriva
 
 
 def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[DerivationStep, ...]:
-    fit, prior = analysis.shown_fit, analysis.fitted.model.prior
+    fit, prior = analysis.shown_fit, analysis.cache.model.prior
     least = f"least SSE = {number(sweeps.least_sse(fit))}" if fit else ""
     if fit and fit.best.link is not IDENTITY:
         least += ", with no link"
@@ -274,7 +274,7 @@ def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[Deriva
 
 
 def _ending(analysis: Analysis, linear: bool, weighted: bool) -> DerivationStep:
-    noise, prior = analysis.noise, analysis.fitted.model.prior
+    noise, prior = analysis.noise, analysis.cache.model.prior
     if prior and noise.quadratic:
         return DerivationStep(
             "With weighted squares, a penalty is a prior"

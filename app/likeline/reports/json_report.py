@@ -36,7 +36,7 @@ def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]
     if extras.predict_at is not None:
         prediction = vars(predict(fit, extras.predict_at))
         report["prediction"] = {key: value for key, value in prediction.items() if _predicts(fit, key)}
-    if analysis.scene.pins:
+    if analysis.document.pins:
         report["pins"] = _pins(analysis)
     report["notes"] = analysis.notes
     yield "{\n" + ",\n".join(f'  "{key}": {_json(value)}' for key, value in report.items())
@@ -66,8 +66,8 @@ def _predicts(fit: Fit, key: str) -> bool:
 
 
 def _model(analysis: Analysis, fit: Fit) -> Json:
-    document, asked = analysis.document, analysis.fitted.model
-    variables, names = document.variables, [column.name for column in document.data.columns]
+    document, asked = analysis.document, analysis.cache.model
+    variables, names = document.variables, [column.name for column in document.table.columns]
     model: Json = {
         "x": [names[index] for index in variables.x],
         "y": names[variables.y],
@@ -102,7 +102,7 @@ def _parameters(analysis: Analysis, fit: Fit, profile: bool) -> list[Json]:
 
 
 def _statistics(analysis: Analysis, fit: Fit) -> Json:
-    noise, classical, shape = fit.noise, not fit.penalised, analysis.fitted.model.noise.shape
+    noise, classical, shape = fit.noise, not fit.penalised, analysis.cache.model.noise.shape
     groups: list[tuple[bool, Json]] = [
         (True, {"sse": fit.sse}),
         (noise.has_scale, {"scale": 0.0 if fit.exact and fit.scale is None else fit.scale}),
@@ -124,10 +124,10 @@ def _pins(analysis: Analysis) -> list[Json]:
     return [
         {
             "label": pin.label,
-            "model": pin.setup.curve,
-            "noise": pin.setup.noise,
+            "model": pin.model.curve.spec,
+            "noise": pin.model.noise.spec,
             **{key: getattr(pin, key) for key in ("k", "log_likelihood", "aic", "bic")},
             "comparison_problem": comparison_problem(analysis, pin),
         }
-        for pin in analysis.scene.pins
+        for pin in analysis.document.pins
     ]

@@ -34,7 +34,7 @@ def csv_lines(columns: Sequence[Sequence[str]]) -> bytes:
 
 def points_csv(analysis: Analysis) -> Iterator[bytes]:
     """In pieces of UTF-8, behind the byte-order mark that spreadsheets need. Fitted columns come first."""
-    data, points = analysis.document.data, analysis.points
+    data, points = analysis.document.table, analysis.points
     chosen = dict.fromkeys(analysis.document.variables.columns)
     columns = [data.columns[index] for index in {**chosen, **dict.fromkeys(range(len(data.columns)))}]
     results = _results(analysis)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from likeline.analysis.sampling import Run
+from likeline.analysis.sampling import SamplingRun
 from likeline.stats.simulation.sources import Experiment
 from likeline.text.escaping import csv_cell
 from likeline.text.numbers import number
@@ -18,7 +18,7 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}%" if math.isfinite(share) else number(None)
 
 
-def views(run: Run) -> dict[str, str]:
+def views(run: SamplingRun) -> dict[str, str]:
     """What can be shown of this run, each with its title."""
     source, found = run.source, {"estimates": "Estimates"}
     if isinstance(source, Experiment):
@@ -34,7 +34,7 @@ def views(run: Run) -> dict[str, str]:
     return found
 
 
-def coverage(run: Run, index: int) -> tuple[int, int]:
+def coverage(run: SamplingRun, index: int) -> tuple[int, int]:
     """How many intervals hold the true value, and how many there are."""
     results = run.results
     return int(results.covers(run.summary.target)[:, index].sum()), int(
@@ -42,7 +42,7 @@ def coverage(run: Run, index: int) -> tuple[int, int]:
     )
 
 
-def verdict(run: Run, shown: str, index: int) -> str:
+def verdict(run: SamplingRun, shown: str, index: int) -> str:
     """What the samples so far say, in a sentence or two."""
     summary = run.summary
     if not summary.count:
@@ -54,7 +54,7 @@ def verdict(run: Run, shown: str, index: int) -> str:
     return text + f" {summary.failed:,} could not be fitted." * bool(summary.failed)
 
 
-def _estimates(run: Run, index: int) -> str:
+def _estimates(run: SamplingRun, index: int) -> str:
     summary, scatter = run.summary, run.summary.maximum_likelihood
     name, theory = summary.names[index], scatter.theory_sd[index]
     sd, mean = number(scatter.sd[index], 3), number(scatter.mean[index])
@@ -70,7 +70,7 @@ def _estimates(run: Run, index: int) -> str:
     return f"Standard deviation (SD) {sd}; the middle 95% run from {low} to {high}.{formula}"
 
 
-def _intervals(run: Run, index: int) -> str:
+def _intervals(run: SamplingRun, index: int) -> str:
     held, count = coverage(run, index)
     if not count:
         return "These fits have no intervals."
@@ -79,7 +79,7 @@ def _intervals(run: Run, index: int) -> str:
     )
 
 
-def _variance(run: Run, corrected: bool) -> str:
+def _variance(run: SamplingRun, corrected: bool) -> str:
     summary = run.summary
     mean = summary.mean_residual_variance if corrected else summary.mean_scale_squared
     truth = summary.true_scale_squared
@@ -88,7 +88,7 @@ def _variance(run: Run, corrected: bool) -> str:
     return f"The average is {number(mean)}: {percent(mean / truth)} of the true {number(truth)}.{theory}"
 
 
-def _race(run: Run, index: int) -> str:
+def _race(run: SamplingRun, index: int) -> str:
     ratios = run.summary.spread_ratio
     if ratios is None or not math.isfinite(ratio := ratios[index]):
         return "Draw more samples to compare how widely the two scatter."
@@ -97,7 +97,7 @@ def _race(run: Run, index: int) -> str:
     return f"By standard deviation, the least-squares estimates are {number(ratio, 2)} times as spread out."
 
 
-def csv(run: Run) -> Iterator[bytes]:
+def csv(run: SamplingRun) -> Iterator[bytes]:
     """A row for each sample. Each carries the seed and the truth, so any part of the file explains itself."""
     source, results, summary = run.source, run.results, run.summary
     form, drawn = source.target.curve, isinstance(source, Experiment)

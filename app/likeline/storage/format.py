@@ -9,12 +9,15 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from likeline.document.document import Document, Scene, Setup, Variables, Viewport
+from likeline.document.document import Document, Variables, Viewport
 from likeline.document.table import DataColumn, DataTable
 from likeline.storage.records import (
     ColumnRecord,
     DataRecord,
     DocumentError,
+    Scene,
+    Settings,
+    Setup,
     StrictRecord,
     merge,
     pieces,
@@ -29,7 +32,7 @@ VERSION = 1
 _NAME = "likeline"
 _FOREIGN = "This is not a Likeline document."
 _BATCH = 4096
-Settings = TypeVar("Settings", Variables, Setup, Scene, Viewport)
+Section = TypeVar("Section", Variables, Setup, Scene, Viewport)
 
 
 class _DocumentHeader(msgspec.Struct):
@@ -53,12 +56,11 @@ def encode(document: Document) -> bytes:
 
 def encode_chunks(document: Document, *, with_base: bool = True) -> Iterator[bytes]:
     """The file in short pieces. Without its base, it holds only what edits can change."""
-    document = _loadable(document)
     members = {
         "format": _NAME,
         "version": VERSION,
-        **{part: getattr(document, part) for part in ("variables", "setup", "scene", "view")},
-        "data": _data(document.data, with_base),
+        **vars(_loadable(Settings.of(document), document.table)),
+        "data": _data(document.table, with_base),
     }
     yield from _object(members, 0)
     yield b"\n"
@@ -69,8 +71,8 @@ def decode(raw: bytes, base: DataTable | None = None) -> Document:
     try:
         _check_header(msgspec.json.decode(raw, type=_DocumentHeader))
         file = msgspec.json.decode(raw, type=_DocumentFile)
-        document = Document(
-            _read_data(file.data, base),
+        table = _read_data(file.data, base)
+        settings = Settings(
             _settings(file.variables, Variables),
             _settings(file.setup, Setup),
             _settings(file.scene, Scene),
@@ -78,11 +80,11 @@ def decode(raw: bytes, base: DataTable | None = None) -> Document:
         )
     except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
         raise (_damaged(str(error)) if _NAME.encode() in raw else DocumentError(_FOREIGN)) from error
-    for fault in data_faults(document.data, document.variables):
+    for fault in data_faults(table, settings.variables):
         raise _damaged(fault)
-    for part, field in unsound_fields(document):
+    for part, field in unsound_fields(settings, table):
         raise _damaged(f"{part}.{field} is not valid")
-    return document
+    return settings.document(table)
 
 
 def to_record(document: Document) -> dict[str, Any]:
@@ -111,7 +113,7 @@ def _check_header(header: _DocumentHeader) -> None:
         )
 
 
-def _settings(record: Any, kind: type[Settings]) -> Settings:
+def _settings(record: Any, kind: type[Section]) -> Section:
     settings = msgspec.convert(record, kind)
     for name in _unknown_keys(record, msgspec.to_builtins(settings)):
         raise ValueError(f"it has a setting “{name}” that this version of Likeline does not know")
@@ -167,10 +169,10 @@ def _read_column(record: ColumnRecord) -> DataColumn:
     )
 
 
-def _loadable(document: Document) -> Document:
+def _loadable(saved: Settings, table: DataTable) -> Settings:
     """With defaults for settings that `decode` would refuse: a line at infinity must not cost the data."""
     for part in ("setup", "scene", "view"):
-        settings = getattr(document, part)
+        settings = getattr(saved, part)
         kept = {}
         for field in fields(settings):
             try:
@@ -180,11 +182,11 @@ def _loadable(document: Document) -> Document:
             except msgspec.DecodeError:
                 continue
             kept[field.name] = getattr(alone, field.name)
-        document = replace(document, **{part: type(settings)(**kept)})
-    for part, name in list(unsound_fields(document)):
-        settings = getattr(document, part)
-        document = replace(document, **{part: replace(settings, **{name: getattr(type(settings)(), name)})})
-    return document
+        saved = replace(saved, **{part: type(settings)(**kept)})
+    for part, name in list(unsound_fields(saved, table)):
+        settings = getattr(saved, part)
+        saved = replace(saved, **{part: replace(settings, **{name: getattr(type(settings)(), name)})})
+    return saved
 
 
 def _data(data: DataTable, with_base: bool) -> Iterator[bytes]:

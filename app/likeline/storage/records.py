@@ -1,12 +1,29 @@
-"""The shape of the data in a document file, and how its arrays are spelt."""
+"""The shape of a document in a file, and how its arrays are spelt."""
 
-from typing import Literal, TypeVar
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from likeline.document.document import (
+    DEFAULT_MODEL,
+    Display,
+    Document,
+    MyLine,
+    Named,
+    PageSettings,
+    Pin,
+    Theta,
+    Variables,
+    Viewport,
+)
+from likeline.document.model_spec import changed_model
+from likeline.document.table import DataTable
 from likeline.stats.base.dataset import Array, Indices
+from likeline.stats.curves.base import Scaling
+from likeline.stats.model.model import Model
 from likeline.tables.table import Kind, Question, SkippedLine
 
 Scalar = TypeVar("Scalar", np.float64, np.int64)
@@ -58,6 +75,79 @@ class DataRecord(StrictRecord):
     title: str = ""
     credit: str = ""
     measured: bool = False
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A saved Model. Its fields are those of ModelSpec."""
+
+    curve: str = "line"
+    noise: str = "gaussian"
+    sigma: float | None = None
+    prior: str | None = None
+    starts: Named = ()
+    held: Named = ()
+
+    @staticmethod
+    def of(model: Model) -> "Setup":
+        starts, held = tuple(model.starts.items()), tuple(model.fixed.items())
+        prior = model.prior.spec if model.prior else None
+        return Setup(model.curve.spec, model.noise.spec, model.scale, prior, starts, held)
+
+    def model(self) -> Model:
+        """Return the model that this names. Raises SpecError."""
+        return changed_model(DEFAULT_MODEL, **vars(self))
+
+
+@dataclass(frozen=True)
+class PinRecord:
+    label: str
+    variables: Variables
+    setup: Setup
+    theta: Theta
+    frame: Scaling
+    responses: int = 0
+    k: int | None = None
+    log_likelihood: float | None = None
+    aic: float | None = None
+    bic: float | None = None
+
+
+@dataclass(frozen=True)
+class Scene(Display, PageSettings):
+    """Every field of the display and of the pages, side by side, with my line and the pins."""
+
+    my_line: MyLine | None = None
+    pins: tuple[PinRecord, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that a file holds but the table."""
+
+    variables: Variables = Variables()
+    setup: Setup = Setup()
+    scene: Scene = Scene()
+    view: Viewport = Viewport()
+
+    @staticmethod
+    def of(document: Document) -> "Settings":
+        pins = tuple(_copy(pin, PinRecord, setup=Setup.of(pin.model)) for pin in document.pins)
+        scene = Scene(**vars(document.display), **vars(document.pages), my_line=document.my_line, pins=pins)
+        return Settings(document.variables, Setup.of(document.model), scene, document.viewport)
+
+    def document(self, table: DataTable) -> Document:
+        """Return the document with these settings, which must be sound, and this table."""
+        scene = self.scene
+        pins = tuple(_copy(pin, Pin, model=pin.setup.model()) for pin in scene.pins)
+        shown = _copy(scene, Display), _copy(scene, PageSettings)
+        return Document(table, self.variables, self.setup.model(), *shown, scene.my_line, pins, self.view)
+
+
+def _copy(source: object, kind: Any, **others: object) -> Any:
+    """Return a dataclass of this kind, with the source's values for the fields that are not given."""
+    names = (field.name for field in fields(kind) if field.name not in others)
+    return kind(**{name: getattr(source, name) for name in names}, **others)
 
 
 def readable(values: Array | Indices) -> list[float | str | None] | None:

@@ -60,7 +60,7 @@ class Slot:
 
     def save(self, document: Document, path: Path | None = None) -> None:
         """Raises OSError, and then the slot still holds its last autosave."""
-        data = document.data
+        data = document.table
         with self._busy:
             if not (self._base and _same_base(self._base[0], data) and self._base[1].exists()):
                 self.folder.mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
@@ -93,8 +93,8 @@ class Slot:
         with self._busy:
             label, changes = self._read()
             base = self.folder / label.base
-            document = decode(changes, disk.load(base).data)
-            self._base = document.data, base
+            document = decode(changes, disk.load(base).table)
+            self._base = document.table, base
             return document
 
     def discard(self) -> None:

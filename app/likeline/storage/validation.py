@@ -5,13 +5,13 @@ from math import isfinite
 
 import numpy as np
 
-from likeline.analysis import optimiser_path, pins, sampling
-from likeline.analysis.cache import build_model
-from likeline.document.document import Document, MyLine, Pin, Scene, Setup, Span, Variables
+from likeline.document.document import MyLine, Span, Variables
+from likeline.document.limits import MOST_OPTIMISER_STEPS, MOST_PINS, MOST_SAMPLE_POINTS, MOST_SAMPLES
 from likeline.document.table import DataTable
 from likeline.stats.base.dataset import Dataset, Indices
 from likeline.stats.base.failure import Failure, SpecError
 from likeline.stats.curves.base import Scaling
+from likeline.storage.records import PinRecord, Scene, Settings, Setup
 
 MOST_ADDED_ROWS = 20_000_000
 MOST_ADDED_CELLS = 100_000_000  # in the fitted columns: a few bytes of file must not claim all the memory
@@ -54,12 +54,12 @@ def _has_columns(data: DataTable, variables: Variables) -> bool:
     return 0 < len(variables.x) <= len(data.columns) and _within(variables.columns, len(data.columns))
 
 
-def unsound_fields(document: Document) -> Iterator[tuple[str, str]]:
+def unsound_fields(settings: Settings, table: DataTable) -> Iterator[tuple[str, str]]:
     """The part and the field of each setting that is out of bounds. Numbers are taken to be finite."""
-    view = document.view
+    view = settings.view
     parts = {
-        "setup": _setup_checks(document.setup),
-        "scene": _scene_checks(document.scene, document),
+        "setup": _setup_checks(settings.setup),
+        "scene": _scene_checks(settings.scene, settings.variables, table),
         "view": {"x_range": _is_span(view.x_range), "y_range": _is_span(view.y_range)},
     }
     return ((part, field) for part, checks in parts.items() for field, sound in checks.items() if not sound)
@@ -76,31 +76,31 @@ def _setup_checks(setup: Setup) -> dict[str, bool]:
     }
 
 
-def _scene_checks(scene: Scene, document: Document) -> dict[str, bool]:
+def _scene_checks(scene: Scene, variables: Variables, table: DataTable) -> dict[str, bool]:
     descent, experiment = scene.descent, scene.sampling
     return {
         "my_line": _is_line(scene.my_line),
         "parameter": 0 <= scene.parameter < MOST_PARAMETERS,
         "map_parameters": _within(scene.map_parameters, MOST_PARAMETERS),
         "added_variable": 0 <= scene.added_variable < MOST_PARAMETERS,
-        "predict_at": scene.predict_at is None or len(scene.predict_at) == len(document.variables.x),
-        "pins": len(scene.pins) <= pins.MOST_PINS and all(_is_pin(pin, document.data) for pin in scene.pins),
+        "predict_at": scene.predict_at is None or len(scene.predict_at) == len(variables.x),
+        "pins": len(scene.pins) <= MOST_PINS and all(_is_pin(pin, table) for pin in scene.pins),
         "descent": _positive(descent.rate)
         and _is_line(descent.start)
-        and 0 <= descent.steps <= optimiser_path.MOST_STEPS,
+        and 0 <= descent.steps <= MOST_OPTIMISER_STEPS,
         "sampling": (
             len(experiment.parameters) <= MOST_PARAMETERS
             and (experiment.scale or 0) >= 0
-            and (experiment.n is None or 0 < experiment.n <= sampling.MOST_POINTS)
+            and (experiment.n is None or 0 < experiment.n <= MOST_SAMPLE_POINTS)
             and 0 <= experiment.seed < 1 << 63
-            and 0 <= experiment.count <= sampling.MOST_SAMPLES
+            and 0 <= experiment.count <= MOST_SAMPLES
         ),
     }
 
 
 def _parses(setup: Setup) -> bool:
     try:
-        build_model(Variables(), setup)
+        setup.model()
     except SpecError:
         return False
     return True
@@ -127,12 +127,12 @@ def _is_line(line: MyLine | None) -> bool:
     )
 
 
-def _is_pin(pin: Pin, data: DataTable) -> bool:
+def _is_pin(pin: PinRecord, data: DataTable) -> bool:
     if not (_has_columns(data, pin.variables) and all(_setup_checks(pin.setup).values())):
         return False
     names = tuple(data.columns[index].name for index in pin.variables.x)
     nothing = Dataset((np.empty(0),) * len(names), np.empty(0), x_names=names)
-    form = build_model(pin.variables, pin.setup).curve.bind(nothing, dict(pin.setup.held))
+    form = pin.setup.model().curve.bind(nothing, dict(pin.setup.held))
     # A named curve has a frame only where its data lay far from zero.
     return (
         not isinstance(form, Failure)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from scipy import optimize, stats
 
-from likeline.document import examples
+from likeline.storage import examples
 from tests.ui.driver import LEFT, points
 
 OUTLIER = (range(1, 8), [1.1, 1.9, 3.2, 3.9, 5.1, 6, 17])
@@ -150,13 +150,13 @@ def test_clicking_a_degree_takes_it(launch):
 
 def test_a_formula_is_checked_as_it_is_typed_then_searched_held_and_slid(launch):
     document = examples.example("cooling").document()
-    x, y = (column.base for column in document.data.columns)
+    x, y = (column.base for column in document.table.columns)
     app = launch(points(x, y))
     control = app.window.controls["curve"]
     app.choose(control.choice, "Type a formula")
     box = control.formula
     app.type(box.text, "a*exp(-x/tau))+c")
-    assert "▶)" in box.mistake.text() and app.editor.document.setup.curve == "a + b*x"
+    assert "▶)" in box.mistake.text() and app.editor.document.model.curve.spec == "a + b*x"
     app.type(box.text, "a*exp(-x/tau)+c")
     expected = optimize.curve_fit(lambda x, a, tau, c: a * np.exp(-x / tau) + c, x, y, (60, 10, 20))[0]
     assert app.fit.parameters == pytest.approx(expected, rel=1e-5) and r"\tau" in box.typeset.latex
@@ -214,7 +214,7 @@ def test_a_transform_reports_its_rows_and_a_log_axis_changes_no_fit(launch):
     app.choose(panel.y_transform, "log₁₀")
     assert app.fit.n == 3 and "row 2" in app.text("readouts")
     app.drag(app.pixel(1, 1), app.pixel(1, 2))
-    assert app.editor.document.data.columns[1].value(0) == pytest.approx(100, rel=0.03)
+    assert app.editor.document.table.columns[1].value(0) == pytest.approx(100, rel=0.03)
 
 
 def test_gradient_descent_steps_diverges_and_newton_lands_at_once(app):

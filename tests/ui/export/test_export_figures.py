@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage
 
 from likeline.analysis.analysis import analyse
 from likeline.document import edits
-from likeline.document.document import Document, Scene
+from likeline.document.document import Display, Document
 from likeline.document.table import DataTable
 from likeline.ui.base.style import PRINT
 from likeline.ui.export.figure import REPORT_SIZE, Figure, alone, save_figure, with_residuals
@@ -26,7 +26,7 @@ from tests.ui.exported import coloured, needs_poppler, pdf_pixels, pdf_text, pix
 pytestmark = pytest.mark.usefixtures("qapp")
 
 X, Y = [1, 2, 3, 4, 5], [2, 4, 5, 4, 5]
-PLAIN = Scene(residuals="none", bells=False)
+PLAIN = Display(residuals="none", bells=False)
 
 
 @pytest.fixture
@@ -38,10 +38,10 @@ def saved(tmp_path):
     return save
 
 
-def scattered(count, scene=None):
+def scattered(count, display=None):
     rng = np.random.default_rng(1)
     x = rng.uniform(0, 10, count)
-    return points(x, 2 + 0.5 * x + rng.normal(size=count), scene=scene)
+    return points(x, 2 + 0.5 * x + rng.normal(size=count), display=display)
 
 
 def test_a_png_has_its_size_and_resolution_and_both_lines_on_white(saved):
@@ -54,7 +54,7 @@ def test_a_png_has_its_size_and_resolution_and_both_lines_on_white(saved):
 
 def test_lines_and_marks_keep_their_proportions_at_any_size():
     def share(size):
-        with Figure(with_residuals(), analyse(points(X, Y, scene=PLAIN))) as figure:
+        with Figure(with_residuals(), analyse(points(X, Y, display=PLAIN))) as figure:
             drawn = pixels(picture(figure.drawing(size)))
         return np.array([coloured(drawn, c, 50).mean() for c in (PRINT.least_squares, PRINT.data)])
 
@@ -115,7 +115,7 @@ def test_the_map_is_shaded_without_a_bitmap_and_carries_the_equation(qtbot):
 
 def test_timestamps_keep_their_places(saved):
     def centres(x):
-        root = ElementTree.parse(saved(points(x, Y, scene=PLAIN), ".svg")).getroot()
+        root = ElementTree.parse(saved(points(x, Y, display=PLAIN), ".svg")).getroot()
         return [float(circle.get("cx")) for circle in root.findall(".//{*}circle")]
 
     assert len(centres(X)) == 10
@@ -123,16 +123,16 @@ def test_timestamps_keep_their_places(saved):
 
 
 def test_every_term_of_a_long_equation_is_printed(saved):
-    text = svg_text(saved(edits.with_setup(scattered(60), curve="poly:15"), ".svg").read_bytes())
+    text = svg_text(saved(edits.set_model(scattered(60), curve="poly:15"), ".svg").read_bytes())
     assert text.count("±") >= 16
     assert "x¹⁵" in text
     assert "…" not in text
 
 
 def test_altered_and_excluded_points_are_marked_and_named(saved):
-    data = replace(points(X, Y).data, measured=True, excluded=np.array([1]))
+    data = replace(points(X, Y).table, measured=True, excluded=np.array([1]))
     moved = data.columns[1].with_values(np.array([3]), np.array([4.5]))
-    document = Document(replace(data, columns=(data.columns[0], moved)), scene=PLAIN)
+    document = Document(replace(data, columns=(data.columns[0], moved)), display=PLAIN)
     assert re.search("Excluded.*Altered by hand", svg_text(saved(document, ".svg").read_bytes()))
     assert coloured(pixels(QImage(str(saved(document, ".png"))))[300:], PRINT.warning).sum() > 300
 
@@ -156,7 +156,9 @@ def test_a_name_stays_text_and_leaves_room_for_the_plot(saved, name, shown):
 
 
 def test_the_figure_is_of_the_best_fit_even_if_the_document_hides_it(saved):
-    text = svg_text(saved(points(X, Y, scene=Scene(best_fit=False, show_my_line=True)), ".svg").read_bytes())
+    text = svg_text(
+        saved(points(X, Y, display=Display(best_fit=False, show_my_line=True)), ".svg").read_bytes()
+    )
     assert "0.60 ± 0.28" in text
     assert "My line" not in text
 
@@ -190,7 +192,7 @@ def test_the_command_draws_a_clean_figure_with_no_display(tmp_path):
         (points([], []), "Residuals appear here"),
         (points([1, 1, 1], [1, 2, 3]), "Residuals appear here"),
         (points([1, 2], [1, 3]), "Least squares"),
-        (points(X, Y, scene=Scene(log_x=True, log_y=True)), "±"),
+        (points(X, Y, display=Display(log_x=True, log_y=True)), "±"),
     ],
 )
 @pytest.mark.parametrize("size", [Size(200, 8000, 36, 200), Size(8000, 200, 2400, 50)])

@@ -10,15 +10,15 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from likeline.document import edits, examples
+from likeline.document import edits
 from likeline.document.document import SamplingSettings
-from likeline.storage import disk
+from likeline.storage import disk, examples
 from likeline.ui.base.style import PRINT
 from likeline.ui.export.dialog import FigureDialog
 from likeline.ui.export.figure import Figure
 from likeline.ui.export.formats import Size, svg
 from likeline.ui.export.layouts import on_screen, subjects
-from likeline.ui.shell.tab_widget import TABS
+from likeline.ui.pages.registry import PAGES
 from tests.ui.driver import points
 from tests.ui.exported import coloured, pixels, save_as, svg_text
 
@@ -67,9 +67,9 @@ def test_another_tabs_plot_is_saved_in_the_chosen_format(app, tmp_path):
 
 
 def test_every_tabs_plots_say_in_a_figure_what_they_say_on_screen(launch):
-    scene = {"show_my_line": True, "sampling": SamplingSettings(count=50)}
-    app = launch(edits.with_scene(examples.example("study").document(), **scene))
-    for tab in TABS:
+    document = edits.with_display(examples.example("study").document(), show_my_line=True)
+    app = launch(edits.with_pages(document, sampling=SamplingSettings(count=50)))
+    for tab in PAGES:
         app.panel(tab.name)
         app.settle()
         shown, together = on_screen(app.window), subjects(app.window)[:2]
@@ -160,7 +160,7 @@ def test_starting_the_window_loads_no_export_code():
 @pytest.mark.parametrize("measured", [True, False])
 def test_squares_and_bells_have_a_switch_that_is_off_for_measurements(launch, measured):
     document = points([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
-    app = launch(replace(document, data=replace(document.data, measured=measured)))
+    app = launch(replace(document, table=replace(document.table, measured=measured)))
 
     def has_squares(image):
         return coloured(pixels(image), PRINT.tint(PRINT.least_squares, 0.2), 3).mean() > 0.004

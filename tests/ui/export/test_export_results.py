@@ -17,7 +17,8 @@ from PySide6.QtWidgets import QApplication
 from likeline.analysis import pins
 from likeline.analysis.analysis import analyse
 from likeline.document import edits
-from likeline.document.document import Document, Scene, Variables
+from likeline.document.document import Display, Document, Variables
+from likeline.document.limits import MOST_PINS
 from likeline.document.table import DataTable
 from likeline.ui.base.style import PRINT
 from likeline.ui.export.pdf_report import prepare_report, report_pdf
@@ -49,7 +50,7 @@ def test_the_equation_is_copied_as_text_and_as_latex(app):
 def test_an_export_is_of_the_current_document_while_the_screen_still_lags(launch, monkeypatch):
     app, release, menu_place = launch(points(*large(5000))), Event(), QPoint(20, 20)
     monkeypatch.setattr(scheduler, "analyse", lambda *what: (release.wait(30), analyse(*what))[1])
-    app.editor.apply("Change degree", edits.with_setup(app.editor.document, curve="poly:2"))
+    app.editor.apply("Change degree", edits.set_model(app.editor.document, curve="poly:2"))
     QGuiApplication.clipboard().clear()
     (menu := app.window.commands.menus["Export"]).popup(menu_place)
     QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(app.window.commands["copyEquation"]).center())
@@ -99,8 +100,8 @@ def test_a_small_r_script_stands_alone(app, tmp_path, typed):
 
 @needs_poppler
 def test_the_report_is_one_light_page_with_every_section(launch, tmp_path):
-    document = points([*X, 6], [*Y, 40], scene=Scene(show_my_line=True, predict_at=(10.0,)))
-    document = replace(document, data=replace(document.data, excluded=np.array([5])))
+    document = points([*X, 6], [*Y, 40], display=Display(show_my_line=True, predict_at=(10.0,)))
+    document = replace(document, table=replace(document.table, excluded=np.array([5])))
     app = launch(pins.pin_fit(analyse(document)))
     app.window.prefer("theme", "dark")
     path = export(app, "One-page", tmp_path / "report.pdf")
@@ -122,7 +123,7 @@ def test_a_crowded_report_stays_inside_one_page_with_names_as_text(qapp, tmp_pat
     columns = {name.format(index): rng.normal(size=60) for index in range(16)}
     data = replace(DataTable.from_values(columns, title="<i>T</i>"), excluded=np.arange(0, 60, 3))
     document = Document(data, Variables(tuple(range(15)), 15))
-    for _ in range(pins.MOST_PINS):
+    for _ in range(MOST_PINS):
         document = pins.pin_fit(analyse(document))
     (path := tmp_path / "report.pdf").write_bytes(report_pdf(*prepare_report(analyse(document))))
     text = pdf_text(path)

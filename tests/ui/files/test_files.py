@@ -44,7 +44,7 @@ def cells(listing):
 
 
 def ys(app):
-    return app.editor.analysis.points.sample.y.tolist()
+    return app.editor.analysis.points.data.y.tolist()
 
 
 def add_point(app):
@@ -159,7 +159,7 @@ def test_a_long_load_shows_progress_and_can_be_cancelled(app, write, monkeypatch
     app.wait_until(loading.isVisible)
     assert loading.bar.value() == 40 and "table.csv" in app.text(loading)
     app.push("Cancel", loading)
-    assert not loading.isVisible() and not app.editor.document.data.measured
+    assert not loading.isVisible() and not app.editor.document.table.measured
 
 
 def test_a_load_that_ends_in_a_drag_waits_for_it(app, write):
@@ -169,7 +169,7 @@ def test_a_load_that_ends_in_a_drag_waits_for_it(app, write):
     assert app.editor.in_gesture
     with answering(app, "Discard"):
         app.release(app.pixel(3, 3))
-        app.wait_until(lambda: app.editor.document.data.measured)
+        app.wait_until(lambda: app.editor.document.table.measured)
     assert ys(app) == [7, 8, 6]
 
 
@@ -225,7 +225,10 @@ def test_a_document_comes_back_with_its_view(app, launch, tmp_path):
     other = launch()
     opened(other, tmp_path / "work.likeline")
     assert ys(other) == ys(app) and other.window.tabs.current.name == "table"
-    assert other.editor.document.view == app.editor.document.view and app.editor.document.view.x_range
+    assert (
+        other.editor.document.viewport == app.editor.document.viewport
+        and app.editor.document.viewport.x_range
+    )
 
 
 def test_saving_never_writes_over_the_table(app, write):
@@ -233,7 +236,7 @@ def test_saving_never_writes_over_the_table(app, write):
     with answering(app, path, "Yes"):
         app.keys("Ctrl+S")
     assert path.read_text() == FIVE
-    assert disk.load(path.with_name("table.csv.likeline")).data.size == 5
+    assert disk.load(path.with_name("table.csv.likeline")).table.size == 5
 
 
 def test_saving_asks_before_replacing_another_windows_changes(app, launch, tmp_path):
@@ -243,10 +246,10 @@ def test_saving_asks_before_replacing_another_windows_changes(app, launch, tmp_p
     add_point(app)
     with answering(app, "Cancel") as asked:
         app.keys("Ctrl+S")
-    assert "changed elsewhere" in asked[0] and disk.load(path).data.size == 2
+    assert "changed elsewhere" in asked[0] and disk.load(path).table.size == 2
     with answering(app, "Replace"):
         app.keys("Ctrl+S")
-    assert disk.load(path).data.size == 6
+    assert disk.load(path).table.size == 6
 
 
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
@@ -269,10 +272,10 @@ def test_edits_made_during_a_save_stay_unsaved(app, tmp_path, monkeypatch):
     go_on, real = threading.Event(), disk.save
     monkeypatch.setattr(disk, "save", lambda *arguments: go_on.wait() and real(*arguments))
     app.window.commands["save"].trigger()
-    app.editor.change_scene("Hide the bells", bells=False)
+    app.editor.change_display("Hide the bells", bells=False)
     go_on.set()
     app.settle()
-    assert disk.load(path).scene.bells and app.window.isWindowModified()
+    assert disk.load(path).display.bells and app.window.isWindowModified()
 
 
 def test_replacing_unsaved_work_asks(app, write, tmp_path):
@@ -282,7 +285,7 @@ def test_replacing_unsaved_work_asks(app, write, tmp_path):
     assert len(ys(app)) == 6
     with answering(app, "Save", tmp_path / "kept.likeline"):
         opened(app, write(FIVE))
-    assert len(ys(app)) == 5 and disk.load(tmp_path / "kept.likeline").data.size == 6
+    assert len(ys(app)) == 5 and disk.load(tmp_path / "kept.likeline").table.size == 6
     with answering(app):
         assert app.window.close()
 
@@ -316,13 +319,13 @@ def test_cleared_points_are_undoable_and_asked_about_on_closing(app, tmp_path):
     assert "6 points" in asked[0]
     with answering(app, "Save", tmp_path / "cleared.likeline"):
         assert app.window.close()
-    assert disk.load(tmp_path / "cleared.likeline").data.size == 6
+    assert disk.load(tmp_path / "cleared.likeline").table.size == 6
 
 
 def test_saving_in_a_lesson_saves_the_users_own_work(app, tmp_path):
     app.editor.begin_lesson(points([1, 2], [8, 9]))
     path = saved_as(app, tmp_path / "own.likeline")
-    assert np.array_equal(disk.load(path).data.columns[1].base, [2, 4, 5, 4, 5])
+    assert np.array_equal(disk.load(path).table.columns[1].base, [2, 4, 5, 4, 5])
 
 
 def test_a_dialog_that_stays_open_fails_the_test(app, tmp_path):

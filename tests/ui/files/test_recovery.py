@@ -22,7 +22,7 @@ FIVE = [1, 2, 3, 4, 5], [2, 4, 5, 4, 5]
 
 
 def ys(app):
-    return app.editor.analysis.points.sample.y.tolist()
+    return app.editor.analysis.points.data.y.tolist()
 
 
 def rest(app):
@@ -106,7 +106,7 @@ def test_two_windows_killed_in_an_edit_and_in_a_save_lose_nothing(launch, spawn,
         app.settle()
         app.keys("Ctrl+S")
     rest(app)
-    assert storage.load(path).data.size == 8 and len(slots()) == 1
+    assert storage.load(path).table.size == 8 and len(slots()) == 1
 
 
 def orphan(document):
@@ -173,9 +173,9 @@ def test_a_full_disk_is_reported_and_keeps_the_last_copy(app, monkeypatch):
         disk.setattr(os, "fsync", full)
         app.keys("A")
         app.wait_until(app.window.banner.isVisible)
-        assert os.strerror(errno.ENOSPC) in app.text("banner") and slots()[0].load().data.size == 6
+        assert os.strerror(errno.ENOSPC) in app.text("banner") and slots()[0].load().table.size == 6
     rest(app)
-    assert slots()[0].load().data.size == 7
+    assert slots()[0].load().table.size == 7
 
 
 def test_an_unusable_state_folder_is_reported_and_saving_still_works(app, tmp_path):
@@ -186,7 +186,7 @@ def test_an_unusable_state_folder_is_reported_and_saving_still_works(app, tmp_pa
     assert "No safety copy" in app.text("banner")
     with answering(app, "Save", tmp_path / "work.likeline"):
         assert app.window.close()
-    assert storage.load(tmp_path / "work.likeline").data.size == 6
+    assert storage.load(tmp_path / "work.likeline").table.size == 6
 
 
 if __name__ == "__main__":

@@ -103,16 +103,16 @@ def test_l_over_sigma_peaks_at_sigma_hat_and_its_cursor_fixes_sigma(app):
     s = QPointF(pane.x.pixel(0.8**0.5), pane.rect.center().y() + 20)
     assert app.drawn_near(app.editor.style.least_squares, s, panel.curves, 3)
     app.click(app.pixel(1, -7, pane), panel.curves)
-    assert app.editor.document.setup.sigma == 1 and "−5.795" in app.text("likelihoodCard")
+    assert app.editor.document.model.scale == 1 and "−5.795" in app.text("likelihoodCard")
 
 
 def test_a_hidden_best_fit_shows_nowhere_and_is_revealed_from_my_line(app):
-    from likeline.ui.shell.tab_widget import TABS
+    from likeline.ui.pages.registry import PAGES
 
     app.keys("F")
     assert not app.drawn(app.editor.style.least_squares).any()
     assert not app.drawn(app.editor.style.least_squares, curves(app).curves, 8).any()
-    for tab in TABS:
+    for tab in PAGES:
         app.panel(tab.name)
         assert not any(secret in app.text() for secret in ("0.60", "2.400", "5.260")), tab.name
     app.keys("F")

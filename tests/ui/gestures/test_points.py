@@ -5,12 +5,12 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QAction
 
-from likeline.document import examples
+from likeline.storage import examples
 from tests.ui.driver import RIGHT, SHIFT, points
 
 
 def xy(app):
-    sample = app.editor.analysis.points.sample
+    sample = app.editor.analysis.points.data
     return sample.x[0], sample.y
 
 
@@ -106,7 +106,7 @@ def test_zoom_pan_and_fit_move_both_x_axes_and_are_no_undo_steps(app):
 
 def test_measurements_change_only_with_the_switch_on_and_are_then_marked(launch):
     document = points([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
-    app = launch(replace(document, data=replace(document.data, measured=True)))
+    app = launch(replace(document, table=replace(document.table, measured=True)))
     app.click(app.pixel(2.5, 3))
     app.drag(app.pixel(3, 5), app.pixel(3, 2))
     app.click(app.pixel(1, 2), button=RIGHT)
@@ -177,12 +177,12 @@ def test_the_story_of_a_point_has_its_own_numbers(app):
 def test_degenerate_data_gets_a_sentence_in_every_tab(launch, document, words):
     import re
 
-    from likeline.ui.shell.tab_widget import TABS
+    from likeline.ui.pages.registry import PAGES
 
     app = launch(document)
     assert re.search(words, app.text("readouts"))
     app.keys("M")
-    for tab in TABS:
+    for tab in PAGES:
         app.panel(tab.name)
         assert not re.search(r"\b(nan|inf)\b", app.text())
 
@@ -222,7 +222,7 @@ def test_made_up_data_repeats_with_its_seed_and_shows_the_true_line(launch):
     assert app.fit.parameters == pytest.approx([2, 0.5], abs=0.1) and app.fit.scale == pytest.approx(
         1, abs=0.05
     )
-    assert list(xy(app)[1]) == list(examples.generated(2, 0.5, 1, 4000, 1).data.columns[1].base)
+    assert list(xy(app)[1]) == list(examples.generated(2, 0.5, 1, 4000, 1).table.columns[1].base)
     assert app.drawn(app.editor.style.truth).any()
 
 

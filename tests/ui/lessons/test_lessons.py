@@ -106,7 +106,7 @@ ACTIONS = {
 
 def assert_nothing_is_clipped(strip):
     text = strip.text
-    assert text.heightForWidth(text.width()) <= text.height() and text.font() == strip.look.font(1.06)
+    assert text.heightForWidth(text.width()) <= text.height() and text.font() == strip.theme.font(1.06)
     assert not set("{}–") & set(text.text()) and " …" not in text.text()
     parts = [part for part in strip.children() if part.isWidgetType() and part.isVisible()]
     for place, part in enumerate(parts):
@@ -233,7 +233,7 @@ def test_a_file_plays_as_plain_text_and_a_bad_one_changes_nothing(app, tmp_path)
     )
     (bad := tmp_path / "b.likeline-lesson").write_bytes(good.read_bytes()[:-20])
     app.window.files.open_path(bad)
-    assert "The lesson is damaged" in app.window.banner.text.text() and not app.editor.lent
+    assert "The lesson is damaged" in app.window.banner.text.text() and not app.editor.in_lesson
     app.window.files.open_path(good)
     app.settle()
     strip = app.window.lessons.strip

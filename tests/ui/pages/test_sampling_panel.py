@@ -7,8 +7,7 @@ from PySide6.QtTest import QTest
 from scipy import stats
 
 from likeline.analysis import sampling
-from likeline.document import examples
-from likeline.storage import format
+from likeline.storage import examples, format
 from likeline.ui.pages.sampling import runner
 from tests.ui.driver import LEFT, points
 from tests.ui.exported import save_as
@@ -88,7 +87,7 @@ def test_cancel_keeps_what_has_arrived_and_heavy_tails_favour_likelihood(launch)
     QTest.mouseClick(panel.draws[2], LEFT)
     app.wait_until(lambda: panel.progress.value() > 150)
     app.push("Cancel", panel)
-    assert 150 < app.editor.document.scene.sampling.count == len(panel.runner.run.results) < 10_000
+    assert 150 < app.editor.document.pages.sampling.count == len(panel.runner.run.results) < 10_000
     assert numbers(panel)[0] > 1.5 and panel.stop.text() == "Reset"
 
 
@@ -151,7 +150,7 @@ def test_counts_too_large_to_draw_are_refused(launch):
     ],
 )
 def test_every_view_of_any_model_reads_cleanly(launch, document):
-    app = launch(sampling.with_sampling(document, count=45, n=max(document.data.size - 1, 2)))
+    app = launch(sampling.with_sampling(document, count=45, n=max(document.table.size - 1, 2)))
     panel = app.panel("sampling")
     for view in range(panel.shown.count()):
         app.choose(panel.shown, panel.shown.itemText(view))

@@ -9,9 +9,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy import stats
 
-from likeline.document import edits, examples
-from likeline.document.document import Document, Scene, Variables
+from likeline.document import edits
+from likeline.document.document import Display, Document, Variables
 from likeline.document.table import DataTable
+from likeline.storage import examples
 from likeline.tables.reader import read_text
 from likeline.ui.pages.table.model import TableModel
 from tests.ui.answers import answering
@@ -94,7 +95,7 @@ def test_each_point_has_its_terms_and_they_add_up(sheet):
 
 
 def test_a_hidden_best_fit_stays_hidden(launch):
-    sheet = Sheet(launch(points([1, 2, 3, 4, 5], [2, 4, 5, 4, 5], scene=Scene(best_fit=False))))
+    sheet = Sheet(launch(points([1, 2, 3, 4, 5], [2, 4, 5, 4, 5], display=Display(best_fit=False))))
     sheet.app.push("Copy")
     assert QApplication.clipboard().text().splitlines()[1] == "1\t2\t\t\t\t"
     assert sheet.column(2) == [""] * 5 and not any(sheet.panel.totals.texts)
@@ -107,7 +108,7 @@ def test_the_table_follows_a_drag(launch, n, my_line):
     rng = np.random.default_rng(n)
     x, y, errors = rng.uniform(0, 10, n), rng.normal(size=n), rng.uniform(1, 3, n)
     x[0], y[0] = 5, 9
-    app = launch(points(x, y, errors, scene=Scene(show_my_line=my_line)))
+    app = launch(points(x, y, errors, display=Display(show_my_line=my_line)))
     sheet = Sheet(app)
     app.press(app.pixel(5, 9))
     app.move(app.pixel(5, 6))
@@ -212,7 +213,7 @@ def test_columns_are_added_and_renamed(sheet):
     with answering(sheet.app, "note"):
         sheet.panel.add_column()
     sheet.type("7\n")
-    columns = sheet.app.editor.document.data.columns
+    columns = sheet.app.editor.document.table.columns
     assert [column.name for column in columns] == ["<b>mass", "y", "note"] and columns[2].value(0) == 7
     assert "&lt;b&gt;" in sheet.model.headerData(0, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)
 
@@ -291,7 +292,7 @@ def test_work_does_not_grow_with_the_rows(launch, monkeypatch):
         real = getattr(TableModel, name)
         monkeypatch.setattr(TableModel, name, lambda *given, real=real: asked.append(1) or real(*given))
     document = edits.remove_rows(points(np.arange(n), np.arange(n) % 7), np.arange(0, n, 2))
-    app = launch(replace(document, scene=Scene(residuals="none", bells=False)))
+    app = launch(replace(document, display=Display(residuals="none", bells=False)))
     sheet = Sheet(app)
     sheet.click(0, 0)
     app.keys("Ctrl+A")

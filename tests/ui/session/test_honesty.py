@@ -1,16 +1,14 @@
 """What is on screen belongs to the present document, and means what its label says."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
-from likeline.document import edits, examples
+from likeline.document import edits
 from likeline.document.table import as_rows
-from likeline.storage import disk
+from likeline.storage import disk, examples
+from likeline.ui.pages.registry import PAGES
 from likeline.ui.plots.core.plot import Plot
-from likeline.ui.shell.tab_widget import TABS
 from tests.ui.driver import points
 
 OUTLIER = (range(1, 8), [1.1, 1.9, 3.2, 3.9, 5.1, 6, 17])
@@ -24,7 +22,7 @@ def noisy_line(n, **setup):
 
 def test_every_axis_has_numbers_when_it_is_first_shown(launch):
     app = launch()
-    for tab in TABS:
+    for tab in PAGES:
         app.panel(tab.name)
         for plot in app.window.findChildren(Plot):
             for pane in plot.panes if plot.isVisible() and not plot.message else ():
@@ -84,10 +82,10 @@ def test_made_up_error_bars_change_no_standard_error(app):
 
 
 def test_the_curves_cannot_rescale_known_error_bars(launch):
-    app = launch(edits.with_scene(examples.example("pendulum").document(), over_scale=True))
+    app = launch(edits.with_pages(examples.example("pendulum").document(), over_scale=True))
     plot = app.window.tabs.panels["curves"].curves
     app.click(plot.likelihood_pane.rect.center() + QPointF(30, 0), plot)
-    assert app.editor.document.setup.sigma is None and "1.554" in app.text("likelihoodCard")
+    assert app.editor.document.model.scale is None and "1.554" in app.text("likelihoodCard")
     assert "y² = " in app.text("likelihoodCard") and "0.67" in app.text("likelihoodCard")
 
 
@@ -113,7 +111,7 @@ def test_a_shortcut_in_mid_drag_keeps_no_half_finished_move(app):
     app.move(app.pixel(3, 2))
     app.keys("B")
     app.release(app.pixel(3, 2))
-    assert app.fit.parameters == pytest.approx([2.2, 0.6]) and not app.editor.document.scene.bells
+    assert app.fit.parameters == pytest.approx([2.2, 0.6]) and not app.editor.document.display.bells
 
 
 def test_a_picture_that_lags_cannot_edit_the_document(launch):
@@ -122,10 +120,10 @@ def test_a_picture_that_lags_cannot_edit_the_document(launch):
     app.editor.undo_stack.undo()  # no events are handled, so the point is still drawn
     app.editor.pin()
     app.press(app.pixel(2, 18))
-    app.editor.attend(selected=as_rows([5000]))
+    app.editor.set_selection(selected=as_rows([5000]))
     assert not len(app.editor.selection.selected)
     app.drag(app.pixel(2, 18), app.pixel(3, 19))
-    data = app.editor.document.data
+    data = app.editor.document.table
     assert data.size == 5000 and not len(data.columns[1].edited_rows)
 
 
@@ -154,7 +152,7 @@ def test_degrees_are_compared_even_when_the_chosen_curve_has_no_fit(launch):
 
 def test_a_posterior_from_no_points_keeps_the_axes_that_its_prior_was_chosen_for(launch):
     document = examples.example("study").document()
-    app = launch(replace(document, setup=replace(document.setup, prior="normal:50,10", sigma=6.0)))
+    app = launch(edits.set_model(document, prior="normal:50,10", sigma=6.0))
     spans = np.array(app.plot.pane.spans)
     app.push("Clear")
     assert np.array(app.plot.pane.spans) == pytest.approx(spans)

@@ -61,8 +61,8 @@ def test_a_late_result_never_overwrites_a_newer_one(launch, monkeypatch):
         return result
 
     monkeypatch.setattr(scheduler, "analyse", slow)
-    app.editor.analysed.connect(lambda: shown.append(app.editor.analysis.document.setup.curve))
-    app.editor.apply("", edits.with_setup(app.editor.document, curve="poly:3"))
+    app.editor.analysed.connect(lambda: shown.append(app.editor.analysis.document.model.curve.spec))
+    app.editor.apply("", edits.set_model(app.editor.document, curve="poly:3"))
     assert started.wait(30)
     app.editor.undo_stack.undo()
     proceed.set()
@@ -72,7 +72,7 @@ def test_a_late_result_never_overwrites_a_newer_one(launch, monkeypatch):
 
 def test_the_undo_history_shares_the_columns(launch):
     app = launch(crowd())
-    base = app.editor.document.data.columns[1].base
+    base = app.editor.document.table.columns[1].base
     app.drag(app.pixel(2, 15), app.pixel(3, 14))
-    column = app.editor.document.data.columns[1]
+    column = app.editor.document.table.columns[1]
     assert column.base is base and len(column.edited_rows) == 1

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 
 from likeline.ui.base.commands import listed
 from likeline.ui.base.style import CONTRAST
+from likeline.ui.pages.registry import PAGES
 from likeline.ui.plots.core.plot import Plot
-from likeline.ui.shell.tab_widget import TABS
 from tests.ui.driver import points
 
 
@@ -59,7 +59,7 @@ def test_focus_is_visible_on_a_plot(app):
 
 def test_every_control_has_a_name_and_every_plot_a_current_description(app):
     kinds = QAbstractButton | QComboBox | QSlider | QLineEdit | QAbstractItemView | Plot
-    for tab in TABS:
+    for tab in PAGES:
         app.panel(tab.name)
         for widget in app.window.findChildren(QWidget):
             inner = isinstance(widget, QHeaderView) or widget.objectName().startswith("qt_")

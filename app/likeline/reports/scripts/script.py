@@ -35,7 +35,7 @@ def r_script(analysis: Analysis, data_name: str = DATA_NAME) -> Script:
 
 
 def _script(analysis: Analysis, language: Language, data_name: str) -> Script:
-    fit, variables, data = analysis.fit, analysis.document.variables, analysis.document.data
+    fit, variables, data = analysis.fit, analysis.document.variables, analysis.document.table
     assert fit is not None
     out = Writer(language)
     x_names = ["x"] if len(variables.x) == 1 else [f"x{index + 1}" for index in range(len(variables.x))]

@@ -10,7 +10,6 @@ from likeline.document import edits
 from likeline.stats.base.failure import SpecError
 from likeline.stats.curves.formula import Formula, parse_formula
 from likeline.ui.controls.inputs import NumberBox
-from likeline.ui.controls.model_controls import shown_curve
 from likeline.ui.controls.panel import Panel
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets import math_label
@@ -65,29 +64,29 @@ class FormulaEditor(Panel):
             formula = parse_formula(self.text.text())
         except SpecError as error:
             say(self.mistake, pointed_at(self.text.text(), error))
-            paint(self.mistake, self.look.legible(self.look.warning))
+            paint(self.mistake, self.theme.legible(self.theme.warning))
             self.typeset.hide()
             return None
-        self.typeset.show_formula(formula.latex(), self.look, formula.formula)
+        self.typeset.show_formula(formula.latex(), self.theme, formula.formula)
         self.typeset.show()
         say(self.mistake, "" if self.text.text() == self._shown else "Press Enter to fit it.")
-        paint(self.mistake, self.look.muted)
+        paint(self.mistake, self.theme.muted)
         return formula
 
     def _apply(self) -> None:
         self._pause.stop()
         if self.text.text() != self._shown and (formula := self._read()):
-            self.editor.apply(
-                "Change the formula", edits.with_setup(self.editor.document, curve=formula.spec)
-            )
+            self.editor.apply("Change the formula", edits.set_model(self.editor.document, curve=formula.spec))
 
     def _set(self, index: int, value: float | None, hold: bool) -> None:
-        name, setup = self._names[index], self.editor.document.setup
-        starts, held = ([pair for pair in pairs if pair[0] != name] for pairs in (setup.starts, setup.held))
+        name, model = self._names[index], self.editor.document.model
+        starts, held = (
+            [pair for pair in named.items() if pair[0] != name] for named in (model.starts, model.fixed)
+        )
         if value is not None:
             (held if hold else starts).append((name, value))
         self.editor.apply(
-            f"Set {name}", edits.with_setup(self.editor.document, starts=tuple(starts), held=tuple(held))
+            f"Set {name}", edits.set_model(self.editor.document, starts=tuple(starts), held=tuple(held))
         )
 
     def _typed(self, index: int, value: float | None) -> None:
@@ -96,18 +95,18 @@ class FormulaEditor(Panel):
     def _held(self, index: int, hold: bool) -> None:
         name, fit = self._names[index], self.editor.analysis.fit
         fitted = dict(zip(fit.names, fit.parameters.tolist(), strict=True)) if fit else {}
-        value = dict(self.editor.document.setup.starts).get(name, float(f"{fitted.get(name, 1.0):.4g}"))
+        value = self.editor.document.model.starts.get(name, float(f"{fitted.get(name, 1.0):.4g}"))
         self._set(index, value if hold else None, hold)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        curve, setup = shown_curve(analysis), analysis.document.setup
+        curve, model = analysis.curve, analysis.document.model
         if steady or not isinstance(curve, Formula):
             return
         if curve.formula != self._shown:
             self._shown = curve.formula
             self.text.setText(curve.formula)
         self._read()
-        self._names, given = curve.parameter_names, dict(setup.starts) | dict(setup.held)
+        self._names, given = curve.parameter_names, model.starts | model.fixed
         while len(self.rows) < len(self._names):
             index = len(self.rows)
             self.rows.append(
@@ -128,7 +127,7 @@ class FormulaEditor(Panel):
             box.setAccessibleName(f"Start or held value of {name}")
             box.show_number(given.get(name), 10)
             hold.setAccessibleName(f"Hold {name}")
-            hold.setChecked(name in dict(setup.held))
+            hold.setChecked(name in model.fixed)
         if given:
             self.expand.setChecked(True)
             self.parameters.show()

@@ -21,8 +21,8 @@ from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import label, row, say, tooltip
 
 
-class SceneSwitch(QCheckBox):
-    """A check box that is one of the scene's switches."""
+class DisplaySwitch(QCheckBox):
+    """A check box that is one of the display's switches."""
 
     def __init__(self, editor: Editor, field: str, text: str, tip: str, name: str = "") -> None:
         super().__init__(text)
@@ -30,13 +30,13 @@ class SceneSwitch(QCheckBox):
         self.setAccessibleName(name or text)
         self._editor, self._field = editor, field
         self.clicked.connect(
-            lambda on: editor.change_scene(f"Switch {(name or text).lower()}", **{field: on})
+            lambda on: editor.change_display(f"Switch {(name or text).lower()}", **{field: on})
         )
         editor.changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        self.setChecked(getattr(self._editor.document.scene, self._field))
+        self.setChecked(getattr(self._editor.document.display, self._field))
 
 
 class _WheelNeedsFocus(QObject):

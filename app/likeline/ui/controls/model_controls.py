@@ -1,6 +1,7 @@
 """The model's controls. Each is its own small view, so a lesson can offer just the one that it needs."""
 
 from collections.abc import Callable
+from typing import Unpack
 
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -8,12 +9,12 @@ from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.document import edits
 from likeline.document.document import Document
+from likeline.document.model_spec import ModelSpec
 from likeline.document.table import DataTable
 from likeline.stats.base.failure import SpecError
-from likeline.stats.curves.base import Curve
-from likeline.stats.curves.formula import BoundFormula, Formula
+from likeline.stats.curves.formula import Formula
 from likeline.stats.curves.registry import HIGHEST_DEGREE, Polynomial, curve_choices
-from likeline.stats.noise.registry import noise_choices, parse_noise
+from likeline.stats.noise.registry import noise_choices
 from likeline.ui.base.style import Style
 from likeline.ui.controls.inputs import ComboBox, Slider
 from likeline.ui.controls.panel import Panel
@@ -25,12 +26,6 @@ _TYPED = "formula"
 
 def number_columns(data: DataTable) -> list[tuple[int, str]]:
     return [(index, column.name) for index, column in enumerate(data.columns) if column.kind != "text"]
-
-
-def shown_curve(analysis: Analysis) -> Curve:
-    """As it is fitted: a named curve may measure x from a round number near the data."""
-    form = analysis.template.curve if analysis.template else None
-    return form.family if isinstance(form, BoundFormula) else analysis.fitted.model.curve
 
 
 class Control(Panel):
@@ -49,8 +44,8 @@ class Control(Panel):
         for caption in self._captions:
             caption.setFixedWidth(round(3.3 * style.em))
 
-    def apply(self, step: str, **changes: object) -> None:
-        self.editor.apply(step, edits.with_setup(self.editor.document, **changes))
+    def apply(self, step: str, **changes: Unpack[ModelSpec]) -> None:
+        self.editor.apply(step, edits.set_model(self.editor.document, **changes))
 
 
 class ColumnsControl(Control):
@@ -77,7 +72,7 @@ class ColumnsControl(Control):
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
             return
-        data, variables = analysis.document.data, analysis.document.variables
+        data, variables = analysis.document.table, analysis.document.variables
         options = number_columns(data)
         self._rows.setVisible(data.measured or len(options) > len(variables.columns))
         self.x_choice.setPlaceholderText(f"{len(variables.x)} columns")
@@ -100,7 +95,7 @@ class CurveControl(Control):
             self.apply("Change the curve", curve=spec)
             return
         analysis, count = self.editor.analysis, len(self.editor.document.variables.x)
-        curve = shown_curve(analysis)
+        curve = analysis.curve
         plane = " + ".join(["a", *(f"b{index}*x{index}" for index in range(1, count + 1))])
         self.apply(
             "Type a formula",
@@ -110,7 +105,7 @@ class CurveControl(Control):
             self.formula.setFocus()
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        curve = analysis.fitted.model.curve
+        curve = analysis.cache.model.curve
         polynomial = isinstance(curve, Polynomial) and curve.spec != "constant"
         if isinstance(curve, Polynomial):
             self.degree.show_value(curve.degree, (0, HIGHEST_DEGREE), whole=True)
@@ -137,7 +132,7 @@ def degree_slider(editor: Editor) -> Slider:
     return Slider(
         editor,
         "Degree",
-        lambda degree: edits.with_setup(editor.document, curve=f"poly:{degree:.0f}"),
+        lambda degree: edits.set_model(editor.document, curve=f"poly:{degree:.0f}"),
         caption="Degree",
         letters=2,
     )
@@ -163,13 +158,13 @@ class NoiseControl(Control):
         editor.watch(self)
 
     def _choose(self, spec: str) -> None:
-        self.editor.apply("Change the noise", edits.with_noise(self.editor.document, spec))
+        self.apply("Change the noise", noise=spec)
 
     def _with_shape(self, value: float | None) -> Document | None:
         try:
-            return edits.with_setup(
+            return edits.set_model(
                 self.editor.document,
-                noise=parse_noise(self.editor.document.setup.noise).with_shape(value).spec,
+                noise=self.editor.document.model.noise.with_shape(value).spec,
             )
         except SpecError as error:
             self.editor.said.emit(str(error))
@@ -182,7 +177,7 @@ class NoiseControl(Control):
             self.editor.apply("Change the noise", document)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        noise, fitted = analysis.fitted.model.noise, analysis.noise.shape
+        noise, fitted = analysis.cache.model.noise, analysis.noise.shape
         if shape := noise.shape:
             value = shape.value or (fitted and fitted.value) or shape.high
             self.shape.show_value(value, (shape.low, shape.high), log=shape.logarithmic)
@@ -206,7 +201,7 @@ class ScaleControl(Control):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.slider = Slider(
-            editor, "Noise scale", lambda value: edits.with_setup(editor.document, sigma=value), letters=5
+            editor, "Noise scale", lambda value: edits.set_model(editor.document, sigma=value), letters=5
         )
         self.estimate = check_box(
             "estimate",
@@ -225,10 +220,10 @@ class ScaleControl(Control):
         return sweeps.natural_scale(analysis)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        given, variables = analysis.document.setup.sigma, analysis.document.variables
+        given, variables = analysis.document.model.scale, analysis.document.variables
         applies, known = sweeps.has_own_scale(analysis), given or sweeps.natural_scale(analysis)
         natural = sweeps.natural_scale(analysis) or given or 1.0
-        if not analysis.scene.best_fit and given is None:
+        if not analysis.display.best_fit and given is None:
             known = analysis.subject_scale  # the best fit's scale would give its SSE away
             natural = known or natural
         if applies:

@@ -35,5 +35,5 @@ class MyLineSliders(Panel):
             slider.setVisible(index < len(names))
             if line and index < len(names):
                 if not steady:
-                    slider.rename(f"My line’s {names[index]}", names[index], round(5 * self.look.em))
+                    slider.rename(f"My line’s {names[index]}", names[index], round(5 * self.theme.em))
                 slider.show_value(float(line.parameters[index]), sweeps.slider_span(analysis, line, index))

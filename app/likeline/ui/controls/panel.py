@@ -22,7 +22,7 @@ class Panel(QWidget):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self.editor = editor
-        self.look = editor.style
+        self.theme = editor.style
 
     def watched(self, plot: AnyPlot) -> AnyPlot:
         self.editor.watch(plot)
@@ -33,10 +33,10 @@ class Panel(QWidget):
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None: ...
 
-    def show_attention(self, selection: Selection) -> None: ...
+    def show_selection(self, selection: Selection) -> None: ...
 
     def set_style(self, style: Style) -> None:
-        self.look = style
+        self.theme = style
 
 
 def scrolling(content: QWidget) -> QScrollArea:

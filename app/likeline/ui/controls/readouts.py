@@ -166,7 +166,7 @@ class Readouts(Panel):
         cards = (self.mine, self.sliders, self.least_squares, self.likelihood, self.agreement, self.estimates)
         self.drop_prior = button(
             "Remove the prior",
-            lambda: editor.apply("Remove the prior", edits.with_setup(editor.document, prior=None)),
+            lambda: editor.apply("Remove the prior", edits.set_model(editor.document, prior=None)),
         )
         self._stack = column(self.problem, self.stop, self.drop_prior, *cards, self.notes)
         self.setLayout(self._stack)
@@ -180,7 +180,7 @@ class Readouts(Panel):
             (style.least_squares, style.likelihood, style.mine, style.muted),
             strict=True,
         ):
-            card.set_look(style, colour)
+            card.set_theme(style, colour)
         self.agreement.setFont(style.font(bold=True))
         self.agreement.setFixedSize(round(19 * style.em), round(1.5 * style.em))
         self.notes.setFont(style.font(0.92))
@@ -197,7 +197,7 @@ class Readouts(Panel):
         )
 
     def _mark_if_stale(self) -> None:
-        if self.editor.analysis.document.data is not self.editor.document.data:
+        if self.editor.analysis.document.table is not self.editor.document.table:
             self.agreement.setText("Refining…")
 
     def _show_fit(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
@@ -220,7 +220,7 @@ class Readouts(Panel):
         self.estimates.fill(_estimates_title(fit), "", _estimates(analysis, fit), steady=steady)
         text, same = _agreement(fit)
         self.agreement.setText("Refining…" if fit.provisional and fit.n > SMALL else text)
-        paint(self.agreement, self.look.legible(self.look.truth if same else self.look.warning))
+        paint(self.agreement, self.theme.legible(self.theme.truth if same else self.theme.warning))
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         fit = analysis.shown_fit
@@ -245,10 +245,10 @@ class Readouts(Panel):
             widget.setVisible(fit is not None)
         self.least_squares.setVisible(fit is not None and fit.least_squares is not None)
         hidden = "The best fit is hidden. How small can you make the SSE? Best fit reveals it."
-        say(self.problem, analysis.reason.text if analysis.reason else "" if fit else hidden)
+        say(self.problem, analysis.failure.text if analysis.failure else "" if fit else hidden)
         self.stop.setVisible(analysis.pending)
         self.drop_prior.setVisible(
-            bool(analysis.reason and analysis.document.setup.prior) and not analysis.pending
+            bool(analysis.failure and analysis.document.model.prior) and not analysis.pending
         )
         # A formula's controls and equations are tall, and its estimates are what it was typed for.
         after = self.sliders if fit and not fit.curve.linear else self.agreement
@@ -261,7 +261,7 @@ class Readouts(Panel):
     def _my_figures(analysis: Analysis) -> list[Readout]:
         score, fit = analysis.my_score, analysis.shown_fit
         sse, level = analysis.subject_scores or (None, None)
-        about = "≈ " if score and score.provisional and len(analysis.points.sample) > SMALL else ""
+        about = "≈ " if score and score.provisional and len(analysis.points.data) > SMALL else ""
         if fit is None:
             return [
                 Readout(SSE, number(sse), _SSE_MEANING),

@@ -14,7 +14,7 @@ from likeline.ui.base.preferences import settings
 from likeline.ui.base.style import PRINT
 from likeline.ui.export.figure import REPORT_SIZE, Figure, without_squares_and_bells
 from likeline.ui.export.formats import FORMATS, Size, picture
-from likeline.ui.export.layouts import Subject
+from likeline.ui.export.layouts import FigureLayout
 from likeline.ui.widgets.layouts import boxed, check_box, column, label, named, row, shared
 
 _SIZES = {
@@ -70,7 +70,7 @@ class FigureDialog(QDialog):
     save_wanted = Signal(object, object, object, str)  # the subject, the size, the analysis and the suffix
     copy_wanted = Signal(object, object, object)
 
-    def __init__(self, parent: QWidget, subjects: Sequence[Subject], document: Document) -> None:
+    def __init__(self, parent: QWidget, subjects: Sequence[FigureLayout], document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
         self._analysis: Analysis | None = None
@@ -83,8 +83,8 @@ class FigureDialog(QDialog):
         self._redraw.timeout.connect(self._draw)
         self.preview.resized.connect(self._redraw.start)
         self.layers = check_box("Squares and &bells", lambda _: self._redraw.start(), "As they are on screen")
-        self.layers.setEnabled(document.scene.residuals != "none" or document.scene.bells)
-        self.layers.setChecked(self.layers.isEnabled() and not document.data.measured)
+        self.layers.setEnabled(document.display.residuals != "none" or document.display.bells)
+        self.layers.setChecked(self.layers.isEnabled() and not document.table.measured)
         controls = boxed(column(self._build_form(), self.layers, self.summary, None, spacing=12))
         self.setLayout(
             column(
@@ -134,7 +134,7 @@ class FigureDialog(QDialog):
         return box
 
     @property
-    def chosen(self) -> Subject:
+    def chosen(self) -> FigureLayout:
         return self._subjects[self.subject.currentIndex()]
 
     @property

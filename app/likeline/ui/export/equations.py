@@ -44,7 +44,7 @@ class _Origin:
 
 def _origin(analysis: Analysis, line: FittedCurve) -> _Origin | None:
     """The roundest x near the middle of the data, for a line or polynomial on dates or far from zero."""
-    x, form = analysis.points.sample.x, line.curve
+    x, form = analysis.points.data.x, line.curve
     if not (isinstance(form, BoundLinear) and form.has_intercept and len(form.names) > 1):
         return None
     if len(x) > 1 or not len(x[0]):
@@ -58,7 +58,7 @@ def _origin(analysis: Analysis, line: FittedCurve) -> _Origin | None:
     if at is None:
         return None
     less = f"− {format_date(at)}" if dated else f"{'−' if at > 0 else '+'} {shown(abs(at))}"
-    return _Origin(at, f"({one_line(analysis.points.sample.x_names[0])} {less})")
+    return _Origin(at, f"({one_line(analysis.points.data.x_names[0])} {less})")
 
 
 def _about(origin: _Origin, line: FittedCurve, sample: Dataset) -> tuple[FittedCurve, Dataset]:
@@ -117,7 +117,7 @@ def best_latex(analysis: Analysis) -> str:
 
 
 def _plain_equation(analysis: Analysis, line: FittedCurve) -> str:
-    sample, origin = analysis.points.sample, _origin(analysis, line)
+    sample, origin = analysis.points.data, _origin(analysis, line)
     return _tidied(equation(*(_about(origin, line, sample) if origin else (line, sample))), origin)
 
 
@@ -134,7 +134,7 @@ def with_equations(keys: Sequence[Key], analysis: Analysis) -> list[Key]:
         texts["My line"] = _plain_equation(analysis, mine) + unit
 
     def worded(key: Key) -> Key:
-        text = with_brief_names(texts.pop(key.text), analysis.points.sample)  # a pin may share the name
+        text = with_brief_names(texts.pop(key.text), analysis.points.data)  # a pin may share the name
         return replace(key, text=f"{key.text}:  {text}", own_line=True)
 
     return [worded(key) if key.text in texts else key for key in keys]

@@ -61,17 +61,17 @@ def with_residuals(data_plot: Callable[[], Plot] = DataPlot, width: float = 1.0)
     ]
 
 
-def _with_scene(analysis: Analysis, **changes: Any) -> Analysis:
-    return Analysis(edits.with_scene(analysis.document, **changes), analysis.fitted, cancel=analysis.cancel)
+def _with_display(analysis: Analysis, **changes: Any) -> Analysis:
+    return Analysis(edits.with_display(analysis.document, **changes), analysis.cache, cancel=analysis.cancel)
 
 
 def without_squares_and_bells(analysis: Analysis) -> Analysis:
-    return _with_scene(analysis, residuals="none", bells=False)
+    return _with_display(analysis, residuals="none", bells=False)
 
 
 def as_reported(analysis: Analysis, *, plain: bool = True) -> Analysis:
     """A report is about the best fit, never my line."""
-    reported = _with_scene(analysis, best_fit=True, show_my_line=False)
+    reported = _with_display(analysis, best_fit=True, show_my_line=False)
     return without_squares_and_bells(reported) if plain else reported
 
 
@@ -107,7 +107,7 @@ class Figure(AbstractContextManager["Figure"]):
             math.sqrt(area / (size.width * size.height)) * 100 / size.text
         )
         room = QRectF(_MARGIN, _MARGIN, extent.width() - 2 * _MARGIN, extent.height() - 2 * _MARGIN)
-        title = self._analysis.document.data.title or self.plots[0].title
+        title = self._analysis.document.table.title or self.plots[0].title
         return Drawing(title, size, extent, partial(self.paint, room=room))
 
     def paint(self, painter: QPainter, room: QRectF) -> None:

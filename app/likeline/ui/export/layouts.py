@@ -16,7 +16,7 @@ _DATA_SHARE = 0.58
 
 
 @dataclass(frozen=True)
-class Subject:
+class FigureLayout:
     title: str
     parts: Sequence[FigurePanel]
 
@@ -44,14 +44,14 @@ def _beside_the_data(plots: Sequence[Plot], window: QWidget) -> list[FigurePanel
     ]
 
 
-def subjects(window: QWidget) -> list[Subject]:
+def subjects(window: QWidget) -> list[FigureLayout]:
     """The first is the usual choice: the data with its residuals, or else the one plot that is enlarged."""
     data_plot, shown = window.findChildren(DataPlot)[0], on_screen(window)
     main = [plot for kind in (DataPlot, ResidualPlot) for plot in shown if isinstance(plot, kind)]
     in_tab = [plot for plot in shown if plot not in main]
-    together = [Subject("Data, fit and residuals", with_residuals(data_plot.twin))]
+    together = [FigureLayout("Data, fit and residuals", with_residuals(data_plot.twin))]
     if in_tab and len(shown) > 1:
         parts = [*with_residuals(data_plot.twin, _DATA_SHARE), *_beside_the_data(in_tab, window)]
-        together.append(Subject("Every plot on screen", parts))
-    singles = [Subject(plot.title, [alone(plot)]) for plot in [*main, *in_tab]]
+        together.append(FigureLayout("Every plot on screen", parts))
+    singles = [FigureLayout(plot.title, [alone(plot)]) for plot in [*main, *in_tab]]
     return singles + together if len(shown) == 1 else together + singles

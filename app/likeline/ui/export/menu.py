@@ -20,7 +20,7 @@ from likeline.ui.widgets.export_saver import Content, Saver, in_background
 if TYPE_CHECKING:
     from likeline.reports.content import ReportContent
     from likeline.ui.export.formats import Size
-    from likeline.ui.export.layouts import Subject
+    from likeline.ui.export.layouts import FigureLayout
 
 Result = TypeVar("Result")
 
@@ -107,7 +107,7 @@ class Exports:
         dialog.open()
         self._ready_to_draw(lambda analysis: dialog.take(analysis) if isValid(dialog) else None)
 
-    def _save_figure(self, subject: "Subject", size: "Size", analysis: Analysis, suffix: str) -> None:
+    def _save_figure(self, subject: "FigureLayout", size: "Size", analysis: Analysis, suffix: str) -> None:
         from likeline.ui.export.figure import Figure
         from likeline.ui.export.formats import FORMATS, encoder
 
@@ -117,7 +117,7 @@ class Exports:
 
         self._saver.ask_where(FORMATS[suffix], suffix, save, also=FORMATS)
 
-    def _copy_figure(self, subject: "Subject", size: "Size", analysis: Analysis) -> None:
+    def _copy_figure(self, subject: "FigureLayout", size: "Size", analysis: Analysis) -> None:
         from likeline.ui.export.figure import Figure
         from likeline.ui.export.formats import picture
 
@@ -133,7 +133,7 @@ class Exports:
         subject, size = subjects(self._window)[0], remembered_size()
 
         def copy(analysis: Analysis) -> None:
-            plain = analysis.document.data.measured
+            plain = analysis.document.table.measured
             self._copy_figure(subject, size, without_squares_and_bells(analysis) if plain else analysis)
 
         self._ready_to_draw(copy)
@@ -147,7 +147,7 @@ class Exports:
             content = report_pdf(*prepared)
             self._saver.write({path: lambda: content}, [agreed])
 
-        self._exactly(lambda analysis: analysis.reason or prepare_report(analysis), save)
+        self._exactly(lambda analysis: analysis.failure or prepare_report(analysis), save)
 
     def _save_points(self, path: Path, agreed: Path) -> None:
         from likeline.reports.points_csv import points_csv
@@ -161,8 +161,8 @@ class Exports:
         from likeline.reports.scripts.script import python_script, r_script
 
         def files(analysis: Analysis) -> dict[Path, Content] | Failure:
-            if analysis.reason:
-                return analysis.reason
+            if analysis.failure:
+                return analysis.failure
             beside = path.with_name(f"{path.stem}-data.csv")
             script = (python_script if path.suffix.lower() == ".py" else r_script)(analysis, beside.name)
             # The data goes first, so that a failure leaves no script without it.
@@ -179,4 +179,4 @@ class Exports:
             self._editor.said.emit("Copied the equation.")
 
         word = best_latex if latex else best_equation
-        self._exactly(lambda analysis: analysis.reason or word(analysis), copy)
+        self._exactly(lambda analysis: analysis.failure or word(analysis), copy)

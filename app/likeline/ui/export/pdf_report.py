@@ -101,16 +101,16 @@ def _draw_text(painter: QPainter, text: QTextDocument, left: float, top: float, 
 
 def prepare_report(analysis: Analysis) -> tuple[Analysis, ReportContent]:
     """The slow part, which is safe on a worker."""
-    at = analysis.scene.predict_at
-    extras = Extras(predict_at=at if at and len(at) == len(analysis.points.sample.x) else None)
+    at = analysis.display.predict_at
+    extras = Extras(predict_at=at if at and len(at) == len(analysis.points.data.x) else None)
     return as_reported(analysis), summarise(analysis, extras)
 
 
 def report_pdf(analysis: Analysis, summary: ReportContent) -> bytes:
     size = _LETTER if QLocale.system().territory() in _USE_LETTER else _A4
     extent = QSizeF(_PAGE_WIDTH, _PAGE_WIDTH * size.height / size.width)
-    width, markup = _PAGE_WIDTH - 2 * _MARGIN, _Markup(analysis.points.sample)
-    title = with_brief_names(summary.title, analysis.points.sample)
+    width, markup = _PAGE_WIDTH - 2 * _MARGIN, _Markup(analysis.points.data)
+    title = with_brief_names(summary.title, analysis.points.data)
     title = title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE] + "…"
     head = _laid_out(f"<b style='font-size: {round(1.5 * PRINT.em)}px'>{escape(title)}</b>", width)
     foot = _laid_out(f"<span style='color: {PRINT.muted}'>Fitted with Likeline {__version__}</span>", width)

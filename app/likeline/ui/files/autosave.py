@@ -12,7 +12,7 @@ from likeline.stats.base.failure import CancelCheck
 from likeline.ui.base.preferences import state_folder
 from likeline.ui.base.workers import Worker
 from likeline.ui.files.saving import table_of
-from likeline.ui.session.editor import Work
+from likeline.ui.session.editor import OpenDocument
 from likeline.ui.widgets.banner import Banner
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Copy:
 
     def __init__(self) -> None:
         self._held: tuple[Slot, QLockFile] | None = None
-        self._written: Work | None = None
+        self._written: OpenDocument | None = None
 
     def hold(self, slot: "Slot") -> bool:
         """False if a living window has it. A disk too full for a lock is no reason to hold work back."""
@@ -45,7 +45,7 @@ class Copy:
         self._held = slot, lock
         return True
 
-    def write(self, work: Work) -> None:
+    def write(self, work: OpenDocument) -> None:
         if not self._held:
             self.hold(_store().new_slot())
         assert self._held
@@ -104,11 +104,11 @@ def next_orphan(seen: set[str]) -> Orphan | str | None:
 
 
 class Autosaver(QObject):
-    def __init__(self, parent: QObject, unsaved: Callable[[], list[Work]], banner: Banner) -> None:
+    def __init__(self, parent: QObject, unsaved: Callable[[], list[OpenDocument]], banner: Banner) -> None:
         super().__init__(parent)
         self._unsaved, self._banner = unsaved, banner
         self._worker = Worker(self)
-        self._copies: dict[int, tuple[Copy, Work]] = {}  # by table
+        self._copies: dict[int, tuple[Copy, OpenDocument]] = {}  # by table
         self._spent: list[Copy] = []
         self._running = self._warned = False
         self._soon = QTimer(self, singleShot=True)
@@ -126,7 +126,7 @@ class Autosaver(QObject):
         if self._running:
             self._soon.start(0)
 
-    def adopt(self, copy: Copy, work: Work) -> None:
+    def adopt(self, copy: Copy, work: OpenDocument) -> None:
         self._copies[table_of(work.document)] = copy, work
 
     def _renew(self) -> None:

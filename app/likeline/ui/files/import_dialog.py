@@ -49,7 +49,7 @@ class ImportDialog(QDialog):
         if like:
             used = like.variables
             for axis, index in zip(_AXES, (used.x[0], used.y, used.errors), strict=True):
-                self._wanted[axis] = None if index is None else like.data.columns[index].name
+                self._wanted[axis] = None if index is None else like.table.columns[index].name
         self._build()
         self.resize(parent.size().boundedTo(QSize(66, 45) * style.em))
         if table is None:

@@ -38,7 +38,7 @@ class LeftOut(QDialog):
         self.resize(round(52 * editor.style.em), round(32 * editor.style.em))
         self._points = points_for(editor.document, editor.analysis)
         self._list()
-        self._tabs.setCurrentIndex(bool(self._points.data.skipped and not len(self._points.dropped)))
+        self._tabs.setCurrentIndex(bool(self._points.table.skipped and not len(self._points.dropped)))
         editor.analysed.connect(self._follow)
 
     def _follow(self) -> None:
@@ -48,7 +48,7 @@ class LeftOut(QDialog):
 
     def _list(self) -> None:
         points = self._points
-        data, dropped = points.data, points.dropped
+        data, dropped = points.table, points.dropped
         columns = [data.columns[index] for index in points.variables.columns]
 
         def cell(place: int, index: int) -> str:
@@ -60,7 +60,7 @@ class LeftOut(QDialog):
         list_skipped(self.lines, data.skipped)
         self._tabs.setTabText(0, f"Rows left out ({len(dropped):,})")
         self._tabs.setTabText(1, f"Skipped lines ({len(data.skipped):,})")
-        fitted = f"Rows fitted: {len(points.sample):,} of {len(points.sample) + len(dropped):,}."
+        fitted = f"Rows fitted: {len(points.data):,} of {len(points.data) + len(dropped):,}."
         self.summary.setText(
             f"{fitted} Each is numbered by its line in the file." if data.measured else fitted
         )

@@ -28,7 +28,7 @@ from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.prompts import file_to_open
 
 _Key = QKeySequence.StandardKey
-_PATIENCE_MS = 50
+_STALE_MS = 50
 _MOST_SQUARES = 40  # more than this would bury the data, so they wait to be switched on
 
 
@@ -178,7 +178,7 @@ class Files(QObject):
     def _when_idle(self, action: Callable[[], None]) -> None:
         """A load may end in the middle of a drag, or behind a dialog."""
         if self._editor.in_gesture or QApplication.activeModalWidget():
-            QTimer.singleShot(_PATIENCE_MS, self, partial(self._when_idle, action))
+            QTimer.singleShot(_STALE_MS, self, partial(self._when_idle, action))
         else:
             action()
 
@@ -227,13 +227,15 @@ class Files(QObject):
         if not self.may_replace():
             return
         document = (
-            edits.clear(like) if like else Document(view=Viewport(panel=self._editor.document.view.panel))
+            edits.clear(like)
+            if like
+            else Document(viewport=Viewport(panel=self._editor.document.viewport.panel))
         )
-        document = replace(document, data=DataTable.from_table(table, source.title), variables=chosen)
+        document = replace(document, table=DataTable.from_table(table, source.title), variables=chosen)
         if chosen.errors is not None:
-            document = edits.with_noise(edits.with_setup(document, sigma=None), document.setup.noise)
-        if document.data.size > _MOST_SQUARES and not like:
-            document = edits.with_scene(document, residuals="sticks")
+            document = edits.without_conflicts(edits.set_model(document, sigma=None))
+        if document.table.size > _MOST_SQUARES and not like:
+            document = edits.with_display(document, residuals="sticks")
         self._sources[table_of(document)] = source, options
         weakref.finalize(table.lines, self._sources.pop, table_of(document))
         if isinstance(source.origin, Path):
@@ -245,7 +247,7 @@ class Files(QObject):
     def _raise_question(self) -> None:
         """A column that was left in doubt in the preview has now been chosen."""
         document = self._editor.document
-        questions = (document.data.columns[index].question for index in document.variables.columns)
+        questions = (document.table.columns[index].question for index in document.variables.columns)
         text = next((question.text for question in questions if question), "")
         if text and text != self._asked and table_of(document) in self._sources:
             self._banner.notify(text, [("Say which…", self.read_again), ("Dismiss", lambda: None)])

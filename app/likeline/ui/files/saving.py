@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from likeline.document.document import Document
 from likeline.stats.base.failure import CancelCheck
 from likeline.ui.base.workers import Worker
-from likeline.ui.session.editor import Editor, Work
+from likeline.ui.session.editor import Editor, OpenDocument
 from likeline.ui.widgets import recent
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.prompts import Role, ask, file_to_save
@@ -23,7 +23,7 @@ _WAITING = (
 
 def table_of(document: Document) -> int:
     """The same for every edit of one table, for as long as a document of it is held."""
-    return id(document.data.lines)
+    return id(document.table.lines)
 
 
 def written_at(path: Path) -> float | None:
@@ -32,8 +32,8 @@ def written_at(path: Path) -> float | None:
     return None
 
 
-def _name(work: Work) -> str:
-    return work.path.stem if work.path else work.document.data.title or "Untitled"
+def _name(work: OpenDocument) -> str:
+    return work.path.stem if work.path else work.document.table.title or "Untitled"
 
 
 class Saving(QObject):
@@ -43,19 +43,19 @@ class Saving(QObject):
         super().__init__(window)
         self._window, self._editor, self._banner = window, editor, banner
         self._worker = Worker(self)
-        self._watched: dict[int, Work] = {}  # by table: cleared without a question, or restored
+        self._watched: dict[int, OpenDocument] = {}  # by table: cleared without a question, or restored
         self._unmarked: dict[int, tuple[Document, Path]] = {}  # saved while other work had the window
         self._succeeded = False
         self.known_until: dict[Path, float] = {}  # a file written after this holds someone else's changes
         editor.changed.connect(self._follow)
 
-    def unsaved(self) -> list[Work]:
+    def unsaved(self) -> list[OpenDocument]:
         """The work that exists nowhere else: the user's own first, then any that is watched over."""
         own = self._editor.own_work
         earlier = [work for table, work in self._watched.items() if table != table_of(own.document)]
         return [work for work in (own, *reversed(earlier)) if work.modified]
 
-    def watch_over(self, work: Work) -> None:
+    def watch_over(self, work: OpenDocument) -> None:
         """Count this as unsaved even when it is only in the undo history."""
         self._watched[table_of(work.document)] = work
 
@@ -74,7 +74,7 @@ class Saving(QObject):
         self._wait()
         self._begin(self._editor.work, choose)
 
-    def _begin(self, work: Work, choose: bool) -> None:
+    def _begin(self, work: OpenDocument, choose: bool) -> None:
         from likeline.storage import disk
 
         self._succeeded = False
@@ -92,7 +92,7 @@ class Saving(QObject):
         self._editor.said.emit(f"Saving {path.name}…")
         self._worker.submit(write, lambda refusal: self._finish(document, path, refusal))
 
-    def _destination(self, work: Work, choose: bool, suffix: str) -> Path | None:
+    def _destination(self, work: OpenDocument, choose: bool, suffix: str) -> Path | None:
         path = work.path
         if path and not choose and (written_at(path) or 0.0) > self.known_until.get(path, 0.0):
             question = f"“{path.name}” has been changed elsewhere since this window read it."
@@ -136,7 +136,7 @@ class Saving(QObject):
         self._editor.end_lesson()
         self._wait()
         work = self._editor.work
-        data = work.document.data
+        data = work.document.table
         if not work.modified or (data.credit and not work.path):
             return True
         if clearing and not work.path and not data.measured:
@@ -154,7 +154,7 @@ class Saving(QObject):
         ):
             return False
         while earlier:
-            data = earlier[0].document.data
+            data = earlier[0].document.table
             count = data.size - len(data.removed)
             question = f"An earlier plot, of {count:,} point{'s' * (count != 1)}, was never saved. Save it?"
             if not self._settle(earlier, question):
@@ -162,7 +162,7 @@ class Saving(QObject):
             earlier = [other for other in earlier if table_of(other.document) in self._watched]
         return True
 
-    def _settle(self, works: list[Work], question: str) -> bool:
+    def _settle(self, works: list[OpenDocument], question: str) -> bool:
         """Save the first of these, or give them all up. False if the user cancels or the save fails."""
         discard = "Discard" if len(works) == 1 else f"Discard all {len(works)} earlier plots"
         answer = ask(self._window, question, {"Save": Role.AcceptRole, discard: Role.DestructiveRole})

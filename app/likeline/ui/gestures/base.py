@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from likeline.analysis.analysis import same_subject
+from likeline.analysis.analysis import same_axes
 from likeline.document.document import Document
 from likeline.ui.plots.core.plot import Input
 from likeline.ui.session.editor import Editor
@@ -69,7 +69,7 @@ class EditingInput(Input):
 
     def press(self, event: QMouseEvent) -> None:
         # While another large table is on its way, the picture is not of the document.
-        if self._gesture is None and same_subject(self.editor.analysis.document, self.editor.document):
+        if self._gesture is None and same_axes(self.editor.analysis.document, self.editor.document):
             self._gesture, self._pressed_at = self.begin(event), event.position()
 
     def drag(self, at: QPointF) -> None:

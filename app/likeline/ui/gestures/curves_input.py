@@ -27,7 +27,7 @@ class CurvesInput(EditingInput):
         if self._plot.message:
             return None
         if self._plot.sweep is None:
-            return edits.with_setup(
+            return edits.set_model(
                 editor.document, sigma=float(f"{max(value, axis_scale.span[1] / 100):.3g}")
             )
         line = sweeps.line_at(editor.analysis, self._plot.sweep, value)

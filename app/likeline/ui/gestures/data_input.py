@@ -56,7 +56,7 @@ class DataInput(EditingInput):
                 return "handle", int(distances.argmin())
         if row is not None:
             return "point", row
-        sample = analysis.points.sample
+        sample = analysis.points.data
         if (
             sample.y_error is not None
             and analysis.points.variables.has_error_bars
@@ -112,7 +112,7 @@ class DataInput(EditingInput):
         if super().key(event):
             return True
         if event.key() == Qt.Key.Key_Escape and len(self.editor.selection.selected):
-            self.editor.attend(selected=NO_ROWS)
+            self.editor.set_selection(selected=NO_ROWS)
             return True
         return False
 
@@ -154,7 +154,7 @@ class DataInput(EditingInput):
                 )
             document = edits.move_point(document, row, x, y if up else None)
         editor.apply(
-            f"{_counted('Nudge', rows)} from row {document.data.line_of(int(rows[0]))}", document, merge=True
+            f"{_counted('Nudge', rows)} from row {document.table.line_of(int(rows[0]))}", document, merge=True
         )
 
     # Commands, for the menus and their shortcuts
@@ -196,7 +196,7 @@ class DataInput(EditingInput):
 
     def _select(self, row: int | None) -> None:
         if row is not None:
-            self.editor.attend(selected=as_rows([row]), hovered=None)
+            self.editor.set_selection(selected=as_rows([row]), hovered=None)
             self._plot.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 
@@ -218,4 +218,4 @@ class ResidualInput(EditingInput):
 
     def begin(self, event: QMouseEvent) -> None:
         row = self._row_at(event.position())
-        self.editor.attend(selected=NO_ROWS if row is None else as_rows([row]))
+        self.editor.set_selection(selected=NO_ROWS if row is None else as_rows([row]))

@@ -34,7 +34,7 @@ def nearest(pane: Pane, at: QPointF, x: Array, y: Array) -> tuple[float, int] | 
 def _groups(analysis: Analysis) -> list[tuple[Indices, Array, Array]]:
     points = analysis.points
     return [
-        (points.rows, residuals.sample_across(analysis), points.sample.y),
+        (points.rows, residuals.sample_across(analysis), points.data.y),
         (points.excluded.rows, residuals.across(analysis, points.excluded.x), points.excluded.y),
     ]
 

@@ -30,7 +30,7 @@ def add_point(editor: Editor, pane: Pane, at: QPointF) -> int | None:
         return None
     if not editor.may_edit():
         return None
-    row = editor.document.data.size
+    row = editor.document.table.size
     editor.apply("Add point", edits.add_point(editor.document, *place_at(editor, pane, at)))
     return row
 
@@ -62,7 +62,7 @@ class MovePoint(Gesture):
         selected, row = self._editor.selection.selected, as_rows([self._row])
         if self._extend:
             row = without(selected, row) if self._row in selected else union(selected, row)
-        self._editor.attend(selected=row)
+        self._editor.set_selection(selected=row)
 
 
 class StretchErrorBar(MovePoint):

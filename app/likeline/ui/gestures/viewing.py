@@ -17,7 +17,7 @@ def _between(axis_scale: AxisScale, start: float, end: float) -> Span:
 
 
 def _look(editor: Editor, plot: DataPlot, x: Span | None, y: Span | None) -> None:
-    editor.look(x_range=x, y_range=y)
+    editor.set_viewport(x_range=x, y_range=y)
     plot.show_view(x, y, glide=x is None)
 
 
@@ -58,7 +58,7 @@ class PanOrAdd(Gesture):
 
     def click(self) -> None:
         if len(self._editor.selection.selected):
-            self._editor.attend(selected=NO_ROWS)
+            self._editor.set_selection(selected=NO_ROWS)
         elif self._may_add and self._plot.pane.rect.contains(self._pressed):
             self._editor.hover(add_point(self._editor, self._plot.pane, self._pressed))
 
@@ -74,7 +74,7 @@ class BoxSelect(Gesture):
 
     def finish(self) -> None:
         inside = picking.rows_in(self._editor.analysis, self._plot.pane, self._box)
-        self._editor.attend(selected=union(self._editor.selection.selected, inside))
+        self._editor.set_selection(selected=union(self._editor.selection.selected, inside))
 
     def tidy(self) -> None:
         self._plot.rubber_band = None

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPushButton, QWid
 
 from likeline.lessons import FILE_KIND, SUFFIX, lesson_file
 from likeline.lessons.changes import capture
-from likeline.lessons.drafts import Draft
+from likeline.lessons.drafts import LessonDraft
 from likeline.lessons.lesson import MOST_STEPS, TITLE_LETTERS, Change, Lesson, LessonError, Step
 from likeline.lessons.playback import action_of
 from likeline.lessons.values import unknown_names
@@ -26,7 +26,7 @@ _DRAFT_MS = 1500
 _HOW = "Set a scene in the main window, then capture it. Only its plotted columns go into the lesson."
 
 
-class Author(QDialog):
+class LessonEditor(QDialog):
     def __init__(self, editor: Editor, play: Callable[[Lesson, int], None], parent: QWidget) -> None:
         super().__init__(parent)
         self._editor, self._play = editor, play
@@ -34,11 +34,11 @@ class Author(QDialog):
         self._path: Path | None = None
         self._deleted: list[tuple[int, Step]] = []
         self._trying = False
-        self._draft = Draft(state_folder() / "lessons")
+        self._draft = LessonDraft(state_folder() / "lessons")
         self._draft_soon = QTimer(self, singleShot=True, interval=_DRAFT_MS)
         self._draft_soon.timeout.connect(self.keep_draft)
         self._build()
-        editor.reclaimed.connect(self._come_back)
+        editor.lesson_ended.connect(self._come_back)
         resumed = self._draft.resume()
         self._put(resumed or self.lesson, 0)
         if resumed:
@@ -196,7 +196,7 @@ class Author(QDialog):
         self._trying = True
         self.hide()
         self._play(self.lesson, self._place)
-        if not self._editor.lent:
+        if not self._editor.in_lesson:
             self._come_back()
 
     def _come_back(self) -> None:

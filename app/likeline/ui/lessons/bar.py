@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 
 from likeline.analysis.analysis import Analysis
 from likeline.lessons.lesson import MOST_CHOICES, MOST_WATCHED, Lesson, Step
-from likeline.lessons.playback import Playing, answer_text
+from likeline.lessons.playback import Playback, answer_text
 from likeline.lessons.values import VALUES, filled
 from likeline.text.escaping import one_line
 from likeline.ui.base.style import Style
@@ -50,7 +50,7 @@ def _put(widget: QWidget, x: float, y: float, width: float, height: float) -> No
     widget.show()
 
 
-class Strip(Panel):
+class LessonBar(Panel):
     def __init__(
         self,
         editor: Editor,
@@ -60,7 +60,7 @@ class Strip(Panel):
     ) -> None:
         super().__init__(editor)
         self.setAutoFillBackground(True)
-        self.playing: Playing | None = None
+        self.playing: Playback | None = None
         self.title, self.place, self.text = label(wrap=True), label(muted=True), label(wrap=True)
         self.text.setObjectName("lessonText")
         self.choices = [button("", partial(choose, place)) for place in range(MOST_CHOICES)]
@@ -119,8 +119,8 @@ class Strip(Panel):
             return
         self.title.setText(one_line(playing.lesson.title) or "Lesson")
         self.place.setText(f"Step {playing.index + 1} of {len(playing.lesson.steps)}")
-        tint = self.look.truth if playing.visit.answered else self.look.likelihood
-        paint(self, self.look.tint(tint, 0.12), QPalette.ColorRole.Window)
+        tint = self.theme.truth if playing.visit.answered else self.theme.likelihood
+        paint(self, self.theme.tint(tint, 0.12), QPalette.ColorRole.Window)
         self.back.setEnabled(not playing.at_start)
         asks = "Show me ▶" if playing.step.goal else "Answer ▶"
         self.next.setText("Finish" if playing.at_end else asks if playing.asking else "Next ▶")
@@ -128,8 +128,8 @@ class Strip(Panel):
         self._arrange(playing)
         self._fit_text()
 
-    def _show_choices(self, playing: Playing, analysis: Analysis) -> None:
-        visit, style, judged = playing.visit, self.look, playing.step.judged
+    def _show_choices(self, playing: Playback, analysis: Analysis) -> None:
+        visit, style, judged = playing.visit, self.theme, playing.step.judged
         for place, (made, choice) in enumerate(zip(self.choices, playing.step.choices, strict=False)):
             marked = visit.answered and (choice.right or place == visit.chosen)
             mark = ("✓" if choice.right else "✗" if judged else "●") if marked else "①②③④"[place]
@@ -163,7 +163,7 @@ class Strip(Panel):
         return [] if sidebar and not sidebar.isHidden() else list(dict.fromkeys(step.controls))
 
     def _widths(self, step: Step) -> list[float]:
-        style = self.look
+        style = self.theme
         plain, bold = style.metrics(), style.metrics(_TEXT_SIZE, bold=True)
         watched = [VALUES[name] for name in step.watch]
         return [
@@ -182,11 +182,11 @@ class Strip(Panel):
             if x and x + width > room:
                 x, row = 0.0, row + 1
             places.append((x, row))
-            x += width + 0.5 * self.look.em
+            x += width + 0.5 * self.theme.em
         return places
 
     def _height_of(self, text: str, width: float, size: float = _TEXT_SIZE, *, bold: bool = False) -> int:
-        metrics = QFontMetrics(self.look.font(size, bold=bold))
+        metrics = QFontMetrics(self.theme.font(size, bold=bold))
         return metrics.boundingRect(QRect(0, 0, round(width), 9999), _WRAPPED, text).height()
 
     def _measure(self, lesson: Lesson, text_width: float, room: float) -> tuple[float, int]:
@@ -195,12 +195,12 @@ class Strip(Panel):
         rows = (row for step in lesson.steps for _, row in self._flow(self._widths(step), room))
         return max(self._height_of(text, text_width) for text in texts), max(rows, default=0) + 1
 
-    def _arrange(self, playing: Playing) -> None:
-        step, em, metrics = playing.step, self.look.em, self.look.metrics()
+    def _arrange(self, playing: Playback) -> None:
+        step, em, metrics = playing.step, self.theme.em, self.theme.metrics()
         offered = [self._control(name) for name in self._offered(step)]
         line = round(1.75 * em)
         tallest = max((one.sizeHint().height() for one in offered), default=0)
-        state = (playing, playing.index, self.width(), self.look, len(offered), tallest)
+        state = (playing, playing.index, self.width(), self.theme, len(offered), tallest)
         if state == self._arranged_for:
             return
         self._arranged_for = state
@@ -236,7 +236,7 @@ class Strip(Panel):
         size = _TEXT_SIZE
         while size > 0.7 and self._height_of(self.text.text(), self.text.width(), size) > self.text.height():
             size -= 0.04
-        self.text.setFont(self.look.font(size))
+        self.text.setFont(self.theme.font(size))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_analysis(self.editor.analysis, False)

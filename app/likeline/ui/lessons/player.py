@@ -23,9 +23,9 @@ from likeline.ui.widgets.prompts import file_to_open
 
 if TYPE_CHECKING:
     from likeline.lessons.lesson import Lesson
-    from likeline.lessons.playback import Playing
-    from likeline.ui.lessons.author import Author
-    from likeline.ui.lessons.bar import Strip
+    from likeline.lessons.playback import Playback
+    from likeline.ui.lessons.author import LessonEditor
+    from likeline.ui.lessons.bar import LessonBar
 
 
 class LessonPlayer(QWidget):
@@ -33,9 +33,9 @@ class LessonPlayer(QWidget):
         super().__init__()
         named(self, "Lesson", "lesson")
         self._editor, self._banner = editor, banner
-        self.playing: Playing | None = None
-        self.strip: Strip | None = None
-        self.author: Author | None = None
+        self.playing: Playback | None = None
+        self.strip: LessonBar | None = None
+        self.author: LessonEditor | None = None
         self._hidden: list[QWidget] = []
         self._announced = True
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -44,7 +44,7 @@ class LessonPlayer(QWidget):
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._notice)
         editor.analysed.connect(self._analysed)
-        editor.reclaimed.connect(self._ended)
+        editor.lesson_ended.connect(self._ended)
 
     def menu(self) -> Menu:
         return Menu("&Lessons", self._items)
@@ -81,18 +81,18 @@ class LessonPlayer(QWidget):
             self._banner.notify(f"Could not open “{path.name}”. {error}")
 
     def play(self, lesson: Lesson, first: int = 0) -> None:
-        from likeline.lessons.playback import Playing
-        from likeline.ui.lessons.bar import Strip
+        from likeline.lessons.playback import Playback
+        from likeline.ui.lessons.bar import LessonBar
 
         if not lesson.steps:
             self._banner.notify("This lesson has no steps yet.")
             return
         if self.strip is None:
-            self.strip = Strip(self._editor, self.step, self._choose, self._editor.end_lesson)
+            self.strip = LessonBar(self._editor, self.step, self._choose, self._editor.end_lesson)
             self.setLayout(column(self.strip))
             if tabs := self.window().findChild(QTabWidget, "tabs"):
                 tabs.currentChanged.connect(self._show_tabs)
-        playing = Playing(lesson)
+        playing = Playback(lesson)
         self._move(playing, lambda: playing.skip_to(first))
 
     def step(self, direction: int) -> None:
@@ -118,7 +118,7 @@ class LessonPlayer(QWidget):
             self._banner.notify(f"The lesson cannot go on from this scene. {error} Go back, and try again.")
             return None
 
-    def _move(self, playing: Playing, move: Callable[[], Document]) -> None:
+    def _move(self, playing: Playback, move: Callable[[], Document]) -> None:
         if (document := self._attempt(move)) is None or self.strip is None:
             return
         self.playing = self.strip.playing = playing
@@ -141,13 +141,13 @@ class LessonPlayer(QWidget):
         if playing is None or self.strip is None or not playing.asking or editor.in_gesture:
             return
         if document := self._attempt(lambda: playing.answer(editor.document, editor.analysis, choice)):
-            panel = document.view.panel
+            panel = document.viewport.panel
             if choice is not None:
                 self.strip.next.setFocus()
             if not playing.visit.reached:
-                editor.attend(selected=NO_ROWS)
+                editor.set_selection(selected=NO_ROWS)
             editor.apply("Show the answer", document)
-            if panel != editor.document.view.panel:
+            if panel != editor.document.viewport.panel:
                 editor.panel_wanted.emit(panel)
             self._speak()
 
@@ -165,15 +165,15 @@ class LessonPlayer(QWidget):
         playing, editor = self.playing, self._editor
         analysis, document = editor.analysis, editor.document
         current = (
-            analysis.fitted.final and analysis.fitted.serves(document) and analysis.scene == document.scene
+            analysis.cache.final
+            and analysis.cache.serves(document)
+            and analysis.document.same_settings(document)
         )
         if playing is None or self.strip is None or editor.in_gesture or not current:
             return
         opening = playing.visit.opening
-        touched = document.data is not opening.data or any(
-            getattr(document, part) != getattr(opening, part) for part in ("variables", "setup", "scene")
-        )
-        drawing = document.view.panel == "sampling" and sampling.wanted(document)
+        touched = document.table is not opening.table or not document.same_settings(opening)
+        drawing = document.viewport.panel == "sampling" and sampling.wanted(document)
         if playing.asking and touched and playing.goal_met(analysis):
             self._choose(None)
         elif not self._announced and not (drawing and sampling.finished(analysis) is None):
@@ -203,10 +203,10 @@ class LessonPlayer(QWidget):
 
     # Writing
 
-    def write(self) -> Author:
-        from likeline.ui.lessons.author import Author
+    def write(self) -> LessonEditor:
+        from likeline.ui.lessons.author import LessonEditor
 
-        self.author = self.author or Author(self._editor, self.play, self.window())
+        self.author = self.author or LessonEditor(self._editor, self.play, self.window())
         self.author.show()
         self.author.activateWindow()
         return self.author

@@ -14,7 +14,7 @@ from likeline.ui.gestures.base import EditingInput
 from likeline.ui.plots.checks.degree_plot import DegreePlot, current_degree, degree_table
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import boxed, button, column, grid, label, row, say, shared
-from likeline.ui.widgets.results_table import FigureTable
+from likeline.ui.widgets.results_table import ResultsTable
 
 _HEADINGS = (
     ("Fit", "Pinned fits keep the numbers that they had when they were pinned."),
@@ -33,7 +33,7 @@ class DegreeInput(EditingInput):
 
     def _take(self, degree: int) -> None:
         if self._plot.table is not None and degree in self._plot.table.degrees:
-            self.editor.apply("Change degree", edits.with_setup(self.editor.document, curve=f"poly:{degree}"))
+            self.editor.apply("Change degree", edits.set_model(self.editor.document, curve=f"poly:{degree}"))
 
     def begin(self, event: QMouseEvent) -> None:
         if not self._plot.message:
@@ -48,7 +48,7 @@ class ComparePanel(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.table, self.caveats, self.advice = (
-            FigureTable("Pinned fits"),
+            ResultsTable("Pinned fits"),
             label(wrap=True, muted=True),
             label(wrap=True, muted=True),
         )
@@ -75,7 +75,7 @@ class ComparePanel(Panel):
         editor.watch(self)
 
     def _unpin(self) -> None:
-        count, chosen = len(self.editor.document.scene.pins), self.table.currentRow() - 1
+        count, chosen = len(self.editor.document.pins), self.table.currentRow() - 1
         self.editor.apply(
             "Unpin a fit", pins.unpin(self.editor.document, chosen if 0 <= chosen < count else count - 1)
         )
@@ -84,7 +84,7 @@ class ComparePanel(Panel):
         return analysis.points.checksum
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        fit, pinned = analysis.shown_fit, analysis.scene.pins
+        fit, pinned = analysis.shown_fit, analysis.document.pins
 
         def scores(k: int | None, *values: float | None) -> list[str]:
             return [UNDEFINED if k is None else str(k), *(number(value, 5) for value in values)]

@@ -20,7 +20,7 @@ class OthersChoice(ComboBox):
         tip = "Refitted, the rest are the best at each value. Held, they stay as they are in my line."
         super().__init__(
             "The other parameters",
-            lambda held: editor.change_scene("Hold or refit", others_held=held),
+            lambda held: editor.change_pages("Hold or refit", others_held=held),
             tip,
             width=14,
         )
@@ -46,7 +46,7 @@ class CurvesPanel(Panel):
 
     def _choose(self, index: int) -> None:
         changes = {"over_scale": True} if index == _SCALE else {"over_scale": False, "parameter": index}
-        self.editor.change_scene("Choose the curves’ axis", **changes)
+        self.editor.change_pages("Choose the curves’ axis", **changes)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
@@ -56,4 +56,4 @@ class CurvesPanel(Panel):
         scale = [(_SCALE, f"noise scale ({analysis.noise.scale_symbol})")] * sweeps.has_own_scale(analysis)
         self.over.offer([*enumerate(names), *scale], _SCALE if over_scale else index)
         others = [name for place, name in enumerate(names) if place != index and not over_scale]
-        self.others.show_others(others, analysis.scene.others_held)
+        self.others.show_others(others, analysis.pages.others_held)

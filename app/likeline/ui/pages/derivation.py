@@ -95,8 +95,8 @@ class DerivationPanel(Panel):
 
     def go_to(self, index: int | None) -> None:
         self.current = index
-        self.set_style(self.look)
-        self.editor.attend(topic="" if index is None else self.cards[index].step.topic)
+        self.set_style(self.theme)
+        self.editor.set_selection(topic="" if index is None else self.cards[index].step.topic)
         places = {0: self._assumptions[0], _STEPS: self._assumptions[0], 2 * _STEPS: self.matrices}
         self._scroller.ensureWidgetVisible(places.get(index or 0, self.cards[index or 0]), 0, 40)
 
@@ -119,21 +119,21 @@ class DerivationPanel(Panel):
         self._assumptions[1].setText(derivation.loss_assumes)
         for index, step in enumerate((*derivation.likelihood, *derivation.loss, derivation.ending)):
             self.cards[index].show_step(
-                step, f"{index % _STEPS + 1}. " if index < 2 * _STEPS else "", self.look
+                step, f"{index % _STEPS + 1}. " if index < 2 * _STEPS else "", self.theme
             )
         self.cards[-1].numbers.setVisible(bool(derivation.ending.numbers))
-        self.matrices.show_matrices(matrices(analysis), self.look, steady)
+        self.matrices.show_matrices(matrices(analysis), self.theme, steady)
         self.whose.setText(
             f"Numbers are for {'my line' if analysis.my_line else 'each route’s best line'}."
             if analysis.subject
             else ""
         )
 
-    def show_attention(self, selection: Selection) -> None:
+    def show_selection(self, selection: Selection) -> None:
         self.show_analysis(self.editor.analysis, True)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.go_to(self.current)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.editor.attend(topic="")
+        self.editor.set_selection(topic="")

@@ -1,6 +1,6 @@
 """The Diagnostics tab."""
 
-from likeline.ui.controls.inputs import SceneSwitch
+from likeline.ui.controls.inputs import DisplaySwitch
 from likeline.ui.controls.panel import Panel
 from likeline.ui.plots.checks.diagnostic_plots import HistogramPlot, QqPlot
 from likeline.ui.session.editor import Editor
@@ -13,13 +13,13 @@ class DiagnosticsPanel(Panel):
         self.histogram, self.qq = self.watched(HistogramPlot()), self.watched(QqPlot())
         switches = column(
             row(
-                SceneSwitch(
+                DisplaySwitch(
                     editor,
                     "residuals_against_fitted",
                     "Residuals against fitted values",
                     "In the residual plot, in place of x.",
                 ),
-                SceneSwitch(
+                DisplaySwitch(
                     editor,
                     "standardised_residuals",
                     "in units of σ",
@@ -27,7 +27,7 @@ class DiagnosticsPanel(Panel):
                 ),
                 None,
             ),
-            SceneSwitch(
+            DisplaySwitch(
                 editor,
                 "influence",
                 "Show each point’s influence",

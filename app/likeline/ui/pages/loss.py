@@ -7,7 +7,7 @@ from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import boxed, column, label, shared
 
 
-class NoisePanel(Panel):
+class LossPanel(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.plot, self.moral = self.watched(LossPlot()), label(wrap=True)

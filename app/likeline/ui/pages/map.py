@@ -36,7 +36,7 @@ class MapView(Panel):
         if pair[1 - axis] == index:
             pair[1 - axis] = pair[axis]
         pair[axis] = index
-        self.editor.change_scene("Choose the map’s parameters", map_parameters=tuple(pair))
+        self.editor.change_pages("Choose the map’s parameters", map_parameters=tuple(pair))
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
@@ -51,7 +51,7 @@ class MapView(Panel):
                 for index, name in enumerate(chart.fit.names)
                 if index not in chart.pair and not chart.fit.penalised
             ]
-            self.others.show_others(others, analysis.scene.others_held)
+            self.others.show_others(others, analysis.pages.others_held)
 
 
 class MapPanel(Panel):
@@ -59,7 +59,7 @@ class MapPanel(Panel):
         super().__init__(editor)
         self.map, self.profile = MapView(editor, MapPlot()), self.watched(ProfilePlot())
         tip = "Measure the line’s height at the mean x, in place of at x = 0. The valley then stands upright."
-        self.centre = check_box("Centre x", lambda on: editor.change_scene("Centre x", centred=on), tip)
+        self.centre = check_box("Centre x", lambda on: editor.change_pages("Centre x", centred=on), tip)
         top = boxed(
             row(label("Each spot is a candidate. Drag to try one.", muted=True), None, self.centre, margin=6)
         )
@@ -69,6 +69,6 @@ class MapPanel(Panel):
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         check(
             self.centre,
-            analysis.scene.centred,
+            analysis.pages.centred,
             visible=analysis.template is None or analysis.template.curve.has_intercept,
         )

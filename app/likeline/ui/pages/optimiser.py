@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent
 from likeline.analysis import optimiser_path
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import Document
+from likeline.document.limits import MOST_OPTIMISER_STEPS
 from likeline.stats.base.failure import Failure
 from likeline.stats.simulation.teaching_optimiser import METHODS
 from likeline.text.numbers import number
@@ -40,7 +41,7 @@ class OptimiserPanel(Panel):
         self.play_button = button("Play", self._play_or_pause)
         self.restart = button(
             "Back to start",
-            lambda: editor.apply("Restart the optimiser", self._retraced(-optimiser_path.MOST_STEPS)),
+            lambda: editor.apply("Restart the optimiser", self._retraced(-MOST_OPTIMISER_STEPS)),
         )
         self.map = MapView(editor, MapPlot("optimiserPlot", with_path=True))
         controls = column(
@@ -62,12 +63,12 @@ class OptimiserPanel(Panel):
         return optimiser_path.retraced(self.editor.analysis, self.editor.document, more, **changes)
 
     def _choose(self, method: str) -> None:
-        rate = optimiser_path.matching_rate(self.editor.analysis, method, self.editor.document.scene.centred)
+        rate = optimiser_path.matching_rate(self.editor.analysis, method, self.editor.document.pages.centred)
         self.editor.apply("Choose the optimiser", self._retraced(method=method, rate=rate))
 
     def _centre(self, centred: bool) -> None:
         rate = optimiser_path.matching_rate(
-            self.editor.analysis, self.editor.document.scene.descent.method, centred
+            self.editor.analysis, self.editor.document.pages.descent.method, centred
         )
         self.editor.apply("Centre x", self._retraced(centred=centred, rate=rate))
 
@@ -90,7 +91,7 @@ class OptimiserPanel(Panel):
         before = self.editor.document
         # The first steps are worth watching one by one; the long crawl along the valley is not.
         after = self._retraced(1 + len(walk.thetas) // 12)
-        self._ticking = after.scene != before.scene
+        self._ticking = not after.same_settings(before)
         self.editor.apply("Play the optimiser", after, merge=True)
         self._interrupt()
         self._ticking = False
@@ -103,17 +104,17 @@ class OptimiserPanel(Panel):
         self.progress.setMinimumHeight(round(2.1 * style.metrics().lineSpacing()))
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady and not analysis.fitted.final:
+        if steady and not analysis.cache.final:
             return
-        scene, style = analysis.scene, self.look
+        pages, style = analysis.pages, self.theme
         limit, walk = (
-            optimiser_path.limit(analysis, scene.descent.method, scene.centred),
+            optimiser_path.limit(analysis, pages.descent.method, pages.centred),
             optimiser_path.walk(analysis),
         )
-        self.method.offer(METHODS.items(), scene.descent.method)
+        self.method.offer(METHODS.items(), pages.descent.method)
         check(
             self.centre,
-            scene.centred,
+            pages.centred,
             visible=analysis.template is None or analysis.template.curve.has_intercept,
         )
         self.rate.setEnabled(not isinstance(limit, Failure))
@@ -121,17 +122,17 @@ class OptimiserPanel(Panel):
             self.rate.box.show_number(None)
         self.limit.setText("" if isinstance(limit, Failure) else f"stable below {number(limit, 3)}")
         if not isinstance(limit, Failure):
-            rate = optimiser_path.rate(analysis, scene.descent, scene.centred)
+            rate = optimiser_path.rate(analysis, pages.descent, pages.centred)
             self.rate.show_value(rate, (limit / 100, limit * 2), log=True)
             paint(self.limit, style.legible(style.truth if rate < limit else style.warning))
-        going = isinstance(walk, optimiser_path.Walk) and not walk.ended
+        going = isinstance(walk, optimiser_path.OptimiserProgress) and not walk.ended
         self.step_button.setEnabled(going)
         self.play_button.setEnabled(going)
-        self.restart.setEnabled(isinstance(walk, optimiser_path.Walk) and len(walk.thetas) > 1)
-        twin = {"descent": "ascent on ℓ", "ascent": "descent on MSE"}.get(scene.descent.method)
+        self.restart.setEnabled(isinstance(walk, optimiser_path.OptimiserProgress) and len(walk.thetas) > 1)
+        twin = {"descent": "ascent on ℓ", "ascent": "descent on MSE"}.get(pages.descent.method)
         dotted = (
             f" Dotted: {twin} at the matching rate."
-            if isinstance(walk, optimiser_path.Walk) and walk.twin is not None
+            if isinstance(walk, optimiser_path.OptimiserProgress) and walk.twin is not None
             else ""
         )
         self.progress.setText(walk.text if isinstance(walk, Failure) else walk.explanation + dotted)

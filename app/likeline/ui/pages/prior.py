@@ -9,7 +9,7 @@ from likeline.document.document import Document
 from likeline.stats.model.priors import Normal
 from likeline.text.numbers import number
 from likeline.ui.base.style import Style
-from likeline.ui.controls.inputs import ComboBox, SceneSwitch, Slider
+from likeline.ui.controls.inputs import ComboBox, DisplaySwitch, Slider
 from likeline.ui.controls.panel import Panel
 from likeline.ui.pages.map import MapView
 from likeline.ui.plots.checks.path_plot import PathPlot
@@ -37,11 +37,11 @@ class PriorPanel(Panel):
             for place, name in enumerate(("intercept", "slopes"))
         ]
         self.switches = [
-            SceneSwitch(editor, "posterior_lines", "Lines", "Lines drawn at random from the posterior."),
-            SceneSwitch(
+            DisplaySwitch(editor, "posterior_lines", "Lines", "Lines drawn at random from the posterior."),
+            DisplaySwitch(
                 editor, "confidence_band", "Credible band", "Where the true curve lies, with 95% probability."
             ),
-            SceneSwitch(
+            DisplaySwitch(
                 editor,
                 "prediction_band",
                 "Predictive band",
@@ -67,11 +67,12 @@ class PriorPanel(Panel):
         )
 
     def _with_strength(self, strength: float) -> Document:
-        family = (self.editor.document.setup.prior or "ridge").partition(":")[0]
-        return edits.with_setup(self.editor.document, prior=f"{family}:{min(strength, 1e100)!r}")
+        prior = self.editor.document.model.prior
+        family = prior.family if prior else "ridge"
+        return edits.set_model(self.editor.document, prior=f"{family}:{min(strength, 1e100)!r}")
 
     def _with_deviation(self, place: int, value: float) -> Document | None:
-        prior = self.editor.analysis.fitted.model.prior
+        prior = self.editor.analysis.cache.model.prior
         if not isinstance(prior, Normal):
             return None
         pair = [prior.deviations[0], prior.deviations[-1]]
@@ -80,15 +81,15 @@ class PriorPanel(Panel):
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
-        self.evidence.set_look(style, style.truth)
+        self.evidence.set_theme(style, style.truth)
         for slider in self.deviations:
             slider.caption.setFixedWidth(round(8 * style.em))
 
     def prepare(self, analysis: Analysis) -> object:
-        return isinstance(analysis.fitted.model.prior, Normal) and priors.unpenalised(analysis)
+        return isinstance(analysis.cache.model.prior, Normal) and priors.unpenalised(analysis)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        prior, fit = analysis.fitted.model.prior, analysis.shown_fit
+        prior, fit = analysis.cache.model.prior, analysis.shown_fit
         if not steady:
             self.family.offer(priors.FAMILIES.items(), prior.family if prior else "")
             self._shrinkage.setVisible(prior is not None and prior.strength is not None)

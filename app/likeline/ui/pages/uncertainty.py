@@ -13,12 +13,12 @@ from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference import intervals
 from likeline.text.numbers import UNDEFINED, digits_to_resolve, number, p_value, with_error
 from likeline.ui.base.style import Style
-from likeline.ui.controls.inputs import NumberBox, SceneSwitch
+from likeline.ui.controls.inputs import DisplaySwitch, NumberBox
 from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.card import Card, Readout
 from likeline.ui.widgets.layouts import boxed, column, label, row, say
-from likeline.ui.widgets.results_table import FigureTable
+from likeline.ui.widgets.results_table import ResultsTable
 
 _HEADINGS = (
     ("", "The parameter."),
@@ -94,7 +94,7 @@ class UncertaintyPanel(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.table, self.method, self.absent = (
-            FigureTable("Parameters"),
+            ResultsTable("Parameters"),
             label(wrap=True, muted=True),
             label(wrap=True),
         )
@@ -103,10 +103,10 @@ class UncertaintyPanel(Panel):
         self._captions: list[QLabel] = []
         self._form = QFormLayout()
         bands = row(
-            SceneSwitch(
+            DisplaySwitch(
                 editor, "confidence_band", "Confidence band", "Where the true curve lies, 95 times in 100."
             ),
-            SceneSwitch(
+            DisplaySwitch(
                 editor, "prediction_band", "Prediction band", "Where a new point will fall, 95 times in 100."
             ),
             None,
@@ -118,17 +118,17 @@ class UncertaintyPanel(Panel):
         editor.watch(self)
 
     def _predict_at(self, index: int, value: float | None) -> None:
-        x, at = self.editor.analysis.points.sample.x, self.editor.document.scene.predict_at
+        x, at = self.editor.analysis.points.data.x, self.editor.document.display.predict_at
         places = list(
             at or (float(f"{np.mean(residuals.thinned(values)):.4g}") if len(values) else 0.0 for values in x)
         )
         places[index] = value or 0.0
-        self.editor.change_scene("Predict", predict_at=None if value is None else tuple(places))
+        self.editor.change_display("Predict", predict_at=None if value is None else tuple(places))
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
-        self.prediction.set_look(style, style.likelihood)
-        self.scores.set_look(style, style.muted)
+        self.prediction.set_theme(style, style.likelihood)
+        self.scores.set_theme(style, style.muted)
 
     def prepare(self, analysis: Analysis) -> object:
         return analysis.fit and _profiles(analysis, analysis.fit)
@@ -182,7 +182,7 @@ class UncertaintyPanel(Panel):
             self.scores.setVisible(bool(_scores(fit)))
 
     def _show_prediction(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
-        names, at = fit.data.x_names, analysis.scene.predict_at
+        names, at = fit.data.x_names, analysis.display.predict_at
         at = at if at is not None and len(at) == len(names) else None
         if not steady:
             while len(self.boxes) < len(names):

@@ -9,7 +9,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.document import edits
 from likeline.document.transforms import TRANSFORMS
 from likeline.ui.base.style import Style
-from likeline.ui.controls.inputs import ComboBox, SceneSwitch
+from likeline.ui.controls.inputs import ComboBox, DisplaySwitch
 from likeline.ui.controls.model_controls import number_columns
 from likeline.ui.controls.panel import Panel
 from likeline.ui.plots.checks.added_variable_plot import AddedVariablePlot, predictor_index
@@ -48,7 +48,7 @@ class VariablesPanel(Panel):
             (
                 "Transform",
                 self.x_transform,
-                SceneSwitch(
+                DisplaySwitch(
                     editor, "log_x", "log axis", "Changes only the picture, not the fit.", "Log x axis"
                 ),
             ),
@@ -56,7 +56,7 @@ class VariablesPanel(Panel):
             (
                 "Transform",
                 self.y_transform,
-                SceneSwitch(
+                DisplaySwitch(
                     editor, "log_y", "log axis", "Changes only the picture, not the fit.", "Log y axis"
                 ),
             ),
@@ -71,7 +71,7 @@ class VariablesPanel(Panel):
         cells.setColumnStretch(2, 1)
         self.added = ComboBox(
             "Predictor of the added-variable plot",
-            lambda index: editor.change_scene("Choose a predictor", added_variable=index),
+            lambda index: editor.change_pages("Choose a predictor", added_variable=index),
         )
         self._added_row = boxed(row(label("What is added by"), self.added, margin=8))
         self.plot = self.watched(AddedVariablePlot())
@@ -95,7 +95,7 @@ class VariablesPanel(Panel):
             self._change("Change the error bars", errors=index)
             return
         document = self.editor.document
-        y = residuals.thinned(document.data.columns[document.variables.y].values(document.data.size))
+        y = residuals.thinned(document.table.columns[document.variables.y].values(document.table.size))
         scatter = (
             sweeps.natural_scale(self.editor.analysis)
             if document.variables.y_transform == "none" and document.variables.errors is None
@@ -114,7 +114,7 @@ class VariablesPanel(Panel):
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
             return
-        variables, options = analysis.document.variables, number_columns(analysis.document.data)
+        variables, options = analysis.document.variables, number_columns(analysis.document.table)
         with QSignalBlocker(self.predictors):
             if options != self._columns:
                 self._columns = options
@@ -133,5 +133,5 @@ class VariablesPanel(Panel):
         for choice in (self.errors, self.y_transform):
             choice.setEnabled(not analysis.noise.discrete or choice.currentIndex() > 0)
         self.error_kind.setEnabled(variables.errors is not None)
-        self.added.offer(enumerate(analysis.points.sample.x_names), predictor_index(analysis))
+        self.added.offer(enumerate(analysis.points.data.x_names), predictor_index(analysis))
         self._added_row.setVisible(not analysis.one_predictor)

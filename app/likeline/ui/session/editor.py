@@ -10,11 +10,12 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
 from likeline.analysis import pins
-from likeline.analysis.analysis import Analysis, same_subject
+from likeline.analysis.analysis import Analysis, same_axes
 from likeline.analysis.drag import Drag
 from likeline.document import edits
 from likeline.document.document import Document
 from likeline.document.fit_rows import Point, locate
+from likeline.document.limits import MOST_PINS
 from likeline.document.table import position, without
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.ui.base.selection import Selection
@@ -35,7 +36,7 @@ class View(Protocol):
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         """With `steady`, a gesture is under way and axes must hold still."""
 
-    def show_attention(self, selection: Selection) -> None: ...
+    def show_selection(self, selection: Selection) -> None: ...
 
     def set_style(self, style: Style) -> None: ...
 
@@ -43,7 +44,7 @@ class View(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class OpenDocument:
     """A document and where it is kept. Undoing an Open must bring both back."""
 
     document: Document
@@ -54,14 +55,16 @@ class Work:
     def modified(self) -> bool:
         """Whether closing would lose something. Viewing an example another way does not count."""
         now, kept = self.document, self.kept
-        if kept is None or now.data is not kept.data:
-            return len(now.data.removed) < now.data.size or self.path is not None
-        is_example = self.path is None and not now.data.measured
-        return not is_example and replace(now, view=kept.view) != kept
+        if kept is None or now.table is not kept.table:
+            return len(now.table.removed) < now.table.size or self.path is not None
+        is_example = self.path is None and not now.table.measured
+        return not is_example and replace(now, viewport=kept.viewport) != kept
 
 
-class _Step(QUndoCommand):
-    def __init__(self, editor: "Editor", label: str, before: Work, after: Work, merge: bool) -> None:
+class _UndoStep(QUndoCommand):
+    def __init__(
+        self, editor: "Editor", label: str, before: OpenDocument, after: OpenDocument, merge: bool
+    ) -> None:
         super().__init__(label)
         self._editor, self._before, self._after, self._merge = editor, before, after, merge
 
@@ -69,7 +72,7 @@ class _Step(QUndoCommand):
         return 1 if self._merge else -1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Step) or other.text() != self.text():
+        if not isinstance(other, _UndoStep) or other.text() != self.text():
             return False
         self._after = other._after
         return True
@@ -84,9 +87,9 @@ class _Step(QUndoCommand):
 class Editor(QObject):
     changed = Signal()  # after each undo step, undo or redo; not for the frames of a gesture
     analysed = Signal()
-    attention_changed = Signal()
+    selection_changed = Signal()
     editable_changed = Signal()
-    reclaimed = Signal()
+    lesson_ended = Signal()
     replaced = Signal()  # by another table altogether, whose view and tab should be taken up
     panel_wanted = Signal(str)
     said = Signal(str)  # a passing remark for the status bar
@@ -96,11 +99,11 @@ class Editor(QObject):
         self.style = style
         self.selection = Selection()
         self.undo_stack = self._new_stack()
-        self.work = Work(document, kept=document)
+        self.work = OpenDocument(document, kept=document)
         self._previewed: Document | None = None
         self._drag: Drag | None = None
         self._unlocked = False
-        self._aside: tuple[Work, QUndoStack] | None = None
+        self._aside: tuple[OpenDocument, QUndoStack] | None = None
         self._saved: dict[Path, weakref.ref[Document]] = {}
         self._views: list[View] = []
         self._scheduler = Scheduler(document, self)
@@ -130,7 +133,7 @@ class Editor(QObject):
     @property
     def editable(self) -> bool:
         """Measurements are locked until the Edit switch is on."""
-        return self._unlocked or not self.document.data.measured
+        return self._unlocked or not self.document.table.measured
 
     def set_editable(self, unlocked: bool) -> None:
         self._unlocked = unlocked
@@ -143,24 +146,27 @@ class Editor(QObject):
         return self.editable
 
     def locate(self, row: int) -> Point:
-        return locate(self.document.data, self.document.variables, row)
+        return locate(self.document.table, self.document.variables, row)
 
     def with_my_line(self, line: FittedCurve) -> Document:
         """The document with my line shown there, and its last place added to the trail."""
-        return edits.with_scene(self.document, my_line=self.analysis.moved_to(line), show_my_line=True)
+        return edits.with_my_line(self.document, self.analysis.moved_to(line))
 
     # Changes
 
     def apply(self, label: str, document: Document, *, merge: bool = False) -> None:
         """One undo step. With `merge`, a run of steps with this label is one, as for a held arrow key."""
         was_previewing = self._end_gesture()
-        if replace(document, view=self.work.document.view) != self.work.document:
+        if replace(document, viewport=self.work.document.viewport) != self.work.document:
             self._push(label, replace(self.work, document=document), merge)
         elif was_previewing:
             self.refresh()
 
-    def change_scene(self, label: str, **changes: Any) -> None:
-        self.apply(label, edits.with_scene(self.document, **changes))
+    def change_display(self, label: str, **changes: Any) -> None:
+        self.apply(label, edits.with_display(self.document, **changes))
+
+    def change_pages(self, label: str, **changes: Any) -> None:
+        self.apply(label, edits.with_pages(self.document, **changes))
 
     def open(self, label: str, document: Document, path: Path | None = None, *, kept: bool = True) -> None:
         """Replace the whole document, as one undo step. `kept`: it can be had again from where it came."""
@@ -168,18 +174,18 @@ class Editor(QObject):
         self._end_gesture()
         if path and kept:
             self._saved[path] = weakref.ref(document)
-        self._push(label, Work(document, path, document if kept else None), merge=False)
+        self._push(label, OpenDocument(document, path, document if kept else None), merge=False)
 
     def mark_saved(self, document: Document, path: Path) -> None:
-        self.work = Work(self.work.document, path, document)
+        self.work = OpenDocument(self.work.document, path, document)
         self._saved[path] = weakref.ref(document)
         self.changed.emit()
 
-    def look(self, **changes: Any) -> None:
+    def set_viewport(self, **changes: Any) -> None:
         """Change the view, which is saved but is no undo step."""
-        self.work = replace(self.work, document=edits.with_view(self.work.document, **changes))
+        self.work = replace(self.work, document=edits.with_viewport(self.work.document, **changes))
         if self._previewed:
-            self._previewed = edits.with_view(self._previewed, **changes)
+            self._previewed = edits.with_viewport(self._previewed, **changes)
 
     def preview(self, document: Document) -> None:
         """One frame of a gesture."""
@@ -203,8 +209,8 @@ class Editor(QObject):
     @property
     def may_pin(self) -> bool:
         analysis, document = self.analysis, self.document
-        settled = analysis.fitted.final and analysis.fitted.serves(document)
-        return settled and analysis.shown_fit is not None and len(document.scene.pins) < pins.MOST_PINS
+        settled = analysis.cache.final and analysis.cache.serves(document)
+        return settled and analysis.shown_fit is not None and len(document.pins) < MOST_PINS
 
     def pin(self) -> None:
         if self.may_pin:
@@ -214,12 +220,12 @@ class Editor(QObject):
         self._scheduler.stop()
 
     @property
-    def lent(self) -> bool:
+    def in_lesson(self) -> bool:
         """Whether a lesson is using the window, with the user's own work set aside."""
         return self._aside is not None
 
     @property
-    def own_work(self) -> Work:
+    def own_work(self) -> OpenDocument:
         return self._aside[0] if self._aside else self.work
 
     def begin_lesson(self, document: Document) -> None:
@@ -228,14 +234,14 @@ class Editor(QObject):
             self.undo_stack.clear()
         else:
             self._aside, self.undo_stack = (self.work, self.undo_stack), self._new_stack()
-        self._restore(Work(document, kept=document), exactly=True)
+        self._restore(OpenDocument(document, kept=document), exactly=True)
 
     def end_lesson(self) -> None:
         """End any lesson, and bring the user's own work back."""
         if self._aside:
             self.undo_stack.deleteLater()
             (work, self.undo_stack), self._aside = self._aside, None
-            self.reclaimed.emit()
+            self.lesson_ended.emit()
             self._restore(work, exactly=True)
 
     def _new_stack(self) -> QUndoStack:
@@ -245,26 +251,28 @@ class Editor(QObject):
         was_previewing, self._previewed, self._drag = self.in_gesture, None, None
         return was_previewing
 
-    def _push(self, label: str, work: Work, merge: bool) -> None:
-        self.undo_stack.push(_Step(self, label, self.work, work, merge))
+    def _push(self, label: str, work: OpenDocument, merge: bool) -> None:
+        self.undo_stack.push(_UndoStep(self, label, self.work, work, merge))
         self.changed.emit()  # the stack has its new step only now
 
-    def _restore(self, work: Work, *, exactly: bool = False) -> Work:
+    def _restore(self, work: OpenDocument, *, exactly: bool = False) -> OpenDocument:
         """Make this the current work, and return what it replaces."""
         self._end_gesture()
         before = self.work
         old, new = before.document, work.document
-        same_table = old.data.lines is new.data.lines and not exactly
+        same_table = old.table.lines is new.table.lines and not exactly
         if same_table:
-            view = old.view if same_subject(old, new) else new.view
-            work = replace(before, document=replace(new, view=replace(view, panel=old.view.panel)))
+            view = old.viewport if same_axes(old, new) else new.viewport
+            work = replace(before, document=replace(new, viewport=replace(view, panel=old.viewport.panel)))
         else:
             self._unlocked = False
             if work.path in self._saved and self._saved[work.path]() is not work.kept:
                 work = replace(work, kept=None)  # its file has been saved over since
         self.work = work
         selection = self.selection if same_table else Selection()
-        self.attend(hovered=selection.hovered, selected=selection.selected)  # less any rows that have gone
+        self.set_selection(
+            hovered=selection.hovered, selected=selection.selected
+        )  # less any rows that have gone
         self.refresh()
         if not same_table:
             self.replaced.emit()
@@ -272,10 +280,10 @@ class Editor(QObject):
         self.editable_changed.emit()
         return before
 
-    # Attention
+    # Selection
 
-    def attend(self, **changes: Any) -> None:
-        selection, data = replace(self.selection, **changes), self.document.data
+    def set_selection(self, **changes: Any) -> None:
+        selection, data = replace(self.selection, **changes), self.document.table
         if selection.hovered is not None and not self.holds(selection.hovered):
             selection = replace(selection, hovered=None)
         if "selected" in changes:
@@ -284,16 +292,16 @@ class Editor(QObject):
             )
         self.selection = selection
         for view in self._visible_views():
-            view.show_attention(self.selection)
-        self.attention_changed.emit()
+            view.show_selection(self.selection)
+        self.selection_changed.emit()
 
     def holds(self, row: int) -> bool:
         """With large data, the picture may for a moment show a row that has gone."""
-        return row < self.document.data.size and position(self.document.data.removed, row) is None
+        return row < self.document.table.size and position(self.document.table.removed, row) is None
 
     def hover(self, row: int | None) -> None:
         if row != self.selection.hovered:
-            self.attend(hovered=row)
+            self.set_selection(hovered=row)
 
     # Views
 
@@ -311,7 +319,7 @@ class Editor(QObject):
 
     def eventFilter(self, watched: Any, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and not event.spontaneous():
-            watched.show_attention(self.selection)
+            watched.show_selection(self.selection)
             watched.show_analysis(self.analysis, False)
             if self.analysis.draft or not self.analysis.is_cheap:
                 self._refresh_soon.start()

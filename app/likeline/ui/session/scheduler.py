@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from likeline.analysis.analysis import SMALL, Analysis, analyse, points_for, same_subject, sketch
+from likeline.analysis.analysis import SMALL, Analysis, analyse, draft_analysis, points_for, same_axes
 from likeline.analysis.cache import has_points, unfitted
 from likeline.document.document import Document
 from likeline.stats.base.failure import CancelCheck, Failure, FailureCode
@@ -15,7 +15,7 @@ from likeline.ui.base.workers import Worker
 
 Preparation = Callable[[Analysis], object]
 
-_PATIENCE_MS = 300
+_STALE_MS = 300
 STOPPED = Failure("The fit was stopped. Change a point or the model to fit again.", FailureCode.STOPPED)
 
 
@@ -37,11 +37,11 @@ class Scheduler(QObject):
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
-        self.analysis = sketch(Document(), None)
+        self.analysis = draft_analysis(Document(), None)
         self._worker = Worker(self)
         self._wanted = document
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self._withdraw_old_model)
+        self._stale_timer = QTimer(self, singleShot=True, interval=_STALE_MS)
+        self._stale_timer.timeout.connect(self._withdraw_old_model)
 
     @property
     def busy(self) -> bool:
@@ -57,11 +57,11 @@ class Scheduler(QObject):
         """Analyse a document. With `settle` the exact result follows; without, more frames are expected."""
         previous = self.analysis
         self._wanted = document
-        if document.data.size > SMALL and not previous.fitted.serves(document):
+        if document.table.size > SMALL and not previous.cache.serves(document):
             self._request_large(document, preparations, settle)
             return
         self._worker.cancel()
-        draft = sketch(document, previous)
+        draft = draft_analysis(document, previous)
         if settle and draft.is_cheap:
             self._publish(analyse(document, draft))
             return
@@ -72,22 +72,22 @@ class Scheduler(QObject):
     def stop(self) -> None:
         """Give up on the fit that is being searched for."""
         points = points_for(self._wanted, self.analysis)
-        self.show(Analysis(self._wanted, unfitted(points, self._wanted.setup, STOPPED), draft=True))
+        self.show(Analysis(self._wanted, unfitted(points, self._wanted.model, STOPPED), draft=True))
 
     def shut_down(self) -> None:
         self._worker.shut_down()
 
     def _request_large(self, document: Document, preparations: Preparations, settle: bool) -> None:
         previous = self.analysis
-        if same_subject(previous.document, document):
+        if same_axes(previous.document, document):
             self._refine(document, previous, preparations, interrupt=settle)
             if settle:
-                self._patience.start()
+                self._stale_timer.start()
             self.started.emit()
             return
 
         def points_first(_: CancelCheck) -> Analysis:
-            waiting = Analysis(document, unfitted(points_for(document, previous), document.setup), draft=True)
+            waiting = Analysis(document, unfitted(points_for(document, previous), document.model), draft=True)
             for prepare in preparations.quick:
                 prepare(waiting)
             return waiting
@@ -101,8 +101,8 @@ class Scheduler(QObject):
     def _withdraw_old_model(self) -> None:
         """A slow fit must not leave the last model's line standing as if it were the answer."""
         shown, wanted = self.analysis, self._wanted
-        if self.busy and has_points(shown.points, wanted) and shown.fitted.setup != wanted.setup:
-            self._publish(Analysis(wanted, unfitted(shown.points, wanted.setup), draft=True))
+        if self.busy and has_points(shown.points, wanted) and shown.cache.requested != wanted.model:
+            self._publish(Analysis(wanted, unfitted(shown.points, wanted.model), draft=True))
 
     def _refine(
         self, document: Document, previous: Analysis, preparations: Preparations, *, interrupt: bool
@@ -115,7 +115,7 @@ class Scheduler(QObject):
                 cancel()
                 with np.errstate(all="ignore"):  # as in a plot's own `read`
                     prepare(exact)
-            return Analysis(document, exact.fitted, draft=True)
+            return Analysis(document, exact.cache, draft=True)
 
         def fitted(analysis: Analysis) -> None:
             if preparations.slow and document is self._wanted:

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 )
 
 from likeline import __version__
-from likeline.document import examples
 from likeline.document.document import Document
+from likeline.storage import examples
 from likeline.ui.base.commands import Actions, Menu, listed
 from likeline.ui.widgets.layouts import column, label, named
 

@@ -9,7 +9,7 @@ from likeline.ui.session.editor import Editor
 _DURATION_MS = 1100
 
 
-class Revealer(QVariantAnimation):
+class FitRevealAnimation(QVariantAnimation):
     def __init__(self, editor: Editor, plot: DataPlot) -> None:
         super().__init__(plot, duration=_DURATION_MS, startValue=0.0, endValue=1.0)
         self.setEasingCurve(QEasingCurve.Type.InOutCubic)
@@ -25,7 +25,7 @@ class Revealer(QVariantAnimation):
         self._end()
 
     def _notice(self) -> None:
-        shown = self._editor.document.scene.best_fit
+        shown = self._editor.document.display.best_fit
         if shown and self._was_hidden and self._editor.analysis.my_line:
             self.start()
             self._step(0.0)

@@ -1,19 +1,21 @@
 """The command table: everything that the window can do, menu by menu."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 
-from likeline.document import edits, examples
+from likeline.document import edits
 from likeline.document.table import NO_ROWS
+from likeline.storage import examples
 from likeline.ui.base.commands import Command, Item, Menu
 from likeline.ui.base.theme import TEXT_SIZES, THEMES
 from likeline.ui.gestures import viewing
+from likeline.ui.pages.registry import PAGES
 from likeline.ui.session.editor import Editor
 from likeline.ui.shell import dialogs
-from likeline.ui.shell.tab_widget import TABS
 
 if TYPE_CHECKING:
     from likeline.ui.shell.window import Window
@@ -80,10 +82,10 @@ def _edit(window: "Window") -> list[Item]:
         Command(
             "selectAll",
             "Select &all points",
-            lambda: editor.attend(selected=editor.document.data.rows()),
+            lambda: editor.set_selection(selected=editor.document.table.rows()),
             [_Key.SelectAll],
         ),
-        Command("selectNone", "Select n&one", lambda: editor.attend(selected=NO_ROWS)),
+        Command("selectNone", "Select n&one", lambda: editor.set_selection(selected=NO_ROWS)),
         Command("nextPoint", "Select the &next point", partial(points.select_next, 1), ["N"]),
         Command("previousPoint", "Select the pre&vious point", partial(points.select_next, -1), ["Shift+N"]),
     ]
@@ -96,7 +98,7 @@ def _data(window: "Window") -> list[Item]:
         return len(points.chosen_rows()) > 0
 
     def include_all() -> None:
-        editor.apply("Include all points", edits.with_data(editor.document, excluded=NO_ROWS))
+        editor.apply("Include all points", edits.with_table(editor.document, excluded=NO_ROWS))
 
     def clear() -> None:
         empty, fit = edits.clear(editor.document), editor.analysis.fit
@@ -106,8 +108,8 @@ def _data(window: "Window") -> list[Item]:
                 tuple(map(float, axis_scale.across(2)))
                 for axis_scale in (window.data_plot.pane.x, window.data_plot.pane.y)
             )
-            empty = edits.with_view(empty, x_range=x, y_range=y)
-        if editor.lent:
+            empty = edits.with_viewport(empty, x_range=x, y_range=y)
+        if editor.in_lesson:
             editor.apply("Clear", empty)
         else:
             window.replace("Clear", empty)
@@ -119,7 +121,7 @@ def _data(window: "Window") -> list[Item]:
             lambda: editor.set_editable(not editor.editable),
             ["Ctrl+L"],
             "Allow measurements from a file to be moved, added and removed. Changed points are marked",
-            lambda: editor.document.data.measured,
+            lambda: editor.document.table.measured,
             lambda: editor.editable,
             short="Edit points",
         ),
@@ -143,7 +145,7 @@ def _data(window: "Window") -> list[Item]:
             "includeAll",
             "&Include all excluded points",
             include_all,
-            enabled=lambda: len(editor.document.data.excluded) > 0,
+            enabled=lambda: len(editor.document.table.excluded) > 0,
         ),
         None,
         Command(
@@ -197,16 +199,16 @@ def _examples(window: "Window") -> list[Item]:
 
 
 def _switch(editor: Editor, name: str, field: str, text: str, key: str = "", tip: str = "") -> Command:
-    """A command that turns one of the scene's switches on and off."""
+    """A command that turns one of the display's switches on and off."""
 
     def is_on() -> bool:
-        return bool(getattr(editor.document.scene, field))
+        return bool(getattr(editor.document.display, field))
 
     short = text.replace("&", "")
     return Command(
         name,
         text,
-        lambda: editor.change_scene(f"Show or hide {short.lower()}", **{field: not is_on()}),
+        lambda: editor.change_display(f"Show or hide {short.lower()}", **{field: not is_on()}),
         [key] * bool(key),
         tip,
         checked=is_on,
@@ -218,21 +220,21 @@ def _view(window: "Window") -> list[Item]:
     editor, plot = window.editor, window.data_plot
 
     def residuals_as(kind: str, otherwise: str) -> None:
-        editor.change_scene(
+        editor.change_display(
             "Change how residuals are drawn",
-            residuals=otherwise if editor.document.scene.residuals == kind else kind,
+            residuals=otherwise if editor.document.display.residuals == kind else kind,
         )
 
     def toggle_my_line() -> None:
-        editor.change_scene("Show or hide my line", show_my_line=not editor.document.scene.show_my_line)
+        editor.change_display("Show or hide my line", show_my_line=not editor.document.display.show_my_line)
         plot.setFocus(Qt.FocusReason.OtherFocusReason)
 
     def toggle_best_fit() -> None:
-        scene = editor.document.scene
-        editor.change_scene(
+        display = editor.document.display
+        editor.change_display(
             "Show or hide the best fit",
-            best_fit=not scene.best_fit,
-            show_my_line=scene.show_my_line or scene.best_fit,
+            best_fit=not display.best_fit,
+            show_my_line=display.show_my_line or display.best_fit,
         )
 
     def choices(kind: str, options: dict[str, str] | dict[float, str]) -> list[Item]:
@@ -254,7 +256,7 @@ def _view(window: "Window") -> list[Item]:
             [f"Ctrl+{place}"] * (place < 10),
             tab.tip,
         )
-        for place, tab in enumerate(TABS, 1)
+        for place, tab in enumerate(PAGES, 1)
     ]
     return [
         Command(
@@ -263,7 +265,7 @@ def _view(window: "Window") -> list[Item]:
             partial(residuals_as, "squares", "sticks"),
             ["S"],
             "Draw each point’s loss as an area",
-            checked=lambda: editor.document.scene.residuals == "squares",
+            checked=lambda: editor.document.display.residuals == "squares",
             short="Squares",
         ),
         Command(
@@ -271,7 +273,7 @@ def _view(window: "Window") -> list[Item]:
             "&Residuals",
             partial(residuals_as, "none", "sticks"),
             ["R"],
-            checked=lambda: editor.document.scene.residuals != "none",
+            checked=lambda: editor.document.display.residuals != "none",
         ),
         _switch(editor, "showBells", "bells", "&Bells", "B", "Draw the noise density around the line"),
         _switch(editor, "showConfidenceBand", "confidence_band", "Confidence b&and"),
@@ -282,7 +284,7 @@ def _view(window: "Window") -> list[Item]:
             toggle_my_line,
             ["M"],
             "Try a line of your own",
-            checked=lambda: editor.document.scene.show_my_line,
+            checked=lambda: editor.document.display.show_my_line,
             short="My line",
         ),
         Command(
@@ -291,14 +293,14 @@ def _view(window: "Window") -> list[Item]:
             toggle_best_fit,
             ["F"],
             "Hide the answer, or reveal it",
-            checked=lambda: editor.document.scene.best_fit,
+            checked=lambda: editor.document.display.best_fit,
             short="Best fit",
         ),
         Command(
             "resetMyLine",
             "Reset my line and its &trail",
-            lambda: editor.change_scene("Reset my line", my_line=None),
-            enabled=lambda: editor.document.scene.my_line is not None,
+            lambda: editor.apply("Reset my line", replace(editor.document, my_line=None)),
+            enabled=lambda: editor.document.my_line is not None,
         ),
         None,
         Command("zoomIn", "Zoom &in", partial(viewing.zoom, editor, plot, 0.8), [_Key.ZoomIn, "Ctrl+="]),
@@ -307,9 +309,9 @@ def _view(window: "Window") -> list[Item]:
         Command(
             "enlarge",
             "&Enlarge the plot under the pointer",
-            window.toggle_enlarged,
+            window.toggle_maximised,
             ["E"],
-            checked=lambda: window.enlarger.plot is not None,
+            checked=lambda: window.maximiser.plot is not None,
         ),
         None,
         Menu("&Panel", panels),

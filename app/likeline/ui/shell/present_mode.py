@@ -9,7 +9,7 @@ from likeline.ui.plots.core.plot import Plot
 PRESENT_SCALE, PRESENT_WEIGHT = 1.4, 1.15
 
 
-class Enlarger:
+class PlotMaximiser:
     """Hides everything on the stage that is not on the way to one plot."""
 
     def __init__(self, stage: QWidget) -> None:
@@ -24,7 +24,7 @@ class Enlarger:
         by_keyboard = isinstance(choices[1], Plot) and choices[1].focus_shown
         return next((one for one in choices[:: -1 if by_keyboard else 1] if isinstance(one, Plot)), default)
 
-    def enlarge(self, plot: Plot) -> None:
+    def maximise(self, plot: Plot) -> None:
         self.restore()
         self.plot = plot
         widget: QWidget = plot

@@ -31,7 +31,7 @@ class Status(QStatusBar):
         self._slow.timeout.connect(lambda: self.working.setVisible(editor.busy))
         editor.said.connect(self._say)
         editor.analysed.connect(self._analysed)
-        editor.attention_changed.connect(self.refresh)
+        editor.selection_changed.connect(self.refresh)
         editor.editable_changed.connect(lambda: self._say(""))
         self._analysed()
 
@@ -53,7 +53,7 @@ class Status(QStatusBar):
     def _hint(self) -> str:
         editor = self._editor
         points, selected = editor.analysis.points, len(editor.selection.selected)
-        count = f"{len(points.sample):,} point{'s' * (len(points.sample) != 1)}"
+        count = f"{len(points.data):,} point{'s' * (len(points.data) != 1)}"
         if len(points.dropped):
             count += f", {len(points.dropped):,} left out"
         if selected and isinstance(QApplication.focusWidget(), QAbstractItemView):
@@ -73,7 +73,7 @@ class Status(QStatusBar):
         self.hint.setText(text)
         self.hint.setForegroundRole(self.foregroundRole())
         paint(self.hint, style.legible(style.warning) if self._remark else style.muted)
-        credit, metrics = self._editor.document.data.credit, self.fontMetrics()
+        credit, metrics = self._editor.document.table.credit, self.fontMetrics()
         room = self.width() - metrics.horizontalAdvance(text) - round(4 * style.em)
         self.credit.setText(metrics.elidedText(credit, Qt.TextElideMode.ElideRight, room))
         self.credit.setToolTip(tooltip(credit))

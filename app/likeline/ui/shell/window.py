@@ -6,8 +6,8 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolBar, QToolButton, QWidget
 
-from likeline.document import examples
 from likeline.document.document import Document
+from likeline.storage import examples
 from likeline.ui.base import theme
 from likeline.ui.base.commands import Actions, stand_for
 from likeline.ui.base.preferences import remembered, settings
@@ -20,15 +20,16 @@ from likeline.ui.export.menu import Exports
 from likeline.ui.files.menu import Files
 from likeline.ui.gestures.data_input import DataInput, ResidualInput
 from likeline.ui.lessons.player import LessonPlayer
+from likeline.ui.pages.registry import PAGES
 from likeline.ui.plots.data.data_plot import DataPlot
 from likeline.ui.plots.data.residual_plot import ResidualPlot
 from likeline.ui.session.editor import Editor
 from likeline.ui.shell import menus
-from likeline.ui.shell.fit_reveal import Revealer
+from likeline.ui.shell.fit_reveal import FitRevealAnimation
 from likeline.ui.shell.icons import glyphs
-from likeline.ui.shell.present_mode import PRESENT_SCALE, PRESENT_WEIGHT, Enlarger
+from likeline.ui.shell.present_mode import PRESENT_SCALE, PRESENT_WEIGHT, PlotMaximiser
 from likeline.ui.shell.status_bar import Status
-from likeline.ui.shell.tab_widget import TABS, Tabs
+from likeline.ui.shell.tab_widget import Tabs
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.layouts import boxed, column, named, row
 
@@ -54,7 +55,7 @@ class Window(QMainWindow):
         self.setStatusBar(Status(editor))
         self._build_commands()
         self.setWindowIcon(QIcon(str(files("likeline.resources") / "icons" / "likeline.png")))
-        for signal in (editor.changed, editor.editable_changed, editor.attention_changed, editor.analysed):
+        for signal in (editor.changed, editor.editable_changed, editor.selection_changed, editor.analysed):
             signal.connect(self._refresh)
         editor.replaced.connect(self._take_view)
         self.files.lesson_wanted.connect(self.lessons.open_file)
@@ -91,8 +92,8 @@ class Window(QMainWindow):
         self._stage.addWidget(self.tabs)
         self._stage.splitterMoved.connect(self._keep_share)
         self._body = boxed(row(self.sidebar, self._stage, spacing=0))
-        self.enlarger = Enlarger(self._stage)
-        self.revealer = Revealer(editor, self.data_plot)
+        self.maximiser = PlotMaximiser(self._stage)
+        self.revealer = FitRevealAnimation(editor, self.data_plot)
 
     def _build_commands(self) -> None:
         self.commands, self.table = Actions(self, self.editor.cancel_gesture), menus.table(self)
@@ -112,7 +113,7 @@ class Window(QMainWindow):
                 self._tools[name] = self.toolbar.addWidget(self._tool_button(name))
         self.addToolBar(self.toolbar)
         if more := self.tabs.more.menu():
-            more.addActions([self.commands[f"panel-{tab.name}"] for tab in TABS if not tab.always])
+            more.addActions([self.commands[f"panel-{tab.name}"] for tab in PAGES if not tab.always])
 
     def _tool_button(self, name: str) -> QToolButton:
         made = named(QToolButton(), name=f"{name}Button")
@@ -132,7 +133,7 @@ class Window(QMainWindow):
         self.commands.refresh()
         for name in ("open", "redo", "clear"):
             self._tools[name].setVisible(not self.presenting)
-        self._tools["editPoints"].setVisible(editor.document.data.measured)
+        self._tools["editPoints"].setVisible(editor.document.table.measured)
         self._tools["showControls"].setVisible(self.presenting or self.sidebar.isHidden())
         noise = editor.analysis.noise
         self.commands["showSquares"].setIconText(noise.loss_name.capitalize())
@@ -142,13 +143,13 @@ class Window(QMainWindow):
                 f"&{name.title()} {step[:1].lower()}{step[1:]}".replace("&&", "&").strip()
             )
         work = editor.own_work
-        name = work.path.stem if work.path else work.document.data.title or "Untitled"
+        name = work.path.stem if work.path else work.document.table.title or "Untitled"
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Likeline")
         if work.modified != self.isWindowModified():  # under X11 every call keeps a few bytes
             self.setWindowModified(work.modified)
 
     def replace(self, label: str, document: Document) -> None:
-        if self.files.may_replace(clearing=not document.data.size):
+        if self.files.may_replace(clearing=not document.table.size):
             self.editor.open(label, document)
 
     def step(self, direction: int) -> None:
@@ -211,15 +212,15 @@ class Window(QMainWindow):
         state, full = self.windowState(), Qt.WindowState.WindowFullScreen
         self.setWindowState(state | full if self.presenting else state & ~full)
 
-    def toggle_enlarged(self) -> None:
-        if self.enlarger.plot:
-            self.enlarger.restore()
+    def toggle_maximised(self) -> None:
+        if self.maximiser.plot:
+            self.maximiser.restore()
         else:
-            self.enlarger.enlarge(self.enlarger.pointed_at(self.data_plot))
+            self.maximiser.maximise(self.maximiser.pointed_at(self.data_plot))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self.enlarger.plot:
-            self.enlarger.restore()
+        if event.key() == Qt.Key.Key_Escape and self.maximiser.plot:
+            self.maximiser.restore()
         elif event.key() == Qt.Key.Key_Escape and self.presenting:
             self.toggle_presenting()
         self._refresh()
@@ -227,12 +228,12 @@ class Window(QMainWindow):
     # Layout
 
     def _take_view(self) -> None:
-        self.enlarger.restore()
-        self.tabs.show_panel(self.editor.document.view.panel)
+        self.maximiser.restore()
+        self.tabs.show_panel(self.editor.document.viewport.panel)
         self._share_stage()
 
     def _panel_changed(self) -> None:
-        self.enlarger.restore()
+        self.maximiser.restore()
         self._share_stage()
 
     def _share_stage(self) -> None:
@@ -246,7 +247,7 @@ class Window(QMainWindow):
         if not self.restoreGeometry(remembered("geometry", QByteArray())):
             self.resize(self.screen().availableSize().boundedTo(QSize(1500, 880)))
         self._plots.restoreState(remembered("plots", QByteArray()))
-        for tab in TABS:
+        for tab in PAGES:
             if 0.05 < (share := remembered(f"share/{tab.name}", 0.0)) < 0.95:
                 self._shares[tab.name] = share
 
@@ -256,7 +257,7 @@ class Window(QMainWindow):
             return
         if self.presenting:
             self.toggle_presenting()
-        self.enlarger.restore()
+        self.maximiser.restore()
         stored = settings()
         stored.setValue("geometry", self.saveGeometry())
         stored.setValue("plots", self._plots.saveState())

@@ -39,7 +39,7 @@ class Card(QWidget):
         self._equation.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._rows: list[tuple[QLabel, QLabel]] = []
         self._figures: Sequence[Readout] = ()
-        self._look: Style | None = None
+        self._theme: Style | None = None
 
     def _label(self, *, muted: bool = False) -> QLabel:
         made = label(muted=muted)
@@ -47,8 +47,8 @@ class Card(QWidget):
         made.setFixedSize(1, 1)
         return made
 
-    def set_look(self, style: Style, colour: str) -> None:
-        self._look = style
+    def set_theme(self, style: Style, colour: str) -> None:
+        self._theme = style
         paint(self, style.paper, QPalette.ColorRole.Window)
         paint(self._stripe, colour, QPalette.ColorRole.Window)
         paint(self._title, style.legible(colour))
@@ -84,9 +84,9 @@ class Card(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        if self._look is None:
+        if self._theme is None:
             return
-        em, metrics = self._look.em, self._look.metrics()
+        em, metrics = self._theme.em, self._theme.metrics()
         left, line, top = round(0.9 * em), round(1.36 * em), round(0.42 * em)
         width = max(self.width() - left - round(0.55 * em), 10)
 
@@ -97,8 +97,8 @@ class Card(QWidget):
 
         put(self._title, left, top, width, line)
         top += line
-        one_line = self._look.metrics(1.12).horizontalAdvance(self._equation.text()) < width - em
-        self._equation.setFont(self._look.font(1.12 if one_line else 0.92))
+        one_line = self._theme.metrics(1.12).horizontalAdvance(self._equation.text()) < width - em
+        self._equation.setFont(self._theme.font(1.12 if one_line else 0.92))
         wrapped = self._equation.fontMetrics().boundingRect(
             QRect(0, 0, width, 9999), Qt.TextFlag.TextWordWrap, self._equation.text()
         )

@@ -66,7 +66,7 @@ class Saver:
 
     def _stem(self) -> str:
         work = self._editor.work
-        title = work.path.stem if work.path else work.document.data.title
+        title = work.path.stem if work.path else work.document.table.title
         return "-".join(re.findall(r"\w+", title))[:_LONGEST_NAME] or "likeline"
 
     def write(self, files: Mapping[Path, Content], agreed: Collection[Path]) -> None:

@@ -27,10 +27,10 @@ class Matrices(QWidget):
         super().__init__(accessibleName="The matrices of this fit")
         self.cells: list[tuple[str, list[list[str]]]] = []
         self._frames: list[QRectF] = []
-        self._look = LIGHT
+        self._theme = LIGHT
 
     def show_matrices(self, matrices: list[tuple[str, Array]], style: Style, steady: bool) -> None:
-        self.cells, self._look = [(name, _cells(name, matrix)) for name, matrix in matrices], style
+        self.cells, self._theme = [(name, _cells(name, matrix)) for name, matrix in matrices], style
         if not steady:
             self._arrange()
             self.setAccessibleDescription("; ".join(f"{name} = {cells}" for name, cells in self.cells))
@@ -40,7 +40,7 @@ class Matrices(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        em, metrics = self._look.em, self._look.metrics(_SIZE)
+        em, metrics = self._theme.em, self._theme.metrics(_SIZE)
         lines: list[list[QRectF]] = [[]]
         for _, cells in self.cells:
             cell = max(metrics.horizontalAdvance(text) for line in cells for text in line) + 0.7 * em
@@ -61,7 +61,7 @@ class Matrices(QWidget):
         self.setFixedHeight(round(top))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        style, step = self._look, 1.25 * self._look.em
+        style, step = self._theme, 1.25 * self._theme.em
         with QPainter(self) as painter:
             painter.setFont(style.font(_SIZE))
             for (name, cells), frame in zip(self.cells, self._frames, strict=False):

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from likeline.analysis import sampling, sweeps
 from likeline.analysis.analysis import Analysis
-from likeline.analysis.sampling import Run
+from likeline.analysis.sampling import SamplingRun
+from likeline.document.limits import MOST_SAMPLE_POINTS, MOST_SAMPLES
 from likeline.reports import sampling as words
 from likeline.stats.base.failure import Failure
 from likeline.ui.base.style import Style
 from likeline.ui.controls.inputs import ComboBox, NumberBox
 from likeline.ui.controls.panel import Panel
-from likeline.ui.pages.sampling.runner import Runner
+from likeline.ui.pages.sampling.runner import SamplingRunner
 from likeline.ui.plots.checks.sampling_fan import draw_samples, fan_keys
 from likeline.ui.plots.checks.sampling_plot import SamplingPlot, shown_view
 from likeline.ui.plots.data.data_plot import DataPlot
@@ -31,7 +32,7 @@ _MOST_SEED = 999_999_999
 class SamplingPanel(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.runner = Runner(editor, self)
+        self.runner = SamplingRunner(editor, self)
         self.plot, self.verdict = SamplingPlot(), label(wrap=True)
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -72,7 +73,7 @@ class SamplingPanel(Panel):
         self.shown = ComboBox("What to show", lambda shown: self._set("Choose what to show", shown=shown))
         self.parameter = ComboBox(
             "Parameter",
-            lambda index: self.editor.change_scene("Choose the parameter", parameter=index),
+            lambda index: self.editor.change_pages("Choose the parameter", parameter=index),
             "The parameter that is plotted, and whose true value stands beside it.",
         )
         self.value = NumberBox("True value of the parameter", self._set_value, letters=6)
@@ -112,10 +113,10 @@ class SamplingPanel(Panel):
             self._refuse("The true noise scale must be a positive number, from 10⁻¹⁰⁰ to 10¹⁰⁰.")
 
     def _set_size(self, n: float | None) -> None:
-        if n is None or 1 <= n <= sampling.MOST_POINTS:
+        if n is None or 1 <= n <= MOST_SAMPLE_POINTS:
             self._set("Change the sample size", n=n and round(n))
         else:
-            self._refuse(f"A sample can have from 1 to {sampling.MOST_POINTS:,} points.")
+            self._refuse(f"A sample can have from 1 to {MOST_SAMPLE_POINTS:,} points.")
 
     def _set_seed(self, seed: float | None) -> None:
         if seed is not None and seed.is_integer() and 0 <= seed <= _MOST_SEED:
@@ -125,10 +126,10 @@ class SamplingPanel(Panel):
 
     def _draw(self, more: int) -> None:
         count = sampling.wanted(self.editor.document)
-        if count == sampling.MOST_SAMPLES:
+        if count == MOST_SAMPLES:
             self._refuse(f"A run has at most {count:,} samples. Reset it, or change the seed.")
         else:
-            self._set("Draw samples", count=min(count + more, sampling.MOST_SAMPLES))
+            self._set("Draw samples", count=min(count + more, MOST_SAMPLES))
 
     def _stop(self) -> None:
         """Cancelling keeps the samples that have arrived."""
@@ -162,7 +163,7 @@ class SamplingPanel(Panel):
 
     def _in_use(self) -> bool:
         """True too while an enlarged data plot covers the tab."""
-        return self.editor.document.view.panel == "sampling" and self.window().isVisible()
+        return self.editor.document.viewport.panel == "sampling" and self.window().isVisible()
 
     def _follow(self) -> None:
         before = self.runner.outcome
@@ -171,7 +172,7 @@ class SamplingPanel(Panel):
             self._show_run()
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        fit, settings = analysis.fit, analysis.scene.sampling
+        fit, settings = analysis.fit, analysis.pages.sampling
         if steady:
             return
         self._later.start()
@@ -211,7 +212,7 @@ class SamplingPanel(Panel):
             self.shown.offer(words.views(run).items(), shown_view(analysis, run))
         self.verdict.setText(self.plot.verdict())
 
-    def _lay_fan(self, run: Run | None) -> None:
+    def _lay_fan(self, run: SamplingRun | None) -> None:
         plot = self.window().findChild(DataPlot)
         if plot is None or not (run or plot.underlay_keys):
             return
@@ -219,5 +220,5 @@ class SamplingPanel(Panel):
         plot.underlay = partial(draw_samples, run=run, racing=racing) if run else None
         # The legend keeps its size while a run is being set up again, so that the axes do not jump.
         if run or not (self._in_use() and self.editor.analysis.one_predictor):
-            plot.underlay_keys = fan_keys(run, self.look) if run else []
+            plot.underlay_keys = fan_keys(run, self.theme) if run else []
         plot.show_analysis(self.editor.analysis, self.editor.in_gesture)

@@ -5,8 +5,8 @@ import time
 from PySide6.QtCore import QObject, Signal
 
 from likeline.analysis import sampling
-from likeline.analysis.cache import Fitted
-from likeline.analysis.sampling import Run
+from likeline.analysis.cache import FitCache
+from likeline.analysis.sampling import SamplingRun
 from likeline.document.document import SamplingSettings
 from likeline.stats.base.failure import CancelCheck, Failure
 from likeline.stats.fitting.fit import Fit
@@ -28,19 +28,19 @@ def _rests_on_the_fit(fit: Fit, settings: SamplingSettings) -> bool:
     return settings.source == "bootstrap" or given < len(fit.names) or scale_is_fitted
 
 
-class Runner(QObject):
+class SamplingRunner(QObject):
     progressed = Signal()
 
     def __init__(self, editor: Editor, parent: QObject) -> None:
         super().__init__(parent)
         self._editor, self._worker = editor, Worker(self)
-        self.outcome: Run | Failure | None = None  # None until the experiment has been set up
-        self._subject: tuple[Fitted, SamplingSettings] | None = None
+        self.outcome: SamplingRun | Failure | None = None  # None until the experiment has been set up
+        self._subject: tuple[FitCache, SamplingSettings] | None = None
         self._heading_for: int | None = None
 
     @property
-    def run(self) -> Run | None:
-        return self.outcome if isinstance(self.outcome, Run) else None
+    def run(self) -> SamplingRun | None:
+        return self.outcome if isinstance(self.outcome, SamplingRun) else None
 
     @property
     def running(self) -> bool:
@@ -54,13 +54,13 @@ class Runner(QObject):
         """Start, carry on, cut back or drop the run, as the document now asks."""
         analysis, document = self._editor.analysis, self._editor.document
         fit, settings, count = analysis.fit, sampling.experiment(document), sampling.wanted(document)
-        settled = analysis.fitted.final and analysis.fitted.serves(document)
-        subject = (analysis.fitted, settings)
+        settled = analysis.cache.final and analysis.cache.serves(document)
+        subject = (analysis.cache, settings)
         if fit is None or not settled or (self._editor.in_gesture and subject != self._subject):
             self.rest()
             self._subject, self.outcome = None, _NO_FIT if settled and fit is None else _WAITING
             return
-        if not document.scene.best_fit and _rests_on_the_fit(fit, settings):
+        if not document.display.best_fit and _rests_on_the_fit(fit, settings):
             self.rest()
             self._subject, self.outcome = None, _HIDDEN
             return
@@ -74,7 +74,7 @@ class Runner(QObject):
                 sampling.keep(analysis, run)
         elif count != self._heading_for:
 
-            def stretch(cancel: CancelCheck) -> Run | Failure:
+            def stretch(cancel: CancelCheck) -> SamplingRun | Failure:
                 if run is None:
                     return sampling.begin(fit, settings)
                 started = time.monotonic()
@@ -86,7 +86,7 @@ class Runner(QObject):
             self._heading_for = count
             self._worker.submit(stretch, self._arrived)
 
-    def _arrived(self, outcome: Run | Failure) -> None:
+    def _arrived(self, outcome: SamplingRun | Failure) -> None:
         self.outcome, self._heading_for = outcome, None
         self.follow()
         self.progressed.emit()

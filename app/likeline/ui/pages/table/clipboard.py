@@ -37,7 +37,7 @@ def copied(
     named: bool,
 ) -> str:
     """Every digit of each number, and text that a spreadsheet will not evaluate."""
-    data = document.data
+    data = document.table
     columns = {at: data.columns[index] for at in sections if (index := layout.column(at)) is not None}
     values = {at: column.values(data.size) for at, column in columns.items()}
     computed = {at: term for at in sections if (term := layout.term(at)) is not None}
@@ -109,16 +109,16 @@ def pasted(
     given = [(at, column) for at, column in enumerate(table.columns[1:]) if at not in skip]
     if question := next((column.question for _, column in given if column.question), None):
         return replace(question, text=re.sub(r" on line \d+", "", question.text, count=1))
-    rows = document.data.rows()[place : place + len(table.lines)]
+    rows = document.table.rows()[place : place + len(table.lines)]
     missing = len(table.lines) - len(rows)
-    rows = np.concatenate([rows, document.data.size + np.arange(missing)])
+    rows = np.concatenate([rows, document.table.size + np.arange(missing)])
     document, cells, blanked = edits.add_rows(document, missing), {}, 0
     for index, (at, column) in enumerate(given, first):
-        if index >= len(document.data.columns):
+        if index >= len(document.table.columns):
             document = edits.add_column(
                 document, "".join(names[at : at + 1]).strip() or f"Column {index + 1}"
             )
-        target = document.data.columns[index]
+        target = document.table.columns[index]
         if target.kind == "text" and column.kind == "text":
             continue
         is_blank = column.kind == "text" and all(sort_of(cell) == "gap" for cell in column.texts.values())

@@ -28,7 +28,7 @@ def _is_exact(analysis: Analysis) -> bool:
 def terms(analysis: Analysis, rows: Indices, moving: int | None = None) -> Array:
     """A line of NAMES for each row, NaN where there is none. The `moving` row may be in mid-drag."""
     found = np.full((len(rows), len(NAMES)), np.nan)
-    points, sample = analysis.points, analysis.points.sample
+    points, sample = analysis.points, analysis.points.data
     if not len(points.rows):
         return found
     places = np.minimum(points.rows.searchsorted(rows), len(points.rows) - 1)
@@ -36,7 +36,7 @@ def terms(analysis: Analysis, rows: Indices, moving: int | None = None) -> Array
     places = places[is_fitted]
     x, y = tuple(values[places] for values in sample.x), sample.y[places]
     y_error = None if sample.y_error is None else sample.y_error[places]
-    if moving is not None and points.data is not analysis.document.data:
+    if moving is not None and points.table is not analysis.document.table:
         point, here = analysis.point(moving), rows[is_fitted] == moving
         for values, value in zip((*x, y, y_error), (*point.x, point.y, point.y_error), strict=True):
             if values is not None:
@@ -59,8 +59,8 @@ def totals(analysis: Analysis) -> tuple[float, ...]:
 
 
 def _residual_sum(analysis: Analysis) -> float | None:
-    subject, sample = analysis.subject, analysis.points.sample
-    if subject is None or analysis.points.data is not analysis.document.data:
+    subject, sample = analysis.subject, analysis.points.data
+    if subject is None or analysis.points.table is not analysis.document.table:
         return None
 
     @np.errstate(all="ignore")

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
-from likeline.analysis.analysis import Analysis, same_subject
+from likeline.analysis.analysis import Analysis, same_axes
 from likeline.document import edits
 from likeline.document.table import DataColumn, as_rows, position
 from likeline.document.transforms import TRANSFORMS
@@ -93,11 +93,11 @@ class TableModel(QAbstractTableModel):
     def follow(self, analysis: Analysis) -> bool:
         """Catch up with the editor. True if the headings have changed."""
         before, document = self.document, self._editor.document
-        data = document.data
+        data = document.table
         variables = document.variables
         layout = ColumnLayout(len(data.columns), max(variables.columns) + 1, variables.y_transform != "none")
         count = data.size - len(data.removed)
-        is_new = data.lines is not before.data.lines or layout != self.layout
+        is_new = data.lines is not before.table.lines or layout != self.layout
         if is_new:
             self.beginResetModel()
         elif count > self.count:
@@ -106,7 +106,7 @@ class TableModel(QAbstractTableModel):
             self.beginRemoveRows(ROOT, count + 1, self.count)
         grown = count - self.count
         self.document, self.layout, self.count, self._page = document, layout, count, {}
-        self.analysis = analysis if same_subject(analysis.document, document) else None
+        self.analysis = analysis if same_axes(analysis.document, document) else None
         if data.removed is not self._removed:
             self._removed, self._gaps = data.removed, data.removed - np.arange(len(data.removed))
         computed = [self.heading(section) for section in range(layout.first_term, layout.after_terms)]
@@ -136,7 +136,7 @@ class TableModel(QAbstractTableModel):
 
     def column(self, section: int) -> DataColumn | None:
         index = self.layout.column(section)
-        return None if index is None else self.document.data.columns[index]
+        return None if index is None else self.document.table.columns[index]
 
     def shown_text(self, section: int, row: int, *, brief: bool = False) -> str:
         """`brief` rounds a computed value further, for a narrow column."""
@@ -157,7 +157,7 @@ class TableModel(QAbstractTableModel):
         if term > fit_columns.FITTED:
             return number(value, 2 if brief else 4)
         variables = self.document.variables
-        y = self.document.data.columns[variables.y]
+        y = self.document.table.columns[variables.y]
         if y.kind == "date" and variables.y_transform == "none":
             return value_text(y, round(value * 86400) / 86400)
         return number(value, self._digits_of(self.layout.section(variables.y)) - 2)
@@ -188,7 +188,7 @@ class TableModel(QAbstractTableModel):
     def alteration(self, section: int, row: int) -> str:
         """How a measurement differs from its file."""
         column = self.column(section)
-        if not (column and self.document.data.measured and position(column.edited_rows, row) is not None):
+        if not (column and self.document.table.measured and position(column.edited_rows, row) is not None):
             return ""
         if row >= len(column.base):
             return "Added by hand"
@@ -198,7 +198,7 @@ class TableModel(QAbstractTableModel):
     def heading(self, section: int) -> tuple[str, str]:
         """Its text and its colour."""
         style, index, variables = self._editor.style, self.layout.column(section), self.document.variables
-        columns = self.document.data.columns
+        columns = self.document.table.columns
         if index is not None:
             roles, name = ", ".join(roles_of(variables).get(index, [])), one_line(columns[index].name)
             below = f"as {roles.replace('error bar', '±')}" if roles and roles != name.lower() else ""
@@ -268,7 +268,7 @@ class TableModel(QAbstractTableModel):
             return False
         document = editor.document
         if row is None:
-            row, document = document.data.size, edits.add_rows(document, 1)
+            row, document = document.table.size, edits.add_rows(document, 1)
         editor.apply("Edit a cell", edits.with_cells(document, as_rows([row]), {at: np.array([typed])}))
         return True
 
@@ -277,7 +277,7 @@ class TableModel(QAbstractTableModel):
             if role != Role.DisplayRole:
                 return None
             row = self.row(section)
-            return "+" if row is None else str(self.document.data.line_of(row))
+            return "+" if row is None else str(self.document.table.line_of(row))
         if not 0 <= section < self.columnCount():
             return None
         (text, colour), column = self.heading(section), self.column(section)

@@ -104,7 +104,7 @@ class TotalsRow(QWidget):
 
     def __init__(self, view: QTableView, model: TableModel, style: Style) -> None:
         super().__init__()
-        self._view, self._model, self.look = view, model, style
+        self._view, self._model, self.theme = view, model, style
         self.title = ""
         self.texts: list[str] = []  # one for each of table_terms.NAMES
         view.horizontalScrollBar().valueChanged.connect(self.update)
@@ -125,7 +125,7 @@ class TotalsRow(QWidget):
             self._paint(painter)
 
     def _paint(self, painter: QPainter) -> None:
-        style, view, model = self.look, self._view, self._model
+        style, view, model = self.theme, self._view, self._model
         painter.setFont(style.font(bold=True))
         terms = range(fit_columns.RESIDUAL, len(self.texts))
         sections = list(map(model.layout.term_section, terms))

@@ -99,16 +99,16 @@ class TablePanel(Panel):
             self._show_buttons()
 
     def _size_columns(self) -> None:
-        data, view = self.model.document.data, self.view
+        data, view = self.model.document.table, self.view
         widest = f"{data.line_of(data.size - 1) if data.size else 0}".zfill(2)
         view.verticalHeader().setFixedWidth(view.width_for([widest], 12))
         self._widths.measure(self.totals.texts, afresh=not self._sized)
         self._sized = True
 
-    def show_attention(self, selection: Selection) -> None:
-        if self.model.document.data is not self.editor.document.data or not self.model.columnCount():
+    def show_selection(self, selection: Selection) -> None:
+        if self.model.document.table is not self.editor.document.table or not self.model.columnCount():
             self.show_analysis(self.editor.analysis, self.editor.in_gesture)  # large data is published late
-        self.view.show_attention(selection)
+        self.view.show_selection(selection)
         for made in (self._remove, self._exclude):
             made.setEnabled(len(selection.selected) > 0)
         if selection.selected is not self._labelled:
@@ -116,14 +116,14 @@ class TablePanel(Panel):
 
     def _show_buttons(self) -> None:
         self._labelled = rows = self.editor.selection.selected
-        data = self.editor.document.data
+        data = self.editor.document.table
         may_be_out = 0 < len(rows) <= len(data.excluded) + len(data.set_aside)
         out = may_be_out and all(at in data.set_aside for at in rows[~np.isin(rows, data.excluded)].tolist())
         self._exclude.setText("Include" if out else "Exclude")
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
-        self.totals.look, self._sized = style, False
+        self.totals.theme, self._sized = style, False
         self.view.setFont(style.font())
         self.view.fit_rows()
 
@@ -182,7 +182,7 @@ class TablePanel(Panel):
         if index is None:
             self.editor.said.emit("Only the data’s own columns can be renamed.")
             return
-        before = self.model.document.data.columns[index].name
+        before = self.model.document.table.columns[index].name
         if (name := self._ask_name("Rename the column", before)) and name != before:
             self.editor.apply("Rename a column", edits.rename_column(self.editor.document, index, name))
 
@@ -229,7 +229,7 @@ class TablePanel(Panel):
         editor, document = self.editor, self.editor.document
 
         def take(result: clipboard.Pasted | Question | str) -> None:
-            if editor.in_gesture or editor.document.data is not document.data:
+            if editor.in_gesture or editor.document.table is not document.table:
                 editor.said.emit("Nothing was pasted, as the table changed meanwhile.")
             elif isinstance(result, str):
                 editor.said.emit(result)
@@ -239,7 +239,7 @@ class TablePanel(Panel):
                     settled: dict[str, Any] = {result.option: values[answer]}
                     self._paste(text, replace(options, **settled), place, first, skip)
             else:
-                editor.apply("Paste cells", replace(editor.document, data=result.document.data))
+                editor.apply("Paste cells", replace(editor.document, table=result.document.table))
                 editor.said.emit(result.remark)
 
         self._worker.submit(lambda _: clipboard.pasted(document, text, options, place, first, skip), take)

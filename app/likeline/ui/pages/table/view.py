@@ -59,7 +59,7 @@ class TableView(GridView):
 
     # Selection
 
-    def show_attention(self, selection: Selection) -> None:
+    def show_selection(self, selection: Selection) -> None:
         selected = selection.selected
         same = selected is self._selected or (
             len(selected) == len(self._selected) and bool((selected == self._selected).all())
@@ -84,7 +84,7 @@ class TableView(GridView):
 
     def select(self, rows: Indices, span: range | None) -> None:
         self._selected, self.span = rows, span
-        self._editor.attend(selected=rows)
+        self._editor.set_selection(selected=rows)
         self.viewport().update()
 
     def selectAll(self) -> None:

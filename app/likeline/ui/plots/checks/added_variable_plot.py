@@ -13,7 +13,7 @@ from likeline.ui.plots.core.ticks import padded, rounded_outwards
 
 
 def predictor_index(analysis: Analysis) -> int:
-    return min(analysis.scene.added_variable, len(analysis.document.variables.x) - 1)
+    return min(analysis.pages.added_variable, len(analysis.document.variables.x) - 1)
 
 
 class AddedVariablePlot(Plot):
@@ -28,7 +28,7 @@ class AddedVariablePlot(Plot):
         if fit is None or analysis.one_predictor:
             return None
         most = None if fit.n <= SMALL else SMALL
-        return analysis.fitted.part(
+        return analysis.cache.part(
             ("added variable", index), lambda: diagnostics.added_variable(fit, index, most)
         )
 
@@ -39,7 +39,7 @@ class AddedVariablePlot(Plot):
         self._x, self._y = found
         self.slope = float(fit.curve.to_parameters(fit.weighted.optimum)[index + fit.curve.has_intercept])
         if not steady or self.pane.target is None:
-            sample = analysis.points.sample
+            sample = analysis.points.data
             self.pane.name(
                 Labels(
                     f"{sample.y_name}, less what the others explain",

@@ -7,6 +7,7 @@ import numpy as np
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis
+from likeline.document.document import DEFAULT_MODEL
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.registry import Polynomial
@@ -21,16 +22,16 @@ _LOOKS: Sequence[tuple[Dash, Shape]] = (("solid", "disc"), ("dashed", "square"),
 
 def degree_table(analysis: Analysis) -> DegreeTable | Failure | None:
     """None while it is still being worked out."""
-    if not analysis.scene.best_fit:
+    if not analysis.display.best_fit:
         return Failure("The best fit is hidden.")
-    points, model = analysis.points, analysis.fitted.model
+    points, model = analysis.points, analysis.cache.model
     return points.problem or analysis.slow(
-        "degrees", lambda: compare_degrees(points.sample, model, analysis.cancel)
+        "degrees", lambda: compare_degrees(points.data, model, analysis.cancel)
     )
 
 
 def current_degree(analysis: Analysis) -> int | None:
-    curve = analysis.fitted.model.curve
+    curve = analysis.cache.model.curve
     return curve.degree if isinstance(curve, Polynomial) else 1 if curve.spec == "line" else None
 
 
@@ -56,7 +57,11 @@ class DegreePlot(Plot):
     def read(self, analysis: Analysis, steady: bool) -> str | None:
         found = degree_table(analysis)
         # Every degree is in the table, so it holds until anything but the curve changes.
-        of = (analysis.document.data, analysis.document.variables, replace(analysis.document.setup, curve=""))
+        of = (
+            analysis.document.table,
+            analysis.document.variables,
+            replace(analysis.document.model, curve=DEFAULT_MODEL.curve),
+        )
         kept = self.table if steady or of == self._of else None
         self.table, self._of = None if isinstance(found, Failure) else found or kept, None if steady else of
         if self.table is None:
@@ -66,7 +71,7 @@ class DegreePlot(Plot):
         if span is None:
             return "Not defined for this fit."
         if found:
-            colour = getattr(self.look, self._colour)
+            colour = getattr(self.theme, self._colour)
             self.pane.name(
                 Labels(
                     self._heading(analysis),
@@ -89,9 +94,9 @@ class DegreePlot(Plot):
     def _heading(self, analysis: Analysis) -> str:
         if "sse" not in self._measures:
             return self.title
-        if not analysis.fitted.model.noise.quadratic:
+        if not analysis.cache.model.noise.quadratic:
             return "SSE of these fits"  # which minimise another loss, so it need not fall
-        return self.title if analysis.points.sample.y_error is None else "Weighted SSE: falls"
+        return self.title if analysis.points.data.y_error is None else "Weighted SSE: falls"
 
     def describe(self) -> str:
         assert self.table is not None

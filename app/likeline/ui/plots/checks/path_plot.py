@@ -25,15 +25,16 @@ class PathPlot(Plot):
         return priors.path(analysis)
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
-        fit, prior = analysis.shown_fit, analysis.fitted.model.prior
+        fit, prior = analysis.shown_fit, analysis.cache.model.prior
         if fit is None or fit.mode is None or prior is None or prior.strength is None:
             self.path = None
             return "With ridge or lasso, each slope’s path appears here." if fit else no_fit(analysis)
         # The path does not depend on λ, so a drag of its slider keeps the one that is drawn.
         of = (
-            analysis.document.data,
+            analysis.document.table,
             analysis.document.variables,
-            replace(analysis.document.setup, prior=prior.family),
+            replace(analysis.document.model, prior=None),
+            prior.family,
         )
         if of != self._of or self.path is None:
             self.path, self._of = priors.path(analysis), of

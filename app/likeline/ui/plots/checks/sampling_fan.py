@@ -3,7 +3,7 @@
 import numpy as np
 
 from likeline.analysis import residuals
-from likeline.analysis.sampling import Run
+from likeline.analysis.sampling import SamplingRun
 from likeline.stats.simulation.sources import Experiment
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core import fit_lines, markers
@@ -13,7 +13,7 @@ from likeline.ui.plots.core.plot import Key
 _MOST_LINES = 60
 
 
-def fan_keys(run: Run, style: Style) -> list[Key]:
+def fan_keys(run: SamplingRun, style: Style) -> list[Key]:
     truth = [Key("Truth", style.truth, fill=0.4)] * isinstance(run.source, Experiment)
     return [
         *truth,
@@ -22,7 +22,7 @@ def fan_keys(run: Run, style: Style) -> list[Key]:
     ]
 
 
-def draw_samples(painter: PlotPainter, run: Run, racing: bool) -> None:
+def draw_samples(painter: PlotPainter, run: SamplingRun, racing: bool) -> None:
     """In a race, least squares has a fan too."""
     style, target = painter.style, run.source.target
     fans = [(run.results.least_squares, style.least_squares)] * racing

@@ -7,7 +7,7 @@ import numpy as np
 
 from likeline.analysis import sampling, sweeps
 from likeline.analysis.analysis import Analysis
-from likeline.analysis.sampling import Run
+from likeline.analysis.sampling import SamplingRun
 from likeline.document.document import Span
 from likeline.reports import sampling as words
 from likeline.stats.base.dataset import Array
@@ -32,8 +32,8 @@ class _Pile:
     heights: Array  # shares of all the samples that are wanted, so they grow as samples arrive
 
 
-def shown_view(analysis: Analysis, run: Run) -> str:
-    shown = analysis.scene.sampling.shown
+def shown_view(analysis: Analysis, run: SamplingRun) -> str:
+    shown = analysis.pages.sampling.shown
     return shown if shown in words.views(run) else "estimates"
 
 
@@ -59,7 +59,7 @@ class SamplingPlot(Plot):
         super().__init__("samplingPlot")
         self.pane = self.add_pane(self._draw)
         self.pane.show_y_ticks = self.pane.titled = False
-        self.run: Run | None = None
+        self.run: SamplingRun | None = None
         self.without = ""  # why there is no run
         self.piles: list[_Pile] = []
         self._theory: Array | None = None
@@ -73,7 +73,7 @@ class SamplingPlot(Plot):
 
     @np.errstate(all="ignore")
     def read(self, analysis: Analysis, steady: bool) -> str | None:
-        run, style = self.run, self.look
+        run, style = self.run, self.theme
         if run is None:
             self.set_keys([])
             return self.without or " "
@@ -111,16 +111,16 @@ class SamplingPlot(Plot):
         self.pane.aim(span, (0.0, _HEADROOM * top if 0 < top < math.inf else 1.0), glide=False)
         return None
 
-    def _read_parameter(self, run: Run) -> tuple[Span, list[tuple[Array, str]], Labels]:
+    def _read_parameter(self, run: SamplingRun) -> tuple[Span, list[tuple[Array, str]], Labels]:
         summary, index = run.summary, self._index
         best, name = summary.maximum_likelihood, summary.names[index]
         self._target = float(summary.target[index])
         span = padded(_span(best, index, self._target, 4.2 if self._shown == "estimates" else 6.5), 0.0)
         if self._shown == "intervals":
             return span, [], Labels(x=f"95% interval for {name}", y=f"Newest {_RUNGS} samples")
-        series = [(best.estimates[:, index], self.look.likelihood)]
+        series = [(best.estimates[:, index], self.theme.likelihood)]
         if self._shown == "race" and summary.least_squares:
-            series.insert(0, (summary.least_squares.estimates[:, index], self.look.least_squares))
+            series.insert(0, (summary.least_squares.estimates[:, index], self.theme.least_squares))
         elif 0 < (sd := best.theory_sd[index]) < math.inf:
             self._along = np.linspace(*span, 121)
             self._theory = np.exp(-0.5 * ((self._along - self._target) / sd) ** 2) / (
@@ -128,7 +128,7 @@ class SamplingPlot(Plot):
             )
         return span, series, Labels(y="How often", x=f"Estimated {name}")
 
-    def _read_noise(self, run: Run) -> tuple[Span, list[tuple[Array, str]], Labels]:
+    def _read_noise(self, run: SamplingRun) -> tuple[Span, list[tuple[Array, str]], Labels]:
         summary, n, corrected = run.summary, run.source.n, self._shown == "corrected"
         self._target, df = summary.true_scale_squared, n - len(summary.names)
         self._mean = summary.mean_residual_variance if corrected else summary.mean_scale_squared
@@ -139,7 +139,7 @@ class SamplingPlot(Plot):
             self._along = np.linspace(*span, 121)[1:]
             self._theory = _chi_squared(self._along, df, self._target / (df if corrected else n))
         values = run.results.residual_variance if corrected else run.results.scale_squared
-        series = [(values[~np.isnan(values)], self.look.likelihood)]
+        series = [(values[~np.isnan(values)], self.theme.likelihood)]
         return span, series, Labels(y="How often", x=words.views(run)[self._shown])
 
     def verdict(self) -> str:
@@ -185,7 +185,7 @@ class SamplingPlot(Plot):
                 np.repeat(left, 2) + np.tile([0, width], _BINS), np.repeat(top, 2), pile.colour, 2.2
             )
 
-    def _draw_intervals(self, painter: PlotPainter, run: Run) -> None:
+    def _draw_intervals(self, painter: PlotPainter, run: SamplingRun) -> None:
         lower, upper = (ends[-_RUNGS:, self._index] for ends in (run.results.lower, run.results.upper))
         y = (
             painter.y.start

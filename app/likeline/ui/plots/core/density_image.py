@@ -82,7 +82,7 @@ def draw_pixels(painter: PlotPainter, pixels: np.ndarray, x: AxisScale, y: AxisS
     painter.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
-class Cloud:
+class DensityImage:
     """Keeps a picture of the points up to date. While a new one is made, the old one is stretched to fit."""
 
     def __init__(self, owner: QObject, ready: Callable[[], None]) -> None:

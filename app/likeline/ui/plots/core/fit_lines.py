@@ -78,14 +78,14 @@ def likeliest_route(fit: Fit) -> FittedCurve:
 
 
 def draw_bands(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
-    scene, colour = analysis.scene, painter.style.likelihood
-    if not (scene.confidence_band or scene.prediction_band) or not analysis.one_predictor:
+    display, colour = analysis.display, painter.style.likelihood
+    if not (display.confidence_band or display.prediction_band) or not analysis.one_predictor:
         return
     x = painter.x.across(60)
     bands = intervals.bands(fit, (x,))
     for shown, band, alpha in (
-        (scene.prediction_band, bands.prediction, 0.09),
-        (scene.confidence_band, bands.confidence, 0.2),
+        (display.prediction_band, bands.prediction, 0.09),
+        (display.confidence_band, bands.confidence, 0.2),
     ):
         if shown and band is not None:
             painter.band(
@@ -94,7 +94,7 @@ def draw_bands(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
 
 
 def draw_prediction(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
-    at = analysis.scene.predict_at
+    at = analysis.display.predict_at
     if at is None or len(at) != 1 or not analysis.one_predictor:
         return
     bands, colour = intervals.bands(fit, (np.array(at),)), painter.style.likelihood
@@ -211,13 +211,13 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
         found.append(key("My line", analysis.my_line, f"SSE {number(sse)}   ℓ {number(level)}", style.mine))
     found += [Key(pin.label, *pin_look(place, style)) for place, pin, _ in pins.drawable(analysis)]
     if fit and analysis.one_predictor and fit.covariance is not None:
-        if fit.log_evidence is not None and analysis.scene.posterior_lines:
+        if fit.log_evidence is not None and analysis.display.posterior_lines:
             found.append(Key(f"Drawn from the {'posterior' if fit.n else 'prior'}", style.truth))
-        if analysis.scene.confidence_band:
+        if analysis.display.confidence_band:
             found.append(
                 Key(f"95% {'credible' if fit.model.prior else 'confidence'} band", style.likelihood, fill=0.3)
             )
-        if analysis.scene.prediction_band and not fit.noise.discrete:
+        if analysis.display.prediction_band and not fit.noise.discrete:
             found.append(Key("95% prediction band", style.likelihood, fill=0.12))
     if len(analysis.points.excluded.rows):
         found.append(Key("Excluded", style.muted, shape="ring"))

@@ -17,7 +17,7 @@ def dot_radius(count: int) -> float:
 
 
 def is_crowded(analysis: Analysis) -> bool:
-    return len(analysis.points.sample) > SMALL
+    return len(analysis.points.data) > SMALL
 
 
 def places(analysis: Analysis, rows: Indices, most: int = SMALL) -> Indices:
@@ -33,7 +33,7 @@ def hovered_point(analysis: Analysis, selection: Selection) -> Point | None:
     row = selection.hovered
     if row is None and len(selection.selected) == 1:
         row = int(selection.selected[0])
-    if row is None or row >= analysis.document.data.size:
+    if row is None or row >= analysis.document.table.size:
         return None
     point = analysis.point(row)
     return point if all(map(math.isfinite, (*point.x, point.y))) else None
@@ -71,7 +71,7 @@ def draw_selection(painter: PlotPainter, x: Array, y: Array, radius: float) -> N
 
 def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) -> None:
     points, style = analysis.points, painter.style
-    sample, x = points.sample, residuals.sample_across(analysis)
+    sample, x = points.data, residuals.sample_across(analysis)
     radius, crowded = dot_radius(len(sample)), is_crowded(analysis)
     if sample.y_error is not None and points.variables.has_error_bars and not crowded:
         draw_error_bars(painter, x, sample.y, sample.y_error)

@@ -91,7 +91,7 @@ class Plot(pg.GraphicsView):
         super().__init__()
         self.setObjectName(name)
         self.setAccessibleName(self.title)
-        self.look: Style = LIGHT
+        self.theme: Style = LIGHT
         self.analysis: Analysis | None = None
         self.selection = Selection()
         self.input = Input()
@@ -101,9 +101,9 @@ class Plot(pg.GraphicsView):
         self._key_places: list[QPointF] = []
         self._header = 0.0
         self.focus_shown = False
-        self._trim = Canvas(self._paint_trim)
+        self._decorations = Canvas(self._paint_trim)
         self._legend = Canvas(self._paint_legend)
-        self.scene().addItem(self._trim)
+        self.scene().addItem(self._decorations)
         self.scene().addItem(self._legend)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
@@ -126,7 +126,7 @@ class Plot(pg.GraphicsView):
             elif first and self.message:
                 painter.message(self.message)
 
-        self.panes.append(Pane(self.scene(), self.look, paint, self._trim.update))
+        self.panes.append(Pane(self.scene(), self.theme, paint, self._decorations.update))
         return self.panes[-1]
 
     # The View protocol
@@ -155,18 +155,18 @@ class Plot(pg.GraphicsView):
             self.setAccessibleDescription(self.message or self.describe())
         self.redraw()
 
-    def show_attention(self, selection: Selection) -> None:
+    def show_selection(self, selection: Selection) -> None:
         self.selection = selection
         self.redraw()
 
     def set_style(self, style: Style) -> None:
-        self.look = style
+        self.theme = style
         cached = (
             QGraphicsItem.CacheMode.NoCache
             if style.for_print
             else QGraphicsItem.CacheMode.DeviceCoordinateCache
         )
-        self._trim.setCacheMode(cached)
+        self._decorations.setCacheMode(cached)
         self._legend.setCacheMode(cached)
         self.lay_out()
 
@@ -185,36 +185,36 @@ class Plot(pg.GraphicsView):
                 self.lay_out()
 
     def _margins(self) -> tuple[float, float]:
-        em = self.look.em
+        em = self.theme.em
         return round((5.6 if self.named_y_axis else 4.2) * em), round(1.6 * em)
 
     def _flow_keys(self) -> None:
-        em, (left, right) = self.look.em, self._margins()
+        em, (left, right) = self.theme.em, self._margins()
         x, y = left, 0.5 * em
         self._key_places = []
         for key in self.keys:
-            width = 3.3 * em + self.look.metrics(_LEGEND_SIZE).horizontalAdvance(key.text)
+            width = 3.3 * em + self.theme.metrics(_LEGEND_SIZE).horizontalAdvance(key.text)
             if x > left and (key.own_line or x + width - em > self.width() - right):
                 x, y = left, y + 1.35 * em
             self._key_places.append(QPointF(x, y + 0.675 * em))
-            if self.look.for_print:
-                y += 1.35 * em * (len(legend_lines(key.text, self.look, self.width() - x - 2.3 * em)) - 1)
+            if self.theme.for_print:
+                y += 1.35 * em * (len(legend_lines(key.text, self.theme, self.width() - x - 2.3 * em)) - 1)
             x = float("inf") if key.own_line else x + width
         self._header = round(y + 1.35 * em) if self.keys or self.always_has_legend else 0
 
     def lay_out(self) -> None:
-        em, (left, right) = self.look.em, self._margins()
+        em, (left, right) = self.theme.em, self._margins()
         self._flow_keys()
         above = [round((1.9 if pane.titled else 0.55) * em) for pane in self.panes]
         below = [round((3.1 if pane.show_x_ticks else 0.55) * em) for pane in self.panes]
         spare = self.height() - self._header - sum(above) - sum(below)
         top, height = self._header, max(spare // max(len(self.panes), 1), 10)
         for pane, over, under in zip(self.panes, above, below, strict=True):
-            pane.place(QRectF(left, top + over, max(self.width() - left - right, 10), height), self.look)
+            pane.place(QRectF(left, top + over, max(self.width() - left - right, 10), height), self.theme)
             top += over + height + under
-        self._trim.setRect(QRectF(self.rect()))
+        self._decorations.setRect(QRectF(self.rect()))
         self._legend.setRect(QRectF(0, 0, self.width(), self._header))
-        self._trim.update()
+        self._decorations.update()
         self._legend.update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -226,12 +226,12 @@ class Plot(pg.GraphicsView):
 
     def _plot_painter(self, qt_painter: QPainter) -> PlotPainter:
         return PlotPainter(
-            qt_painter, self.look, AxisScale((0, 1), 0, self.width()), AxisScale((0, 1), self.height(), 0)
+            qt_painter, self.theme, AxisScale((0, 1), 0, self.width()), AxisScale((0, 1), self.height(), 0)
         )
 
     def _paint_trim(self, qt_painter: QPainter) -> None:
-        painter, style, em = self._plot_painter(qt_painter), self.look, self.look.em
-        qt_painter.fillRect(self._trim.rect(), QColor(style.paper))
+        painter, style, em = self._plot_painter(qt_painter), self.theme, self.theme.em
+        qt_painter.fillRect(self._decorations.rect(), QColor(style.paper))
 
         def fitted(name: str, remark: str, room: float, size: float, bold: bool = False) -> tuple[str, float]:
             metrics, remark = style.metrics(size, bold=bold), f"  ({remark})" if remark else ""
@@ -270,7 +270,7 @@ class Plot(pg.GraphicsView):
             qt_painter.drawRoundedRect(QRectF(self.rect()).adjusted(2, 2, -2, -2), 4, 4)
 
     def _paint_legend(self, qt_painter: QPainter) -> None:
-        painter, em = self._plot_painter(qt_painter), self.look.em
+        painter, em = self._plot_painter(qt_painter), self.theme.em
         for key, place in zip(self.keys, self._key_places, strict=True):
             x, y = place.x(), place.y()
             if key.shape:
@@ -280,8 +280,8 @@ class Plot(pg.GraphicsView):
             else:
                 painter.line((x, y), (x + 1.75 * em, y), key.colour, 2.6, dash=key.dash)
             room, whole = self.width() - x - 2.3 * em, f"{key.text}    {key.aside}"
-            fits = key.aside and self.look.metrics(_LEGEND_SIZE).horizontalAdvance(whole) <= room
-            for down, text in enumerate(legend_lines(whole if fits else key.text, self.look, room)):
+            fits = key.aside and self.theme.metrics(_LEGEND_SIZE).horizontalAdvance(whole) <= room
+            for down, text in enumerate(legend_lines(whole if fits else key.text, self.theme, room)):
                 painter.text(x + 2.1 * em, y + (0.33 + 1.35 * down) * em, text, key.colour, _LEGEND_SIZE)
 
     # Input goes straight to the handler: the scene's own hit testing would cost a large part of a frame.
@@ -324,4 +324,4 @@ class Plot(pg.GraphicsView):
     def show_focus(self, shown: bool) -> None:
         if shown != self.focus_shown:
             self.focus_shown = shown
-            self._trim.update()
+            self._decorations.update()

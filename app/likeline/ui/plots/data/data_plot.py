@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QRectF, Signal
 
 from likeline.analysis import residuals
-from likeline.analysis.analysis import Analysis, same_subject
+from likeline.analysis.analysis import Analysis, same_axes
 from likeline.document.document import Document, Span
 from likeline.reports.equation import equation
 from likeline.stats.base.dataset import Array
 from likeline.stats.inference.diagnostics import Influence
 from likeline.ui.base.style import PRINT
 from likeline.ui.plots.core import fit_lines, markers
-from likeline.ui.plots.core.density_image import Cloud, draw_pixels
+from likeline.ui.plots.core.density_image import DensityImage, draw_pixels
 from likeline.ui.plots.core.painter import PlotPainter
 from likeline.ui.plots.core.pane import Labels
 from likeline.ui.plots.core.plot import Key, Plot
@@ -28,10 +28,10 @@ _EMPTY: Span = (0.0, 10.0)
 
 def x_axis(analysis: Analysis) -> tuple[str, AxisKind]:
     points = analysis.points
-    kind: AxisKind = "log" if analysis.scene.log_x else "date" if points.x_is_date else "linear"
+    kind: AxisKind = "log" if analysis.display.log_x else "date" if points.x_is_date else "linear"
     if analysis.one_predictor or analysis.fit is None:
-        return points.sample.x_names[0], kind
-    return f"Fitted {points.sample.y_name}", kind
+        return points.data.x_names[0], kind
+    return f"Fitted {points.data.y_name}", kind
 
 
 def _along(span: Span, log: bool) -> Span:
@@ -57,7 +57,7 @@ class DataPlot(Plot):
         )
         self.underlay_keys: list[Key] = []
         self.fixed_handles: Array | None = None
-        self.cloud = Cloud(self, self.redraw)
+        self.cloud = DensityImage(self, self.redraw)
         self._framed: Document | None = None
         self._steady = False
         self.zoomed = False
@@ -66,7 +66,7 @@ class DataPlot(Plot):
     def twin(self) -> "DataPlot":
         made = DataPlot()
         made.underlay = self.underlay
-        in_print = {colour: getattr(PRINT, meaning) for meaning, colour in vars(self.look).items()}
+        in_print = {colour: getattr(PRINT, meaning) for meaning, colour in vars(self.theme).items()}
         made.underlay_keys = [replace(key, colour=in_print[key.colour]) for key in self.underlay_keys]
         return made
 
@@ -83,40 +83,44 @@ class DataPlot(Plot):
         self._steady = steady
         self._terms = None if markers.is_crowded(analysis) else residuals.of_sample(analysis)
         self._influence = influence.measure(analysis)
-        keys = fit_lines.keys(analysis, self.look, self.detailed and not self.terse) + self.underlay_keys
-        if analysis.scene.influence and analysis.shown_fit:
+        keys = fit_lines.keys(analysis, self.theme, self.detailed and not self.terse) + self.underlay_keys
+        if analysis.display.influence and analysis.shown_fit:
             defined = self._influence is None or len(self._influence[1])
             keys += [
                 Key(
-                    "Cook’s distance" + " (not for this fit)" * (not defined), self.look.warning, shape="ring"
+                    "Cook’s distance" + " (not for this fit)" * (not defined),
+                    self.theme.warning,
+                    shape="ring",
                 )
             ]
             keys += (
-                [] if self.look.for_print else [Key("Without the hovered point", self.look.warning, "dotted")]
+                []
+                if self.theme.for_print
+                else [Key("Without the hovered point", self.theme.warning, "dotted")]
             )
         if not (steady and len(keys) < len(self.keys)):  # a fit lost in mid-drag must not move the axes
             self.set_keys(keys)
         if not steady or self.pane.target is None:
             name, kind = x_axis(analysis)
-            y_kind: AxisKind = "log" if analysis.scene.log_y else "linear"
-            self.pane.name(Labels(x=name, y=analysis.points.sample.y_name, x_kind=kind, y_kind=y_kind))
+            y_kind: AxisKind = "log" if analysis.display.log_y else "linear"
+            self.pane.name(Labels(x=name, y=analysis.points.data.y_name, x_kind=kind, y_kind=y_kind))
             self._frame(analysis)
 
     def _frame(self, analysis: Analysis) -> None:
         """Axes are fitted to new data, and afterwards move only to keep a point from being lost."""
         document, before = analysis.document, self._framed
         self._framed = document
-        scales = (document.scene.log_x, document.scene.log_y)
+        scales = (document.display.log_x, document.display.log_y)
         continues = (
             before is not None
-            and same_subject(before, document)
-            and (before.scene.log_x, before.scene.log_y) == scales
+            and same_axes(before, document)
+            and (before.display.log_x, before.display.log_y) == scales
         )
         if not continues:
             self.cloud.forget()
-            self.show_view(document.view.x_range, document.view.y_range, glide=False)
+            self.show_view(document.viewport.x_range, document.viewport.y_range, glide=False)
         elif (
-            document.view.x_range is None
+            document.viewport.x_range is None
             and not self.zoomed
             and not (analysis.one_predictor and self._all_in_view(analysis))
         ):
@@ -128,7 +132,7 @@ class DataPlot(Plot):
         ):
             if found is not None:
                 low, high = _along(found, axis_scale.log)
-                far_too_wide = len(analysis.points.sample) > 2 and 0 < (high - low) * 20 < span[1] - span[0]
+                far_too_wide = len(analysis.points.data) > 2 and 0 < (high - low) * 20 < span[1] - span[0]
                 if low < span[0] or high > span[1] or (far_too_wide and span != _EMPTY):
                     return False
         return True
@@ -155,7 +159,7 @@ class DataPlot(Plot):
                 spans.append(
                     padded(
                         _along(found, axis_scale.log),
-                        room if len(self.analysis.points.sample) < 100 else 0.06,
+                        room if len(self.analysis.points.data) < 100 else 0.06,
                     )
                 )
         self.pane.aim(*spans, glide=glide)
@@ -175,10 +179,10 @@ class DataPlot(Plot):
 
     def describe(self) -> str:
         assert self.analysis is not None
-        analysis, sample = self.analysis, self.analysis.points.sample
+        analysis, sample = self.analysis, self.analysis.points.data
         parts = [f"{len(sample):,} points of {sample.y_name} against {x_axis(analysis)[0]}."]
-        if analysis.reason:
-            parts.append(analysis.reason.text)
+        if analysis.failure:
+            parts.append(analysis.failure.text)
         if fit := analysis.shown_fit:
             parts += [f"Least squares: {equation(fit.least_squares, sample)}."] if fit.least_squares else []
             parts.append(f"{fit_lines.best_name(fit)}: {equation(fit.best, sample)}.")
@@ -189,7 +193,7 @@ class DataPlot(Plot):
     def _draw(self, painter: PlotPainter) -> None:
         analysis, topic = self.analysis, self.selection.topic
         assert analysis is not None
-        scene, fit = analysis.scene, analysis.shown_fit
+        display, fit = analysis.display, analysis.shown_fit
         if markers.is_crowded(analysis):
             self._draw_cloud(painter, analysis)
         if fit:
@@ -206,7 +210,7 @@ class DataPlot(Plot):
                 painter,
                 one,
                 subject_colour(analysis, painter.style),
-                boxes=scene.residuals != "sticks",
+                boxes=display.residuals != "sticks",
                 strong=True,
             )
             densities.draw_at(painter, analysis, one, marked=True, strong=True)
@@ -228,7 +232,7 @@ class DataPlot(Plot):
             painter.label(
                 painter.x.end, painter.y.start, text, painter.style.warning, [(1, 1), (0.5, 1)], bold=True
             )
-        if point and not analysis.reason:
+        if point and not analysis.failure:
             painter.write_labels()
             across = residuals.across(analysis, tuple(np.array([value]) for value in point.x))[0]
             more = (
@@ -239,17 +243,17 @@ class DataPlot(Plot):
             hover_card.draw_story(
                 painter, analysis, point, one, (painter.x.pixel(across), painter.y.pixel(point.y)), more
             )
-        if not len(analysis.points.sample) and not len(analysis.points.dropped):
+        if not len(analysis.points.data) and not len(analysis.points.dropped):
             painter.message("Click anywhere to place a point, or drop a table here.", at_top=fit is not None)
-        elif analysis.reason:
-            painter.message(analysis.reason.text, at_top=True)
+        elif analysis.failure:
+            painter.message(analysis.failure.text, at_top=True)
 
     def _draw_terms(self, painter: PlotPainter, analysis: Analysis) -> None:
         """While the derivation talks about one layer, that one is shown alone."""
-        scene, topic = analysis.scene, self.selection.topic
+        display, topic = analysis.display, self.selection.topic
         about_bells, about_losses = topic in ("bells", "densities"), topic in ("residuals", "squares")
-        if self._terms is not None and (about_losses or (scene.residuals != "none" and not about_bells)):
-            boxes = topic == "squares" or (scene.residuals == "squares" and topic != "residuals")
+        if self._terms is not None and (about_losses or (display.residuals != "none" and not about_bells)):
+            boxes = topic == "squares" or (display.residuals == "squares" and topic != "residuals")
             draw_losses(
                 painter,
                 self._terms,
@@ -257,14 +261,14 @@ class DataPlot(Plot):
                 boxes=boxes,
                 strong=about_losses and len(self._terms.y) < 60,
             )
-        if about_bells or (scene.bells and not about_losses):
+        if about_bells or (display.bells and not about_losses):
             densities.draw_bells(painter, analysis, self._terms, strong=about_bells, marked=topic != "bells")
 
     def _draw_cloud(self, painter: PlotPainter, analysis: Analysis) -> None:
-        sample = analysis.points.sample
+        sample = analysis.points.data
         if not (self._steady or self.pane.gliding):
             x = residuals.sample_across(analysis)
-            key = (sample, None if analysis.one_predictor else analysis.fitted.outcome)
+            key = (sample, None if analysis.one_predictor else analysis.cache.outcome)
             self.cloud.want(
                 key,
                 lambda part: (x[part], sample.y[part]),

@@ -21,7 +21,7 @@ def draw_bells(
     painter: PlotPainter, analysis: Analysis, terms: Residuals | None, *, strong: bool, marked: bool
 ) -> None:
     """One at each point, marked with that point's density; with many points, a few along the line."""
-    subject, count = analysis.subject, len(analysis.points.sample)
+    subject, count = analysis.subject, len(analysis.points.data)
     if terms is not None and 0 < count <= (_MOST_BAR_CHARTS if analysis.noise.discrete else MOST_BELLS):
         draw_at(painter, analysis, terms, marked=marked, strong=strong)
     elif subject is not None and count:
@@ -35,7 +35,7 @@ def draw_bells(
 def draw_at(
     painter: PlotPainter, analysis: Analysis, terms: Residuals, *, marked: bool, strong: bool
 ) -> None:
-    count = len(analysis.points.sample)
+    count = len(analysis.points.data)
     reach = _reach(painter, count if count <= MOST_BELLS else 1)
     if analysis.noise.discrete:
         _draw_bars(painter, analysis, terms, reach, marked, strong)
@@ -54,7 +54,7 @@ def _draw_densities(
 ) -> None:
     colour, (steps, heights) = painter.style.likelihood, residuals.bell(analysis.noise)
     # Every bell has the same area, so a narrower one stands out further, as a density does.
-    natural = None if analysis.fitted.model.scale is None else sweeps.natural_scale(analysis)
+    natural = None if analysis.cache.model.scale is None else sweeps.natural_scale(analysis)
     usual = (natural or analysis.subject_scale or 1.0) * residuals.typical_spread(analysis)
     peaks = reach * np.minimum(usual / scales, 3.0)
     base, shape = painter.x.pixel(terms.across), heights / heights.max()
@@ -64,7 +64,7 @@ def _draw_densities(
     closed_y = np.concatenate([outline_y, outline_y[:, [-1, 0]]], axis=1)
     for x, y in zip(closed_x, closed_y, strict=True):
         painter.fill(x, y, colour, 0.3 if strong else 0.11)
-    strong = strong or len(analysis.points.sample) > SMALL  # a thin line is lost in the crowd
+    strong = strong or len(analysis.points.data) > SMALL  # a thin line is lost in the crowd
     edge = colour if strong else painter.style.tint(colour, 0.75)
     gap = np.full((len(base), 1), np.nan)
     painter.curve(

@@ -19,7 +19,7 @@ _ZEROS = str.maketrans("123456789", "0" * 9)  # digits have one width, so few te
 
 def heading(analysis: Analysis, point: Point, step: tuple[float, float] = (0.0, 0.0)) -> str:
     """The row and its coordinates, to enough digits to tell it from a neighbour `step` away."""
-    line = analysis.document.data.line_of(point.row)
+    line = analysis.document.table.line_of(point.row)
     x = [number(value, digits_to_resolve(value, step[0]), trim=True) for value in point.x]
     if analysis.points.x_is_date:
         from likeline.tables.cells.cells import format_date  # not at launch: it compiles many patterns

@@ -18,7 +18,7 @@ _MOST_RINGS = 30
 def measure(analysis: Analysis) -> tuple[diagnostics.Influence, np.ndarray] | None:
     """Every point's influence, and which points have the most."""
     fit = analysis.shown_fit
-    if fit is None or not analysis.scene.influence:
+    if fit is None or not analysis.display.influence:
         return None
 
     def compute() -> tuple[diagnostics.Influence, np.ndarray] | None:
@@ -39,7 +39,7 @@ def draw_rings(
 ) -> None:
     x, y = (
         painter.x.pixel(residuals.sample_across(analysis)[top]),
-        painter.y.pixel(analysis.points.sample.y[top]),
+        painter.y.pixel(analysis.points.data.y[top]),
     )
     radii = (
         6 + 20 * np.sqrt(np.minimum(np.nan_to_num(found.cooks_distance[top], nan=2), 2))
@@ -55,7 +55,7 @@ def draw_rings(
 def draw_without(painter: PlotPainter, analysis: Analysis, point: Point) -> None:
     fit, index = analysis.shown_fit, analysis.points.index_of(point.row)
     if fit is not None and index is not None and analysis.one_predictor:
-        line = analysis.fitted.part(("without", index), lambda: diagnostics.without_point(fit, index))
+        line = analysis.cache.part(("without", index), lambda: diagnostics.without_point(fit, index))
         if line is not None:
             painter.curve(*trace(painter, line), painter.style.warning, 2.2, dash="dotted")
 

@@ -10,8 +10,8 @@ _LINES = 24
 
 
 def draw_posterior_lines(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
-    if fit.log_evidence is None or not analysis.scene.posterior_lines or not analysis.one_predictor:
+    if fit.log_evidence is None or not analysis.display.posterior_lines or not analysis.one_predictor:
         return
-    thetas = analysis.fitted.part("posterior lines", lambda: intervals.posterior_draws(fit, _LINES, 0))
+    thetas = analysis.cache.part("posterior lines", lambda: intervals.posterior_draws(fit, _LINES, 0))
     if thetas is not None:
         draw_fan(painter, fit.best, thetas, painter.style.truth, 0.45)

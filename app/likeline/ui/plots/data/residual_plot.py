@@ -9,7 +9,7 @@ from likeline.stats.base.dataset import Array
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.text.numbers import number
 from likeline.ui.plots.core import markers
-from likeline.ui.plots.core.density_image import Cloud, Picture, draw_pixels
+from likeline.ui.plots.core.density_image import DensityImage, Picture, draw_pixels
 from likeline.ui.plots.core.painter import AROUND, PlotPainter
 from likeline.ui.plots.core.pane import Labels
 from likeline.ui.plots.core.plot import Plot
@@ -20,11 +20,13 @@ from likeline.ui.plots.data.losses import subject_colour
 
 
 def _against_fitted(analysis: Analysis) -> bool:
-    return analysis.scene.residuals_against_fitted and analysis.one_predictor
+    return analysis.display.residuals_against_fitted and analysis.one_predictor
 
 
 def _in_units_of_scale(analysis: Analysis) -> bool:
-    return analysis.scene.standardised_residuals and analysis.noise.has_scale and bool(analysis.subject_scale)
+    return (
+        analysis.display.standardised_residuals and analysis.noise.has_scale and bool(analysis.subject_scale)
+    )
 
 
 def positions(analysis: Analysis, terms: Residuals) -> tuple[Array, Array]:
@@ -40,12 +42,12 @@ def _how_placed(analysis: Analysis) -> tuple[object, ...]:
 
 def _error_bars(analysis: Analysis) -> Array | None:
     drawn = analysis.points.variables.has_error_bars and not _in_units_of_scale(analysis)
-    return analysis.points.sample.y_error if drawn else None
+    return analysis.points.data.y_error if drawn else None
 
 
 def of_places(analysis: Analysis, places: np.ndarray | slice) -> tuple[Array, Array]:
     """The positions of some of the sample's points. Unlike `positions`, it computes no densities."""
-    sample, subject = analysis.points.sample, analysis.subject
+    sample, subject = analysis.points.data, analysis.subject
     assert subject is not None
     x = tuple(values[places] for values in sample.x)
     mean = subject(x)
@@ -59,7 +61,7 @@ def of_places(analysis: Analysis, places: np.ndarray | slice) -> tuple[Array, Ar
 
 def places_near(analysis: Analysis, axis_scale: AxisScale, pixel: float) -> np.ndarray:
     """The points in a narrow strip of the plot, so that a hover need not visit them all."""
-    subject, sample = analysis.subject, analysis.points.sample
+    subject, sample = analysis.subject, analysis.points.data
     assert subject is not None
     x = residuals.sample_across(analysis)
     if _against_fitted(analysis):
@@ -75,7 +77,7 @@ class ResidualPlot(Plot):
         super().__init__("residualPlot")
         self.pane = self.add_pane(self._draw)
         self.pane.titled = False
-        self.cloud = Cloud(self, self.redraw)
+        self.cloud = DensityImage(self, self.redraw)
         self._leader = leader
         self._steady = self._follows = False
         if leader:
@@ -94,12 +96,12 @@ class ResidualPlot(Plot):
 
         key = ("residual extent", *_how_placed(analysis))
         return analysis.per_point(key, lambda: of(slice(None))) or of(
-            slice(None, None, len(analysis.points.sample) // 2000 + 1)
+            slice(None, None, len(analysis.points.data) // 2000 + 1)
         )
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
         self._steady = steady
-        if analysis.subject is None or not len(analysis.points.sample):
+        if analysis.subject is None or not len(analysis.points.data):
             self.cloud.forget()
             return "Residuals appear here once there is a line."
         if not steady or self.pane.target is None:
@@ -112,7 +114,7 @@ class ResidualPlot(Plot):
                 self.cloud.forget()
             self.pane.name(labels)
             self._follows = self._leader is not None and not _against_fitted(analysis)
-            own_x = not self._follows or self.look.for_print
+            own_x = not self._follows or self.theme.for_print
             if own_x != self.pane.show_x_ticks:
                 self.pane.show_x_ticks = own_x
                 self.lay_out()
@@ -144,13 +146,13 @@ class ResidualPlot(Plot):
         analysis, style = self.analysis, painter.style
         assert analysis is not None
         colour, zero = subject_colour(analysis, style), painter.y.pixel(0.0)
-        count = len(analysis.points.sample)
+        count = len(analysis.points.data)
         radius = min(markers.dot_radius(count), 4.5)
         unit = 1.0 if _in_units_of_scale(analysis) else analysis.subject_scale
         if (
             unit
             and analysis.noise.has_scale
-            and (analysis.points.sample.y_error is None or _in_units_of_scale(analysis))
+            and (analysis.points.data.y_error is None or _in_units_of_scale(analysis))
         ):
             top = painter.y.pixel(unit)
             painter.boxes(
@@ -201,7 +203,7 @@ class ResidualPlot(Plot):
             painter.marks(x, y, style.data, radius)
 
     def _draw_cloud(self, painter: PlotPainter, analysis: Analysis) -> None:
-        subject, sample = analysis.subject, analysis.points.sample
+        subject, sample = analysis.subject, analysis.points.data
         assert subject is not None
         if not (self._steady or self.pane.gliding):
             # Taller than the pane, so that sliding columns up or down brings in more points, not a gap.

@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QTransform
 
-from likeline.analysis.maps import Terrain
+from likeline.analysis.maps import MapGrid
 from likeline.stats.base.dataset import Array
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core.painter import Dash, PlotPainter, polygon_of
 
 
-def contour_lines(terrain: Terrain, heights: Array, levels: Sequence[float]) -> list[Array]:
+def contour_lines(terrain: MapGrid, heights: Array, levels: Sequence[float]) -> list[Array]:
     """For each level, (x, y) rows with NaN between its separate pieces."""
     from contourpy import contour_generator
 
@@ -39,7 +39,7 @@ def _shades(style: Style) -> np.ndarray:
     )
 
 
-def _draw_terraces(painter: PlotPainter, terrain: Terrain, strength: Array) -> None:
+def _draw_terraces(painter: PlotPainter, terrain: MapGrid, strength: Array) -> None:
     """The shading as shapes, each a little darker than the one beneath it."""
     from contourpy import contour_generator
 
@@ -56,7 +56,7 @@ def _draw_terraces(painter: PlotPainter, terrain: Terrain, strength: Array) -> N
             painter.painter.fillPath(terrace, QColor(int(_shades(painter.style)[step])))
 
 
-def draw_shading(painter: PlotPainter, terrain: Terrain, strength: Array) -> None:
+def draw_shading(painter: PlotPainter, terrain: MapGrid, strength: Array) -> None:
     """`strength` runs from 0 to 1."""
     if painter.style.for_print:
         _draw_terraces(painter, terrain, strength)

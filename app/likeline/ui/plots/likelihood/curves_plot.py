@@ -54,11 +54,11 @@ class CurvesPlot(Plot):
         self.sweep: Sweep | None = None
 
     def prepare(self, analysis: Analysis) -> object:
-        found = sweeps.fit_and_landscape(analysis)
+        found = sweeps.fit_and_slices(analysis)
         return None if isinstance(found, Failure) else _tracks(analysis, *found, _span(analysis, *found))
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
-        found = sweeps.fit_and_landscape(analysis)
+        found = sweeps.fit_and_slices(analysis)
         if isinstance(found, Failure):
             return found.text
         held = self.sse_pane.target if steady else None
@@ -75,11 +75,11 @@ class CurvesPlot(Plot):
             self.sse_pane.name(
                 Labels(
                     "SSE of the likelihood’s own curve" if linked else "Sum of squared errors (SSE)",
-                    self.look.least_squares,
+                    self.theme.least_squares,
                 )
             )
-            self.likelihood_pane.name(Labels("Log-likelihood (ℓ)", self.look.likelihood, name))
-            label = 2 * self.look.em
+            self.likelihood_pane.name(Labels("Log-likelihood (ℓ)", self.theme.likelihood, name))
+            label = 2 * self.theme.em
             room = label / max(self.sse_pane.rect.height() - label, label)
             self.sse_pane.aim(span, _sse_span(self.sse, over_scale, room))
             self.likelihood_pane.aim(span, _likelihood_span(self.likelihood, found[0], over_scale, room))
@@ -87,7 +87,7 @@ class CurvesPlot(Plot):
 
     def describe(self) -> str:
         name = self.likelihood_pane.labels.x
-        if self.analysis and not self.analysis.scene.best_fit:
+        if self.analysis and not self.analysis.display.best_fit:
             return f"The best fit is hidden. The lines that you have tried are shown by {name}."
         parts = [
             f"{what} at {name} {number(track.best[0])}."
@@ -160,7 +160,7 @@ class CurvesPlot(Plot):
         analysis, style = self.analysis, painter.style
         assert analysis is not None
         over_scale = sweeps.over_scale(analysis)
-        revealed = analysis.scene.best_fit or over_scale
+        revealed = analysis.display.best_fit or over_scale
         if revealed:
             for optimum, its_colour in (
                 (self.sse.best, style.least_squares),
@@ -184,7 +184,7 @@ class CurvesPlot(Plot):
                 2.6,
                 alpha=0.3 if revealed else 0.6,
             )
-        moved = analysis.fitted.model.scale is not None if over_scale else analysis.my_line is not None
+        moved = analysis.cache.model.scale is not None if over_scale else analysis.my_line is not None
         if track.cursor and moved:
             x, y = painter.x.pixel(track.cursor[0]), painter.y.pixel(track.cursor[1])
             painter.vertical(x, self._cursor_colour(painter), 1.5)
@@ -229,20 +229,20 @@ def _draw_grip(painter: PlotPainter, x: float, y: float, colour: str) -> None:
         )
 
 
-def _span(analysis: Analysis, fit: Fit, landscape: LikelihoodSlices) -> Span:
+def _span(analysis: Analysis, fit: Fit, slices: LikelihoodSlices) -> Span:
     if sweeps.over_scale(analysis):
         return rounded_outwards(sweeps.scale_span(analysis))
-    return rounded_outwards(sweeps.parameter_span(analysis, fit, landscape))
+    return rounded_outwards(sweeps.parameter_span(analysis, fit, slices))
 
 
 def _tracks(
-    analysis: Analysis, fit: Fit, landscape: LikelihoodSlices, span: Span
+    analysis: Analysis, fit: Fit, slices: LikelihoodSlices, span: Span
 ) -> tuple[Sweep | None, Track, Track]:
     line = analysis.my_line or fit.best
     sse, known = analysis.subject_scores or (np.nan, None)
     level = np.nan if known is None else known
     if sweeps.over_scale(analysis):
-        scales, heights = sweeps.scale_sweep(analysis, landscape, line, span)
+        scales, heights = sweeps.scale_sweep(analysis, slices, line, span)
         here, top = analysis.subject_scale or np.nan, _turning_point(scales, -heights)
         peak = top and ((analysis.my_line is None and sweeps.natural_scale(analysis)) or top[0], -top[1])
         return (
@@ -250,7 +250,7 @@ def _tracks(
             Track(np.array(span), np.full(2, sse), None, (here, sse)),
             Track(scales, heights, peak, (here, level)),
         )
-    index, along = sweeps.parameter_index(analysis), sweeps.sweep(analysis, fit, landscape, span)
+    index, along = sweeps.parameter_index(analysis), sweeps.sweep(analysis, fit, slices, span)
     valley, top = _turning_point(along.values, along.sse), _turning_point(along.values, -along.log_likelihood)
     unbounded = fit.model.estimates_scale and fit.penalised and sweeps.least_sse(fit) == 0
     peak = None if top is None or unbounded else (top[0], -top[1])

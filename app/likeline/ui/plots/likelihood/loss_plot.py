@@ -84,7 +84,7 @@ class LossPlot(Plot):
         return rounded_outwards((-max(1.15 * reach, 3.5), max(1.15 * reach, 3.5)))
 
     def _frame(self, noise: Noise, span: Span) -> None:
-        style = self.look
+        style = self.theme
         self.set_keys(
             [
                 Key(noise.title, style.likelihood),

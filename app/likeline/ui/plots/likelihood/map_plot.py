@@ -33,28 +33,28 @@ class MapPlot(Plot):
         self.pane = self.add_pane(self._draw)
         self.pane.titled = False
         self._with_path = with_path
-        self.chart: maps.Chart | None = None
-        self.walk: optimiser_path.Walk | None = None
-        self._traced: maps.Terrain | None = None
-        self._squares: maps.Terrain | None = None
+        self.chart: maps.ParameterMap | None = None
+        self.walk: optimiser_path.OptimiserProgress | None = None
+        self._traced: maps.MapGrid | None = None
+        self._squares: maps.MapGrid | None = None
 
-    def _walk(self, analysis: Analysis) -> optimiser_path.Walk | None:
+    def _walk(self, analysis: Analysis) -> optimiser_path.OptimiserProgress | None:
         # While the data changes under it, the path would have to be retraced in every frame.
         found = (
             optimiser_path.walk(analysis)
-            if self._with_path and analysis.fitted.final and analysis.my_line
+            if self._with_path and analysis.cache.final and analysis.my_line
             else None
         )
-        return found if isinstance(found, optimiser_path.Walk) else None
+        return found if isinstance(found, optimiser_path.OptimiserProgress) else None
 
     @staticmethod
-    def _spans(chart: maps.Chart, walk: optimiser_path.Walk | None) -> tuple[Span, Span]:
+    def _spans(chart: maps.ParameterMap, walk: optimiser_path.OptimiserProgress | None) -> tuple[Span, Span]:
         """A walk is framed on where it began, so that a diverging path flies off the map."""
         x, y = chart.spans(None if walk is None else walk.thetas[0])
         return rounded_outwards(x, 12), rounded_outwards(y, 12)
 
     @staticmethod
-    def _terrains(chart: maps.Chart, x: Span, y: Span) -> tuple[maps.Terrain, maps.Terrain]:
+    def _terrains(chart: maps.ParameterMap, x: Span, y: Span) -> tuple[maps.MapGrid, maps.MapGrid]:
         """For ℓ, and for SSE."""
         near = chart.close_up(x, y)
         return near or chart.terrain(x, y), near if near and chart.fit.routes_coincide else chart.terrain(
@@ -86,8 +86,8 @@ class MapPlot(Plot):
             self._trace(chart, terrain, squares)
         return None
 
-    def _legend_keys(self, chart: maps.Chart) -> list[Key]:
-        style = self.look
+    def _legend_keys(self, chart: maps.ParameterMap) -> list[Key]:
+        style = self.theme
         if chart.fit.penalised:
             return [
                 Key("Likelihood", style.likelihood, "dashed"),
@@ -100,7 +100,7 @@ class MapPlot(Plot):
             Key("SSE", style.least_squares),
         ]
 
-    def _trace(self, chart: maps.Chart, terrain: maps.Terrain, squares: maps.Terrain) -> None:
+    def _trace(self, chart: maps.ParameterMap, terrain: maps.MapGrid, squares: maps.MapGrid) -> None:
         grid, fit, drops = terrain.grid, chart.fit, chart.drops()
         on_map = chart.through is None and not fit.penalised
         top = fit.log_likelihood if on_map and fit.log_likelihood is not None else _top(grid.log_likelihood)
@@ -134,7 +134,9 @@ class MapPlot(Plot):
     def describe(self) -> str:
         assert self.chart is not None
         names, (x, y) = self.chart.names, self.chart.locate(self.chart.fit.best.theta)
-        where = f" The peak is at {number(x)} and {number(y)}." if self.chart.analysis.scene.best_fit else ""
+        where = (
+            f" The peak is at {number(x)} and {number(y)}." if self.chart.analysis.display.best_fit else ""
+        )
         return f"The log-likelihood over {names[0]} and {names[1]}.{where}"
 
     def pixels(self, thetas: Array) -> tuple[Array, Array]:
@@ -149,13 +151,13 @@ class MapPlot(Plot):
     def _draw(self, painter: PlotPainter) -> None:
         chart, analysis, style = self.chart, self.analysis, painter.style
         assert chart is not None and analysis is not None and self._traced is not None
-        if analysis.scene.best_fit:
+        if analysis.display.best_fit:
             self._draw_terrain(painter, chart, self._traced)
         if self.walk is not None and len(self.walk.thetas) > 1:
             self._draw_walk(painter, self.walk)
         elif analysis.trail is not None:
             painter.marks(*self.pixels(analysis.trail), style.mine, 2.6, alpha=0.4)
-        if analysis.scene.best_fit:
+        if analysis.display.best_fit:
             other = chart.reference()
             draw_optima(
                 painter,
@@ -189,7 +191,7 @@ class MapPlot(Plot):
             else None
         )
 
-    def _draw_terrain(self, painter: PlotPainter, chart: maps.Chart, terrain: maps.Terrain) -> None:
+    def _draw_terrain(self, painter: PlotPainter, chart: maps.ParameterMap, terrain: maps.MapGrid) -> None:
         style, fit = painter.style, chart.fit
         draw_shading(painter, terrain, self._strength)
         draw_contours(painter, self._sse, style.least_squares, 1.8)
@@ -205,7 +207,7 @@ class MapPlot(Plot):
                 at = inside[np.argmax(x[inside] + y[inside])]
                 painter.label(x[at], y[at], name, style.likelihood, [(0.5, 0.5)], 0.85)
 
-    def _draw_walk(self, painter: PlotPainter, walk: optimiser_path.Walk) -> None:
+    def _draw_walk(self, painter: PlotPainter, walk: optimiser_path.OptimiserProgress) -> None:
         x, y = self.pixels(walk.thetas)
         painter.curve(x, y, painter.style.mine, 2.6)
         painter.marks(x, y, painter.style.mine, 3.2)

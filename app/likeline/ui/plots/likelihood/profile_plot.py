@@ -15,7 +15,7 @@ from likeline.ui.plots.core.plot import Key, Plot
 from likeline.ui.plots.core.ticks import rounded_outwards
 
 
-def _span(chart: maps.Chart) -> Span:
+def _span(chart: maps.ParameterMap) -> Span:
     return rounded_outwards(chart.peak_spans()[0], 12)
 
 
@@ -42,7 +42,7 @@ class ProfilePlot(Plot):
         chart = maps.chart(analysis)
         if isinstance(chart, Failure):
             return " "
-        if not analysis.scene.best_fit:
+        if not analysis.display.best_fit:
             return "The best fit is hidden."
         if chart.fit.penalised:
             return "With a prior, a drop in ℓ makes no error bar. See Prior."
@@ -50,8 +50,8 @@ class ProfilePlot(Plot):
         if not steady or self.pane.target is None:
             self.set_keys(
                 [
-                    Key("Profile: others refitted", self.look.likelihood),
-                    Key("Slice: others held", self.look.muted, "dotted"),
+                    Key("Profile: others refitted", self.theme.likelihood),
+                    Key("Slice: others held", self.theme.muted, "dotted"),
                 ]
             )
             self.pane.name(Labels(x=chart.names[0], y="ℓ below its peak"))

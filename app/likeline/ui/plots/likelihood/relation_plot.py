@@ -29,12 +29,10 @@ def _pixel(painter: PlotPainter, spot: Spot) -> Spot:
 
 def _others(analysis: Analysis) -> tuple[Scores | None, Scores | None]:
     """Where the two optima part: many nearby lines, and the least-squares one."""
-    fit, landscape = analysis.fit, analysis.fitted.landscape
-    if fit is None or landscape is None or sweeps.one_optimum(fit):
+    fit, slices = analysis.fit, analysis.cache.slices
+    if fit is None or slices is None or sweeps.one_optimum(fit):
         return None, None
-    return None if fit.routes_coincide else sweeps.cloud(analysis, landscape), sweeps.reference_score(
-        analysis
-    )
+    return None if fit.routes_coincide else sweeps.cloud(analysis, slices), sweeps.reference_score(analysis)
 
 
 class RelationPlot(Plot):
@@ -49,7 +47,7 @@ class RelationPlot(Plot):
         return _others(analysis), analysis.my_score
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
-        found = sweeps.fit_and_landscape(analysis)
+        found = sweeps.fit_and_slices(analysis)
         if isinstance(found, Failure):
             return found.text
         self._fit = fit = found[0]
@@ -84,14 +82,14 @@ class RelationPlot(Plot):
             if self._fit.routes_coincide
             else "Lines scatter in a cloud."
         )
-        if self.analysis and self.analysis.scene.best_fit:
+        if self.analysis and self.analysis.display.best_fit:
             return f"{shape} The best has SSE {number(self._best[0])} and ℓ {number(self._best[1])}."
         return shape
 
     def _draw(self, painter: PlotPainter) -> None:
         analysis, style = self.analysis, painter.style
         assert analysis is not None
-        revealed, (first, last) = analysis.scene.best_fit, painter.x.span
+        revealed, (first, last) = analysis.display.best_fit, painter.x.span
         # No line has an SSE below the least, so that stretch is faint.
         least = (self._reference or self._best)[0] if revealed else last
         self._draw_relation(painter, max(first, last / 400), least, style.rule, 1.5)

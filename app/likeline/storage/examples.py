@@ -6,8 +6,9 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 
-from likeline.document.document import Document, Pin, Scene, Setup, Variables
+from likeline.document.document import DEFAULT_MODEL, Document, Pin, Variables
 from likeline.document.table import DataTable
+from likeline.storage.records import Scene, Settings, Setup
 
 
 class Example(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -19,12 +20,8 @@ class Example(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     scene: Scene = Scene()
 
     def document(self) -> Document:
-        return Document(
-            DataTable.from_values(self.columns, self.title, self.source),
-            self.variables,
-            self.setup,
-            self.scene,
-        )
+        table = DataTable.from_values(self.columns, self.title, self.source)
+        return Settings(self.variables, self.setup, self.scene).document(table)
 
 
 # In the order of the menu; a gap is a separator.
@@ -52,5 +49,5 @@ def generated(intercept: float, slope: float, sigma: float, n: int, seed: int) -
     data = DataTable.from_values(
         {"x": x, "y": y}, "Made-up data", f"Generated from {line}, σ = {sigma:g}, seed {seed}."
     )
-    truth = Pin("True line", Variables(), Setup(), (intercept, slope), ((0.0, 1.0),))
-    return Document(data, scene=Scene(pins=(truth,)))
+    truth = Pin("True line", Variables(), DEFAULT_MODEL, (intercept, slope), ((0.0, 1.0),))
+    return Document(data, pins=(truth,))

@@ -1,0 +1,6 @@
+"""The most that a document may ask for. A file that asks for more is refused."""
+
+MOST_PINS = 6
+MOST_OPTIMISER_STEPS = 1000
+MOST_SAMPLES = 100_000
+MOST_SAMPLE_POINTS = 1_000_000
