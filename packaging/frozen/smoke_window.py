@@ -10,11 +10,11 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLineEdit, QPlainTextEdit
 from smoke import expect
 
-from likeline.document import examples
 from likeline.lessons.lesson_file import BUNDLED, bundled
+from likeline.storage import examples
 from likeline.ui.base.commands import listed
 from likeline.ui.base.workers import Worker
-from likeline.ui.shell.tab_widget import TABS
+from likeline.ui.pages.registry import PAGES
 from likeline.ui.shell.window import Window
 from likeline.ui.widgets.math_label import typeset
 
@@ -97,7 +97,7 @@ def use_the_window(folder: Path, table: Path, line: tuple[float, float]) -> None
     window, editor = user.window, user.window.editor
     expect(not window.windowIcon().pixmap(32).isNull(), "the window has no icon")
     expect(b"<path" in typeset(r"\sum_i \frac{r_i^2}{\sigma}", "#000000", 16)[0], "nothing was typeset")
-    for tab in TABS:
+    for tab in PAGES:
         user.choose(f"panel-{tab.name}")
         expect(window.tabs.panels[tab.name].isVisible(), f"the {tab.title} tab is not shown")
         window.grab().save(str(folder / f"tab-{tab.name}.png"))
@@ -120,7 +120,7 @@ def use_the_window(folder: Path, table: Path, line: tuple[float, float]) -> None
 
     _save_and_open(user, folder / "pendulum.likeline")
     window.files.open_path(table)
-    user.wait_until(lambda: editor.document.data.title == table.stem, "the large table")
+    user.wait_until(lambda: editor.document.table.title == table.stem, "the large table")
     user.settle()
     fit = editor.analysis.fit
     expect(fit and max(abs(fit.parameters - line)) < 1e-9, "the window did not fit the large table")

@@ -10,11 +10,12 @@ import pytest
 from likeline.analysis import pins
 from likeline.analysis.analysis import analyse
 from likeline.document import edits
-from likeline.document.document import Document, Setup, Variables
+from likeline.document.document import Document, Variables
 from likeline.document.table import DataTable
 from likeline.reports.scripts.script import DATA_NAME, python_script, r_script
 from likeline.reports.scripts.snippets import LOG_DENSITIES
 from likeline.stats.noise.registry import noise_choices
+from likeline.storage.records import Setup
 from tests.reports.cases import HOSTILE, MODELS, analysed, five_points, table
 
 RESULTS = ("estimates", "std_errors", "log_likelihood")
@@ -36,7 +37,7 @@ def hostile():
 
 def exact(**setup):
     return analyse(
-        Document(DataTable.from_values({"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}), setup=Setup(**setup))
+        Document(DataTable.from_values({"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}), model=Setup(**setup).model())
     )
 
 
@@ -52,7 +53,7 @@ SPECIAL = {
     "exact": exact,
     "exact huber": lambda: exact(noise="huber"),
     "exact formula": lambda: exact(curve="a + x*b^2 - 0*x", starts=(("a", 1), ("b", 1))),
-    "prior alone": lambda: analyse(Document(setup=Setup(prior="normal:2", sigma=1.0))),
+    "prior alone": lambda: analyse(Document(model=Setup(prior="normal:2", sigma=1.0).model())),
 }
 NAMES = [*MODELS, *SPECIAL]
 
