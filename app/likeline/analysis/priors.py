@@ -12,7 +12,8 @@ from likeline.document import edits
 from likeline.document.document import Document, Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.model.priors import Lasso, Normal, Ridge, coefficient_path
+from likeline.stats.inference.selection import coefficient_path
+from likeline.stats.model.priors import Lasso, Normal, Ridge
 
 FAMILIES = {"": "No prior", Ridge.family: Ridge.title, Lasso.family: Lasso.title, Normal.family: Normal.title}
 

@@ -14,6 +14,7 @@ from likeline.stats.curves.named import NAMED_CURVES
 from likeline.stats.expression.curve_parser import MAX_PARAMETERS
 from likeline.stats.expression.parser import MAX_LENGTH, MAX_NESTING, MAX_OPERATIONS
 from likeline.stats.expression.tree import FUNCTIONS
+from likeline.stats.solvers.search.optima import find_optima
 
 X = (np.array([0.2, 0.5, 0.9]),)
 
@@ -212,4 +213,4 @@ def test_unknown_names_and_missing_predictors_are_named():
     assert "x2" in bound("a*x1*x2").text
     assert isinstance(bound("a*x", X + X), Failure)
     with pytest.raises(SpecError, match="no parameter q"):
-        bound("a*x").starts(Dataset(X, X[0]), {"q": 1.0}, never_cancel)
+        find_optima(bound("a*x"), Dataset(X, X[0]), {"q": 1.0}, never_cancel)

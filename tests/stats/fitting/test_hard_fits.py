@@ -11,7 +11,7 @@ from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.drag import DragUpdater
 from likeline.stats.fitting.fit import Fit, fit
 from likeline.stats.inference.intervals import profile_intervals
-from likeline.stats.model.problem import Likelihood
+from likeline.stats.model.independent import IndependentProblem
 from tests.stats.builders import design, drawn, fitted, model_of, sample_of
 
 STEPS = np.arange(24.0)
@@ -107,8 +107,10 @@ def test_a_typed_logistic_is_the_logit_line_even_where_least_squares_makes_a_ste
 )
 def test_a_probability_at_its_edge_follows_a_drag_in_few_steps(curve, n, seed, monkeypatch):
     start = fitted(sample := drawn("bernoulli", n, seed), curve, "bernoulli")
-    live, steps, at = DragUpdater(start, sample, start.model, 3), [], Likelihood.at
-    monkeypatch.setattr(Likelihood, "at", lambda *arguments: steps.append(0) or at(*arguments))
+    live, steps, at = DragUpdater(start, sample, start.model, 3), [], IndependentProblem.derivatives
+    monkeypatch.setattr(
+        IndependentProblem, "derivatives", lambda *arguments: steps.append(0) or at(*arguments)
+    )
     frames = [live.moved((sample.x[0][3] + shift,), sample.y[3]) for shift in np.linspace(0, 1, 20)]
     assert all(isinstance(frame, Fit) for frame in frames)
     assert len(steps) < 30 * len(frames)

@@ -75,10 +75,8 @@ def test_a_drag_can_start_in_and_pass_through_degenerate_states(n):
     live = grabbed(sample, model_of())
     for x in (3.0, 2.0, 1.0):
         found = live.moved((x,), 4.0, None)
-        landscape = LikelihoodSlices(found)
         if x == 2:
             assert "same x" in found.text
-            assert landscape is None
         else:
             assert_same(found, fitted(moved(sample, x, 4.0)))
     straight = grabbed(sample_of(np.arange(n), 2 * np.arange(n)), model_of())

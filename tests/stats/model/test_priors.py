@@ -5,8 +5,9 @@ from scipy import stats
 from likeline.stats.base.failure import SpecError
 from likeline.stats.fitting.fit import fit, refit
 from likeline.stats.inference.intervals import bands, intervals, p_values, posterior_draws
+from likeline.stats.inference.selection import coefficient_path
 from likeline.stats.inference.slices import LikelihoodSlices
-from likeline.stats.model.priors import coefficient_path, parse_prior
+from likeline.stats.model.priors import parse_prior
 from tests.stats.builders import design, drawn, fitted, model_of, sample_of
 
 

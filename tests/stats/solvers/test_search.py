@@ -6,7 +6,7 @@ from likeline.stats.base.dataset import Dataset
 from likeline.stats.base.failure import Cancelled, never_cancel
 from likeline.stats.curves.formula import parse_formula
 from likeline.stats.curves.named import NAMED_CURVES
-from likeline.stats.numerics.levenberg_marquardt import refine
+from likeline.stats.solvers.search.optima import descend, find_optima
 
 # Each curve's true parameters, for x from `low` over a `span`.
 ANYWHERE = {
@@ -37,9 +37,15 @@ def bind(spec, x, y, y_error=None, **held):
     return (NAMED_CURVES.get(spec) or parse_formula(spec)).bind(sample, held), sample
 
 
+def refine(form, sample, theta):
+    found = descend(form, sample, theta, 200, damping=1e-30)
+    assert found.converged[0]
+    return found.thetas[0]
+
+
 def starts(spec, x, y, **given):
     form, sample = bind(spec, x, y)
-    return form.starts(sample, given, never_cancel)
+    return find_optima(form, sample, given, never_cancel)
 
 
 @pytest.mark.parametrize(("spec", "low", "span"), CASES)
@@ -58,7 +64,7 @@ def test_does_as_well_as_scipy_started_from_the_truth(spec, low, span):
     oracle = least_squares(
         misses, truth, lambda t: form.jacobian(t, (x,)) / y_error[:, None], x_scale="jac", xtol=None
     )
-    found = form.starts(Dataset((x,), y, y_error), {}, never_cancel)[0]
+    found = find_optima(form, Dataset((x,), y, y_error), {}, never_cancel)[0]
     assert (misses(found) ** 2).sum() <= 2 * oracle.cost * (1 + 1e-9)
     if spec in NAMED_CURVES:
         assert found == pytest.approx(oracle.x, rel=1e-3, abs=0)
@@ -75,14 +81,14 @@ def test_is_repeatable_and_can_be_cancelled():
     x = np.arange(40.0)
     form, sample = bind("sinusoid", x, np.random.default_rng(0).normal(np.sin(x)))
     np.testing.assert_array_equal(
-        form.starts(sample, {}, never_cancel), form.starts(sample, {}, never_cancel)
+        find_optima(form, sample, {}, never_cancel), find_optima(form, sample, {}, never_cancel)
     )
 
     def cancel():
         raise Cancelled
 
     with pytest.raises(Cancelled):
-        form.starts(sample, {}, cancel)
+        find_optima(form, sample, {}, cancel)
 
 
 def test_starts_choose_between_optima():

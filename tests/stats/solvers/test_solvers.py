@@ -52,7 +52,7 @@ def test_quantile_fits_are_exact_and_know_when_they_are_not_unique(seed):
 
 @pytest.mark.parametrize("kind", ["plain", "whole numbers", "far x", "y_error"])
 def test_large_quantile_fits_are_exact(kind):
-    sample = drawn("student-t:2", 7000, y_error=kind == "spread")
+    sample = drawn("student-t:2", 7000, y_error=kind == "y_error")
     x, y, y_error = sample.x[0], sample.y, 1.0 if sample.y_error is None else sample.y_error
     if kind == "whole numbers":
         x, y = x.round(), y.round()

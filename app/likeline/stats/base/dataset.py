@@ -1,6 +1,9 @@
 """The points that a fit sees."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +13,21 @@ Indices = NDArray[np.int64]
 Predictors = tuple[Array, ...]
 
 
+@lru_cache(maxsize=16)
+def stratified_rows(n: int, count: int) -> Indices:
+    """Return `count` seeded rows out of n, one from each equal stretch; all n if there are no more."""
+    if n <= count:
+        return np.arange(n)
+    edges = np.arange(count + 1) * n // count
+    return np.random.default_rng(0).integers(edges[:-1], edges[1:])
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Finite values only, already transformed, without the rows that were left out."""
+    """Finite values only, already transformed, without the rows that were left out.
+
+    Only this class slices or edits rows, so a column in `extra` follows every subsample, drag and resample.
+    """
 
     x: Predictors
     y: Array
@@ -22,6 +37,49 @@ class Dataset:
     lines: Indices | None = None
     x_names: tuple[str, ...] = ("x",)
     y_name: str = "y"
+    extra: Mapping[str, Array] = field(default_factory=dict)  # further columns, for a noise or a Problem
 
     def __len__(self) -> int:
         return len(self.y)
+
+    def map(self, change: Callable[[Any], Any]) -> "Dataset":
+        """Return the data with `change` applied to every column."""
+        y_error = None if self.y_error is None else change(self.y_error)
+        lines = None if self.lines is None else change(self.lines)
+        extra = self.extra and {name: change(column) for name, column in self.extra.items()}
+        x = tuple(map(change, self.x))
+        return Dataset(x, change(self.y), y_error, lines, self.x_names, self.y_name, extra)
+
+    def take(self, rows: Indices | slice) -> "Dataset":
+        """Return these rows. Indices of shape (k, n) give k data sets at once, one in each row."""
+        return self.map(lambda column: column[rows])
+
+    def without(self, index: int) -> "Dataset":
+        """Return every row but one."""
+        return self.map(lambda column: np.delete(column, index))
+
+    def moved(self, index: int, x: tuple[float, ...], y: float, y_error: float | None) -> "Dataset":
+        """Return a copy with one point moved. With no `y_error`, the point keeps its own."""
+        copy = self.map(np.array)
+        for column, value in zip((*copy.x, copy.y, copy.y_error), (*x, y, y_error), strict=True):
+            if column is not None and value is not None:
+                column[index] = value
+        return copy
+
+    def unweighted(self) -> "Dataset":
+        """Return the data without its error bars or weights."""
+        return self if self.y_error is None else replace(self, y_error=None)
+
+    def line_of(self, index: int) -> int:
+        """Return the number by which messages call this row."""
+        return index + 1 if self.lines is None else int(self.lines[index])
+
+    def per_y_error(self, values: Array) -> Array:
+        """Return values of shape (..., n) in units of each point's error bar."""
+        return values if self.y_error is None else values / self.y_error
+
+    def standardised(self, mean: Array, scale: float) -> Array:
+        """Return y − mean in units of each point's own scale, shaped as `mean`."""
+        z = self.y - mean
+        z *= 1 / scale
+        return self.per_y_error(z)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from likeline.stats.base.dataset import Array, Dataset, Predictors
-from likeline.stats.base.failure import CancelCheck, Failure
+from likeline.stats.base.failure import Failure
 
 # The centre and half-width of each predictor that a form's coordinates are measured against.
 Scaling = tuple[tuple[float, float], ...]
@@ -26,6 +26,7 @@ class BoundCurve(ABC):
     straight: bool = False  # one predictor, and values that are linear in it
     has_intercept: bool = False  # θ₀ and the first parameter both add a constant
     through_origin: bool = False
+    start: Array | None = None  # a θ to descend from, in place of any search
 
     @property
     def parameter_map(self) -> Array:
@@ -49,6 +50,10 @@ class BoundCurve(ABC):
     def jacobian(self, theta: Array, x: Predictors) -> Array:
         """∂values/∂θ, of shape (n, p)."""
 
+    def linearise(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        """Return the values (n,) and ∂values/∂θ (p, n) together."""
+        return self.values(theta, x), self.jacobian(theta, x).T
+
     @abstractmethod
     def to_parameters(self, theta: Array) -> Array:
         """The parameters as people read them, for θ of shape (p,) or (k, p)."""
@@ -60,14 +65,6 @@ class BoundCurve(ABC):
     @abstractmethod
     def adopt(self, theta: Array, scaling: Scaling) -> Array:
         """This form's θ for the same curve given in another frame."""
-
-    @abstractmethod
-    def starts(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        """Least-squares optima to climb from, best first and fully refined; empty if none converged."""
-
-    def refitted(self, theta: Array, index: int, data: Dataset, cancel: CancelCheck) -> Array | None:
-        """θ after least squares on all but one coordinate, if the form knows a surer way than a climb."""
-        return None
 
     @abstractmethod
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:

@@ -5,12 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from likeline.stats.base.cached import cached_property
-from likeline.stats.base.dataset import Array, Dataset, Predictors
-from likeline.stats.base.failure import CancelCheck
+from likeline.stats.base.dataset import Array, Predictors
 from likeline.stats.curves.base import BoundCurve, Scaling
 from likeline.stats.curves.linear import BoundLinear
-from likeline.stats.model.design import Design
-from likeline.stats.solvers.qr import least_squares
 from likeline.text.numbers import number_text
 
 
@@ -71,10 +68,6 @@ class ConstrainedCurve(BoundCurve):
     def _with_scaling(self, scaling: Scaling) -> BoundCurve:
         assert isinstance(self._parent, BoundLinear)  # other curves hold their own parameters
         return self._parent.with_scaling(scaling)
-
-    def starts(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        sums = least_squares(Design.of(data, self), np.zeros(len(self.names)), cancel)
-        return [] if sums is None else [sums.origin]
 
     def _with_held(self, values: Sequence[str], minus: str) -> list[str]:
         pieces = dict(zip(self._free, values, strict=True))

@@ -5,11 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-import numpy as np
-
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset, Predictors
-from likeline.stats.base.failure import CancelCheck, Failure, SpecError
+from likeline.stats.base.failure import Failure
 from likeline.stats.curves.base import BoundCurve, Curve, Scaling
 from likeline.stats.expression.angles import calls_in_degrees, with_deg
 from likeline.stats.expression.autodiff import Tape
@@ -86,7 +84,7 @@ class Formula(Curve):
         return as_source(self.tree, leaves | {name: name for name in self.variables}, language)
 
     def bind(self, data: Dataset, held: Mapping[str, float]) -> BoundCurve | Failure:
-        if unknown := _unknown(held, self.parameter_names, "hold"):
+        if unknown := unknown_parameters(held, self.parameter_names, "hold"):
             return Failure(unknown)
         chosen, needed = len(data.x), max(self.variables.values()) + 1
         if needed > chosen:
@@ -99,7 +97,7 @@ class Formula(Curve):
         return _bound_formula(self, held)
 
 
-def _unknown(names: Mapping[str, float], known: Sequence[str], verb: str) -> str:
+def unknown_parameters(names: Mapping[str, float], known: Sequence[str], verb: str) -> str:
     strangers = ", ".join(name for name in names if name not in known)
     return strangers and f"The formula has no parameter {strangers} to {verb}; it has {', '.join(known)}."
 
@@ -110,6 +108,8 @@ class BoundFormula(BoundCurve):
     scaling: Scaling = ()
     linear = False
     takes_link = False
+    # Parameters whose sign says nothing new. A curve that lists them is searched even from a full start.
+    positive: tuple[str, ...] = ()
 
     def __init__(self, family: Formula, held: Held) -> None:
         constants = {parameter(name): number(value) for name, value in held}
@@ -122,7 +122,10 @@ class BoundFormula(BoundCurve):
         return self._tape.values(theta, x)
 
     def jacobian(self, theta: Array, x: Predictors) -> Array:
-        return self._tape.linearise(theta, x, range(len(self.names)))[1].T
+        return self.linearise(theta, x)[1].T
+
+    def linearise(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        return self._tape.linearise(theta, x, range(len(self.names)))
 
     def to_parameters(self, theta: Array) -> Array:
         return theta
@@ -132,27 +135,6 @@ class BoundFormula(BoundCurve):
 
     def adopt(self, theta: Array, scaling: Scaling) -> Array:
         return theta
-
-    def starts(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        if unknown := _unknown(given, self.family.parameter_names, "start"):
-            raise SpecError(unknown)
-        if not self.names:
-            return [np.empty(0)]
-        return self._optima(data, {name: given[name] for name in self.names if name in given}, cancel)
-
-    def _optima(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        from likeline.stats.solvers.search.search import least_squares_optima, refined_start
-
-        solve = refined_start if len(given) == len(self.names) else least_squares_optima
-        return solve(self.tree, self.names, data, given, cancel)
-
-    def refitted(self, theta: Array, index: int, data: Dataset, cancel: CancelCheck) -> Array | None:
-        from likeline.stats.solvers.search.search import downhill
-
-        tree = self.tree.substitute({parameter(self.names[index]): number(theta[index])})
-        others = self.names[:index] + self.names[index + 1 :]
-        found = downhill(tree, others, data, np.delete(theta, index), cancel)
-        return np.insert(found, index, theta[index])
 
     def _leaves(self, values: Sequence[str], x_names: Sequence[str]) -> dict[str, str]:
         variables = {name: x_names[index] for name, index in self.family.variables.items()}

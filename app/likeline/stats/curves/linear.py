@@ -2,20 +2,17 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
 from likeline.stats.base.cached import cached_property
-from likeline.stats.base.dataset import Array, Dataset, Predictors
-from likeline.stats.base.failure import CancelCheck
+from likeline.stats.base.dataset import Array, Predictors
 from likeline.stats.curves.base import BoundCurve, Scaling
-from likeline.stats.model.design import Design
 from likeline.stats.numerics.double_double import DoubleDouble
 from likeline.stats.numerics.linalg import invert
-from likeline.stats.solvers.qr import least_squares
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -54,6 +51,12 @@ class BoundLinear(BoundCurve):
     def with_scaling(self, scaling: Scaling) -> "BoundLinear":
         """The same terms, measured against another frame."""
 
+    def about(self, origins: Sequence[float]) -> "BoundLinear":
+        """Return the curve that has the same θ, with each predictor measured from its origin."""
+        return self.with_scaling(
+            tuple((c - at, half) for (c, half), at in zip(self.scaling, origins, strict=True))
+        )
+
     def values(self, theta: Array, x: Predictors) -> Array:
         return theta @ self.basis(x)
 
@@ -68,10 +71,6 @@ class BoundLinear(BoundCurve):
 
     def from_parameters(self, parameters: Array) -> Array:
         return parameters @ self.inverse_map.T
-
-    def starts(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        sums = least_squares(Design.of(data, self), np.zeros(len(self.names)), cancel)
-        return [] if sums is None or sums.inverse is None else [sums.optimum]
 
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
         pieces = []

@@ -2,14 +2,12 @@
 
 import math
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
 from likeline.stats.base.dataset import Array, Dataset
-from likeline.stats.base.failure import CancelCheck
 from likeline.stats.curves.base import Curve, Scaling
 from likeline.stats.curves.formula import BoundFormula, Formula, Held
 from likeline.text.numbers import number_text
@@ -38,6 +36,8 @@ def shifted_x(origin: float) -> str:
 
 
 class _BoundNamed(BoundFormula):
+    positive = ("w", "T")
+
     def __init__(self, curve: NamedCurve, held: Held, origin: float) -> None:
         moved = shifted_x(origin)
         super().__init__(
@@ -56,13 +56,6 @@ class _BoundNamed(BoundFormula):
             if "phi" in named:
                 named["phi"] = np.angle(np.exp(1j * (named["phi"] + math.tau * shift / named["T"])))
         return np.array([named[name] for name in self.names]).T
-
-    def _optima(self, data: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        from likeline.stats.solvers.search.search import least_squares_optima
-
-        # Whatever the start, widths and periods come out positive: their signs say nothing new.
-        given = {name: abs(value) if name in ("w", "T") else value for name, value in given.items()}
-        return least_squares_optima(self.tree, self.names, data, given, cancel)
 
 
 _bound_named = lru_cache(maxsize=64)(_BoundNamed)

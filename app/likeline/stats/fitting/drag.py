@@ -4,39 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.base.dataset import Dataset
 from likeline.stats.base.failure import Failure, never_cancel
-from likeline.stats.fitting.fit import fit, refit, summarise
+from likeline.stats.fitting.fit import fit, refit
 from likeline.stats.fitting.gaussian import gaussian_fit
-from likeline.stats.fitting.point_update import fit_with, fit_without, summary_with, summary_without
+from likeline.stats.fitting.least_squares import least_squares_reference
+from likeline.stats.fitting.point_update import fit_with, fit_without, reference_with, reference_without
 from likeline.stats.fitting.result import Fit
 from likeline.stats.fitting.validation import OUT_OF_RANGE, out_of_range, unusable_values
 from likeline.stats.model.design import Design
 from likeline.stats.model.model import Model
+from likeline.stats.model.registry import problem_type
 from likeline.stats.solvers.reference import LeastSquaresReference
 
 # Up to this many points a drag frame works on all of them.
 SMALL = 500
 
 
-def _with(column: Array, index: int, value: float) -> Array:
-    changed = column.copy()
-    changed[index] = value
-    return changed
-
-
-def _others(data: Dataset, index: int) -> Dataset:
-    return replace(
-        data,
-        x=tuple(np.delete(column, index) for column in data.x),
-        y=np.delete(data.y, index),
-        y_error=None if data.y_error is None else np.delete(data.y_error, index),
-        lines=None if data.lines is None else np.delete(data.lines, index),
-    )
-
-
 def _lagging(reference: LeastSquaresReference, data: Dataset) -> LeastSquaresReference:
-    return replace(reference, data=data, points=Design.of(data, reference.curve), lagging=True)
+    return replace(reference, design=Design(data, reference.curve), lagging=True)
 
 
 def _rest(
@@ -48,19 +34,24 @@ def _rest(
     """
     curve = start.curve if isinstance(start, Fit) else model.curve.bind(data, model.fixed)
     if model.noise.quadratic and not isinstance(curve, Failure) and curve.linear:
-        if isinstance(start, Fit) and (subtracted := summary_without(start.reference, index)):
+        if isinstance(start, Fit) and (subtracted := reference_without(start.reference, index)):
             return subtracted
-        others = _others(data, index)
-        reference = unusable_values(others, model) or summarise(others, model, None, never_cancel)
+        others = data.without(index)
+        reference = unusable_values(others, model) or least_squares_reference(
+            others, model, None, never_cancel
+        )
         return reference if isinstance(reference, Failure) else _lagging(reference, data)
     if isinstance(start, Failure):
         return start
-    found = fit_without(start, index) or refit(start, _others(data, index), model)
+    found = fit_without(start, index) or refit(start, data.without(index), model)
     return found if isinstance(found, Failure) else replace(found, reference=_lagging(found.reference, data))
 
 
 class DragUpdater:
-    """Made when a point is grabbed. Above `SMALL` points, its fits keep the unmoved sample."""
+    """Made when a point is grabbed. Above `SMALL` independent points, its fits keep the unmoved data.
+
+    Any other Problem is refitted in each frame, from the frame before.
+    """
 
     @np.errstate(all="ignore")
     def __init__(
@@ -72,13 +63,13 @@ class DragUpdater:
     ) -> None:
         self._start, self._data, self._model, self._index = start, data, model, index
         self._last = start if isinstance(start, Fit) else None
-        self._rest = _rest(start, data, model, index) if len(data) > SMALL else None
+        self._point = replace(data.take(slice(index, index + 1)), lines=np.array([data.line_of(index)]))
+        constant_time = len(data) > SMALL and problem_type(data, model).independent
+        self._rest = _rest(start, data, model, index) if constant_time else None
 
     @np.errstate(all="ignore")
     def moved(self, x: tuple[float, ...], y: float, y_error: float | None = None) -> Fit | Failure:
-        """Without a `spread`, the point keeps its own."""
-        if y_error is None:
-            y_error = 1.0 if self._data.y_error is None else float(self._data.y_error[self._index])
+        """Return the fit with the point at (x, y). Without a `y_error`, the point keeps its own."""
         found = (
             self._refitted(x, y, y_error) if self._rest is None else self._updated(self._rest, x, y, y_error)
         )
@@ -87,14 +78,8 @@ class DragUpdater:
         self._last = found
         return found
 
-    def _refitted(self, x: tuple[float, ...], y: float, y_error: float) -> Fit | Failure:
-        data, index, start = self._data, self._index, self._start
-        moved = replace(
-            data,
-            x=tuple(_with(column, index, value) for column, value in zip(data.x, x, strict=True)),
-            y=_with(data.y, index, y),
-            y_error=None if data.y_error is None else _with(data.y_error, index, y_error),
-        )
+    def _refitted(self, x: tuple[float, ...], y: float, y_error: float | None) -> Fit | Failure:
+        moved, start = self._data.moved(self._index, x, y, y_error), self._start
         if self._last is None and isinstance(start, Failure):
             curve = self._model.curve.bind(moved, self._model.fixed)
             if isinstance(curve, Failure) or not curve.takes_link:
@@ -106,23 +91,20 @@ class DragUpdater:
         return found
 
     def _updated(
-        self, rest: LeastSquaresReference | Fit | Failure, x: tuple[float, ...], y: float, y_error: float
+        self,
+        rest: LeastSquaresReference | Fit | Failure,
+        x: tuple[float, ...],
+        y: float,
+        y_error: float | None,
     ) -> Fit | Failure:
         if isinstance(rest, Failure):
             return rest
-        data, model = self._data, self._model
-        one = Dataset(
-            tuple(np.array([value], dtype=float) for value in x),
-            np.array([y], dtype=float),
-            None if data.y_error is None else np.array([y_error], dtype=float),
-            np.array([self._index + 1 if data.lines is None else data.lines[self._index]]),
-            y_name=data.y_name,
-        )
+        one, model = self._point.moved(0, x, y, y_error), self._model
         if reason := unusable_values(one, model):
             return reason
         if isinstance(rest, Fit):
-            return fit_with(rest, Design.of(one, rest.curve, rest.best.link))
-        reference = summary_with(rest, Design.of(one, rest.curve))
+            return fit_with(rest, Design(one, rest.curve, rest.best.link))
+        reference = reference_with(rest, Design(one, rest.curve))
         if out_of_range(reference.moments, rest.curve) or not np.isfinite(reference.weighted.factor).all():
             return OUT_OF_RANGE
         return gaussian_fit(reference, model, self._last, never_cancel)

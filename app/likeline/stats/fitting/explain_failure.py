@@ -14,7 +14,6 @@ from likeline.stats.expression.autodiff import OPERATIONS, Tape
 from likeline.stats.expression.printer import as_text
 from likeline.stats.expression.tree import Node
 from likeline.stats.fitting.result import Fit
-from likeline.stats.fitting.validation import row_number
 from likeline.stats.model.model import Model, parameters_from
 from likeline.text.numbers import number_text
 from likeline.text.words import plural
@@ -58,7 +57,7 @@ def _undefined(tree: Node, data: Dataset) -> Failure | None:
             at = f" where {data.x_names[0]} is {number_text(data.x[0][rows[0]])}" * (len(data.x) == 1)
             others = f" So it is in {plural(int(wrong.sum()) - 1, 'other row')}." * (len(rows) > 1)
             return Failure(
-                f"Whatever its parameters, the formula is undefined in row {row_number(data, int(rows[0]))}, "
+                f"Whatever its parameters, the formula is undefined in row {data.line_of(int(rows[0]))}, "
                 f"because of {cause}{at}.{others} Leave out such rows, or choose another curve.",
                 FailureCode.BAD_VALUE,
             )

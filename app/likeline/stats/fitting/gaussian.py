@@ -1,25 +1,28 @@
-"""Fits under Gaussian noise: least squares and the climbed likelihood side by side, and any prior."""
+"""Fits under Gaussian noise: least squares in closed form, beside the maximised ℓ, and any prior."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from likeline.stats.base.dataset import Array
+from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, Failure
 from likeline.stats.curves.linear import BoundPlane
 from likeline.stats.fitting.result import Fit
 from likeline.stats.fitting.validation import NOT_CONVERGED, OUT_OF_RANGE, dependence, has_full_rank
 from likeline.stats.model.design import BLOCK, Design
 from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.model.independent import IndependentProblem
 from likeline.stats.model.model import Model
-from likeline.stats.noise.gaussian import Gaussian
-from likeline.stats.numerics.newton import Ending
-from likeline.stats.solvers.maximise import Climber, Peak
-from likeline.stats.solvers.qr import QRFactor, reduce
+from likeline.stats.model.solution import Solution
+from likeline.stats.noise.registry import GAUSSIAN
+from likeline.stats.numerics.qr_factor import QRFactor
+from likeline.stats.solvers.base import FINAL
+from likeline.stats.solvers.qr import reduce
 from likeline.stats.solvers.reference import LeastSquaresReference
+from likeline.stats.solvers.registry import maximise
 
-GAUSSIAN = Gaussian()
+_WARM = replace(FINAL, draft=True)
 EXACT = "The curve passes exactly through every point."
 NO_ERRORS = "An exact fit has no standard errors."
 NO_MAXIMUM = "ℓ has no maximum: it keeps rising as the scale shrinks."
@@ -29,36 +32,35 @@ def _stand_ins(sums: QRFactor) -> Design:
     """p made-up points whose SSE differs from the data's by a constant, in θ − origin."""
     size = len(sums.origin)
     curve = BoundPlane(((0.0, 1.0),) * size, ("",) * size, intercept=False)
-    return Design(curve, tuple(sums.factor.T), sums.target)
+    return Design(Dataset(tuple(sums.factor.T), sums.target), curve)
 
 
-def _climbed(
-    reference: LeastSquaresReference, sigma: float, near: Fit | None, cancel: CancelCheck
+def _by_newton(
+    reference: LeastSquaresReference, model: Model, sigma: float, previous: Fit | None, cancel: CancelCheck
 ) -> FittedCurve | None:
-    """The likelihood's own answer. Where it peaks does not depend on σ, so σ is held for the climb."""
+    """The likelihood's own answer. It does not depend on σ, so σ is held."""
     curve, sums = reference.curve, reference.weighted
     assert sums.inverse is not None
-    points, shift = reference.points, np.zeros(len(curve.names))
-    if reference.lagging or (curve.linear and len(points) > BLOCK):
-        points, shift = _stand_ins(sums), sums.origin
+    design, shift = reference.design, np.zeros(len(curve.names))
+    if reference.lagging or (curve.linear and len(design) > BLOCK):
+        design, shift = _stand_ins(sums), sums.origin
     starts: list[Array] = []
-    if near and near.maximum_likelihood and near.best.link is points.link:
-        starts.append(curve.adopt(near.maximum_likelihood.theta, near.curve.scaling))
+    if previous and previous.maximum_likelihood and previous.best.link is design.link:
+        starts.append(curve.adopt(previous.maximum_likelihood.theta, previous.curve.scaling))
     if curve.linear:
         starts.append(reference.flat)
     else:
-        # Most curves have no flat member, so the climb starts about a standard error off the optimum.
+        # Most curves have no flat member, so Newton's method starts about a standard error off the optimum.
         starts += [sums.origin + share * sigma * sums.inverse.sum(axis=1) for share in (0.5, -0.05, 1e-4)]
-    climber = Climber(GAUSSIAN, sigma, reference.rounding, cancel, quick=near is not None)
-    directions = sums.inverse * sigma if sums.condition > 1e4 or not (curve.linear or near) else None
+    problem = IndependentProblem(design, Model(model.curve, GAUSSIAN, sigma), reference.rounding, cancel)
+    directions = sums.inverse * sigma if sums.condition > 1e4 or not (curve.linear or previous) else None
     for start in starts:
-        peak = climber.climb(points, Peak(start - shift, sigma, GAUSSIAN), directions)
-        # A climb that ends on a lower hill than least squares found has not reached the maximum.
-        if (
-            peak.ending is Ending.CONVERGED
-            and sums.sse_at(peak.theta + shift) <= sums.floor + 0.01 * sigma**2
-        ):
-            return FittedCurve(curve, peak.theta + shift)
+        found = maximise(
+            problem, Solution(start - shift, sigma, GAUSSIAN), _WARM if previous else FINAL, directions
+        )
+        # A lower maximum than the one that least squares found does not count.
+        if found.converged and sums.sse_at(found.theta + shift) <= sums.floor + 0.01 * sigma**2:
+            return FittedCurve(curve, found.theta + shift)
     return None
 
 
@@ -74,18 +76,18 @@ def _error_method(reference: LeastSquaresReference, model: Model) -> str:
 
 
 def gaussian_fit(
-    reference: LeastSquaresReference, model: Model, near: Fit | None, cancel: CancelCheck
+    reference: LeastSquaresReference, model: Model, previous: Fit | None, cancel: CancelCheck
 ) -> Fit | Failure:
     curve, weighted, n = reference.curve, reference.weighted, reference.moments.n
     solved = has_full_rank(reference.plain, curve) and weighted.inverse is not None and n >= len(curve.names)
     if not solved and (model.prior is None or model.prior.strength == 0):
         return dependence(reference)
-    climbed = None
+    by_newton = None
     if solved:
         sigma = reference.moments.nominal_scale if reference.exact else math.sqrt(reference.least_sse / n)
-        climbed = _climbed(reference, sigma, near, cancel)
+        by_newton = _by_newton(reference, model, sigma, previous, cancel)
     notes = ["Climbing the likelihood did not converge; the fit is from least squares."] * (
-        solved and not climbed and not near
+        solved and not by_newton and not previous
     )
     mode, factor = None, None
     if model.prior is None:
@@ -94,7 +96,9 @@ def gaussian_fit(
         sse, method = 0.0 if exact else reference.least_sse, _error_method(reference, model)
         factor = 1.0 if model.scale else None if exact else math.sqrt(n / (n - len(curve.names)))
     else:
-        found = model.prior.mode(curve, reference.plain, weighted, model.scale, near.mode if near else None)
+        found = model.prior.mode(
+            curve, reference.plain, weighted, model.scale, previous.mode if previous else None
+        )
         if isinstance(found, Failure):
             return found
         mode, best, root = found, FittedCurve(curve, found.theta, refined=found.parameters), found.root
@@ -105,7 +109,7 @@ def gaussian_fit(
         return OUT_OF_RANGE
     local = reference.plain
     if not curve.linear and weighted is not local and not reference.lagging:
-        about_best = reduce(reference.points.unweighted(), best.theta, cancel)
+        about_best = reduce(reference.design.unweighted(), best.theta, cancel)
         if about_best is None:
             return NOT_CONVERGED
         local = about_best
@@ -120,7 +124,7 @@ def gaussian_fit(
         noise=GAUSSIAN,
         best=best,
         least_squares=reference.plain_optimum if solved else None,
-        maximum_likelihood=climbed,
+        maximum_likelihood=by_newton,
         sse=sse,
         tangent=local,
         scale=scale,
@@ -134,7 +138,3 @@ def gaussian_fit(
         provisional=reference.provisional,
         notes=tuple(notes),
     )
-
-
-def with_note(found: Fit | Failure, note: str) -> Fit | Failure:
-    return found if isinstance(found, Failure) else replace(found, notes=(*found.notes, note))

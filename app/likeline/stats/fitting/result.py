@@ -12,10 +12,13 @@ from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
 from likeline.stats.model.priors import Mode
+from likeline.stats.model.problem import Problem
+from likeline.stats.model.registry import problem_type
+from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import Noise
 from likeline.stats.numerics.linalg import lengths
+from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
-from likeline.stats.solvers.qr import QRFactor
 from likeline.stats.solvers.reference import LeastSquaresReference
 
 
@@ -23,22 +26,24 @@ from likeline.stats.solvers.reference import LeastSquaresReference
 class Fit:
     reference: LeastSquaresReference
     model: Model
-    noise: Noise  # with any estimated knob filled in
+    noise: Noise  # with any estimated shape filled in
+    nuisance: tuple[float, ...] = ()  # one value for each of the Problem's `nuisance`
     best: FittedCurve
     least_squares: FittedCurve | None
     maximum_likelihood: FittedCurve | None
     sse: float  # weighted where there is a spread
     tangent: QRFactor  # the plain SSE of the mean, about the best curve
     scale: float | None
-    # ℓ = ceiling − n · log(scale) − loss
+    # ℓ = saturated ℓ − n · log(scale) − loss
     saturated_log_likelihood: float
     loss: float
-    # ℓ, or the log posterior, falls by |v|²/2 at θ = best + bowl · v. Without a scale it uses a nominal one.
+    # ℓ, or the log posterior, falls by |v|²/2 at θ = best + root · v; with no scale, at a nominal one.
     covariance_root: Array
-    error_factor: float | None  # standard errors, as a multiple of those that the bowl implies
+    error_factor: float | None  # standard errors, as a multiple of those that the root implies
     error_method: str
     mode: Mode | None = None
     exact: bool = False
+    at_edge: bool = False  # of the range that a probability or a rate can have
     provisional: bool = False
     notes: tuple[str, ...] = ()
 
@@ -64,8 +69,24 @@ class Fit:
 
     @cached_property
     def design(self) -> Design:
-        points = self.reference.points
-        return points if points.link is self.best.link else replace(points, link=self.best.link)
+        design = self.reference.design
+        return design if design.link is self.best.link else replace(design, link=self.best.link)
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The likelihood that was maximised, under the fitted noise, so with any shape held."""
+        model = self.model if self.noise is self.model.noise else replace(self.model, noise=self.noise)
+        return problem_type(self.data, model)(self.design, model, self.reference.rounding)
+
+    @cached_property
+    def solution(self) -> Solution:
+        """The fitted parameters, as the Problem takes them."""
+        return Solution(self.best.theta, self.working_scale, self.noise, self.nuisance, self.loss)
+
+    @cached_property
+    def is_least_squares(self) -> bool:
+        """Whether weighted least squares finds this maximum."""
+        return self.noise.quadratic and self.problem.is_least_squares(self.problem.model)
 
     @property
     def n(self) -> int:
@@ -86,12 +107,12 @@ class Fit:
     @property
     def closed_form(self) -> bool:
         """Whether the sums give ℓ exactly at any parameters."""
-        return self.noise.quadratic and self.curve.linear
+        return self.is_least_squares and self.curve.linear
 
     @property
     def uses_t(self) -> bool:
         """Whether intervals allow for an estimated Gaussian σ."""
-        return self.noise.quadratic and self.model.estimates_scale and self.residual_df > 0
+        return self.is_least_squares and self.model.estimates_scale and self.residual_df > 0
 
     @property
     def working_scale(self) -> float:
@@ -119,10 +140,10 @@ class Fit:
     def routes_coincide(self) -> bool:
         y_error = self.data.y_error
         if y_error is None or not len(y_error):
-            return self.noise.quadratic
+            return self.is_least_squares
         # Under equal error bars, and only then, the mean log spread matches the mean weight.
         gap = self.moments.log_y_error / self.n + 0.5 * math.log(self.moments.weight / self.n)
-        return self.noise.quadratic and abs(gap) < 1e-12
+        return self.is_least_squares and abs(gap) < 1e-12
 
     @cached_property
     def agreement_digits(self) -> float | None:
@@ -143,7 +164,7 @@ class Fit:
 
     @property
     def residual_sd(self) -> float | None:
-        applies = self.noise.quadratic and self.residual_df > 0 and not self.penalised
+        applies = self.is_least_squares and self.residual_df > 0 and not self.penalised
         return math.sqrt(self.sse / self.residual_df) if applies else None
 
     @property
@@ -154,7 +175,12 @@ class Fit:
 
     @property
     def k(self) -> int | None:
-        estimated = len(self.names) + self.model.estimates_scale + self.model.noise.estimates_shape
+        estimated = (
+            len(self.names)
+            + self.model.estimates_scale
+            + self.model.noise.estimates_shape
+            + len(self.nuisance)
+        )
         return None if self.penalised else estimated
 
     def _criterion(self, price: float) -> float | None:
@@ -181,7 +207,7 @@ class Fit:
     @property
     def r2(self) -> float | None:
         total = self.moments.variation if self.r2_centred else self.moments.squares
-        return 1 - self.sse / total if self.noise.quadratic and total > 0 else None
+        return 1 - self.sse / total if self.is_least_squares and total > 0 else None
 
     @property
     def adj_r2(self) -> float | None:
@@ -191,7 +217,7 @@ class Fit:
 
     @property
     def chi2(self) -> float | None:
-        known = self.noise.quadratic and self.model.scale is not None and not self.penalised
+        known = self.is_least_squares and self.model.scale is not None and not self.penalised
         return 2 * self.loss if known else None
 
     @property

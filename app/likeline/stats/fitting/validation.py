@@ -10,10 +10,10 @@ from likeline.stats.curves.base import BoundCurve
 from likeline.stats.curves.linear import BoundPolynomial
 from likeline.stats.model.model import Model
 from likeline.stats.model.priors import Normal
-from likeline.stats.noise.base import Discrete
+from likeline.stats.model.registry import problem_type
 from likeline.stats.numerics.linalg import EPSILON, lengths
+from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
-from likeline.stats.solvers.qr import QRFactor
 from likeline.stats.solvers.reference import LeastSquaresReference
 from likeline.text.words import listed, plural
 
@@ -27,38 +27,33 @@ OUT_OF_RANGE = Failure(
 )
 
 
-def row_number(data: Dataset, index: int) -> int:
-    return index + 1 if data.lines is None else int(data.lines[index])
-
-
 def unusable_values(data: Dataset, model: Model) -> Failure | None:
     noise = model.noise
     if model.scale is not None and not 1e-100 <= model.scale <= 1e100:
         return Failure("σ must be a positive number, between 10⁻¹⁰⁰ and 10¹⁰⁰.")
-    if isinstance(noise, Discrete):
-        name = noise.family.capitalize()
-        if data.y_error is not None or model.scale is not None:
-            return Failure(f"{name} noise sets its own spread, so it takes no error bars, weights or σ.")
-        if not (allowed := noise.permits(data.y)).all():
-            index = int(allowed.argmin())
-            found = f"row {row_number(data, index)} has {data.y[index]:.15g}"
-            return Failure(
-                f"{name} noise needs {data.y_name} to be {noise.allowed}, but {found}.", FailureCode.BAD_VALUE
-            )
+    name = noise.family.capitalize()
+    if not noise.has_scale and (data.y_error is not None or model.scale is not None):
+        return Failure(f"{name} noise sets its own spread, so it takes no error bars, weights or σ.")
+    if noise.allowed and not (allowed := noise.given(data).permits(data.y)).all():
+        index = int(allowed.argmin())
+        found = f"row {data.line_of(index)} has {data.y[index]:.15g}"
+        return Failure(
+            f"{name} noise needs {data.y_name} to be {noise.allowed}, but {found}.", FailureCode.BAD_VALUE
+        )
     if data.y_error is not None and len(data) and not 0 < data.y_error.min() <= data.y_error.max() < np.inf:
-        row = row_number(data, int(((data.y_error > 0) & (data.y_error < np.inf)).argmin()))
+        row = data.line_of(int(((data.y_error > 0) & (data.y_error < np.inf)).argmin()))
         return Failure(
             f"The error bar or weight in row {row} is zero or negative; each must be positive.",
             FailureCode.BAD_VALUE,
         )
-    return None
+    return problem_type(data, model).refusal(data, model)
 
 
-def unusable_model(model: Model, curve: BoundCurve, n: int) -> Failure | None:
-    size, prior = len(curve.names), model.prior
+def unusable_model(data: Dataset, model: Model, curve: BoundCurve) -> Failure | None:
+    n, size, prior = len(data), len(curve.names), model.prior
     if not size:
         return Failure("This curve has no free parameter, so there is nothing to fit.")
-    if prior and not (model.noise.quadratic and curve.linear):
+    if prior and not (problem_type(data, model).is_least_squares(model) and curve.linear):
         return Failure("A prior needs Gaussian noise and a line or polynomial with no parameter held.")
     needed = 0 if isinstance(prior, Normal) else min(2, size) if prior and prior.strength else size
     if n < needed:

@@ -1,18 +1,19 @@
 """What each point contributes to a fit, and whether the residuals look as they were assumed to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from likeline.stats.base.dataset import Array, Indices
+from likeline.stats.base.dataset import Array, Indices, stratified_rows
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.stats.fitting.drag import SMALL
 from likeline.stats.fitting.fit import refit
-from likeline.stats.fitting.point_update import slopes_at
+from likeline.stats.fitting.point_update import point_derivatives
 from likeline.stats.fitting.result import Fit
-from likeline.stats.model.design import Design, scattered
+from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.noise.base import Discrete, normal_quantile
+from likeline.stats.noise.base import normal_quantile
+from likeline.stats.noise.families import Discrete
 from likeline.stats.noise.links import IDENTITY
 
 # A point with a leverage this close to 1 settles a parameter alone, so nothing can be said without it.
@@ -45,32 +46,28 @@ def terms(
     fit: Fit, candidate: FittedCurve, scale: float | None, indices: Indices | slice = slice(None)
 ) -> Terms:
     """Each point's share of SSE and ℓ under a candidate. Without a scale, the fit's own is used."""
-    points, noise = fit.design.take(indices), fit.noise
-    eta = candidate.curve.values(candidate.theta, points.x)
-    mean = candidate.link.mean(eta)
-    residual = points.y - mean
-    scales = (scale or fit.working_scale) * (1.0 if points.y_error is None else points.y_error)
-    loss = noise.linked_loss(points.y, eta, scales, candidate.link)
-    log_density = noise.log_normaliser(points.y) - loss
-    if isinstance(noise, Discrete):
-        scales = np.sqrt(np.maximum(noise.variance(mean), 1e-300))
-    else:
-        log_density -= np.log(scales)
-    return Terms(mean, residual, residual / scales, residual * residual, loss, log_density)
+    problem, at = fit.problem, scale or fit.working_scale
+    # Where a term depends on other points, all of them are computed and then picked from.
+    first, then = (indices, slice(None)) if problem.independent else (slice(None), indices)
+    data = fit.data.take(first)
+    found = problem.on(Design(data, candidate.curve, candidate.link)).terms(candidate.theta, at, fit.solution)
+    residual = data.y - found.mean
+    columns = found.mean, residual, residual / found.unit, residual * residual, found.loss, found.log_density
+    return Terms(*(column[then] for column in columns))
 
 
 def _leverages(fit: Fit, cancel: CancelCheck) -> tuple[Array, Array] | None:
     """The hat values, and the residuals in units of spread or, for discrete noise, of their own SD."""
-    theta, noise = fit.best.theta, fit.noise
+    theta, problem = fit.best.theta, fit.problem
 
     def system(block: Design) -> Array:
         rows = block.linearised(theta)
-        if isinstance(noise, Discrete):
-            rows /= np.sqrt(np.maximum(noise.variance(block.link.mean(block.eta(theta))), 1e-300))
+        if not problem.location_scale:
+            rows /= block.data.per_y_error(np.asarray(problem.on(block).terms(theta, 1.0, fit.solution).unit))
         return rows
 
-    inverse = fit.covariance_root if noise.discrete else fit.weighted.inverse
-    if fit.penalised or inverse is None or fit.reference.lagging:
+    inverse = fit.weighted.inverse if problem.location_scale else fit.covariance_root / fit.working_scale
+    if fit.penalised or inverse is None or fit.reference.lagging or not problem.independent:
         return None
     leverage, residuals, start = np.empty(fit.n), np.empty(fit.n), 0
     for block in fit.design.blocks(cancel):
@@ -123,19 +120,18 @@ def loocv_mse(fit: Fit, cancel: CancelCheck = never_cancel) -> float | None:
 @np.errstate(all="ignore")
 def without_point(fit: Fit, index: int) -> FittedCurve | None:
     """The best curve if this point were left out: refitted on small data, by one Newton step on large."""
-    data, theta = fit.data, fit.best.theta
-    if fit.n <= SMALL:
-        others = fit.design.take(np.delete(np.arange(fit.n), index))
-        found = refit(
-            fit, replace(data, x=others.x, y=others.y, y_error=others.y_error, lines=None), fit.model
-        )
+    theta = fit.best.theta
+    if fit.n <= SMALL or not fit.problem.independent:
+        found = refit(fit, fit.data.without(index), fit.model)
         return found.best if isinstance(found, Fit) else None
     point = fit.design.take(slice(index, index + 1))
-    _, pull, curvature = slopes_at(fit, point, point.eta(theta))
-    lever = point.rows(theta)[:, 0] @ fit.covariance_root
-    free = 1 - float(curvature[0] * (lever @ lever))
+    _, score, curvature = point_derivatives(fit, point, point.eta(theta))
+    whitened = point.rows(theta)[:, 0] @ fit.covariance_root
+    free = 1 - float(curvature[0] * (whitened @ whitened))
     return (
-        fit.best.with_theta(theta - fit.covariance_root @ lever * (pull[0] / free)) if free > _ALONE else None
+        fit.best.with_theta(theta - fit.covariance_root @ whitened * (score[0] / free))
+        if free > _ALONE
+        else None
     )
 
 
@@ -146,10 +142,13 @@ def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
     if not fit.n or fit.log_likelihood is None:
         return np.empty(0), np.empty(0)
     if isinstance(noise, Discrete):
-        points = fit.design.thinned(100_000)
-        mean = fit.best(points.x)
-        below, upto = noise.cumulative(points.y - 1, mean), noise.cumulative(points.y, mean)
+        design = fit.design.thinned(100_000)
+        mean = fit.best(design.data.x)
+        noise = noise.given(design.data)
+        below, upto = noise.cumulative(design.data.y - 1, mean), noise.cumulative(design.data.y, mean)
         observed = below + np.random.default_rng(_QQ_SEED).random(len(mean)) * (upto - below)
+    elif not fit.problem.location_scale:
+        observed = terms(fit, fit.best, None).standardised
     else:
         parts = [block.residuals(fit.best.theta) for block in fit.design.blocks(never_cancel)]
         observed = np.concatenate(parts) / fit.working_scale
@@ -174,7 +173,7 @@ def added_variable(fit: Fit, predictor: int, most: int | None = None) -> tuple[A
     row = curve.parameter_map[column]
     whitened = row @ sums.inverse
     part = sums.inverse @ whitened / (whitened @ whitened)
-    points = fit.design if most is None else fit.design.take(scattered(fit.n, most))
+    design = fit.design if most is None else fit.design.take(stratified_rows(fit.n, most))
     thetas = np.array([part, sums.optimum - (row @ sums.optimum) * part])
-    left, explained = np.hstack([block.eta(thetas) for block in points.blocks(never_cancel)])
-    return left, points.y - explained
+    left, explained = np.hstack([block.eta(thetas) for block in design.blocks(never_cancel)])
+    return left, design.data.y - explained

@@ -11,10 +11,9 @@ from likeline.stats.base.failure import CancelCheck
 from likeline.stats.fitting.drag import SMALL
 from likeline.stats.fitting.result import Fit
 from likeline.stats.model.design import BLOCK, Design
-from likeline.stats.noise.base import Continuous
+from likeline.stats.model.problem import Problem
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.linalg import invert
-from likeline.stats.solvers.maximise import best_scales
 
 _DRAFT_POINTS = 200
 _CAREFUL_POINTS = 8000
@@ -24,7 +23,7 @@ _HANDOVER = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Heights:
+class SurfaceValues:
     sse: Array
     log_likelihood: Array
     scale: Array
@@ -38,113 +37,96 @@ class Surface:
         self._floor = 1e-6 * fit.reference.rounding
         self._sse_from_sums = fit.curve.linear and fit.best.link is IDENTITY
 
-    def points_for(self, count: int, *, draft: bool) -> Design:
+    def design_for(self, count: int, *, draft: bool) -> Design:
         """All the points, or as many as can be afforded for this many candidates."""
-        points, n = self.fit.design, self.fit.n
+        design, n = self.fit.design, self.fit.n
         if draft or self.fit.reference.lagging:
-            return points if n <= SMALL else self._draft_points
-        return points if n * count <= 3e7 or n <= _CAREFUL_POINTS or count <= 4 else self._careful_points
+            return design if n <= SMALL else self._draft_design
+        return design if n * count <= 3e7 or n <= _CAREFUL_POINTS or count <= 4 else self._careful_design
 
     @cached_property
-    def _draft_points(self) -> Design:
+    def _draft_design(self) -> Design:
         return self.fit.design.thinned(_DRAFT_POINTS)
 
     @cached_property
-    def _careful_points(self) -> Design:
+    def _careful_design(self) -> Design:
         return self.fit.design.thinned(_CAREFUL_POINTS)
 
-    def heights(self, thetas: Array, points: Design, cancel: CancelCheck, *, rough: bool = False) -> Heights:
+    def values(
+        self, thetas: Array, design: Design, cancel: CancelCheck, *, rough: bool = False
+    ) -> SurfaceValues:
         """`rough` stops re-estimating the scale early, which is good enough to draw."""
         if self.fit.closed_form:
             return self._from_sums(thetas)
-        if points is self.fit.design:
-            return self._direct(thetas, points, cancel, rough)
-        return self._anchored(thetas, points, cancel, rough)
+        if design is self.fit.design:
+            return self._direct(thetas, design, cancel, rough)
+        return self._extrapolated(thetas, design, cancel, rough)
 
-    def sse(self, thetas: Array, points: Design, cancel: CancelCheck) -> Array:
-        if points is not self.fit.design or len(points) * len(thetas) > 200_000:
-            return self.heights(thetas, points, cancel, rough=True).sse
-        residuals = points.y - points.link.mean(points.eta(thetas))
+    def sse(self, thetas: Array, design: Design, cancel: CancelCheck) -> Array:
+        if design is not self.fit.design or len(design) * len(thetas) > 200_000:
+            return self.values(thetas, design, cancel, rough=True).sse
+        residuals = design.data.y - design.link.mean(design.eta(thetas))
         return np.asarray(np.vecdot(residuals, residuals))
 
     def over_scale(self, theta: Array, scales: Array, cancel: CancelCheck, *, draft: bool) -> Array:
-        fit, noise, points = self.fit, self.fit.noise, self.points_for(1, draft=draft)
-        at = self.heights(theta[None], points, cancel)
+        fit, noise, design = self.fit, self.fit.problem.location_scale, self.design_for(1, draft=draft)
+        at = self.values(theta[None], design, cancel)
         height, scale = float(at.log_likelihood[0]), float(at.scale[0])
-        if not isinstance(noise, Continuous):
+        if not fit.noise.has_scale:
             return np.full(len(scales), height)
+        if noise is None:
+            problem = self._problem(design.thinned(4 * BLOCK), cancel)
+            values = np.array([problem.log_likelihood(theta, one, fit.solution) for one in (*scales, scale)])
+            return np.asarray(height + fit.n / len(problem.design) * (values[:-1] - values[-1]))
         if noise.power:
             loss = max(fit.saturated_log_likelihood - fit.n * math.log(scale) - height, 0.0)
             return np.asarray(
                 fit.saturated_log_likelihood - fit.n * np.log(scales) - loss * (scale / scales) ** noise.power
             )
-        residuals = points.thinned(4 * BLOCK).residuals(theta)
+        residuals = design.thinned(4 * BLOCK).residuals(theta)
         own = scale
         if fit.model.estimates_scale and len(residuals) < fit.n:
-            own = float(best_scales(noise, residuals, scale, self._floor))
+            own = float(noise.best_scales(residuals, scale, self._floor))
         tried = np.append(scales * (own / scale), own)
         batches = np.array_split(tried, min(len(tried), len(tried) * len(residuals) // _BATCH + 1))
         losses = [noise.rho(residuals / batch[:, None]).mean(axis=1) for batch in batches]
         depths = np.log(tried) + np.concatenate(losses)
         return np.asarray(height - fit.n * (depths[:-1] - depths[-1]))
 
-    def _from_sums(self, thetas: Array) -> Heights:
+    def _from_sums(self, thetas: Array) -> SurfaceValues:
         fit = self.fit
         sse = fit.plain.sse(thetas)
         weighted = sse if fit.weighted is fit.plain else fit.weighted.sse(thetas)
         if sigma := fit.model.scale:
             top = fit.saturated_log_likelihood - fit.n * math.log(sigma)
-            return Heights(sse, top - weighted * (0.5 / sigma / sigma), np.full(len(sse), sigma))
+            return SurfaceValues(sse, top - weighted * (0.5 / sigma / sigma), np.full(len(sse), sigma))
         variance = np.maximum(weighted * (1 / fit.n), self._floor**2)
-        return Heights(
+        return SurfaceValues(
             sse, fit.saturated_log_likelihood - fit.n / 2 - fit.n / 2 * np.log(variance), np.sqrt(variance)
         )
 
-    def _direct(self, thetas: Array, points: Design, cancel: CancelCheck, rough: bool) -> Heights:
-        batch = max(_BATCH // len(points), 1)
+    def _problem(self, design: Design, cancel: CancelCheck) -> Problem:
+        problem = self.fit.problem
+        return type(problem)(design, problem.model, problem.rounding, cancel)
+
+    def _direct(self, thetas: Array, design: Design, cancel: CancelCheck, rough: bool) -> SurfaceValues:
+        problem, rounds = self._problem(design, cancel), 2 if rough else 60
+        batch = max(_BATCH // len(design), 1)
         parts = [
-            self._batch(thetas[i : i + batch], points, cancel, rough) for i in range(0, len(thetas), batch)
+            problem.profile_scale(thetas[i : i + batch], self.fit.solution, rounds)
+            for i in range(0, len(thetas), batch)
         ]
         sse, loss, scale = parts[0] if len(parts) == 1 else np.hstack([np.zeros((3, 0)), *parts])
         rough = rough and self.fit.model.estimates_scale and not self.fit.noise.power
-        return Heights(
-            sse, self.fit.saturated_log_likelihood - len(points) * np.log(scale) - loss, scale, rough=rough
+        return SurfaceValues(
+            sse, self.fit.saturated_log_likelihood - len(design) * np.log(scale) - loss, scale, rough=rough
         )
-
-    def _batch(
-        self, thetas: Array, points: Design, cancel: CancelCheck, rough: bool
-    ) -> tuple[Array, Array, Array]:
-        """The plain SSE, the total loss, and the scale that the loss is at."""
-        fit, noise, count = self.fit, self.fit.noise, len(thetas)
-        sse, loss, pieces = np.zeros(count), np.zeros(count), []
-        for block in points.blocks(cancel):
-            eta = block.eta(thetas)
-            residuals = block.y - block.link.mean(eta)
-            sse += np.vecdot(residuals, residuals)
-            if noise.has_scale:
-                pieces.append(block.per_y_error(residuals))
-            else:
-                loss += noise.linked_loss(block.y, eta, 1.0, block.link).sum(axis=1)
-        if not isinstance(noise, Continuous):
-            return sse, loss, np.ones(count)
-        residuals = pieces[0] if len(pieces) == 1 else np.hstack(pieces)
-        if fit.model.scale:
-            scale = np.full(count, fit.model.scale)
-        elif noise.power:
-            return (
-                sse,
-                np.full(count, len(points) / noise.power),
-                best_scales(noise, residuals, 1.0, self._floor),
-            )
-        else:
-            scale = best_scales(noise, residuals, fit.working_scale, self._floor, 2 if rough else 60)
-        return sse, noise.rho(residuals * (1 / scale)[:, None]).sum(axis=1), scale
 
     @cached_property
     def _whitener(self) -> Array:
         return invert(self.fit.covariance_root)
 
-    def _anchored(self, thetas: Array, points: Design, cancel: CancelCheck, rough: bool) -> Heights:
+    def _extrapolated(self, thetas: Array, design: Design, cancel: CancelCheck, rough: bool) -> SurfaceValues:
         """Near the optimum, the exact quadratic there; further off, a subsample tied to that optimum."""
         fit, n, size = self.fit, self.fit.n, len(self.fit.names)
         moves = self._whitener @ (thetas.T - fit.best.theta[:, None])
@@ -152,22 +134,24 @@ class Surface:
         sse, scale = fit.tangent.sse(thetas), np.full(len(thetas), fit.working_scale)
         top, distance = fit.log_likelihood, 2 * drop / (n * _HANDOVER**2)
         if top is None:
-            sub = self._direct(thetas, points, cancel, rough)
-            height = fit.saturated_log_likelihood + n / len(points) * (
+            sub = self._direct(thetas, design, cancel, rough)
+            height = fit.saturated_log_likelihood + n / len(design) * (
                 sub.log_likelihood - fit.saturated_log_likelihood
             )
-            return Heights(sse if self._sse_from_sums else n / len(points) * sub.sse, height, sub.scale, True)
+            return SurfaceValues(
+                sse if self._sse_from_sums else n / len(design) * sub.sse, height, sub.scale, True
+            )
         if not distance.max(initial=0.0) < 0.03:
             # The subsample's own optimum is elsewhere; probes either side measure that tilt, to take it out.
             reach = _HANDOVER * math.sqrt(n)
             probes = fit.best.theta + reach * np.vstack(
                 [np.zeros(size), fit.covariance_root.T, -fit.covariance_root.T]
             )
-            sub = self._direct(np.vstack([probes, thetas]), points, cancel, rough)
+            sub = self._direct(np.vstack([probes, thetas]), design, cancel, rough)
             share, fading = 1 - 1 / (1 + distance**2), 1 / (1 + _HANDOVER**2 * distance)
 
             def blended(near: Array, values: Array, at_best: float, known: Array | None = None) -> Array:
-                values = n / len(points) * (values - values[0])
+                values = n / len(design) * (values - values[0])
                 errors = values[: 2 * size + 1] if known is None else values[: 2 * size + 1] - known
                 tilt = np.nan_to_num(errors[1 : size + 1] - errors[size + 1 :], posinf=0, neginf=0) / (
                     2 * reach
@@ -179,4 +163,4 @@ class Surface:
             scale *= 1 + share * (sub.scale[2 * size + 1 :] / sub.scale[0] - 1)
             if not self._sse_from_sums:
                 sse = np.maximum(blended(sse, sub.sse, fit.plain_sse, fit.tangent.sse(probes)), 0.0)
-        return Heights(sse, top - drop, scale, True)
+        return SurfaceValues(sse, top - drop, scale, True)

@@ -10,12 +10,9 @@ from likeline.stats.base.dataset import Array, Predictors
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.evaluate import Surface
-from likeline.stats.inference.profile import Refitter, ridge
+from likeline.stats.inference.profile import Profiler, profile_directions
 from likeline.stats.noise.base import normal_quantile
-from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.linalg import lengths
-from likeline.stats.numerics.newton import Ending
-from likeline.stats.solvers.maximise import Peak
 
 LEVEL = 0.95
 _SIDES = np.array([-1.0, 1.0])
@@ -97,41 +94,39 @@ def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel) -> Array | N
 
 class _Profile:
     def __init__(self, fit: Fit, index: int, top: float, cancel: CancelCheck) -> None:
-        self._fit, self._index, self._top, self._checkpoint = fit, index, top, cancel
+        self._fit, self._index, self._top, self._cancel = fit, index, top, cancel
         row = fit.curve.parameter_map[index]
         self._unit = float(lengths(row @ fit.covariance_root))
-        self._crest = ridge(fit.covariance_root, row[None])[:, 0] * self._unit
-        self._refitter, self._surface = Refitter(fit, row[None], cancel, quick=False), Surface(fit)
+        self._direction = profile_directions(fit.covariance_root, row[None])[:, 0] * self._unit
+        self._profiler, self._surface = Profiler(fit, row[None], cancel, draft=False), Surface(fit)
 
-    def _depth(self, start: Array) -> tuple[float, Array]:
+    def _root_deviance(self, start: Array) -> tuple[float, Array]:
         """√(2 · drop), which is nearly straight in the parameter; and the refitted θ."""
         fit = self._fit
-        theta = (
-            fit.curve.refitted(start, self._index, fit.data, self._checkpoint)
-            if fit.noise.quadratic
-            else None
-        )
-        peak = self._refitter.by_likelihood(start) if theta is None else Peak(theta, 1.0, fit.noise)
-        if peak.ending is Ending.CONVERGED and peak.noise != fit.noise:
-            height = peak.height(fit.n) - fit.moments.log_y_error
+        theta, found, problem = None, None, self._profiler.problem
+        if fit.is_least_squares and not fit.curve.takes_link:
+            from likeline.stats.solvers.search.optima import refit_others  # loads the formula language
+
+            theta = refit_others(fit.curve, fit.data, start, self._index, self._cancel)
+        if theta is None:
+            found = self._profiler.by_likelihood(start)
+            theta = found.theta
+        if found and found.converged and (found.noise, found.nuisance) != (fit.noise, fit.nuisance):
+            height = problem.attained(found) - fit.moments.log_y_error
         else:
-            height = float(
-                self._surface.heights(peak.theta[None], fit.design, self._checkpoint).log_likelihood[0]
-            )
-        return (
-            math.sqrt(2 * max(self._top - height, 0.0)) if math.isfinite(height) else math.inf
-        ), peak.theta
+            height = float(self._surface.values(theta[None], fit.design, self._cancel).log_likelihood[0])
+        return (math.sqrt(2 * max(self._top - height, 0.0)) if math.isfinite(height) else math.inf), theta
 
     def crossing(self, side: float, goal: float) -> float:
         """The signed distance from the estimate at which the depth reaches the goal."""
         inner, inner_gap, theta = 0.0, -goal, self._fit.best.theta
-        outer, outer_gap, was_inside, heading = math.inf, math.inf, True, side * self._crest
+        outer, outer_gap, was_inside, heading = math.inf, math.inf, True, side * self._direction
         # A formula's profile can rise again further out, so its first crossing is approached in short steps.
         distance, growth = (goal, 3.0) if self._fit.curve.takes_link else (goal / 16, 1.4)
         doubted = 0.0
         for _ in range(100):
-            depth, found = self._depth(theta + (distance - inner) * heading)
-            gap = depth - goal
+            root, found = self._root_deviance(theta + (distance - inner) * heading)
+            gap = root - goal
             if abs(gap) < 1e-8 or outer - inner < 1e-7 * distance:
                 break
             # False position, halving a stale end's gap so that both ends close in.
@@ -143,7 +138,7 @@ class _Profile:
                 outer, outer_gap, inner_gap = distance, gap, inner_gap / (2 - was_inside)
             was_inside = gap < 0
             if outer == math.inf:
-                distance *= min(1.05 * goal / max(depth, 1e-3), growth) * (1 + distance / (8 * goal))
+                distance *= min(1.05 * goal / max(root, 1e-3), growth) * (1 + distance / (8 * goal))
                 if distance > 1e6:
                     return side * math.inf
             elif outer - inner < 0.01 * outer and inner_gap < -0.05 and was_inside and outer != doubted:
@@ -166,7 +161,7 @@ def bands(fit: Fit, x: Predictors) -> Bands:
     reach = _critical(_df(fit)) * _SIDES[:, None]
     confidence = link.mean(eta + reach * errors)
     # A new point's own error bar is unknown, and counts and classes have no band.
-    if fit.scale is None or fit.data.y_error is not None or link is not IDENTITY:
+    if fit.scale is None or fit.data.y_error is not None or not fit.problem.location_scale:
         return Bands(link.mean(eta), confidence, None)
     if noise.quadratic:
         sigma = fit.residual_sd if fit.uses_t and fit.residual_sd else fit.scale

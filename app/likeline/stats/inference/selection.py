@@ -15,7 +15,9 @@ from likeline.stats.fitting.result import Fit
 from likeline.stats.fitting.validation import out_of_range
 from likeline.stats.model.design import Design
 from likeline.stats.model.model import Model
-from likeline.stats.solvers.qr import QRFactor, least_squares
+from likeline.stats.model.priors import Shrinkage
+from likeline.stats.numerics.qr_factor import QRFactor
+from likeline.stats.solvers.qr import least_squares
 from likeline.stats.solvers.reference import LeastSquaresReference
 
 MEASURES = ("sse", "log_likelihood", "aic", "aicc", "bic", "loocv_mse")
@@ -58,7 +60,7 @@ def compare_degrees(data: Dataset, model: Model, cancel: CancelCheck = never_can
     level = fit(data, models[0], cancel=cancel)
     if isinstance(level, Failure):
         return level
-    if model.noise.quadratic:
+    if level.is_least_squares and model.noise.quadratic:
         nested = list(_nested_fits(level, models, cancel)) or [level]
         return _table(nested, _deleted_errors(nested, cancel))
     fits = [level, *(fit(data, each, cancel=cancel) for each in models[1:])]
@@ -74,22 +76,20 @@ def _different_values(x: Array) -> int:
 def _nested_fits(level: Fit, models: list[Model], cancel: CancelCheck) -> Iterator[Fit]:
     """Every degree from one factorisation: a lower degree's triangle is a corner of the highest's."""
     data = level.data
-    forms = [each.curve.bind(data, {}) for each in models]
-    points = [Design.of(data, curve) for curve in forms if not isinstance(curve, Failure)]
-    flat = np.zeros(len(points))
+    curves = [each.curve.bind(data, {}) for each in models]
+    designs = [Design(data, curve) for curve in curves if not isinstance(curve, Failure)]
+    flat = np.zeros(len(designs))
     flat[0] = level.moments.mean
-    whole = least_squares(points[-1], flat, cancel)
+    whole = least_squares(designs[-1], flat, cancel)
     if whole is None:
         return
     explained = whole.factor @ (whole.origin - flat) + whole.target
-    for size, (each, model) in enumerate(zip(points, models, strict=True), 1):
+    for size, (each, model) in enumerate(zip(designs, models, strict=True), 1):
         corner = np.zeros((size + 1, size + 1))
         corner[:size, :size], corner[:size, size] = whole.factor[:size, :size], explained[:size]
         corner[size, size] = math.sqrt(whole.floor + explained[size:] @ explained[size:])
         sums = QRFactor.from_triangle(flat[:size], corner)
-        found = gaussian_fit(
-            LeastSquaresReference(data, each, level.moments, sums, sums), model, None, cancel
-        )
+        found = gaussian_fit(LeastSquaresReference(each, level.moments, sums, sums), model, None, cancel)
         if isinstance(found, Failure) or out_of_range(level.moments, each.curve):
             return
         yield found
@@ -137,3 +137,10 @@ def _table(fits: Sequence[Fit | Failure], deleted: Array | None) -> DegreeTable:
             best |= dict.fromkeys(beaten, degree)
             break
     return DegreeTable(**columns, best=best, notes=tuple(notes))
+
+
+def coefficient_path(fit: Fit, strengths: Array) -> Array:
+    """Return the standardised slopes at each strength, (strengths, p − 1); no columns without a λ."""
+    if not isinstance(prior := fit.model.prior, Shrinkage):
+        return np.empty((len(strengths), 0))
+    return prior.path(fit.curve, fit.plain, fit.weighted, strengths)

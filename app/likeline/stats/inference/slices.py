@@ -13,7 +13,7 @@ from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.stats.fitting.drag import SMALL
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.evaluate import Surface
-from likeline.stats.inference.profile import Refitter, ridge
+from likeline.stats.inference.profile import Profiler, profile_directions
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.linalg import invert, lengths
@@ -132,24 +132,24 @@ class LikelihoodSlices:
             sums = fit.plain if fit.best.link is IDENTITY else fit.tangent
             base, root = (base, root) if sums.inverse is None else (sums.optimum, sums.inverse)
         held = through is not None or len(indices) == len(base)
-        directions = inverse[:, indices] if held else ridge(root, forward[indices])
+        directions = inverse[:, indices] if held else profile_directions(root, forward[indices])
         offsets = values - self.coordinates(base, centred)[indices][:, None]
         return (directions @ offsets + base[:, None]).T
 
     def _parts(self, indices: list[int], through: FittedCurve | None) -> tuple[bool, bool]:
         """Whether others are refitted at all, and whether least squares refits them differently."""
         profile = through is None and len(indices) < len(self.fit.names)
-        return profile, profile and not (self.fit.noise.quadratic and self.fit.weighted is self.fit.plain)
+        return profile, profile and not (self.fit.is_least_squares and self.fit.weighted is self.fit.plain)
 
     def _refitters(
         self, indices: list[int], centred: bool, cancel: CancelCheck
     ) -> tuple[Callable[[Array], Array], Callable[[Array], Array]]:
         fit = self.fit
-        refitter = Refitter(fit, self._maps(centred)[0][indices], cancel, quick=True)
+        profiler = Profiler(fit, self._maps(centred)[0][indices], cancel, draft=True)
         straight = fit.curve.linear and fit.best.link is IDENTITY
         return (
-            lambda thetas: np.array([refitter.by_likelihood(theta).theta for theta in thetas]),
-            lambda thetas: thetas if straight else np.array([refitter.by_least_squares(t) for t in thetas]),
+            lambda thetas: np.array([profiler.by_likelihood(theta).theta for theta in thetas]),
+            lambda thetas: thetas if straight else np.array([profiler.by_least_squares(t) for t in thetas]),
         )
 
     def _can_refit(self, most: int) -> bool:
@@ -158,14 +158,14 @@ class LikelihoodSlices:
     def _sse(self, thetas: Array, draft: bool, cancel: CancelCheck) -> Array:
         if self.fit.curve.linear and self.fit.best.link is IDENTITY:
             return self.fit.plain.sse(thetas)
-        points = self._surface.points_for(len(thetas), draft=draft)
-        return self._surface.sse(thetas, points, cancel)
+        design = self._surface.design_for(len(thetas), draft=draft)
+        return self._surface.sse(thetas, design, cancel)
 
     @np.errstate(all="ignore")
     def score(self, thetas: Array, *, draft: bool, cancel: CancelCheck = never_cancel) -> Scores:
         """ℓ is at the given σ, or else at each candidate's own best scale."""
-        points = self._surface.points_for(len(thetas) if draft else 1, draft=draft)
-        at = self._surface.heights(thetas, points, cancel, rough=draft and len(thetas) > 8)
+        design = self._surface.design_for(len(thetas) if draft else 1, draft=draft)
+        at = self._surface.values(thetas, design, cancel, rough=draft and len(thetas) > 8)
         provisional = at.approximate or at.rough or self.fit.provisional
         return Scores(at.sse, at.log_likelihood, at.scale, self.fit.log_prior(thetas), provisional)
 
@@ -195,8 +195,8 @@ class LikelihoodSlices:
             by_likelihood, by_squares = self._refitters([index], centred, cancel)
             thetas = by_likelihood(thetas)
             others = by_squares(others) if parted else thetas
-        points = self._surface.points_for(len(values), draft=draft)
-        at = self._surface.heights(thetas, points, cancel, rough=draft)
+        design = self._surface.design_for(len(values), draft=draft)
+        at = self._surface.values(thetas, design, cancel, rough=draft)
         sse = self._sse(others, draft, cancel) if parted else at.sse
         rough = draft and not fit.closed_form and (profile or at.approximate or at.rough)
         return Sweep(values, thetas, sse, at.log_likelihood, rough or fit.provisional)
@@ -226,9 +226,9 @@ class LikelihoodSlices:
             values[0], values[1] = across, down[:, None] + slope * (across - xs.mean())
             return self._plane(pair, values.reshape(2, -1), through, centred, squares=squares)
 
-        points = self._surface.points_for(len(xs) * len(ys), draft=draft)
-        coarse = draft and not fit.closed_form and len(points) * len(xs) * len(ys) > _DRAFT_GRID
-        side = math.isqrt(_DRAFT_GRID // len(points)) if coarse else 9
+        design = self._surface.design_for(len(xs) * len(ys), draft=draft)
+        coarse = draft and not fit.closed_form and len(design) * len(xs) * len(ys) > _DRAFT_GRID
+        side = math.isqrt(_DRAFT_GRID // len(design)) if coarse else 9
         if coarse or (profile and not fit.closed_form):
             (columns, across), (rows, down) = _knots(len(xs), side), _knots(len(ys), side)
         axes = (xs[columns], ys[rows]) if coarse else (xs, ys)
@@ -245,7 +245,7 @@ class LikelihoodSlices:
             by_likelihood, by_squares = self._refitters(pair, centred, cancel)
             thetas = refitted(thetas, by_likelihood)
             others = refitted(others, by_squares) if parted else thetas
-        at = self._surface.heights(thetas, points, cancel, rough=draft)
+        at = self._surface.values(thetas, design, cancel, rough=draft)
         sse = self._sse(others, draft, cancel) if parted else at.sse
         if coarse:
             return LikelihoodGrid(
@@ -287,7 +287,9 @@ class LikelihoodSlices:
     def error_scale(self, index: int, *, held: bool, centred: bool = False) -> float:
         """About one standard error of this parameter, with the others held or refitted."""
         fit, (forward, inverse) = self.fit, self._maps(centred)
-        root = fit.covariance_root * (fit.error_factor or 1.0) if fit.noise.quadratic else fit.covariance_root
+        root = (
+            fit.covariance_root * (fit.error_factor or 1.0) if fit.is_least_squares else fit.covariance_root
+        )
         if held:
             return 1 / float(lengths(invert(root) @ inverse[:, index]))
         return float(lengths(forward[index] @ root))

@@ -32,6 +32,7 @@ class Model:
     scale: float | None = None  # None where it is estimated
     prior: Prior | None = None
     parameters: tuple[Parameter, ...] = ()  # only those of the curve's that something is asked of
+    nuisance: tuple[Parameter, ...] = ()  # those that call for a Problem of their own, as a correlation does
 
     @property
     def starts(self) -> dict[str, float]:

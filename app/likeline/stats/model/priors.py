@@ -3,20 +3,17 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from likeline.stats.base.dataset import Array
-from likeline.stats.base.failure import Failure, SpecError
+from likeline.stats.base.failure import Failure, FailureCode, SpecError
 from likeline.stats.curves.base import BoundCurve
+from likeline.stats.numerics.lasso import lasso
 from likeline.stats.numerics.linalg import invert, lengths, triangle
-from likeline.stats.solvers.lasso import lasso
-from likeline.stats.solvers.qr import QRFactor
+from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.text.numbers import number_text
-
-if TYPE_CHECKING:
-    from likeline.stats.fitting.result import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +54,12 @@ class Prior(ABC):
 
     @abstractmethod
     def mode(
-        self, curve: BoundCurve, plain: QRFactor, weighted: QRFactor, sigma: float | None, near: Mode | None
+        self,
+        curve: BoundCurve,
+        plain: QRFactor,
+        weighted: QRFactor,
+        sigma: float | None,
+        previous: Mode | None,
     ) -> Mode | Failure: ...
 
 
@@ -124,7 +126,12 @@ class Shrinkage(Prior):
         """The penalised slopes, and a triangle with about the curvature of the penalised SSE."""
 
     def mode(
-        self, curve: BoundCurve, plain: QRFactor, weighted: QRFactor, sigma: float | None, near: Mode | None
+        self,
+        curve: BoundCurve,
+        plain: QRFactor,
+        weighted: QRFactor,
+        sigma: float | None,
+        previous: Mode | None,
     ) -> Mode | Failure:
         if not curve.has_intercept or len(curve.names) < 2:
             return Failure(f"A {self.family} prior needs a line or polynomial with an intercept and a slope.")
@@ -132,10 +139,10 @@ class Shrinkage(Prior):
         if not (problem.deviations > 1e-12 * lengths(curve.inverse_map[1:, 1:].T)).all():
             name = curve.names[1 + int(problem.deviations.argmin())]
             return Failure(f"The term for {name} is the same at every point, so it cannot be standardised.")
-        fits = near is not None and len(near.coefficients) == len(problem.target)
-        slopes, upper = self._slopes(problem, near.coefficients if near and fits else None)
+        fits = previous is not None and len(previous.coefficients) == len(problem.target)
+        slopes, upper = self._slopes(problem, previous.coefficients if previous and fits else None)
         if slopes is None:
-            return Failure(f"The {self.family} solver did not converge.")
+            return Failure(f"The {self.family} solver did not converge.", FailureCode.NOT_CONVERGED)
         first = problem.first_row
         lift = np.zeros(
             (len(curve.names),) * 2
@@ -147,6 +154,16 @@ class Shrinkage(Prior):
         parameters = np.append(curve.parameter_map[0] @ theta, slopes / problem.deviations)
         lift[:, 1:] = lift[:, 1:] @ invert(upper)
         return Mode(theta, parameters, lift, curve.parameter_map[1:] * problem.deviations[:, None], slopes)
+
+    def path(self, curve: BoundCurve, plain: QRFactor, weighted: QRFactor, strengths: Array) -> Array:
+        """Return the standardised slopes at each strength, (strengths, p − 1), by warm starts downwards."""
+        problem = _Standardised.of(curve, plain, weighted)
+        path, slopes = np.full((len(strengths), len(problem.target)), np.nan), None
+        for index in np.argsort(strengths)[::-1]:
+            if strengths[index] or plain.inverse is not None:
+                slopes, _ = type(self)(float(strengths[index]))._slopes(problem, slopes)
+                path[index] = np.nan if slopes is None else slopes
+        return path
 
 
 @dataclass(frozen=True)
@@ -213,7 +230,12 @@ class Normal(Prior):
         return _normal_log_density(coefficients, np.full(coefficients.shape[-1], self.deviations))
 
     def mode(
-        self, curve: BoundCurve, plain: QRFactor, weighted: QRFactor, sigma: float | None, near: Mode | None
+        self,
+        curve: BoundCurve,
+        plain: QRFactor,
+        weighted: QRFactor,
+        sigma: float | None,
+        previous: Mode | None,
     ) -> Mode | Failure:
         size, rows = len(curve.names), curve.parameter_map
         if sigma is None:
@@ -223,9 +245,12 @@ class Normal(Prior):
                 f"This curve has {size} coefficients, but the normal prior gives "
                 f"{len(self.deviations)} standard deviations. Give one for each, or one for all."
             )
-        pull = rows * (sigma / np.full(size, self.deviations))[:, None]
+        prior_rows = rows * (sigma / np.full(size, self.deviations))[:, None]
         stack = np.column_stack(
-            [np.vstack([weighted.factor, pull]), np.append(weighted.target, -pull @ weighted.origin)]
+            [
+                np.vstack([weighted.factor, prior_rows]),
+                np.append(weighted.target, -prior_rows @ weighted.origin),
+            ]
         )
         # Heavy rows first keeps the factorisation accurate when prior and data differ greatly in weight.
         upper = triangle(stack[np.argsort(-np.abs(stack[:, :-1]).max(axis=1))])[:-1]
@@ -247,17 +272,3 @@ def parse_prior(spec: str) -> Prior:
         if family == kind.family and len(numbers) == 1:
             return kind(numbers[0])
     raise SpecError(f"“{spec}” is not a prior. Write ridge:LAMBDA, lasso:LAMBDA or normal:SD0,SD1,…")
-
-
-def coefficient_path(fit: "Fit", strengths: Array) -> Array:
-    """The standardised slopes at each strength, of shape (strengths, p − 1); no columns without a λ."""
-    prior = fit.model.prior
-    if not isinstance(prior, Shrinkage):
-        return np.empty((len(strengths), 0))
-    problem = _Standardised.of(fit.curve, fit.plain, fit.weighted)
-    path, slopes = np.full((len(strengths), len(problem.target)), np.nan), None
-    for index in np.argsort(strengths)[::-1]:
-        if strengths[index] or fit.plain.inverse is not None:
-            slopes, _ = type(prior)(float(strengths[index]))._slopes(problem, slopes)
-            path[index] = np.nan if slopes is None else slopes
-    return path

@@ -1,126 +1,259 @@
-"""−ℓ as Newton's method sees it, over θ, then any free log scale, then any free log ν."""
+"""The one home of ℓ: what solvers, profiles, maps, diagnostics and sampling may ask of a likelihood."""
 
 import math
-from dataclasses import dataclass
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from likeline.stats.base.dataset import Array
-from likeline.stats.base.failure import CancelCheck
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
+from likeline.stats.curves.constrained import ConstrainedCurve
 from likeline.stats.model.design import Design
-from likeline.stats.noise.base import Discrete, Noise
-from likeline.stats.noise.links import IDENTITY
-from likeline.stats.noise.student_t import HIGHEST_DF, LOWEST_DF, StudentT
-from likeline.stats.numerics.linalg import EPSILON, products
-from likeline.stats.numerics.newton import Local
+from likeline.stats.model.model import Model
+from likeline.stats.model.solution import Solution
+from likeline.stats.noise.base import Noise, Values
+from likeline.stats.noise.families import LocationScale
+from likeline.stats.numerics.linalg import EPSILON, central_differences, typical_size
+from likeline.stats.numerics.newton import Derivatives, Objective
 
-_DF_BOUNDS = math.log(LOWEST_DF), math.log(HIGHEST_DF)
+
+class Nuisance(NamedTuple):
+    """A fitted parameter that is not the curve's, in units in which a step of 1 is a large one."""
+
+    name: str
+    start: float = 0.0
+    lower: float = -math.inf
+    upper: float = math.inf
+    information: float = 1.0  # roughly, for each point; it only shapes damped steps
+
+
+class PointTerms(NamedTuple):
+    """Each is of shape (n,) or (k, n), or broadcasts to it."""
+
+    mean: Array  # where the point's density is centred
+    unit: Values  # what standardises y − mean
+    loss: Array
+    log_density: Array
 
 
 @dataclass(frozen=True, eq=False)
-class Likelihood:
-    points: Design
-    noise: Noise
-    size: int  # of θ
-    sigma: float | None  # None where the scale is free
-    rounding: float  # of a residual; the scale stays above it
-    cancel: CancelCheck
-    free_df: bool
+class Problem(Objective):
+    """A likelihood. A subclass gives `accepts`, `terms`, `draw` and any `nuisance`; the rest follows.
 
-    def pack(self, theta: Array, scale: float, noise: Noise) -> Array:
-        extras = [] if self.sigma else [math.log(max(scale, self.rounding))]
-        if self.free_df:
-            extras.append(math.log(noise.nu if isinstance(noise, StudentT) else HIGHEST_DF))
-        return np.append(theta, extras) if extras else theta
+    For speed it may replace `derivatives` and `profile_scale`, which by default take differences of `terms`.
+    Newton's method sees −ℓ over z: θ, then any free log scale, any free log shape, and the nuisance values.
+    """
 
-    def unpack(self, place: Array) -> tuple[Array, float, Noise]:
-        noise = StudentT(min(math.exp(place[-1]), HIGHEST_DF)) if self.free_df else self.noise
-        return place[: self.size], self.sigma or math.exp(place[self.size]), noise
+    design: Design
+    model: Model
+    rounding: float = 1e-300  # of a residual
+    cancel: CancelCheck = never_cancel
 
-    def offset(self, scale: float, noise: Noise) -> float:
-        """What `at` adds to the total loss."""
-        stretch = 0.0 if self.sigma else math.log(scale)
-        return len(self.points) * (stretch - (float(noise.log_normaliser(0.0)) if self.free_df else 0.0))
+    # Each term of ℓ depends on one point's η alone, which the simplex and the constant-time drag need.
+    independent: ClassVar[bool] = False
 
-    def at(self, place: Array) -> Local:
-        theta, scale, noise = self.unpack(place)
-        p, loss = self.size, 0.0
-        gradient, hessian = np.zeros(len(place)), np.zeros((len(place), len(place)))
-        for block in self.points.blocks(self.cancel):
-            eta, rows = block.eta(theta), block.per_y_error(block.rows(theta))
-            z = block.standardised(eta, scale)
-            losses, pull, curvature = noise.slopes(z, block.y, eta, block.link)
-            part = float(losses.sum())
-            loss += part
-            gradient[:p] -= rows @ pull
-            hessian[:p, :p] += products(rows * curvature, rows)
-            if not self.sigma:
-                cross = curvature * z
-                cross += pull
-                gradient[p] += len(block) - pull @ z
-                hessian[p, :p] += rows @ cross
-                hessian[p, p] += cross @ z
-            if self.free_df and isinstance(noise, StudentT):
-                first, second, cross = noise.df_slopes(z, part)
-                gradient[-1] += first
-                hessian[-1, :p] -= rows @ cross
-                hessian[-1, p:-1] -= cross @ z
-                hessian[-1, -1] += second
-        gradient[:p] /= scale
-        hessian[:, :p] /= scale
-        hessian[:p, :p] /= scale
-        for extra in range(p, len(place)):
-            hessian[:extra, extra] = hessian[extra, :extra]
-        n, value = len(self.points), loss + self.offset(scale, noise)
-        if not math.isfinite(value + gradient.sum()):
-            return Local(math.inf, gradient, hessian, 0.0)
-        blur = 16 * EPSILON * (abs(loss) + abs(value) + n) + 4 * self.rounding / scale * math.sqrt(
-            n + abs(loss)
+    @classmethod
+    @abstractmethod
+    def accepts(cls, data: Dataset, model: Model) -> bool:
+        """Say whether this is the likelihood that the data and the model call for."""
+
+    @classmethod
+    def refusal(cls, data: Dataset, model: Model) -> Failure | None:
+        """Return why this likelihood is not defined for data and a model that it accepts, if it is not."""
+        return None
+
+    @classmethod
+    def is_least_squares(cls, model: Model) -> bool:
+        """Say whether weighted least squares finds the maximum, so that its closed forms apply."""
+        return cls.independent and model.noise.quadratic
+
+    @abstractmethod
+    def terms(self, theta: Array, scale: Values, at: Solution) -> PointTerms:
+        """Return each point's term of ℓ, with the shape and nuisance values of `at`.
+
+        θ is (p,) with one scale, or (k, p) with scales (k, 1). The log densities add up to ℓ.
+        """
+
+    @abstractmethod
+    def draw(self, rng: "np.random.Generator", truth: Solution, count: int) -> Dataset:
+        """Return `count` random data sets: each column is (count, n), or (1, n) if they all share it."""
+
+    @property
+    def nuisance(self) -> tuple[Nuisance, ...]:
+        """The parameters that this likelihood fits besides θ, the scale and the noise's shape."""
+        return ()
+
+    @property
+    def location_scale(self) -> LocationScale | None:
+        """The noise, if ℓ depends on θ only through the residuals."""
+        return self.model.noise if self.independent and isinstance(self.model.noise, LocationScale) else None
+
+    def on(self, design: Design) -> Self:
+        """Return the same likelihood for other rows or another curve."""
+        return self if design is self.design else type(self)(design, self.model, self.rounding, self.cancel)
+
+    def holding(self, noise: Noise, scale: float | None) -> Self:
+        """Return the likelihood under this noise, and with the scale held unless it is None."""
+        return replace(self, model=replace(self.model, noise=noise, scale=scale))
+
+    def constrained(self, theta: Array, directions: Array) -> Self:
+        """Return the likelihood of v, of shape (q,), at θ + directions · v. Profiles maximise this."""
+        design = self.design
+        return self.on(
+            Design(design.data, ConstrainedCurve(design.curve, theta, directions, {}), design.link)
         )
-        return Local(value, gradient, hessian, blur)
 
-    def metric(self, place: Array) -> Array:
-        """The matrix of reweighted least squares."""
-        theta, scale, noise = self.unpack(place)
-        p, n = self.size, len(self.points)
-        metric = np.diag([0.0] * p + [2.0 * n] * (not self.sigma) + [0.05 * n] * self.free_df)
-        for block in self.points.blocks(self.cancel):
-            eta, rows = block.eta(theta), block.per_y_error(block.rows(theta)) / scale
-            z = block.standardised(eta, scale)
-            _, pull, curvature = noise.slopes(z, block.y, eta, block.link)
-            if noise.discrete:
-                weights = curvature + 0.1 * (np.abs(pull) if block.link is not IDENTITY else 0.0) + 1e-12
-            else:
-                weights = np.divide(pull, z, out=curvature, where=pull != 0)
-            metric[:p, :p] += products(rows * weights, rows)
+    def log_likelihood(self, theta: Array, scale: Values, at: Solution) -> Array:
+        """Return ℓ: shape () for θ of shape (p,), or (k,) for (k, p) and scales (k, 1)."""
+        self.cancel()
+        return np.asarray(self.terms(theta, scale, at).log_density.sum(axis=-1))
+
+    def log_normaliser(self, noise: Noise) -> float:
+        """Return the mean of the noise's log normaliser over the points."""
+        total = 0.0
+        for block in self.design.blocks(self.cancel):
+            if not np.ndim(part := noise.given(block.data).log_normaliser(block.data.y)):
+                return float(part)
+            total += float(np.sum(part))
+        return total / len(self.design)
+
+    def _loss(self, log_likelihood: Array, scale: Values, noise: Noise) -> Array:
+        """Return the loss in ℓ = Σ log normaliser − Σ log y_error − n · log(scale) − loss."""
+        y_error = self.design.data.y_error
+        log_y_error = 0.0 if y_error is None else float(np.log(y_error).sum())
+        return np.asarray(
+            len(self.design) * (self.log_normaliser(noise) - np.log(scale)) - log_y_error - log_likelihood
+        )
+
+    def attained(self, found: Solution) -> float:
+        """Return the ℓ of a solution, less the Σ log y_error that all solutions share."""
+        return len(self.design) * (self.log_normaliser(found.noise) - math.log(found.scale)) - found.loss
+
+    def start(self, theta: Array) -> Solution:
+        """Return θ with a scale that suits it, and the starting nuisance values."""
+        start = Solution(
+            theta, self.model.scale or 1.0, self.model.noise, tuple(v.start for v in self.nuisance)
+        )
+        if not self.model.estimates_scale:
+            return start
+        few = self.design.thinned(2000)
+        if noise := self.location_scale:
+            residuals = few.residuals(theta)
+            scale = noise.best_scales(residuals, typical_size(residuals), self.rounding, 3)
+            return Solution(theta, float(scale), noise)
+        terms = self.on(few).terms(theta, 1.0, start)
+        return replace(start, scale=typical_size((few.data.y - terms.mean) / terms.unit))
+
+    def profile_scale(self, thetas: Array, at: Solution, rounds: int = 60) -> tuple[Array, Array, Array]:
+        """Return the plain SSE, the loss and the scale, each (k,), for θ (k, p) and the rest as in `at`.
+
+        A free scale is the likeliest for each θ, by at most `rounds` Newton steps in its logarithm.
+        """
+        design, scales = self.design, np.full(len(thetas), at.scale)
+
+        def value(move: Array) -> Array:
+            return -self.log_likelihood(thetas, (scales * np.exp(move))[:, None], at)
+
+        for _ in range(rounds * self.model.estimates_scale):
+            _, (first,), ((second,),) = central_differences(value, np.array([1e-4]))
+            # Exact where −ℓ is n · log(scale) + SSE / (2 · scale²).
+            step = np.where(second > 0, -0.5 * np.log(np.fmax(1 + 2 * first / second, 1e-4)), -np.sign(first))
+            scales *= np.exp(step.clip(-3, 3))
+            if not (np.abs(step) > 1e-7).any():
+                break
+        residuals = design.data.y - design.link.mean(design.eta(thetas))
+        loss = self._loss(-value(np.zeros(1)), scales, at.noise)
+        return np.vecdot(residuals, residuals), loss, scales
+
+    @cached_property
+    def free(self) -> tuple[Nuisance, ...]:
+        """What follows θ in z."""
+        free, shape = [], self.model.noise.shape
+        if self.model.estimates_scale:
+            free.append(
+                Nuisance(
+                    "log scale", 0, math.log(self.rounding if self.location_scale else 1e-150), math.inf, 2
+                )
+            )
+        if shape and shape.value is None and shape.limits:
+            free.append(Nuisance("log shape", 0, math.log(shape.limits[0]), math.log(shape.limits[1]), 0.05))
+        return (*free, *self.nuisance)
+
+    @cached_property
+    def _frees(self) -> tuple[bool, bool]:
+        return self.model.estimates_scale, self.model.noise.estimates_shape
+
+    def pack(self, at: Solution) -> Array:
+        """Return z. A start under the limiting noise has its shape at the upper limit."""
+        if not self.free:
+            return at.theta
+        values = [max(math.log(at.scale or 1e-300), self.free[0].lower)] * self._frees[0]
+        if self._frees[1]:
+            shape = at.noise.shape
+            values.append(math.log(shape.value or shape.usual) if shape else self.free[len(values)].upper)
+        return np.append(at.theta, [*values, *at.nuisance])
+
+    def unpack(self, z: Array) -> Solution:
+        """Return the parameters that z stands for."""
+        size, noise = len(z) - len(self.free), self.model.noise
+        rest = z[size:].tolist()
+        scale = math.exp(rest.pop(0)) if self._frees[0] else self.model.scale or 1.0
+        if self._frees[1] and (shape := noise.shape) and shape.limits:
+            noise = noise.with_shape(min(math.exp(rest.pop(0)), shape.limits[1]))
+        return Solution(z[:size], scale, noise, tuple(rest))
+
+    def offset(self, at: Solution) -> float:
+        """Return what the value in `derivatives` adds to the loss: the rest of −ℓ that can change."""
+        stretch = math.log(at.scale) if self._frees[0] else 0.0
+        return len(self.design) * (stretch - self.log_normaliser(at.noise) if self._frees[1] else stretch)
+
+    def derivatives(self, z: Array) -> Derivatives:
+        """Return −ℓ less a constant, with its gradient and Hessian in z, by central differences."""
+
+        def negated(move: Array) -> Array:
+            at = self.unpack(z + move)
+            return -self.log_likelihood(at.theta, at.scale, at)
+
+        at, n = self.unpack(z), len(self.design)
+        value, gradient, hessian = central_differences(negated, 1e-4 * np.sqrt(n / self.metric(z).diagonal()))
+        loss = float(self._loss(-value, at.scale, at.noise))
+        return self._checked(loss, at, gradient, hessian, 16 * EPSILON * abs(float(value)))
+
+    def _checked(
+        self, loss: float, at: Solution, gradient: Array, hessian: Array, error: float
+    ) -> Derivatives:
+        if not math.isfinite((value := loss + self.offset(at)) + gradient.sum()):
+            return Derivatives(math.inf, gradient, hessian, 0.0)
+        return Derivatives(
+            value, gradient, hessian, 16 * EPSILON * (abs(loss) + abs(value) + len(self.design)) + error
+        )
+
+    def information(self, at: Solution) -> Array:
+        """Return a positive definite approximation to the information about θ, (p, p): Gauss–Newton's."""
+        design = self.design
+        rows = design.rows(at.theta) * design.link.slope(design.link.mean(design.eta(at.theta)))
+        rows /= self.terms(at.theta, at.scale, at).unit
+        return rows @ rows.T
+
+    def metric(self, z: Array) -> Array:
+        size = len(z) - len(self.free)
+        metric = np.diag([0.0] * size + [one.information * len(self.design) for one in self.free])
+        metric[:size, :size] = self.information(self.unpack(z))
         return metric + np.diag(1e-10 * metric.diagonal())
 
-    def confine(self, place: Array, step: Array) -> Array:
-        if len(place) == self.size:
-            return place + step
-        # The logarithms are trusted to be quadratic for a factor of about 7 at most.
-        end = place + step / max(float(np.abs(step[self.size :]).max()) / 2, 1.0)
-        if not self.sigma:
-            end[self.size] = max(end[self.size], math.log(self.rounding))
-        if self.free_df:
-            end[-1] = min(max(end[-1], _DF_BOUNDS[0]), _DF_BOUNDS[1])
+    def project(self, z: Array, step: Array) -> Array:
+        if not self.free:
+            return z + step
+        size = len(z) - len(self.free)
+        # A logarithm is trusted to be quadratic for a factor of about 7 at most.
+        end = z + step / max(float(np.abs(step[size:]).max()) / 2, 1.0)
+        for index, one in enumerate(self.free, size):
+            end[index] = min(max(end[index], one.lower), one.upper)
         return end
 
-    def pinned(self, place: Array, gradient: Array) -> list[int]:
-        pinned = []
-        if not self.sigma and place[self.size] <= math.log(self.rounding) and gradient[self.size] > 0:
-            pinned.append(self.size)
-        if self.free_df and place[-1] == _DF_BOUNDS[int(gradient[-1] < 0)]:
-            pinned.append(len(place) - 1)
-        return pinned
-
-    def strides(self, place: Array, step: Array) -> bool:
-        """Near certainty, the gains fade while each step still changes the odds or the rate."""
-        points = self.points
-        if not isinstance(self.noise, Discrete) or (points.curve.linear and np.abs(step).sum() < 0.05):
-            return False
-        for block in points.blocks(self.cancel):
-            room = self.noise.variance(block.eta(place)) + 1e-100 if points.link is IDENTITY else 1.0
-            if (np.abs(step @ block.rows(place)) > 0.05 * room).any():
-                return True
-        return False
+    def active(self, z: Array, gradient: Array) -> list[int]:
+        free = enumerate(self.free, len(z) - len(self.free))
+        return [i for i, one in free if (z[i] >= one.upper if gradient[i] < 0 else z[i] <= one.lower)]

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from likeline.stats.base.dataset import Array
+from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.noise.links import IDENTITY, Link
+from likeline.stats.numerics.linalg import central_differences
 from likeline.text.numbers import number_text
 
 Values = Array | float
@@ -23,6 +24,8 @@ class Shape:
     logarithmic: bool
     value: float | None  # None where it is estimated
     limits: tuple[float, float] | None = None  # between which an estimate stays, if there can be one
+    usual: float = 1.0  # where an estimate starts
+    limit_notes: tuple[str, str] = ("", "")  # what to say of an estimate at each limit
 
     @property
     def estimable(self) -> bool:
@@ -46,20 +49,65 @@ class NoiseDerivation:
     log_density_latex: str
     loss_latex: str
     moral: str
+    equal_scales: str = ""  # the assumption's clause that error bars would make untrue
+
+
+class NoiseScript(NamedTuple):
+    """Source in Python and in R, in terms of y, mean, the scale s and the shape, which is called knob."""
+
+    log_density: tuple[str, str]
+    constants: tuple[str, str] | None = None  # statements to run first
+
+
+class NuisanceDerivatives(NamedTuple):
+    """Of −ℓ in the log scale or the log shape."""
+
+    gradient: float
+    cross: Array  # (n,): of each point's gradient in η / scale
+    hessian: tuple[float, ...]  # against the earlier of the two, if that is free too, and then itself
+
+
+class NoiseDerivatives(NamedTuple):
+    """Each of shape (n,), in η divided by the point's own scale."""
+
+    loss: Array
+    score: Array  # −∂loss
+    curvature: Array  # ∂²loss
+    nuisance: tuple[NuisanceDerivatives, ...] = ()
 
 
 @dataclass(frozen=True)
 class Noise(ABC):
+    """The law of y given its mean: log density = log_normaliser(y) − log(scale) − loss(y, mean, scale).
+
+    Solvers and inference ask the properties declared here, never the class. Every default is the safe one:
+    derivatives come from differences, and the search expects several maxima.
+    """
+
     family: ClassVar[str]
     title: ClassVar[str]
     loss_name: ClassVar[str]
     story: ClassVar[NoiseDerivation]
+    script: ClassVar[NoiseScript | None] = None  # without one, no script can repeat the fit
+    shape_word: ClassVar[str] = "SHAPE"  # stands for the shape in `usage`
     scale_symbol: ClassVar[str] = ""
     link: ClassVar[Link] = IDENTITY
     has_scale: ClassVar[bool] = True
     discrete: ClassVar[bool] = False
     quadratic: ClassVar[bool] = False
+    convex: ClassVar[bool] = False  # the loss is convex in η, so a linear curve has one maximum
     power: ClassVar[int | None] = None  # doubling every residual multiplies the loss by 2^power
+    allowed: ClassVar[str] = ""  # finishes "needs y to be …", if `permits` refuses anything
+
+    @property
+    def collapse_share(self) -> float | None:
+        """The share of the points on one curve above which ℓ grows without end as the scale shrinks."""
+        return None
+
+    @property
+    def limiting(self) -> "Noise | None":
+        """The noise that is fitted in its place when an estimated shape reaches its upper limit."""
+        return None
 
     @property
     def shape(self) -> Shape | None:
@@ -80,38 +128,91 @@ class Noise(ABC):
         )
 
     @property
+    def usage(self) -> str:
+        """As `--help` shows it: the family, then any shape, in brackets if it may be left out."""
+        return self.family if self.shape is None else f"{self.family}[:{self.shape_word}]"
+
+    @property
     def estimates_shape(self) -> bool:
         return self.shape is not None and self.shape.value is None
 
     def with_shape(self, value: float | None) -> "Noise":
+        """Return this family at another shape; None asks for its default, or for an estimate."""
+        return self
+
+    def given(self, data: Dataset) -> Self:
+        """Return the noise of these very rows, for a family that reads a column of `data.extra`."""
         return self
 
     @abstractmethod
     def loss(self, y: Values, mean: Values, scale: Values | None) -> Array:
-        """−log density, less its value at a perfect prediction."""
+        """Return −log density less the normaliser and the log scale. The arguments broadcast."""
 
     @abstractmethod
     def log_normaliser(self, y: Values) -> Values:
-        """The log density at a perfect prediction and a scale of 1."""
+        """Return the part of the log density that is free of mean and scale; a float if free of y too."""
 
     @abstractmethod
-    def slopes(self, z: Array, y: Array, eta: Array, link: Link) -> tuple[Array, Array, Array]:
-        """The loss, then its downhill slope and its curvature in η / scale, where z = (y − η) / scale."""
+    def draw(self, rng: "np.random.Generator", mean: Array, scale: Values | None) -> Array:
+        """Return random values of y, shaped as `mean`."""
 
-    @abstractmethod
-    def draw(self, rng: "np.random.Generator", mean: Array, scale: Values | None) -> Array: ...
-
-    @abstractmethod
     def quantile(self, p: Values) -> Array:
-        """Of the standardised residual that `diagnostics.qq` plots."""
+        """Return quantiles of the standardised residual that `diagnostics.qq` plots, shaped as p."""
+        return normal_quantile(p)
+
+    def permits(self, y: Array) -> "np.typing.NDArray[np.bool_]":
+        """Return which values of y this noise can give, shaped as y."""
+        return np.isfinite(y)
+
+    def residual_unit(self, mean: Array, scale: Values) -> Values:
+        """Return what a residual is divided by to standardise it: the scale, or the SD at this mean."""
+        return scale
 
     def linked_loss(self, y: Array, eta: Array, scale: Values, link: Link) -> Array:
-        """`loss` from η, which keeps the digits that a mean near 0 or 1 has lost."""
-        return self.loss(y, eta, scale)
+        """Return `loss` from η, which can keep the digits that a mean near 0 or 1 has lost."""
+        return self.loss(y, link.mean(eta), scale)
 
     def log_density(self, y: Values, mean: Values, scale: Values | None) -> Array:
+        """Return the log density, or the log probability, of each y. The arguments broadcast."""
         stretch = 0.0 if scale is None or not self.has_scale else np.log(scale)
         return self.log_normaliser(y) - stretch - self.loss(y, mean, scale)
+
+    def derivatives(
+        self, data: Dataset, eta: Array, link: Link, scale: float, free: tuple[bool, bool] = (False, False)
+    ) -> NoiseDerivatives:
+        """Return each point's loss and its derivatives, by central differences unless a family knows them.
+
+        `free` asks for those in the log scale and in the log shape as well.
+        """
+        scales, mean, shape = (
+            scale * (1.0 if data.y_error is None else data.y_error),
+            link.mean(eta),
+            self.shape,
+        )
+        unit = self.given(data).residual_unit(mean, scales) / link.slope(mean)
+
+        def term(move: Array) -> Array:
+            noise = (
+                self.with_shape((shape.value or shape.usual) * np.exp(move[-1]))
+                if shape and free[1]
+                else self
+            )
+            noise, stretch = noise.given(data), move[1] if free[0] else 0.0
+            loss = noise.linked_loss(data.y, eta + move[0] * unit, scales * np.exp(stretch), link)
+            return np.asarray(loss + stretch - noise.log_normaliser(data.y))
+
+        _, first, second = central_differences(term, np.full(1 + sum(free), 1e-4))
+        gain, loss = scales / unit, self.given(data).linked_loss(data.y, eta, scales, link)
+        nuisance = tuple(
+            NuisanceDerivatives(first[j].sum(), second[j, 0] * gain, tuple(second[j, 1 : j + 1].sum(axis=-1)))
+            for j in range(1, len(first))
+        )
+        return NoiseDerivatives(loss, -first[0] * gain, second[0, 0] * gain**2, nuisance)
+
+    def working_weights(self, data: Dataset, eta: Array, link: Link, scale: float) -> Array:
+        """Return positive weights (n,) for reweighted least squares, in the units of the curvature."""
+        _, score, curvature, _ = self.derivatives(data, eta, link, scale)
+        return np.abs(curvature) + 0.1 * (np.abs(score) if link is not IDENTITY else 0.0) + 1e-12
 
     def outcomes(self, mean: float) -> Array:
         """The values of y that are worth a bar."""
@@ -122,91 +223,12 @@ class Noise(ABC):
         return y
 
 
-@dataclass(frozen=True)
-class Continuous(Noise):
-    """y = mean + scale · z, where z has the density exp(peak − ρ(z))."""
-
-    @abstractmethod
-    def rho(self, z: Array) -> Array: ...
-
-    @abstractmethod
-    def bend(self, z: Array) -> tuple[Array, Array]:
-        """The first and second derivatives of ρ."""
-
-    def loss(self, y: Values, mean: Values, scale: Values | None) -> Array:
-        residual = np.asarray(y, dtype=float) - mean
-        return self.rho(residual if scale is None else residual / scale)
-
-    def slopes(self, z: Array, y: Array, eta: Array, link: Link) -> tuple[Array, Array, Array]:
-        return self.rho(z), *self.bend(z)
-
-    def draw(self, rng: "np.random.Generator", mean: Array, scale: Values | None) -> Array:
-        z = self.quantile(np.maximum(rng.random(np.shape(mean)), 2.0**-54))
-        return mean + (z if scale is None else scale * z)
-
-    def scale_sums(self, squares: Array) -> tuple[Array, Array]:
-        """Σ zρ′(z) along the last axis, and its derivative in log |z|, from z².
-
-        The best scale makes the first equal to n.
-        """
-        z = np.sqrt(squares)
-        first, second = self.bend(z)
-        pull = np.vecdot(z, first)
-        return pull, pull + np.vecdot(squares, second)
-
-
-@dataclass(frozen=True)
-class Discrete(Noise):
-    """Whole-numbered y, whose spread follows from its mean. Its link is the canonical one."""
-
-    has_scale = False
-    discrete = True
-    allowed: ClassVar[str]  # finishes "needs y to be …"
-    unbounded: ClassVar[str]  # why the likelihood can have no maximum
-
-    @abstractmethod
-    def permits(self, y: Array) -> "np.typing.NDArray[np.bool_]": ...
-
-    @abstractmethod
-    def cumulative(self, y: Array, mean: Array) -> Array:
-        """P(Y ≤ y)."""
-
-    @abstractmethod
-    def canonical_loss(self, y: Array, eta: Array) -> Array: ...
-
-    @abstractmethod
-    def softened(self, y: Array, gap: float) -> Array:
-        """y, kept this far from the values that only an extreme mean predicts perfectly."""
-
-    @abstractmethod
-    def curvature(self, y: Array, mean: Array) -> Array:
-        """Of the loss in the mean."""
-
-    def variance(self, mean: Array) -> Array:
-        # A probability that has rounded to 1 is not thereby certain.
-        return np.asarray(self.link.slope(mean) + 1e-16 * (mean == 1))
-
-    def linked_loss(self, y: Array, eta: Array, scale: Values, link: Link) -> Array:
-        return self.loss(y, eta, None) if link is IDENTITY else self.canonical_loss(y, eta)
-
-    def slopes(self, z: Array, y: Array, eta: Array, link: Link) -> tuple[Array, Array, Array]:
-        mean = link.mean(eta)
-        loss, variance = self.linked_loss(y, eta, 1.0, link), self.variance(mean)
-        if link is not IDENTITY:
-            return loss, y - mean, variance
-        weight = 1 / np.maximum(variance, 1e-100)
-        # The expected curvature gives the usual errors; a softened y is a barrier, which needs its own.
-        curvature = np.where(self.permits(y), weight, np.fmax(weight, self.curvature(y, mean)))
-        return loss, (y - mean) * weight, curvature
-
-    def quantile(self, p: Values) -> Array:
-        return normal_quantile(p)
-
-
 def normal_quantile(p: Values) -> Array:
-    from statistics import NormalDist
+    """Return standard normal quantiles, shaped as p. A single one does not load SciPy."""
+    if isinstance(p, float) and 0 < p < 1:
+        from statistics import NormalDist
 
-    shares = np.asarray(p, dtype=float)
-    inverse = NormalDist().inv_cdf
-    found = [inverse(share) if 0 < share < 1 else np.copysign(np.inf, share - 0.5) for share in shares.flat]
-    return np.array(found).reshape(shares.shape)
+        return np.array(NormalDist().inv_cdf(p))
+    from scipy.special import ndtri
+
+    return np.asarray(ndtri(np.clip(p, 0, 1)))

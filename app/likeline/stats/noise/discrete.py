@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likeline.stats.base.dataset import Array
-from likeline.stats.noise.base import Discrete, NoiseDerivation, Values
+from likeline.stats.noise.base import NoiseDerivation, NoiseScript, Values
+from likeline.stats.noise.families import Discrete
 from likeline.stats.noise.links import LOG, LOGIT
 
 _MOST_BARS = 41
 _TABLED = 128
-# log P(y | mean = y); Stirling's series takes over where the table ends.
-_POISSON_PEAKS = np.array([y * math.log(y or 1) - y - math.lgamma(y + 1) for y in range(_TABLED + 1)])
+# log P(y | mean = y). A table is quicker than lgamma, and beyond it Stirling's series does not cancel.
+_POISSON_NORMALISERS = np.array([y * math.log(y or 1) - y - math.lgamma(y + 1) for y in range(_TABLED + 1)])
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Bernoulli(Discrete):
         "The 0s and 1s are perfectly separated, or one class is missing, "
         "so the likelihood keeps rising and no curve is best."
     )
+    script = NoiseScript(("scipy.stats.bernoulli.logpmf(y, mean)", "dbinom(y, 1, mean, log = TRUE)"))
     story = NoiseDerivation(
         "Each y is an independent 0 or 1, and the curve gives the probability μ of a 1.",
         r"\mu_i^{y_i}(1-\mu_i)^{1-y_i}",
@@ -80,6 +82,7 @@ class Poisson(Discrete):
         "The zero counts can be separated from the rest, or every count is zero, "
         "so the likelihood keeps rising and no curve is best."
     )
+    script = NoiseScript(("scipy.stats.poisson.logpmf(y, mean)", "dpois(y, mean, log = TRUE)"))
     story = NoiseDerivation(
         "Each y is an independent count of rare events, and the curve gives its mean μ.",
         r"\frac{\mu_i^{y_i}e^{-\mu_i}}{y_i!}",
@@ -93,7 +96,7 @@ class Poisson(Discrete):
 
     def log_normaliser(self, y: Values) -> Array:
         counts = np.asarray(y, dtype=float)
-        tabled: Array = _POISSON_PEAKS[counts.clip(0, _TABLED).astype(int)]
+        tabled: Array = _POISSON_NORMALISERS[counts.clip(0, _TABLED).astype(int)]
         if not (counts > _TABLED).any():
             return tabled
         t = 1 / np.maximum(counts, _TABLED)

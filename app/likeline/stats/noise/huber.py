@@ -7,18 +7,31 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import SpecError
-from likeline.stats.noise.base import Continuous, Noise, NoiseDerivation, Shape, Values, normal_quantile
+from likeline.stats.noise.base import Noise, NoiseDerivation, NoiseScript, Shape, Values, normal_quantile
+from likeline.stats.noise.families import LocationScale
 
 USUAL_CORNER = 1.345
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
 @dataclass(frozen=True)
-class Huber(Continuous):
+class Huber(LocationScale):
     family = "huber"
     title = "Huber"
     loss_name = "squares, then lengths"
     scale_symbol = "s"
+    shape_word = "K"
+    convex = True
+    script = NoiseScript(
+        (
+            "-scipy.special.huber(knob, (y - mean) / s) - np.log(s * area)",
+            "pmax(abs(y - mean) / s - knob, 0)^2 / 2 - ((y - mean) / s)^2 / 2 - log(s * area)",
+        ),
+        (
+            "area = np.sqrt(2 * np.pi) * scipy.special.erf(knob / 2**0.5) + 2 * np.exp(-knob**2 / 2) / knob",
+            "area <- sqrt(2 * pi) * (2 * pnorm(knob) - 1) + 2 * exp(-knob^2 / 2) / knob",
+        ),
+    )
     story = NoiseDerivation(
         "Each y is the curve plus independent noise that is Gaussian out to k scales and Laplace beyond.",
         r"\frac{c_k}{s}\exp\left(-\rho_k\left(\frac{r_i}{s}\right)\right)",
@@ -56,7 +69,7 @@ class Huber(Continuous):
         inner: Array = z.clip(-self.corner, self.corner)
         return inner * (z - 0.5 * inner)
 
-    def bend(self, z: Array) -> tuple[Array, Array]:
+    def psi(self, z: Array) -> tuple[Array, Array]:
         inner = z.clip(-self.corner, self.corner)
         return inner, (inner == z).astype(float)
 

@@ -8,14 +8,16 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import SpecError
-from likeline.stats.noise.base import CheckLoss, Continuous, Noise, NoiseDerivation, Shape, Values
+from likeline.stats.noise.base import CheckLoss, Noise, NoiseDerivation, NoiseScript, Shape, Values
+from likeline.stats.noise.families import LocationScale
 
 
 @dataclass(frozen=True)
-class AsymmetricLaplace(Continuous):
+class AsymmetricLaplace(LocationScale):
     """The loss rises by steepness · τ above the curve and by steepness · (1 − τ) below it."""
 
     scale_symbol = "b"
+    convex = True
     power = 1
     steepness: ClassVar[float]
     tau: float = 0.5
@@ -31,7 +33,7 @@ class AsymmetricLaplace(Continuous):
         above = self.steepness * self.tau
         return np.asarray(np.maximum(z * above, z * (above - self.steepness)))
 
-    def bend(self, z: Array) -> tuple[Array, Array]:
+    def psi(self, z: Array) -> tuple[Array, Array]:
         return self.steepness * (self.tau - (z < 0)), np.zeros(z.shape)
 
     def quantile(self, p: Values) -> Array:
@@ -47,6 +49,7 @@ class Laplace(AsymmetricLaplace):
     title = "Laplace"
     loss_name = "lengths"
     steepness = 2.0
+    script = NoiseScript(("scipy.stats.laplace.logpdf(y, mean, s)", "-abs(y - mean) / s - log(2 * s)"))
     story = NoiseDerivation(
         "Each y is the curve plus independent Laplace noise, which has a sharp peak and longer tails.",
         r"\frac{1}{2b}\exp\left(-\frac{|r_i|}{b}\right)",
@@ -62,6 +65,13 @@ class Quantile(AsymmetricLaplace):
     title = "Quantile"
     loss_name = "tilted lengths"
     steepness = 1.0
+    shape_word = "TAU"
+    script = NoiseScript(
+        (
+            "np.log(knob * (1 - knob) / s) - (y - mean) * (knob - (y < mean)) / s",
+            "log(knob * (1 - knob) / s) - (y - mean) * (knob - (y < mean)) / s",
+        )
+    )
     story = NoiseDerivation(
         "Each y is the curve plus independent lopsided Laplace noise, a share τ of which is negative.",
         r"\frac{\tau(1-\tau)}{b}\exp\left(-\frac{\max(\tau r_i,(\tau-1)r_i)}{b}\right)",

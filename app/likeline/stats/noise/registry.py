@@ -8,21 +8,23 @@ from likeline.stats.noise.huber import Huber
 from likeline.stats.noise.laplace import Laplace, Quantile
 from likeline.stats.noise.student_t import USUAL_DF, StudentT
 
-_NOISES = {
-    noise.family: noise
-    for noise in (Gaussian(), Laplace(), StudentT(USUAL_DF), Huber(), Quantile(), Bernoulli(), Poisson())
-}
+NOISES: list[Noise] = [Gaussian(), Laplace(), StudentT(USUAL_DF), Huber(), Quantile(), Bernoulli(), Poisson()]
+
+# Fits under these give other noises their starts.
+GAUSSIAN, LAPLACE, CAUCHY = Gaussian(), Laplace(), StudentT(1.0)
 
 
 def noise_choices() -> tuple[Noise, ...]:
-    return tuple(_NOISES.values())
+    """Return one noise of each registered family, in the order that menus show them."""
+    return tuple(NOISES)
 
 
 def parse_noise(spec: str) -> Noise:
     family, colon, argument = spec.strip().lower().partition(":")
-    if family not in _NOISES:
-        raise SpecError(f"There is no noise model called “{family}”. Choose from {', '.join(_NOISES)}.")
-    noise = _NOISES[family]
+    known = {noise.family: noise for noise in NOISES}
+    if family not in known:
+        raise SpecError(f"There is no noise model called “{family}”. Choose from {', '.join(known)}.")
+    noise = known[family]
     if not colon:
         return noise.with_shape(None)
     if noise.shape is None:

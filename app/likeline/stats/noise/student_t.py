@@ -7,15 +7,21 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import SpecError
-from likeline.stats.noise.base import Continuous, Noise, NoiseDerivation, Shape, Values
+from likeline.stats.noise.base import Noise, NoiseDerivation, NoiseScript, Shape, Values
+from likeline.stats.noise.families import LocationScale
+from likeline.stats.noise.gaussian import Gaussian
 
 USUAL_DF = 4.0
 # An estimate stays between these; at the upper one the noise is reported as Gaussian.
 LOWEST_DF, HIGHEST_DF = 1.0, 1000.0
+_NOTES = (
+    "The degrees of freedom stopped at their lower limit of 1.",
+    "The degrees of freedom grow without limit, so the noise is reported as Gaussian.",
+)
 
 
-def _log_gamma_slopes(value: float) -> tuple[float, float]:
-    """The digamma and trigamma functions, by their asymptotic series from 12 up."""
+def _polygammas(value: float) -> tuple[float, float]:
+    """Return the digamma and trigamma functions, by their asymptotic series from 12 up."""
     first = second = 0.0
     while value < 12:
         first, second, value = first - 1 / value, second + value**-2, value + 1
@@ -28,11 +34,15 @@ def _log_gamma_slopes(value: float) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class StudentT(Continuous):
+class StudentT(LocationScale):
     family = "student-t"
     title = "Student-t"
     loss_name = "log squares"
     scale_symbol = "s"
+    shape_word = "DF"
+    script = NoiseScript(
+        ("scipy.stats.t.logpdf(y, knob, mean, s)", "dt((y - mean) / s, knob, log = TRUE) - log(s)")
+    )
     story = NoiseDerivation(
         "Each y is the curve plus independent Student-t noise: a bell whose tails grow heavier as ν falls.",
         r"\frac{c_\nu}{s}\left(1+\frac{r_i^2}{\nu s^2}\right)^{-\frac{\nu+1}{2}}",
@@ -55,19 +65,17 @@ class StudentT(Continuous):
     @property
     def shape(self) -> Shape:
         return Shape(
-            "Degrees of freedom (ν)",
-            1.0,
-            100.0,
-            logarithmic=True,
-            value=self.df,
-            limits=(LOWEST_DF, HIGHEST_DF),
+            "Degrees of freedom (ν)", 1.0, 100.0, True, self.df, (LOWEST_DF, HIGHEST_DF), USUAL_DF, _NOTES
         )
 
     @property
     def collapse_share(self) -> float:
-        """With more than this share of the points on one curve, ℓ grows without end as the scale shrinks."""
         nu = self.df or LOWEST_DF
         return nu / (nu + 1)
+
+    @property
+    def limiting(self) -> Noise:
+        return Gaussian()
 
     def with_shape(self, value: float | None) -> Noise:
         return StudentT(value)
@@ -79,7 +87,7 @@ class StudentT(Continuous):
     def rho(self, z: Array) -> Array:
         return (self.nu + 1) / 2 * np.log1p(z * z * (1 / self.nu))
 
-    def bend(self, z: Array) -> tuple[Array, Array]:
+    def psi(self, z: Array) -> tuple[Array, Array]:
         nu = self.nu
         weight = z * z
         weight += nu
@@ -90,21 +98,20 @@ class StudentT(Continuous):
         weight *= z
         return weight, second
 
+    def weight(self, squares: Array) -> Array:
+        return 1 / (self.nu + squares)
+
     def scale_sums(self, squares: Array) -> tuple[Array, Array]:
         share = squares / (squares + self.nu)
         total = share.sum(axis=-1)
         return (self.nu + 1) * total, 2 * (self.nu + 1) * (total - np.vecdot(share, share))
 
-    def df_slopes(self, z: Array, loss: float) -> tuple[float, float, Array]:
-        """The first and second derivatives in log ν of Σ(ρ − peak), given Σρ; and that of ρ′ at each z."""
+    def shape_derivatives(self, z: Array, loss: float) -> tuple[float, float, Array]:
         nu, n, squares = self.nu, len(z), z * z
         inverse = 1 / (nu + squares)
         share = squares * inverse
         total, total_square = float(share.sum()), float(share @ share)
-        (upper, upper_slope), (lower, lower_slope) = (
-            _log_gamma_slopes((nu + 1) / 2),
-            _log_gamma_slopes(nu / 2),
-        )
+        (upper, upper_slope), (lower, lower_slope) = _polygammas((nu + 1) / 2), _polygammas(nu / 2)
         first = nu * loss / (nu + 1) - (nu + 1) / 2 * total - n / 2 * (nu * (upper - lower) - 1)
         second = total - (nu + 1) / 2 * total_square - n * (nu * nu / 4 * (upper_slope - lower_slope) + 0.5)
         return first, first + second, nu * z * (squares - 1) * inverse * inverse

@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, never_cancel
-from likeline.stats.curves.base import BoundCurve
 from likeline.stats.numerics.linalg import EPSILON
 
 FULL_PRECISION = 1e-13
 # A descent that can go no further has arrived if a step could remove at most this share of the residuals.
-_ARRIVED = 1e-5
+_CONVERGED = 1e-5
 _LEAST_DAMPING = 1e-30
 
 # For θ of shape (k, p): the residuals (k, n), the curve's derivatives (k, p, n), and the size
@@ -54,15 +53,15 @@ def unit_weights(data: Dataset) -> Array:
 
 def _local_models(linearise: Linearise, thetas: Array, floor: Array) -> list[Array]:
     """Each θ with its SSE and its scaled Jacobian's singular system."""
-    residuals, slopes, rounding = linearise(thetas)
+    residuals, jacobian, rounding = linearise(thetas)
     count = thetas.shape[1]
-    lengths = norms(slopes)
+    lengths = norms(jacobian)
     sse = np.vecdot(residuals, residuals)
     broken = ~np.isfinite(sse + lengths.sum(axis=1))
     # A parameter whose influence has just faded keeps some of its old scale, or it would leap away.
     scale = np.maximum(lengths, floor)
     scale[broken] = 1.0
-    stacked = np.concatenate([slopes / scale[:, :, None], residuals[:, None]], axis=1)
+    stacked = np.concatenate([jacobian / scale[:, :, None], residuals[:, None]], axis=1)
     stacked[broken], sse[broken] = 0.0, np.inf
     triangle = np.asarray(np.linalg.qr(stacked.mT, mode="r"))[:, :count]
     left, singular, right = np.linalg.svd(triangle[:, :, :count], full_matrices=False)
@@ -71,7 +70,7 @@ def _local_models(linearise: Linearise, thetas: Array, floor: Array) -> list[Arr
     return [thetas, sse, scale, singular, right, along, np.vecdot(along, along), rounding]
 
 
-def descend(
+def levenberg_marquardt(
     linearise: Linearise,
     starts: Array,
     iterations: int,
@@ -92,47 +91,27 @@ def descend(
                 break
             cancel()
             values, before = singular[rows], sse[rows]
-            reach = along[rows] * values / (values * values + dampings[rows, None])
-            step = (reach[:, None] @ right[rows])[:, 0] / scale[rows]
-            promised = np.vecdot(reach * values, 2 * along[rows] - reach * values)
+            damped = along[rows] * values / (values * values + dampings[rows, None])
+            step = (damped[:, None] @ right[rows])[:, 0] / scale[rows]
+            promised = np.vecdot(damped * values, 2 * along[rows] - damped * values)
             trial = _local_models(linearise, thetas[rows] + step, np.maximum(scale[rows] / 2, 1e-300))
             gained = before - trial[1]
             # SSE is too flat to tell the last half of the digits, but the gradient still can.
-            blur = 4 * rounding[rows] * (np.sqrt(before) + rounding[rows])
-            blurred = (promised <= blur) & (np.abs(gained) <= blur)
-            better = np.where(blurred, trial[6] < removable[rows], gained > 0)
+            noise_floor = 4 * rounding[rows] * (np.sqrt(before) + rounding[rows])
+            flat = (promised <= noise_floor) & (np.abs(gained) <= noise_floor)
+            better = np.where(flat, trial[6] < removable[rows], gained > 0)
             settled = removable[rows] <= rounding[rows] ** 2
             for kept, new in zip(state, trial, strict=True):
                 kept[rows[better]] = new[better]
-            quality = np.where(blurred, 1.0, gained / promised)
+            quality = np.where(flat, 1.0, gained / promised)
             eased = np.maximum(0.1, 1 - (2 * quality - 1) ** 3)
             # After a failed step, damping far below every curvature would change nothing.
             raised = np.maximum(dampings[rows] * growth[rows], 0.1 * values[:, -1] ** 2)
             dampings[rows] = np.maximum(np.where(better, dampings[rows] * eased, raised), _LEAST_DAMPING)
             growth[rows] = np.where(better, 2.0, 2 * growth[rows])
-            stuck = ~better & (settled | (growth[rows] > 2**12))
-            moving[rows] = ~stuck & (removable[rows] > tolerance**2 * sse[rows])
-        arrived = removable <= max(_ARRIVED, tolerance) ** 2 * sse + 16 * rounding**2
-        return MarquardtResult(thetas, sse, np.isfinite(sse) & arrived, np.isfinite(sse) & ~moving, rounding)
-
-
-def refine(
-    curve: BoundCurve,
-    data: Dataset,
-    theta: Array,
-    tolerance: float = FULL_PRECISION,
-    iterations: int = 200,
-    cancel: CancelCheck = never_cancel,
-) -> Array | None:
-    """The weighted least-squares optimum near θ, or None. A tolerance of 1e-5 is plenty for a drag."""
-    if not len(theta):
-        return theta
-    weights = unit_weights(data)
-
-    def linearise(thetas: Array) -> tuple[Array, Array, Array]:
-        residuals = (data.y - curve.values(thetas[0], data.x)) * weights
-        slopes = curve.jacobian(thetas[0], data.x).T * weights
-        return residuals[None], slopes[None], np.array([EPSILON])
-
-    found = descend(linearise, theta[None], iterations, tolerance, _LEAST_DAMPING, cancel)
-    return found.thetas[0] if found.converged[0] else None
+            stalled = ~better & (settled | (growth[rows] > 2**12))
+            moving[rows] = ~stalled & (removable[rows] > tolerance**2 * sse[rows])
+        converged = removable <= max(_CONVERGED, tolerance) ** 2 * sse + 16 * rounding**2
+        return MarquardtResult(
+            thetas, sse, np.isfinite(sse) & converged, np.isfinite(sse) & ~moving, rounding
+        )

@@ -1,5 +1,6 @@
 """Small dense matrices."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -41,3 +42,29 @@ def products(left: Array, right: Array) -> Array:
     for index, row in enumerate(left):
         result[index, : index + 1] = result[: index + 1, index] = right[: index + 1] @ row
     return result
+
+
+def central_differences(function: Callable[[Array], Array], steps: Array) -> tuple[Array, Array, Array]:
+    """Return a function's value (...), gradient (m, ...) and Hessian (m, m, ...) at an offset of zero."""
+    moves, value = np.diag(steps), function(np.zeros(len(steps)))
+    gradient, hessian = np.empty((len(steps), *value.shape)), np.empty((*moves.shape, *value.shape))
+    for i, move in enumerate(moves):
+        ahead, behind = function(move), function(-move)
+        gradient[i], hessian[i, i] = (
+            (ahead - behind) / 2 / steps[i],
+            (ahead + behind - 2 * value) / steps[i] ** 2,
+        )
+        for j in range(i):
+            both = function(move + moves[j]) + function(-move - moves[j]) - 2 * value
+            both = both - hessian[i, i] * steps[i] ** 2 - hessian[j, j] * steps[j] ** 2
+            hessian[i, j] = hessian[j, i] = both / (2 * steps[i] * steps[j])
+    return value, gradient, hessian
+
+
+def typical_size(residuals: Array) -> float:
+    """A middling |residual| that neither outliers nor many zeros can move far."""
+    sizes = np.abs(residuals[:: len(residuals) // 1000 + 1])
+    sizes.sort()
+    return (
+        float(max(sizes[len(sizes) * 2 // 3], 1e-4 * sizes[len(sizes) * 9 // 10], 1e-12 * sizes[-1])) or 1.0
+    )

@@ -1,62 +1,70 @@
-"""Damped Newton steps to the bottom of a smooth function: one loop for every smooth likelihood."""
+"""Damped Newton steps to a minimum: the one loop for every smooth objective."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol
 
 import numpy as np
 
 from likeline.stats.base.dataset import Array
 
-# When rounding stops all progress, a step that promises less than this has still arrived.
+# When rounding stops all progress, a step that promises less than this has still converged.
 _CLOSE_ENOUGH = 1e-6
 
 
-class Ending(Enum):
+class Status(Enum):
     CONVERGED = auto()
     DIVERGED = auto()  # the function keeps falling towards infinite parameters, or the edge of its domain
     STALLED = auto()
 
 
 @dataclass(slots=True)
-class Local:
+class Derivatives:
     value: float
     gradient: Array
     hessian: Array
-    blur: float  # the rounding error of the value
+    rounding: float  # the rounding error of the value
 
 
-class Objective(Protocol):
-    def at(self, place: Array) -> Local: ...
+class Objective(ABC):
+    """A smooth function of z, of shape (m,). By default it has no bounds."""
 
-    def metric(self, place: Array) -> Array:
-        """A positive definite stand-in for the Hessian, towards which failing steps are bent."""
+    @abstractmethod
+    def derivatives(self, z: Array) -> Derivatives:
+        """Return the value, gradient (m,) and Hessian (m, m); the value is infinite outside the domain."""
 
-    def confine(self, place: Array, step: Array) -> Array:
-        """Where a step ends, kept within bounds."""
+    @abstractmethod
+    def metric(self, z: Array) -> Array:
+        """Return a positive definite matrix (m, m), multiples of which damp a step that fails."""
 
-    def pinned(self, place: Array, gradient: Array) -> list[int]:
-        """The coordinates that are pressing against a bound."""
+    def project(self, z: Array, step: Array) -> Array:
+        """Return where a step from z ends, kept within the bounds."""
+        return z + step
 
-    def strides(self, place: Array, step: Array) -> bool:
-        """Whether a step that gains next to nothing is nevertheless a long one."""
+    def active(self, z: Array, gradient: Array) -> list[int]:
+        """Return the coordinates that are at a bound and that the gradient pushes past it."""
+        return []
+
+    def is_long_step(self, z: Array, step: Array) -> bool:
+        """Say whether a step that gains next to nothing still changes the model, as under separation."""
+        return False
 
 
 @dataclass(frozen=True)
-class Bottom:
-    place: Array
+class NewtonResult:
+    z: Array
     value: float
     hessian: Array
-    ending: Ending
+    status: Status
 
 
-def without(hessian: Array, pinned: list[int]) -> Array:
+def decoupled(hessian: Array, active: list[int]) -> Array:
     """With these coordinates cut loose from the rest."""
-    if pinned:
+    if active:
         hessian = hessian.copy()
-        hessian[pinned] = hessian[:, pinned] = 0.0
-        hessian[pinned, pinned] = 1.0
+        hessian[active] = hessian[:, active] = 0.0
+        hessian[active, active] = 1.0
     return hessian
 
 
@@ -69,53 +77,53 @@ def definite_root(hessian: Array) -> Array | None:
     return lower if (lower.diagonal() ** 2 > 1e-13 * hessian.diagonal()).all() else None
 
 
-def _newton_step(hessian: Array, gradient: Array, pinned: list[int]) -> Array | None:
-    hessian = without(hessian, pinned)
+def _newton_step(hessian: Array, gradient: Array, active: list[int]) -> Array | None:
+    hessian = decoupled(hessian, active)
     if definite_root(hessian) is None:
         return None
     step = np.linalg.solve(hessian, -gradient)
-    if pinned:
-        step[pinned] = 0.0
+    if active:
+        step[active] = 0.0
     return np.asarray(step)
 
 
-def descend(objective: Objective, place: Array, tolerance: float, max_evaluations: int) -> Bottom:
+def minimise(objective: Objective, z: Array, tolerance: float, max_evaluations: int) -> NewtonResult:
     """Stops when a full step promises less than `tolerance`, and takes that step too.
 
     `patience` is how many places it may try.
     """
-    local, damping, last_gain, gain = objective.at(place), 0.0, math.inf, math.inf
-    while math.isfinite(local.value):
-        pinned = objective.pinned(place, local.gradient)
-        full = _newton_step(local.hessian, local.gradient, pinned)
-        gain = math.inf if full is None else -0.5 * float(full @ local.gradient)
-        if full is not None and gain < 1e-4 and objective.strides(place, full):
-            if gain < 1e-11 or local.value < 1e-3:
-                return Bottom(place, local.value, local.hessian, Ending.DIVERGED)
-        elif full is not None and (gain <= tolerance or last_gain <= gain <= local.blur):
-            end = objective.confine(place, full)
-            return Bottom(end, local.value - gain, without(local.hessian, pinned), Ending.CONVERGED)
+    here, damping, last_gain, gain = objective.derivatives(z), 0.0, math.inf, math.inf
+    while math.isfinite(here.value):
+        active = objective.active(z, here.gradient)
+        full = _newton_step(here.hessian, here.gradient, active)
+        gain = math.inf if full is None else -0.5 * float(full @ here.gradient)
+        if full is not None and gain < 1e-4 and objective.is_long_step(z, full):
+            if gain < 1e-11 or here.value < 1e-3:
+                return NewtonResult(z, here.value, here.hessian, Status.DIVERGED)
+        elif full is not None and (gain <= tolerance or last_gain <= gain <= here.rounding):
+            end = objective.project(z, full)
+            return NewtonResult(end, here.value - gain, decoupled(here.hessian, active), Status.CONVERGED)
         last_gain, metric = gain, None
         while damping < 1e12 and max_evaluations:
             step = full
             if damping:
-                metric = objective.metric(place) if metric is None else metric
-                step = _newton_step(local.hessian + damping * metric, local.gradient, pinned)
+                metric = objective.metric(z) if metric is None else metric
+                step = _newton_step(here.hessian + damping * metric, here.gradient, active)
             if step is not None:
-                trial_place = objective.confine(place, step)
-                trial, max_evaluations = objective.at(trial_place), max_evaluations - 1
-                if trial.value <= local.value + local.blur:
+                trial_z = objective.project(z, step)
+                trial, max_evaluations = objective.derivatives(trial_z), max_evaluations - 1
+                if trial.value <= here.value + here.rounding:
                     break
             damping = 5 * damping or 0.05
         else:
             break
-        if full is None and -float(local.gradient @ (trial_place - place)) <= 1e-6 * local.blur:
-            # Level ground: every place near here is as good.
-            return Bottom(
-                place, local.value, local.hessian, Ending.CONVERGED if damping < 1 else Ending.STALLED
+        if full is None and -float(here.gradient @ (trial_z - z)) <= 1e-6 * here.rounding:
+            # The objective is flat here, so every z nearby is as good.
+            return NewtonResult(
+                z, here.value, here.hessian, Status.CONVERGED if damping < 1 else Status.STALLED
             )
         damping = damping / 8 if damping > 1e-9 else 0.0
-        place, local = trial_place, trial
-    return Bottom(
-        place, local.value, local.hessian, Ending.CONVERGED if gain < _CLOSE_ENOUGH else Ending.STALLED
+        z, here = trial_z, trial
+    return NewtonResult(
+        z, here.value, here.hessian, Status.CONVERGED if gain < _CLOSE_ENOUGH else Status.STALLED
     )

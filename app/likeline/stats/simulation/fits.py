@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, Failure
 from likeline.stats.curves.base import BoundCurve, Curve
 from likeline.stats.curves.constrained import ConstrainedCurve
@@ -16,7 +15,6 @@ from likeline.stats.fitting.fit import refit
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.intervals import intervals
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.numerics.levenberg_marquardt import refine
 from likeline.stats.numerics.linalg import lengths
 
 
@@ -50,37 +48,10 @@ class Results:
         return Results(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Results)))
 
 
-class Drawn(NamedTuple):
-    """k samples: y is (k, n); x and spread are too, or (1, n) where the samples share them."""
-
-    x: Predictors
-    y: Array
-    y_error: Array | None
-
-    def part(self, rows: slice) -> "Drawn":
-        def cut(values: Array) -> Array:
-            return values if len(values) == 1 else values[rows]
-
-        return Drawn(
-            tuple(map(cut, self.x)), self.y[rows], None if self.y_error is None else cut(self.y_error)
-        )
-
-    def sample(self, index: int) -> Dataset:
-        x, y, y_error = self.part(slice(index, index + 1))
-        return Dataset(tuple(column[0] for column in x), y[0], None if y_error is None else y_error[0])
-
-
-class _Anchored(ConstrainedCurve):
-    """The target's form, refined from the target: a search might return a twin, such as a phase 2π away."""
-
-    def __init__(self, target: FittedCurve) -> None:
-        size = len(target.theta)
-        super().__init__(target.curve, np.zeros(size), np.eye(size), {})
-        self._target = target
-
-    def starts(self, sample: Dataset, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
-        theta = refine(self._target.curve, sample, self._target.theta, 1e-9, cancel=cancel)
-        return [] if theta is None else [theta]
+def pick(drawn: Dataset, samples: int | slice) -> Dataset:
+    """Return one sample or several of many, whose columns are (k, n), or (1, n) where they are shared."""
+    shared = 0 if isinstance(samples, int) else slice(None)
+    return drawn.map(lambda column: column[shared if len(column) == 1 else samples])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +61,18 @@ class BatchCurve(Curve):
     target: FittedCurve
 
     def bind(self, sample: Dataset, held: Mapping[str, float]) -> BoundCurve:
-        return self.target.curve if self.target.curve.linear else _Anchored(self.target)
+        curve, size = self.target.curve, len(self.target.theta)
+        if not curve.linear:
+            # Every fit descends from the target: a search might return a twin, such as a phase 2π away.
+            curve = ConstrainedCurve(curve, np.zeros(size), np.eye(size), {})
+            curve.start = self.target.theta
+        return curve
 
 
-def fit_each(drawn: Drawn, pilot: Fit, cancel: CancelCheck) -> Results:
+def fit_each(drawn: Dataset, pilot: Fit, cancel: CancelCheck) -> Results:
     results = Results.blank(len(drawn.y), len(pilot.names))
     for row in range(len(results)):
-        sample = drawn.sample(row)
+        sample = pick(drawn, row)
         found = refit(pilot, sample, pilot.model, cancel)
         if isinstance(found, Failure) or not _settled(found):
             found = fit_sample(sample, pilot.model, cancel=cancel)
@@ -107,7 +83,7 @@ def fit_each(drawn: Drawn, pilot: Fit, cancel: CancelCheck) -> Results:
             results.least_squares[row] = found.least_squares.theta
         if (limits := intervals(found)) is not None:
             results.lower[row], results.upper[row] = limits.T
-        if found.noise.quadratic:
+        if found.is_least_squares:
             results.scale_squared[row] = found.sse / pilot.n
         elif found.model.estimates_scale:
             results.scale_squared[row] = (found.scale or 0.0) ** 2
@@ -116,7 +92,7 @@ def fit_each(drawn: Drawn, pilot: Fit, cancel: CancelCheck) -> Results:
     return results
 
 
-def fit_together(drawn: Drawn, pilot: Fit) -> Results:
+def fit_together(drawn: Dataset, pilot: Fit) -> Results:
     """Gaussian linear fits, with one factorisation for each different x."""
     curve, theta, groups = pilot.curve, pilot.best.theta, len(drawn.x[0])
     design = curve.jacobian(theta, tuple(x.ravel() for x in drawn.x)).reshape(groups, pilot.n, -1)

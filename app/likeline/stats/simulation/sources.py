@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,10 +12,15 @@ from likeline.stats.base.dataset import Array, Dataset, Predictors
 from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
 from likeline.stats.fitting.fit import fit as fit_sample
 from likeline.stats.fitting.result import Fit
+from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
-from likeline.stats.noise.base import Discrete, Noise
-from likeline.stats.simulation.fits import BatchCurve, Drawn, Results, fit_each, fit_together
+from likeline.stats.model.problem import Problem
+from likeline.stats.model.registry import problem_type
+from likeline.stats.model.solution import Solution
+from likeline.stats.noise.base import Noise
+from likeline.stats.noise.families import Discrete
+from likeline.stats.simulation.fits import BatchCurve, Results, fit_each, fit_together, pick
 
 __all__ = ["Bootstrap", "Experiment", "Results", "SampleSource"]
 
@@ -45,7 +50,7 @@ class SampleSource(ABC):
         """One ordinary fit, bound to the target's form, for the others to continue from."""
 
     @abstractmethod
-    def _draw(self, rng: np.random.Generator, count: int) -> Drawn: ...
+    def _draw(self, rng: np.random.Generator, count: int) -> Dataset: ...
 
     @property
     def problem(self) -> Failure | None:
@@ -57,12 +62,12 @@ class SampleSource(ABC):
     def _block_size(self) -> int:
         return max(_BLOCK_POINTS // self.n, 1)
 
-    def _block(self, number: int) -> Drawn:
+    def _block(self, number: int) -> Dataset:
         return self._draw(np.random.Generator(np.random.SFC64([self.seed, number])), self._block_size)
 
     def sample(self, index: int) -> Dataset:
         number, place = divmod(index, self._block_size)
-        return self._block(number).sample(place)
+        return pick(self._block(number), place)
 
     def batches(
         self, stop: int, *, start: int = 0, size: int | None = None, cancel: CancelCheck = never_cancel
@@ -71,7 +76,12 @@ class SampleSource(ABC):
         pilot, block_size = self._pilot, self._block_size
         if isinstance(pilot, Failure):
             raise ValueError(pilot.text)
-        classical = pilot.model.noise.quadratic and not pilot.penalised and pilot.std_errors is not None
+        classical = (
+            pilot.model.noise.quadratic
+            and pilot.is_least_squares
+            and not pilot.penalised
+            and pilot.std_errors is not None
+        )
         together = classical and pilot.curve.linear
         size = size or (block_size if together else 32)
         while start < stop:
@@ -79,7 +89,7 @@ class SampleSource(ABC):
             block, end = self._block(number), min(block_size, place + stop - start)
             for first in range(place, end, size):
                 cancel()
-                drawn = block.part(slice(first, min(first + size, end)))
+                drawn = pick(block, slice(first, min(first + size, end)))
                 with np.errstate(all="ignore"):
                     found = fit_together(drawn, pilot) if together else fit_each(drawn, pilot, cancel)
                 yield found
@@ -101,7 +111,9 @@ class Experiment(SampleSource):
     x: Predictors
     seed: int
     y_error: Array | None = None
-    shape: float | None = None  # the true value of a knob that the model estimates, such as ν
+    shape: float | None = None  # the true value of a shape that the model estimates, such as ν
+    nuisance: tuple[float, ...] = ()  # the true values of the Problem's own parameters
+    extra: Mapping[str, Array] = field(default_factory=dict)  # further columns, as in a Dataset
 
     @property
     def n(self) -> int:
@@ -120,16 +132,14 @@ class Experiment(SampleSource):
     def mean(self) -> Array:
         return self.truth(self.x)
 
-    def _draw(self, rng: np.random.Generator, count: int) -> Drawn:
-        scale = (self.scale or 1.0) * (1.0 if self.y_error is None else self.y_error)
-        if self.noise.quadratic:
-            # Drawing is most of a Gaussian experiment's cost, and this way takes a third less.
-            y = rng.standard_normal((count, self.n))
-            y *= scale
-            y += self.mean
-        else:
-            y = self.noise.draw(rng, np.broadcast_to(self.mean, (count, self.n)), scale)
-        return Drawn(tuple(x[None] for x in self.x), y, None if self.y_error is None else self.y_error[None])
+    @cached_property
+    def likelihood(self) -> Problem:
+        data = Dataset(self.x, self.mean, self.y_error, extra=self.extra)
+        return problem_type(data, self.model)(Design(data, self.truth.curve, self.truth.link), self.model)
+
+    def _draw(self, rng: np.random.Generator, count: int) -> Dataset:
+        truth = Solution(self.truth.theta, self.scale or 1.0, self.noise, self.nuisance)
+        return self.likelihood.draw(rng, truth, count)
 
     @cached_property
     def _pilot(self) -> Fit | Failure:
@@ -165,10 +175,8 @@ class Bootstrap(SampleSource):
     def target(self) -> FittedCurve:
         return self.fit.best
 
-    def _draw(self, rng: np.random.Generator, count: int) -> Drawn:
-        sample, rows = self.fit.data, rng.integers(self.n, size=(count, self.n))
-        y_error = None if sample.y_error is None else sample.y_error[rows]
-        return Drawn(tuple(x[rows] for x in sample.x), sample.y[rows], y_error)
+    def _draw(self, rng: np.random.Generator, count: int) -> Dataset:
+        return replace(self.fit.data, lines=None).take(rng.integers(self.n, size=(count, self.n)))
 
     @cached_property
     def _pilot(self) -> Fit | Failure:

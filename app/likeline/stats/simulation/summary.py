@@ -7,7 +7,8 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array
 from likeline.stats.inference.intervals import LEVEL
-from likeline.stats.noise.base import Continuous, Discrete
+from likeline.stats.model.solution import Solution
+from likeline.stats.noise.families import LocationScale
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.linalg import lengths
 from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource
@@ -61,7 +62,7 @@ def summarise(source: SampleSource, results: Results) -> SamplingSummary:
         plain_sd, unpenalised_sd = _theory(source)
         if source.model.prior is None:
             best_sd = unpenalised_sd
-            if source.noise.quadratic:
+            if source.likelihood.is_least_squares(source.model):
                 expected_square = true_square * (source.n - size) / source.n
 
     def scatter(thetas: Array, theory_sd: Array) -> Scatter:
@@ -95,7 +96,7 @@ def _scatter(estimates: Array, theory_sd: Array) -> Scatter:
     return Scatter(estimates, mean, estimates.std(axis=0, ddof=1), percentiles, theory_sd)
 
 
-def _moments(noise: Continuous) -> tuple[float, float]:
+def _moments(noise: LocationScale) -> tuple[float, float]:
     """The variance, and the Fisher information about location, at a scale of 1; integrated over log |z|."""
     step = 0.01
     sizes = np.exp(np.arange(-25, 200, step))
@@ -104,22 +105,22 @@ def _moments(noise: Continuous) -> tuple[float, float]:
     z, mass = z[mass > 0], mass[mass > 0]
     squares = z * z * mass
     fades = squares[-1] < 1e-6 * squares.sum()
-    return float(squares.sum() - (z @ mass) ** 2) if fades else math.inf, float(noise.bend(z)[0] ** 2 @ mass)
+    return float(squares.sum() - (z @ mass) ** 2) if fades else math.inf, float(noise.psi(z)[0] ** 2 @ mass)
 
 
 def _theory(experiment: Experiment) -> tuple[Array, Array]:
     """The standard deviations of the least-squares and maximum-likelihood parameters."""
     truth, noise = experiment.truth, experiment.noise
     slopes = truth.curve.jacobian(truth.theta, experiment.x) * truth.link.slope(experiment.mean)[:, None]
-    variance = information = 1.0
-    if isinstance(noise, Discrete):
-        widths = np.sqrt(np.maximum(noise.variance(experiment.mean), 1e-300))
-    else:
-        assert isinstance(noise, Continuous) and experiment.scale
-        widths = experiment.scale * (
-            np.ones(experiment.n) if experiment.y_error is None else experiment.y_error
-        )
-        variance, information = (1.0, 1.0) if noise.quadratic else _moments(noise)
+    problem, scale = experiment.likelihood, experiment.scale or 1.0
+    if not problem.independent:
+        return np.full(len(truth.theta), np.nan), np.full(len(truth.theta), np.nan)
+    widths = (
+        np.ones(experiment.n) * problem.terms(truth.theta, scale, Solution(truth.theta, scale, noise)).unit
+    )
+    variance, information = (
+        _moments(noise) if isinstance(noise, LocationScale) and not noise.quadratic else (1.0, 1.0)
+    )
 
     def scatter(weights: Array) -> Array:
         """Of weighted least squares, when each y scatters by its width."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,11 +12,9 @@ from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
 from likeline.stats.curves.linear import BoundLinear
 from likeline.stats.fitting.result import Fit
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.model.problem import Likelihood
-from likeline.stats.noise.base import Continuous
 from likeline.stats.noise.links import IDENTITY
-from likeline.stats.solvers.maximise import best_scales
-from likeline.stats.solvers.qr import QRFactor, reduce
+from likeline.stats.numerics.qr_factor import QRFactor
+from likeline.stats.solvers.qr import reduce
 from likeline.text.words import plural
 
 METHODS = {
@@ -38,29 +36,29 @@ class OptimiserPath:
     explanation: str
 
 
-class _Ground(NamedTuple):
+class _Quadratic(NamedTuple):
     """MSE or −ℓ around one θ."""
 
     value: float
     gradient: Array
     hessian: Array
-    newton: Array | None  # the step to the bottom of the local bowl, if it is one
+    newton: Array | None  # the step to the minimum of the local quadratic, if it has one
     unit: float  # the rise in value at about one standard error
 
 
-_Terrain = Callable[[Array], _Ground | None]
+_Objective = Callable[[Array], _Quadratic | None]
 
 
-def _squares(fit: Fit, method: str, cancel: CancelCheck) -> _Terrain:
+def _squares(fit: Fit, method: str, cancel: CancelCheck) -> _Objective:
     """MSE, or a Gaussian −ℓ. A linear curve's sums hold everywhere, so its points are never visited."""
     plain, sigma = method == "descent", fit.model.scale
-    points = fit.design.unweighted() if plain else fit.design
+    design = fit.design.unweighted() if plain else fit.design
     fixed: QRFactor | None = None
-    if fit.curve.linear and points.link is IDENTITY:
+    if fit.curve.linear and design.link is IDENTITY:
         fixed = fit.plain if plain else fit.weighted
 
-    def ground(theta: Array) -> _Ground | None:
-        sums = fixed or reduce(points, theta, cancel)
+    def quadratic(theta: Array) -> _Quadratic | None:
+        sums = fixed or reduce(design, theta, cancel)
         if sums is None:
             return None
         miss = sums.factor @ (theta - sums.origin) - sums.target
@@ -70,20 +68,24 @@ def _squares(fit: Fit, method: str, cancel: CancelCheck) -> _Terrain:
         weight = 2 / fit.n if plain else 1 / (sigma**2 if sigma else variance)
         value = weight * sse / 2 if plain or sigma else fit.n / 2 * math.log(variance)
         newton = None if sums.inverse is None else -(sums.inverse @ miss)
-        pull = weight * sums.factor.T
-        return _Ground(value, pull @ miss, pull @ sums.factor, newton, weight * variance / 2)
+        scaled = weight * sums.factor.T
+        return _Quadratic(value, scaled @ miss, scaled @ sums.factor, newton, weight * variance / 2)
 
-    return ground
+    return quadratic
 
 
-def _likelihood(fit: Fit, cancel: CancelCheck) -> _Terrain:
-    noise, rounding = fit.noise, fit.reference.rounding
+def _likelihood(fit: Fit, cancel: CancelCheck) -> _Objective:
+    problem = replace(fit.problem, cancel=cancel)
 
-    def ground(theta: Array) -> _Ground | None:
-        scale = fit.working_scale
-        if fit.model.estimates_scale and isinstance(noise, Continuous):
-            scale = float(best_scales(noise, fit.design.residuals(theta), scale, rounding))
-        local = Likelihood(fit.design, noise, len(theta), scale, rounding, cancel, False).at(theta)
+    def quadratic(theta: Array) -> _Quadratic | None:
+        scale = (
+            float(problem.profile_scale(theta[None], fit.solution)[2][0])
+            if problem.free
+            else fit.working_scale
+        )
+        held = problem.holding(fit.noise, scale if fit.noise.has_scale else None)
+        local, size = held.derivatives(held.pack(replace(fit.solution, theta=theta))), len(theta)
+        local.gradient, local.hessian = local.gradient[:size], local.hessian[:size, :size]
         if not math.isfinite(local.value + scale):
             return None
         try:
@@ -91,27 +93,27 @@ def _likelihood(fit: Fit, cancel: CancelCheck) -> _Terrain:
             newton = -np.linalg.solve(lower.T, np.linalg.solve(lower, local.gradient))
         except np.linalg.LinAlgError:
             newton = None
-        return _Ground(local.value + fit.n * math.log(scale), local.gradient, local.hessian, newton, 0.5)
+        return _Quadratic(local.value + fit.n * math.log(scale), local.gradient, local.hessian, newton, 0.5)
 
-    return ground
+    return quadratic
 
 
-def _terrain(fit: Fit, method: str, cancel: CancelCheck) -> _Terrain | Failure:
+def _objective(fit: Fit, method: str, cancel: CancelCheck) -> _Objective | Failure:
     """An estimated scale is re-estimated at every step, as it is in the plots of ℓ."""
     if method not in METHODS:
         return Failure(f"There is no optimiser called “{method}”. Choose from {', '.join(METHODS)}.")
     if fit.penalised:
         return Failure("The optimiser follows MSE or ℓ alone. Remove the prior to watch it.")
-    if method != "descent" and fit.noise.power == 1:
+    if method != "descent" and fit.noise.check_loss:
         return Failure(
             f"With {fit.noise.title} noise, ℓ is made of flat facets that meet in sharp edges, "
             "so its slope never fades and it has no curvature. Try descent on MSE, or another noise."
         )
     if fit.log_likelihood is None and (
-        method == "ascent" or (method == "newton" and not fit.noise.quadratic)
+        method == "ascent" or (method == "newton" and not fit.is_least_squares)
     ):
         return Failure("The fit is exact, so ℓ has no top to climb to. Fix σ, or move a point.")
-    if method == "descent" or fit.noise.quadratic:
+    if method == "descent" or fit.is_least_squares:
         return _squares(fit, method, cancel)
     return _likelihood(fit, cancel)
 
@@ -120,21 +122,20 @@ def _axes(fit: Fit, centred: bool) -> Array:
     """∂θ/∂(the parameters that are stepped in). Centring x needs an intercept to absorb the shift."""
     curve = fit.curve
     if centred and curve.has_intercept and isinstance(curve, BoundLinear):
-        pairs = zip(curve.scaling, fit.moments.x_means, strict=True)
-        curve = curve.with_scaling(tuple((centre - mean, half_width) for (centre, half_width), mean in pairs))
+        curve = curve.about(fit.moments.x_means)
     return curve.inverse_map
 
 
 @np.errstate(all="ignore")
 def stability_limit(fit: Fit, method: str, centred: bool) -> float | Failure:
     """The learning rate above which steps overshoot the optimum by more than they correct."""
-    terrain = _terrain(fit, method, never_cancel)
-    if isinstance(terrain, Failure):
-        return terrain
+    objective = _objective(fit, method, never_cancel)
+    if isinstance(objective, Failure):
+        return objective
     if method == "newton":
         return Failure("Newton's method takes its step from the curvature, so it has no learning rate.")
-    ground, axes = terrain(fit.best.theta), _axes(fit, centred)
-    if ground and np.isfinite(curvature := axes.T @ ground.hessian @ axes).all():
+    here, axes = objective(fit.best.theta), _axes(fit, centred)
+    if here and np.isfinite(curvature := axes.T @ here.hessian @ axes).all():
         steepest = float(np.linalg.eigvalsh(curvature)[-1])
         if steepest > 1e-300:
             return 2 / steepest
@@ -152,29 +153,31 @@ def optimise(
     cancel: CancelCheck = never_cancel,
 ) -> OptimiserPath | Failure:
     """Up to `steps` steps from `start`. Newton's method ignores `rate` and `centred`."""
-    terrain = _terrain(fit, method, cancel)
-    if isinstance(terrain, Failure):
-        return terrain
+    objective = _objective(fit, method, cancel)
+    if isinstance(objective, Failure):
+        return objective
     if method != "newton" and not 0 < rate < math.inf:
         return Failure("The learning rate must be a positive number.")
     axes, thetas = _axes(fit, centred), [fit.curve.adopt(start.theta, start.curve.scaling)]
-    ground = terrain(thetas[0])
-    if ground is None:
+    here = objective(thetas[0])
+    if here is None:
         return Failure(
             "My line is undefined or impossible at some of the points, so there is no slope to follow."
         )
-    ceiling = ground.value + _FAR * max(_drop(ground) if ground.newton is not None else fit.n, ground.unit)
+    ceiling = here.value + _FAR * max(
+        _newton_decrement(here) if here.newton is not None else fit.n, here.unit
+    )
     outcome: Outcome = "converged"
-    while not _drop(ground) <= _NEAR * ground.unit:
+    while not _newton_decrement(here) <= _NEAR * here.unit:
         cancel()
-        step = ground.newton if method == "newton" else -rate * (axes @ (ground.gradient @ axes))
+        step = here.newton if method == "newton" else -rate * (axes @ (here.gradient @ axes))
         if len(thetas) > min(steps, MAX_STEPS) or step is None:
             outcome = "stuck" if step is None else "running"
             break
-        ground = terrain(thetas[-1] + step)
-        if ground and math.isfinite(ground.value):
+        here = objective(thetas[-1] + step)
+        if here and math.isfinite(here.value):
             thetas.append(thetas[-1] + step)
-        if ground is None or not ground.value <= ceiling:
+        if here is None or not here.value <= ceiling:
             outcome = "diverged"
             break
     limit = stability_limit(fit, method, centred)
@@ -182,9 +185,9 @@ def optimise(
     return OptimiserPath(np.array(thetas), outcome, _explain(outcome, method, len(thetas) - 1, too_fast))
 
 
-def _drop(ground: _Ground) -> float:
-    """How far below this point the local bowl's bottom lies."""
-    return math.inf if ground.newton is None else -0.5 * float(ground.gradient @ ground.newton)
+def _newton_decrement(here: _Quadratic) -> float:
+    """Return the fall that a Newton step promises."""
+    return math.inf if here.newton is None else -0.5 * float(here.gradient @ here.newton)
 
 
 def _explain(outcome: Outcome, method: str, taken: int, exceeded_limit: float | None) -> str:

@@ -23,9 +23,9 @@ class Moments:
     x_means: tuple[float, ...]
 
     @staticmethod
-    def of(points: Design, cancel: CancelCheck) -> "Moments":
-        moments = Moments(0, 0.0, 0.0, 0.0, 0.0, (0.0,) * len(points.x))
-        for block in points.blocks(cancel):
+    def of(design: Design, cancel: CancelCheck) -> "Moments":
+        moments = Moments(0, 0.0, 0.0, 0.0, 0.0, (0.0,) * len(design.data.x))
+        for block in design.blocks(cancel):
             part = Moments._of_block(block)
             moments = moments.merged(part) if moments.n else part
         return moments
@@ -33,17 +33,19 @@ class Moments:
     @staticmethod
     def _of_block(block: Design) -> "Moments":
         # Measured from one of the values, so that equal values give no variation at all.
-        n, offsets = len(block), block.y - block.y[0]
-        if block.y_error is None:
+        n, offsets = len(block), block.data.y - block.data.y[0]
+        if block.data.y_error is None:
             weight, shift, log_y_error = float(n), float(offsets.sum()) / n, 0.0
         else:
-            weights = block.y_error**-2.0
-            weight, log_y_error = float(weights.sum()), float(np.log(block.y_error).sum())
+            weights = block.data.y_error**-2.0
+            weight, log_y_error = float(weights.sum()), float(np.log(block.data.y_error).sum())
             shift = float(offsets @ weights) / weight
         offsets -= shift
-        offsets = block.per_y_error(offsets)
-        x_means = tuple(float(column.sum()) / n for column in block.x)
-        return Moments(n, weight, float(block.y[0]) + shift, float(offsets @ offsets), log_y_error, x_means)
+        offsets = block.data.per_y_error(offsets)
+        x_means = tuple(float(column.sum()) / n for column in block.data.x)
+        return Moments(
+            n, weight, float(block.data.y[0]) + shift, float(offsets @ offsets), log_y_error, x_means
+        )
 
     def merged(self, other: "Moments", sign: int = 1) -> "Moments":
         """With the other's points added, or with a sign of −1 taken away."""

@@ -10,8 +10,8 @@ from likeline.stats.curves.base import BoundCurve
 from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.numerics.linalg import EPSILON
+from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
-from likeline.stats.solvers.qr import QRFactor
 from likeline.stats.solvers.refinement import Refined
 
 
@@ -24,8 +24,7 @@ def flat_theta(curve: BoundCurve, level: float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class LeastSquaresReference:
-    data: Dataset
-    points: Design  # the sample under the form, without a link
+    design: Design  # the sample under the form, without a link
     moments: Moments
     plain: QRFactor  # without weights; for a nonlinear curve, about its optimum
     weighted: QRFactor  # the same object where there is no spread
@@ -38,8 +37,12 @@ class LeastSquaresReference:
     lagging: bool = False
 
     @property
+    def data(self) -> Dataset:
+        return self.design.data
+
+    @property
     def curve(self) -> BoundCurve:
-        return self.points.curve
+        return self.design.curve
 
     @property
     def flat(self) -> Array:

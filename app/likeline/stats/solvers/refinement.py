@@ -15,7 +15,7 @@ from likeline.stats.curves.linear import BoundLinear
 from likeline.stats.model.design import Design
 from likeline.stats.numerics.double_double import DoubleDouble
 from likeline.stats.numerics.linalg import EPSILON
-from likeline.stats.solvers.qr import QRFactor
+from likeline.stats.numerics.qr_factor import QRFactor
 
 # Up to this many points refining costs too little to be worth deciding about.
 _ALWAYS_BELOW = 16_000
@@ -36,25 +36,25 @@ def _worthwhile(curve: BoundLinear, sums: QRFactor, n: int) -> bool:
     return n < _ALWAYS_BELOW or bool((errors > _TOLERATED_ERROR * np.abs(curve.to_parameters(theta))).any())
 
 
-def refine(points: Design, sums: QRFactor, cancel: CancelCheck) -> Refined | None:
+def refine(design: Design, sums: QRFactor, cancel: CancelCheck) -> Refined | None:
     """None where the plain answer is as good."""
-    curve = points.curve
+    curve = design.curve
     if (
         not isinstance(curve, BoundLinear)
         or sums.inverse is None
-        or not _worthwhile(curve, sums, len(points))
+        or not _worthwhile(curve, sums, len(design))
     ):
         return None
     theta, sse = DoubleDouble.of(sums.optimum), sums.floor
     for _ in range(1 if sums.condition < 1e3 else 3 if sums.condition < 1e9 else 8):
         gradient, sse = DoubleDouble.of(np.zeros(len(curve.names))), 0.0
         column = DoubleDouble(theta.high[:, None], theta.low[:, None])
-        for block in points.blocks(cancel, 4000):
-            basis = curve.twofold_basis(block.x)
-            residuals = DoubleDouble.of(block.y) - (basis * column).sum(axis=0)
-            sse += float(np.square(block.per_y_error(residuals.high)).sum())
-            if block.y_error is not None:
-                residuals = residuals / block.y_error / block.y_error
+        for block in design.blocks(cancel, 4000):
+            basis = curve.twofold_basis(block.data.x)
+            residuals = DoubleDouble.of(block.data.y) - (basis * column).sum(axis=0)
+            sse += float(np.square(block.data.per_y_error(residuals.high)).sum())
+            if block.data.y_error is not None:
+                residuals = residuals / block.data.y_error / block.data.y_error
             gradient += (basis * residuals).sum(axis=1)
         whitened = gradient.high @ sums.inverse
         theta += DoubleDouble.of(sums.inverse @ whitened)

@@ -9,8 +9,8 @@ import numpy as np
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.model.design import Design
-from likeline.stats.numerics.linalg import invert, triangle
-from likeline.stats.solvers.qr import QRFactor
+from likeline.stats.numerics.linalg import invert, triangle, typical_size
+from likeline.stats.numerics.qr_factor import QRFactor
 
 _DIRECT_POINTS = 4000
 _TOLERANCE = 1e-9
@@ -30,15 +30,6 @@ def _jitter_table() -> Array:
 def _jitter(count: int) -> Array:
     table = _jitter_table()
     return table[:count] if count <= len(table) else np.random.default_rng(0).uniform(-1, 1, count)
-
-
-def typical_size(residuals: Array) -> float:
-    """A middling |residual| that neither outliers nor many zeros can move far."""
-    sizes = np.abs(residuals[:: len(residuals) // 1000 + 1])
-    sizes.sort()
-    return (
-        float(max(sizes[len(sizes) * 2 // 3], 1e-4 * sizes[len(sizes) * 9 // 10], 1e-12 * sizes[-1])) or 1.0
-    )
 
 
 def _turning_point(residuals: Array, rates: Array, fall: float) -> int | None:
@@ -129,23 +120,23 @@ def _solve(system: Array, tau: float, tilt: Array, warm: bool, cancel: CancelChe
     return Vertex(step / sizes, unique)
 
 
-def best_step(points: Design, theta: Array, tau: float, cancel: CancelCheck, *, warm: bool) -> Vertex | None:
+def best_step(design: Design, theta: Array, tau: float, cancel: CancelCheck, *, warm: bool) -> Vertex | None:
     """The step from θ that minimises the check loss of the curve's tangent; None if there is none."""
-    n, size = len(points), len(theta)
+    n, size = len(design), len(theta)
     count = int(n ** (2 / 3) * math.sqrt(size) / 2 + 5 * size / min(tau, 1 - tau))
     if n > max(_DIRECT_POINTS, 3 * count):
-        pilot = points.thinned(count)
+        pilot = design.thinned(count)
         guess, system = best_step(pilot, theta, tau, cancel, warm=False), pilot.linearised(theta)
         inverse = QRFactor.from_triangle(theta, triangle(system.T)).inverse
         if guess is not None and inverse is not None:
             share = 7 * math.sqrt(tau * (1 - tau) * size / count) + 4 * size / count
             scores = np.sort(_sureness(system, guess.step, inverse)[1])
             while share < 0.7:
-                band = _Band(points, theta, guess.step, inverse, float(scores[int(share * count)]))
+                band = _Band(design, theta, guess.step, inverse, float(scores[int(share * count)]))
                 if found := band.solve(tau, cancel):
                     return found
                 share *= 2.5
-    return _solve(points.linearised(theta), tau, np.zeros(size), warm, cancel)
+    return _solve(design.linearised(theta), tau, np.zeros(size), warm, cancel)
 
 
 def _sureness(system: Array, step: Array, inverse: Array) -> tuple[Array, Array]:
@@ -158,7 +149,7 @@ def _sureness(system: Array, step: Array, inverse: Array) -> tuple[Array, Array]
 class _Band:
     """Points far from a pilot fit keep their side of the curve, so they count only as a steady tilt."""
 
-    points: Design
+    design: Design
     theta: Array
     guess: Array
     inverse: Array
@@ -166,7 +157,7 @@ class _Band:
 
     def solve(self, tau: float, cancel: CancelCheck) -> Vertex | None:
         tilt, kept, sides = np.zeros(len(self.theta)), [], []
-        for block in self.points.blocks(cancel):
+        for block in self.design.blocks(cancel):
             system = block.linearised(self.theta)
             system[-1], scores = _sureness(system, self.guess, self.inverse)
             inside = (scores <= self.width).nonzero()[0]
@@ -181,7 +172,7 @@ class _Band:
             if found is None:
                 return None
             step, slack, strays = self.guess + found.step, 1e-9 * typical_size(band[-1]), 0
-            for block, side in zip(self.points.blocks(cancel), sides, strict=True):
+            for block, side in zip(self.design.blocks(cancel), sides, strict=True):
                 system = block.linearised(self.theta)
                 crossed = ((system[-1] - step @ system[:-1]) * side < -slack).nonzero()[0]
                 if len(crossed):

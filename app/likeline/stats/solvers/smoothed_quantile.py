@@ -1,78 +1,70 @@
 """The least check loss of a nonlinear curve that passes through fewer points than it has parameters.
 
-Such an optimum lies along a crease of the loss, not at a corner, and fits to the tangent zigzag past it.
+Such an optimum lies along an edge of the loss, not at a vertex, and fits to the tangent zigzag past it.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.model.design import Design
-from likeline.stats.noise.laplace import AsymmetricLaplace
+from likeline.stats.noise.base import CheckLoss
+from likeline.stats.numerics.newton import Derivatives, Objective, Status, minimise
 from likeline.stats.solvers.qr import reduce
 
-_ROUNDINGS = 10.0 ** -np.arange(2, 14)  # in mean absolute residuals
-_STALLED = 1e-7  # a fall per point that is promised but cannot be had is no optimum
-_STEPS, _HALVINGS, _PROBE = 60, 40, 1e-5
+_WIDTHS = 10.0 ** -np.arange(2, 13)  # of the smoothing, in mean absolute residuals
+_PROBE = 1e-5
 
 
-def along_crease(points: Design, theta: Array, noise: AsymmetricLaplace, cancel: CancelCheck) -> Array | None:
-    """Newton's method on the loss with its kink rounded off, less and less."""
-    sums, size = reduce(points, theta, cancel), len(theta)
+@dataclass(frozen=True, eq=False)
+class _SmoothedLoss(Objective):
+    """The check loss at θ + directions · z, with |r| replaced by √(r² + width²)."""
+
+    design: Design
+    arms: CheckLoss
+    theta: Array
+    directions: Array
+    scale: float
+    width: float
+    cancel: CancelCheck
+
+    def _standardised(self, z: Array) -> tuple[Array, Array]:
+        system = self.design.linearised(self.theta + self.directions @ z) / self.scale
+        return system[-1], -system[:-1].T @ self.directions
+
+    def derivatives(self, z: Array) -> Derivatives:
+        self.cancel()
+        (residuals, jacobian), tilt = self._standardised(z), 2 * self.arms.tau - 1
+        length = np.hypot(residuals, self.width)
+        psi, value = residuals / length + tilt, float((length + tilt * residuals).sum())
+        gradient = psi @ jacobian
+        # Along the edge, only the curve's second derivatives give the loss any curvature.
+        second = np.array(
+            [psi @ self._standardised(z + _PROBE * unit)[1] - gradient for unit in np.eye(len(z))]
+        )
+        hessian = (jacobian.T * (self.width**2 / length**3)) @ jacobian + (second + second.T) / (2 * _PROBE)
+        if not np.isfinite(hessian).all():
+            return Derivatives(np.inf, gradient, hessian, 0.0)
+        values, vectors = np.linalg.eigh(hessian)
+        values = np.maximum(np.abs(values), max(1e-9, 1e-12 * values[-1]))
+        return Derivatives(value, gradient, (vectors * values) @ vectors.T, 1e-15 * value)
+
+    def metric(self, z: Array) -> Array:
+        return self.derivatives(z).hessian
+
+
+def smoothed_minimum(design: Design, theta: Array, arms: CheckLoss, cancel: CancelCheck) -> Array | None:
+    """Return the best θ (p,) nearby, by Newton's method on ever less smoothed losses; None if that stalls."""
+    sums, z = reduce(design, theta, cancel), np.zeros(len(theta))
     if sums is None or sums.inverse is None:
         return None
-    scale, whitener = float(np.abs(points.residuals(theta)).mean()), sums.inverse
-    above, below = noise.bend(np.array([1.0, -1.0]))[0]
-    steepness, tilt = (above - below) / 2, (above + below) / 2
-
-    def standardised(place: Array) -> tuple[Array, Array]:
-        system = points.linearised(theta + whitener @ place * scale)
-        return system[-1] / scale, -system[:-1].T @ whitener
-
-    def loss(place: Array, rounding: float) -> float:
-        z = points.residuals(theta + whitener @ place * scale) / scale
-        return float((steepness * np.hypot(z, rounding) + tilt * z).sum())
-
-    def newton_step(place: Array, rounding: float) -> tuple[Array, float]:
-        """The step, and the fall in loss that its slope promises."""
-        z, slopes = standardised(place)
-        length = np.hypot(z, rounding)
-        pull = steepness * z / length + tilt
-        gradient = pull @ slopes
-        # Along the crease, only the curve's own bending gives the loss any curvature.
-        bending = np.array(
-            [pull @ standardised(place + _PROBE * unit)[1] - gradient for unit in np.eye(size)]
-        )
-        hessian = (slopes.T * (steepness * rounding**2 / length**3)) @ slopes + (bending + bending.T) / (
-            2 * _PROBE
-        )
-        if not np.isfinite(hessian).all():
-            return np.zeros(size), np.inf
-        curvatures, directions = np.linalg.eigh(hessian)
-        step = -directions @ (gradient @ directions / np.maximum(np.abs(curvatures), 1e-9))
-        return step, float(-gradient @ step)
-
-    place = np.zeros(size)
-    for rounding in _ROUNDINGS:
-        for _ in range(_STEPS):
-            cancel()
-            (step, promise), now = newton_step(place, rounding), loss(place, rounding)
-            if not promise > 1e-3 * rounding:
-                break
-            shares = (0.5**count for count in range(_HALVINGS))
-            share = next(
-                (
-                    share
-                    for share in shares
-                    if loss(place + share * step, rounding) < now - share * promise / 10
-                ),
-                0.0,
-            )
-            if not share and promise > _STALLED * len(points):
-                return None
-            if not share:
-                break
-            place = place + share * step
-        else:
+    scale = float(np.abs(design.residuals(theta)).mean())
+    for width in _WIDTHS:
+        loss = _SmoothedLoss(design, arms, theta, sums.inverse * scale, scale, width, cancel)
+        found = minimise(loss, z, 5e-4 * width, 300)
+        if found.status is not Status.CONVERGED:
             return None
-    return np.asarray(theta + whitener @ place * scale)
+        z = found.z
+    return np.asarray(theta + sums.inverse @ z * scale)

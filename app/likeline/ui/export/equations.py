@@ -13,6 +13,7 @@ from likeline.reports.equation import equation, equation_latex, equation_with_er
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.linear import BoundLinear
 from likeline.stats.fitting.fit import Fit
+from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.tables.cells.cells import format_date, shown
 from likeline.text.escaping import one_line
@@ -64,8 +65,7 @@ def _origin(analysis: Analysis, line: FittedCurve) -> _Origin | None:
 def _about(origin: _Origin, line: FittedCurve, sample: Dataset) -> tuple[FittedCurve, Dataset]:
     """The same curve and enough of its points, with x measured from the origin."""
     assert isinstance(line.curve, BoundLinear)
-    ((centre, half_width),) = line.curve.scaling
-    form = line.curve.with_scaling(((centre - origin.x, half_width),))
+    form = line.curve.about([origin.x])
     x, y = thinned(sample.x[0]) - origin.x, thinned(sample.y)
     moved = Dataset((x,), y, x_names=(origin.name,), y_name=sample.y_name)
     return FittedCurve(form, line.theta, line.link), moved
@@ -76,8 +76,8 @@ def _fit_about(origin: _Origin | None, fit: Fit) -> Fit:
     if origin is None:
         return fit
     best, sample = _about(origin, fit.best, fit.data)
-    points = replace(fit.reference.points, curve=best.curve)
-    return replace(fit, best=best, reference=replace(fit.reference, data=sample, points=points))
+    design = Design(sample, best.curve)
+    return replace(fit, best=best, reference=replace(fit.reference, design=design))
 
 
 def _tidied(text: str, origin: _Origin | None) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.expression.autodiff import Tape
 from likeline.stats.expression.tree import Node, parameter
-from likeline.stats.numerics.levenberg_marquardt import MarquardtResult, descend, unit_weights
+from likeline.stats.numerics.levenberg_marquardt import MarquardtResult, levenberg_marquardt, unit_weights
 from likeline.stats.numerics.linalg import EPSILON
 from likeline.stats.solvers.search.seeds import Seeds, fastest_turn
 from likeline.stats.solvers.search.variable_projection import WAVES, Projection, Separation
@@ -40,39 +39,7 @@ def least_squares_optima(
         return _Search(separation, data, given, cancel).optima()
 
 
-def refined_start(
-    tree: Node, names: Sequence[str], data: Dataset, given: Mapping[str, float], cancel: CancelCheck
-) -> list[Array]:
-    """The optimum downhill from a value for every parameter, if there is one."""
-    projected = least_squares_optima(tree, names, data, given, cancel)
-    if len(data) < len(names):
-        return projected
-    tape, weights = Tape(tree, names), unit_weights(data)
-
-    def linearise(thetas: Array) -> tuple[Array, Array, Array]:
-        values, slopes = tape.linearise(thetas, data.x, range(len(names)))
-        return (data.y - values) * weights, slopes * weights, np.full(len(thetas), EPSILON)
-
-    # Plain descent keeps the signs and roles that the start implies; projection copes with worse starts.
-    start = np.array([[given[name] for name in names]])
-    plain = descend(linearise, start, 500, cancel=cancel)
-    if projected:
-        rival = descend(linearise, projected[0][None], 0)
-        if not plain.converged[0] or _beats(rival.sse[0], plain.sse[0], rival.rounding[0]):
-            return projected
-    return list(plain.thetas[plain.converged])
-
-
-def downhill(tree: Node, names: Sequence[str], data: Dataset, theta: Array, cancel: CancelCheck) -> Array:
-    """As far as the squares fall from θ, whether or not that is an optimum."""
-    separation = Separation(tree, names)
-    problem, z = Projection(separation, data), theta[None, separation.nonlinear]
-    if z.size:
-        z = descend(problem.linearise, z, 100, 1e-7, cancel=cancel).thetas
-    return np.asarray(separation.as_typed(problem.thetas(z), theta)[0])
-
-
-def _beats(sse: float, other: float, rounding: float) -> bool:
+def beats(sse: float, other: float, rounding: float) -> bool:
     return bool(np.sqrt(sse) * (1 + _SAME) + 8 * rounding < np.sqrt(other))
 
 
@@ -89,8 +56,7 @@ def _subsample(data: Dataset, size: int, rng: np.random.Generator) -> Dataset:
         return data
     ends = [end(column) for column in data.x for end in (np.argmin, np.argmax)]
     rows = np.union1d(rng.choice(len(data), size, replace=False), ends)
-    y_error = None if data.y_error is None else data.y_error[rows]
-    return replace(data, x=tuple(x[rows] for x in data.x), y=data.y[rows], y_error=y_error, lines=None)
+    return data.take(rows)
 
 
 class _Search:
@@ -135,7 +101,7 @@ class _Search:
                 problem = Projection(self._separation, _subsample(self._data, _MORE, self._rng))
                 found = self._explore(problem, found.thetas, 6, max_evaluations=2)
             leaders = self._rewound(problem, found.thetas[:4])
-            found = descend(problem.linearise, leaders, 300, 1e-7, cancel=self._checkpoint)
+            found = levenberg_marquardt(problem.linearise, leaders, 300, 1e-7, cancel=self._checkpoint)
             if not self._open.all() and found.converged.any():
                 # The optimum that suits the given values best is wanted, even if another is deeper.
                 found = found.select([int(found.converged.argmax())])
@@ -151,11 +117,11 @@ class _Search:
         def linearise(z: Array) -> tuple[Array, Array, Array]:
             # The constant stands for the interpreter's own time in each step.
             self._work += 4 * (z.shape[0] * len(problem.data) + 2000) * (len(self._separation.tape) + 10)
-            residuals, slopes, rounding = problem.linearise(z)
-            slopes[:, ~self._open] = 0.0
-            return residuals, slopes, rounding
+            residuals, jacobian, rounding = problem.linearise(z)
+            jacobian[:, ~self._open] = 0.0
+            return residuals, jacobian, rounding
 
-        return descend(linearise, starts, 20, 1e-4, cancel=self._checkpoint)
+        return levenberg_marquardt(linearise, starts, 20, 1e-4, cancel=self._checkpoint)
 
     def _best(self, problem: Projection, found: MarquardtResult) -> MarquardtResult:
         """The few best that differ, without waves too fast for the sampling to show."""
@@ -166,7 +132,7 @@ class _Search:
         for row in sorted(np.flatnonzero(usable), key=lambda row: found.sse[row]):
             # Descents that are still sliding down one valley would otherwise fill the pool.
             margin = 1.0 if found.converged[row] else 1.02
-            if not rows or _beats(margin * found.sse[rows[-1]], found.sse[row], 0.0):
+            if not rows or beats(margin * found.sse[rows[-1]], found.sse[row], 0.0):
                 rows.append(int(row))
         return found.select(rows[:_POOL])
 
@@ -228,12 +194,14 @@ class _Search:
 
     def _finish(self, problem: Projection, pool: Array) -> list[Array]:
         iterations = 500 if len(self._data) <= _MORE else 40
-        found = descend(problem.linearise, pool, iterations, cancel=self._checkpoint)
+        found = levenberg_marquardt(problem.linearise, pool, iterations, cancel=self._checkpoint)
         found = self._best(problem, found)
-        arrived = found.converged | (found.stalled & self._kinked)
-        arrived &= problem.cancellation(found.thetas) < _RUNAWAY
+        converged = found.converged | (found.stalled & self._kinked)
+        converged &= problem.cancellation(found.thetas) < _RUNAWAY
         # A curve that keeps improving as it runs away discredits every optimum that is clearly worse.
         spare = max(len(self._data) - len(self._separation.linear) - pool.shape[1], 1)
-        if not arrived.any() or (not arrived[0] and found.sse[arrived][0] > found.sse[0] * (1 + 4 / spare)):
+        if not converged.any() or (
+            not converged[0] and found.sse[converged][0] > found.sse[0] * (1 + 4 / spare)
+        ):
             return []
-        return list(self._separation.as_typed(problem.thetas(found.thetas[arrived])))
+        return list(self._separation.as_typed(problem.thetas(found.thetas[converged])))

@@ -1,0 +1,75 @@
+"""Solvers for smooth likelihoods: Newton's method, and a barrier for means that must stay within a range."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from likeline.stats.base.dataset import Array
+from likeline.stats.model.design import BLOCK
+from likeline.stats.model.problem import Problem
+from likeline.stats.model.solution import Solution
+from likeline.stats.noise.families import Discrete
+from likeline.stats.noise.links import IDENTITY
+from likeline.stats.numerics.newton import Status, definite_root, minimise
+from likeline.stats.solvers.base import Budget
+
+_GAPS = (0.02, 1e-3, 1e-5, 1e-7, 1e-9)
+
+
+class NewtonSolver:
+    """Damped Newton steps on θ and every other free parameter together."""
+
+    def accepts(self, problem: Problem) -> bool:
+        return True
+
+    def solve(self, problem: Problem, start: Solution, budget: Budget, tolerance: float = 0.0) -> Solution:
+        n = len(problem.design)
+        # The last step is taken unseen, so this bounds only the error of the Hessian: √(tolerance / n).
+        tolerance = tolerance or (1e-6 if budget.draft else 1e-14 * n if n > BLOCK else 1e-18)
+        found = minimise(problem, problem.pack(start), tolerance, budget.max_evaluations)
+        at = problem.unpack(found.z)
+        # Counts and classes lose their curvature only where outcomes have become certain.
+        certain = at.noise.discrete and math.isfinite(found.value) and definite_root(found.hessian) is None
+        loss, status = found.value - problem.offset(at), Status.DIVERGED if certain else found.status
+        return Solution(at.theta, at.scale, at.noise, at.nuisance, loss, status, found.hessian)
+
+
+class BarrierSolver:
+    """For a probability or a rate with no link, whose best curve may touch the edge of its range.
+
+    If Newton's method fails, each y is moved a little off its extreme, as a log barrier; then less.
+    """
+
+    def accepts(self, problem: Problem) -> bool:
+        return problem.model.noise.discrete and problem.design.link is IDENTITY
+
+    def solve(self, problem: Problem, start: Solution, budget: Budget) -> Solution:
+        design, noise, newton = problem.design, problem.model.noise.given(problem.design.data), NewtonSolver()
+        assert isinstance(noise, Discrete)
+        on_edge = start.at_edge and budget.draft and noise.variance(design.eta(start.theta)).min() < 0.01
+        if not on_edge and (found := newton.solve(problem, start, budget)).converged:
+            return found
+        for gap in _GAPS[start.at_edge : 2] if budget.draft else _GAPS:
+            softened = problem.on(design.with_y(noise.softened(design.data.y, gap)))
+            start = newton.solve(softened, start, budget, 0.01 * gap)
+            # What a draft leaves unfinished, the next one carries on.
+            if start.status is Status.STALLED and gap > 1e-4 and not (budget.draft and start.loss < math.inf):
+                return start
+        loss = float(problem.terms(start.theta, 1.0, start).loss.sum())
+        status = Status.CONVERGED if loss < math.inf else Status.STALLED
+        return replace(start, loss=loss, status=status, hessian=None, at_edge=True)
+
+
+def observed_hessian(problem: Problem, found: Solution, directions: Array) -> Array | None:
+    """Return the Hessian with the curve's second derivatives included, by differencing the gradient."""
+    if found.hessian is None:
+        return None
+    size, within = directions.shape[1], problem.constrained(found.theta, directions)
+    z, hessian = within.pack(replace(found, theta=np.zeros(size))), found.hessian.copy()
+    steps = 1e-3 / np.sqrt(hessian.diagonal()[:size])
+    moves = np.eye(size, len(z)) * steps[:, None]
+    block = np.array([within.derivatives(z + v).gradient - within.derivatives(z - v).gradient for v in moves])
+    block = block[:, :size] / (2 * steps[:, None])
+    hessian[:size, :size] = (block + block.T) / 2
+    return hessian
