@@ -56,11 +56,16 @@ def _run(arguments: Sequence[str]) -> int:
         return 0
     from likeline.ui.shell.application import run
 
-    return run(options.file)
+    return run(options.files)
 
 
 def _say(message: str, status: int) -> int:
-    print(f"likeline: {one_line(message)}", file=sys.stderr)
+    if sys.stderr:
+        print(f"likeline: {one_line(message)}", file=sys.stderr)
+    else:  # Likeline.exe, which has no console
+        from likeline.ui.shell.alert import alert
+
+        alert(message)
     return status
 
 

@@ -1,6 +1,7 @@
 """The command's arguments. This module must not import numpy: `--help` is instant."""
 
 import math
+import os
 from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -117,9 +118,13 @@ def parse(arguments: Sequence[str]) -> Namespace:
         epilog="“likeline fit” prints a fit without opening a window; see likeline fit --help.",
         allow_abbrev=False,
     )
-    parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or a document to open")
+    parser.add_argument("files", metavar="FILE", nargs="*", type=Path, help="a table or a document to open")
     parser.add_argument("--version", action="version", version=f"likeline {__version__}")
-    return parser.parse_args(arguments, Namespace(command="window"))
+    options = parser.parse_args(arguments, Namespace(command="window"))
+    # Several files may be dropped on the icon. Several words of any other kind are a slip, as in "fti a.csv".
+    if len(options.files) > 1 and not all(map(os.path.exists, options.files)):
+        parser.error(f"unrecognized arguments: {' '.join(map(str, options.files[1:]))}")
+    return options
 
 
 def _parse_fit(arguments: Sequence[str]) -> Namespace:

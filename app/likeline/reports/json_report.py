@@ -1,5 +1,7 @@
 """A fit as one JSON object. An undefined number is null; a key that does not apply is left out."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -57,8 +59,9 @@ def _points(analysis: Analysis, fit: Fit) -> Iterator[str]:
 
 
 def _json(value: Any) -> str:
-    """msgspec writes NaN and the infinities as null."""
-    return msgspec.json.encode(value, enc_hook=lambda from_numpy: from_numpy.tolist()).decode()
+    """Return JSON in ASCII, which no shell's code page can garble. NaN and the infinities become null."""
+    text = msgspec.json.encode(value, enc_hook=lambda from_numpy: from_numpy.tolist()).decode()
+    return text if text.isascii() else re.sub(r"[^\0-\x7f]+", lambda run: json.dumps(run[0])[1:-1], text)
 
 
 def _predicts(fit: Fit, key: str) -> bool:

@@ -1,5 +1,6 @@
 """A command is one record, which feeds the menus, the toolbar, the shortcuts and the shortcut sheet."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,13 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 Keys = str | QKeySequence.StandardKey
+# In macOS's file dialogs these keys work only through a menu item, which Qt knows by its exact text.
+_MAC_EDIT_ITEMS: dict[Keys, str] = {
+    QKeySequence.StandardKey.Cut: "Cut",
+    QKeySequence.StandardKey.Copy: "Copy",
+    QKeySequence.StandardKey.Paste: "Paste",
+    QKeySequence.StandardKey.SelectAll: "Select All",
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ class Actions:
     def build(self, menu: Menu, parent: QWidget) -> QMenu:
         widget = self.menus[menu.title.replace("&", "")] = QMenu(menu.title, parent, toolTipsVisible=True)
         if callable(items := menu.items):
+            widget.addAction("…").setEnabled(False)  # macOS leaves an empty menu out of its menu bar
             widget.aboutToShow.connect(lambda: self._refill(widget, items()))
             return widget
         for item in items:
@@ -106,6 +115,9 @@ def _action(command: Command, parent: QWidget, before: Callable[[], None]) -> QA
     action = QAction(command.text, parent, checkable=command.checked is not None)
     action.setObjectName(command.name)
     action.setMenuRole(command.role)
+    if sys.platform == "darwin" and command.keys and command.keys[0] in _MAC_EDIT_ITEMS:
+        action.setText(_MAC_EDIT_ITEMS[command.keys[0]])
+        action.setMenuRole(QAction.MenuRole.TextHeuristicRole)
     action.setIconVisibleInMenu(False)
     bindings = [
         [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)

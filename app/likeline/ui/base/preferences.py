@@ -1,21 +1,27 @@
 """What is remembered between runs, and where the application keeps its own files."""
 
 import os
+import sys
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QSettings, QStandardPaths
+if TYPE_CHECKING:
+    from PySide6.QtCore import QSettings
 
 Value = TypeVar("Value")
+# For each system: the variable that names the folder of applications' data, and that folder's usual place.
+_DATA_FOLDERS = {"win32": ("LOCALAPPDATA", "AppData/Local"), "darwin": ("", "Library/Application Support")}
 
 
 def state_folder() -> Path:
-    """Settings, autosaves and the log. LIKELINE_HOME moves it, say onto a memory stick."""
-    usual = (
-        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation))
-        / "Likeline"
-    )
-    return Path(os.environ.get("LIKELINE_HOME") or usual)
+    """Return the folder of settings, autosaves and the log. LIKELINE_HOME moves it, say onto a memory stick.
+
+    It is found without Qt, so that a failure to load Qt can be logged.
+    """
+    variable, usual = _DATA_FOLDERS.get(sys.platform, ("XDG_DATA_HOME", ".local/share"))
+    named = Path(os.environ.get(variable, ""))
+    data = named if named.is_absolute() else Path(os.path.expanduser("~"), usual)  # noqa: PTH111
+    return Path(os.environ.get("LIKELINE_HOME") or data / "Likeline")
 
 
 def remembered(name: str, default: Value) -> Value:
@@ -24,5 +30,7 @@ def remembered(name: str, default: Value) -> Value:
     return value if isinstance(value, type(default)) else default
 
 
-def settings() -> QSettings:
+def settings() -> "QSettings":
+    from PySide6.QtCore import QSettings
+
     return QSettings(str(state_folder() / "settings.ini"), QSettings.Format.IniFormat)

@@ -60,7 +60,9 @@ def with_hats(text: str) -> str:
 
 @cache
 def _font(pixels: int, bold: bool, for_print: bool) -> QFont:
-    font = QFont(QGuiApplication.font().family())
+    family = QGuiApplication.font().family()
+    # macOS's own font is private: its name, which starts with a dot, means nothing to another program.
+    font = QFont("Helvetica Neue" if for_print and family.startswith(".") else family)
     font.setStyleHint(QFont.StyleHint.SansSerif)
     font.setPixelSize(pixels)
     font.setBold(bold)
@@ -112,6 +114,15 @@ CONTRAST = Style(
     mine="#FF9FD6",
     truth="#3BE8B8",
     warning="#FF9A5C",
+    weight=1.3,
+)
+LIGHT_CONTRAST = Style(
+    *(False, "#FFFFFF", "#FFFFFF", "#000000", "#C8C8C8", "#000000", "#101010", "#000000"),
+    least_squares="#9A5B00",
+    likelihood="#005A8F",
+    mine="#8F2F70",
+    truth="#006B4E",
+    warning="#A84300",
     weight=1.3,
 )
 PRINT = replace(LIGHT, for_print=True)

@@ -1,18 +1,26 @@
 """Dressing the widgets in a style."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from likeline.ui.base.style import CONTRAST, DARK, LIGHT, Style
+from likeline.ui.base import desktop
+from likeline.ui.base.style import CONTRAST, DARK, LIGHT, LIGHT_CONTRAST, Style
 
 THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark", "contrast": "High contrast"}
 TEXT_SIZES = {1.0: "Normal", 1.15: "Large", 1.3: "Larger", 1.6: "Largest"}
 
 
 def style_for(theme: str) -> Style:
-    system = DARK if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+    light, dark = (LIGHT_CONTRAST, CONTRAST) if desktop.wants_contrast() else (LIGHT, DARK)
+    system = dark if desktop.is_dark() else light
     return {"light": LIGHT, "dark": DARK, "contrast": CONTRAST}.get(theme, system)
+
+
+def system_text_size() -> float:
+    """Return the text size that is nearest to the one chosen for the whole desktop."""
+    wanted = desktop.text_scale()
+    return min(TEXT_SIZES, key=lambda size: abs(size - wanted))
 
 
 def _palette(style: Style) -> QPalette:

@@ -1,6 +1,7 @@
 """Background work in which only the newest request matters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from threading import Event, Thread
 from typing import Any, TypeVar
 
@@ -10,6 +11,19 @@ from likeline.stats.base.failure import CancelCheck, Cancelled
 
 Result = TypeVar("Result")
 _Request = tuple[Callable[[CancelCheck], Any], Callable[[Any], None]]
+_LONGEST_PAUSE = 0.05  # seconds
+_between_frames = Event()
+_between_frames.set()
+
+
+@contextmanager
+def workers_paused() -> Iterator[None]:
+    """Hold workers at their next cancel check, so that a frame need not compete for the interpreter."""
+    _between_frames.clear()
+    try:
+        yield
+    finally:
+        _between_frames.set()
 
 
 class Worker(QObject):
@@ -59,6 +73,7 @@ class Worker(QObject):
 
     def _run(self, job: Callable[[CancelCheck], Any], done: Callable[[Any], None], cancelled: Event) -> None:
         def cancel() -> None:
+            _between_frames.wait(_LONGEST_PAUSE)
             if cancelled.is_set():
                 raise Cancelled
 

@@ -85,8 +85,14 @@ def svg(drawing: Drawing) -> bytes:
     with QPainter(generator) as painter:
         _paint(drawing, painter, drawing.extent.width())
     text = _NOT_IN_XML.sub("\ufffd", bytes(buffer.data().data()).decode())
-    # The reader may lack this computer's font, and would then get a serif one.
-    return re.sub(r'(font-family="[^"<>]*)"(?=[^<>]*>)', r'\1, sans-serif"', text).encode()
+    return re.sub(r'(?<=font-family=")[^"<>]*(?="[^<>]*>)', _css_families, text).encode()
+
+
+def _css_families(found: re.Match[str]) -> str:
+    """Return a font's name as CSS wants it, with a fallback: a reader who lacks it would get a serif."""
+    name = found[0]
+    plain = re.fullmatch(r"[A-Za-z][\w-]*( [A-Za-z][\w-]*)*", name)
+    return (name if plain else "'" + name.replace("'", "\\'") + "'") + ", sans-serif"
 
 
 def pdf(drawing: Drawing) -> bytes:

@@ -14,9 +14,19 @@ class Application(QApplication):
 
     file_sent = Signal(Path)
 
+    def __init__(self, arguments: list[str]) -> None:
+        self._early: list[Path] | None = []
+        super().__init__(arguments)
+
+    def send_files_to(self, receive: Callable[[Path], None]) -> list[Path]:
+        """Pass files on from now, and return those that came before there was a window."""
+        self.file_sent.connect(receive)
+        early, self._early = self._early or [], None
+        return early
+
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
-            self.file_sent.emit(Path(event.file()))
+            (self.file_sent.emit if self._early is None else self._early.append)(Path(event.file()))
             return True
         return super().event(event)
 

@@ -83,13 +83,15 @@ class Files(QObject):
         arguments = [] if getattr(sys, "frozen", False) else ["-P", "-m", "likeline"]
         QProcess.startDetached(sys.executable, arguments)
 
-    def start(self, path: Path | None) -> None:
+    def start(self, path: Path | None = None, *others: Path) -> None:
+        """Begin keeping safety copies, and open the first of the files that the program was started with."""
+        given = [path, *others] if path else []
         if isinstance(application := QApplication.instance(), Application):
-            application.file_sent.connect(self.open_path)
+            given += application.send_files_to(self.open_path)
         self.autosaver.start()
         self._look_for_orphans()
-        if path:
-            self.open_path(path)
+        if given:
+            self._take(given)
 
     def may_replace(self, *, clearing: bool = False) -> bool:
         return self.saving.may_replace(clearing=clearing)

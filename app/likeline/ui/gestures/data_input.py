@@ -105,8 +105,13 @@ class DataInput(EditingInput):
         return MoveMyLine(editor, plot, which if kind == "handle" else None, at)
 
     def wheel(self, event: QWheelEvent) -> None:
-        if not event.buttons():
+        # A trackpad also sends sideways and empty events, and any zoom stops the axes following the data.
+        if event.angleDelta().y() and not event.buttons():
             viewing.zoom(self.editor, self._plot, 0.9985 ** event.angleDelta().y(), event.position())
+
+    def pinch(self, growth: float, at: QPointF) -> None:
+        if growth and not self._gesture:
+            viewing.zoom(self.editor, self._plot, float(np.exp(-growth)), at)
 
     def key(self, event: QKeyEvent) -> bool:
         if super().key(event):

@@ -3,17 +3,18 @@
 import gc
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING, Any
+
+from likeline.ui.shell import error_log
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
 _PRELOAD_MS = 700
-NO_DISPLAY = (
-    "likeline: cannot open a window, as no display can be used. `likeline fit FILE` works without one."
-)
+NO_DISPLAY = "cannot open a window, as no display can be used. `likeline fit FILE` works without one."
 
 
 def start_qt() -> "QApplication":
@@ -21,16 +22,18 @@ def start_qt() -> "QApplication":
     # Qt's raster thread pool makes plots several times slower.
     os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
-    # A busy worker yields this often; at Python's usual 5 ms, every Qt call would wait that long.
-    sys.setswitchinterval(0.0003)
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
+    from likeline.ui.base import desktop
     from likeline.ui.files.drops import Application
 
-    def without_display(kind: QtMsgType, _: Any, __: str) -> None:
+    complaints = []
+
+    def without_display(kind: QtMsgType, _: Any, text: str) -> None:
+        complaints.append(text)
         if kind == QtMsgType.QtFatalMsg:  # Qt would abort, with a page of advice about plugins
-            print(NO_DISPLAY, file=sys.stderr, flush=True)
+            _give_up(NO_DISPLAY, error_log.write("\n".join(["found no display", *complaints])))
             os._exit(1)
 
     if isinstance(running := QApplication.instance(), QApplication):
@@ -41,6 +44,7 @@ def start_qt() -> "QApplication":
     application.setApplicationName("Likeline")
     application.setDesktopFileName("likeline")
     application.setStyle("Fusion")  # the one style that takes our palette on every platform
+    desktop.adapt(application)
     return application
 
 
@@ -54,14 +58,30 @@ def preload() -> None:
     typeset("x", "black", 12)
 
 
-def run(path: Path | None) -> int:
+def _give_up(*sentences: str) -> None:
+    from likeline.ui.shell.alert import alert
+
+    alert(" ".join(sentences))
+
+
+def run(paths: Sequence[Path]) -> int:
+    """Open the window and return the exit status. A failure to start is logged and shown."""
+    error_log.start()
+    try:
+        return _run(paths)
+    except Exception as error:
+        cause, where = error_log.describe(error)
+        _give_up(f"cannot start ({cause}).", where)
+        return 1
+
+
+def _run(paths: Sequence[Path]) -> int:
     # Collection is left to a timer on this thread: a Qt object freed on a worker would crash.
     gc.disable()
     application = start_qt()
     from pyqtgraph.util.garbage_collector import GarbageCollector
     from PySide6.QtCore import QTimer
 
-    from likeline.ui.shell import error_log
     from likeline.ui.shell.window import Window
 
     window = Window()
@@ -69,7 +89,7 @@ def run(path: Path | None) -> int:
     window.show()
     gc.freeze()
     collector = GarbageCollector()
-    QTimer.singleShot(0, lambda: window.files.start(path))
+    QTimer.singleShot(0, lambda: window.files.start(*paths))
     QTimer.singleShot(_PRELOAD_MS, lambda: Thread(target=preload, daemon=True).start())
     status = application.exec()
     collector.timer.stop()

@@ -1,12 +1,42 @@
 """Present mode, and one plot enlarged to fill the window."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCursor
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QCursor, QWindowStateChangeEvent
 from PySide6.QtWidgets import QApplication, QTabBar, QToolButton, QWidget
 
 from likeline.ui.plots.core.plot import Plot
 
 PRESENT_SCALE, PRESENT_WEIGHT = 1.4, 1.15
+_SCREEN_EVENTS = (QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.ScreenChangeInternal)
+
+
+class FullScreen(QObject):
+    """Puts a window in full screen, and tells when the system ends that or changes the screen."""
+
+    ended = Signal()
+    screen_changed = Signal()
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._screen_size = window.screen().size()
+
+    def set_on(self, on: bool) -> None:
+        window, full = self._window, Qt.WindowState.WindowFullScreen
+        self._screen_size = window.screen().size()
+        (window.installEventFilter if on else window.removeEventFilter)(self)
+        window.setWindowState(window.windowState() | full if on else window.windowState() & ~full)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        window = self._window
+        if isinstance(event, QWindowStateChangeEvent):
+            was_full = event.oldState() & Qt.WindowState.WindowFullScreen
+            if was_full and not (window.isFullScreen() or window.isMinimized()):
+                self.ended.emit()
+        elif event.type() in _SCREEN_EVENTS and window.screen().size() != self._screen_size:
+            self._screen_size = window.screen().size()
+            self.screen_changed.emit()
+        return False
 
 
 class PlotMaximiser:

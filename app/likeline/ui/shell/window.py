@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolBar, QTo
 
 from likeline.document.document import Document
 from likeline.storage import examples
-from likeline.ui.base import theme
+from likeline.ui.base import desktop, theme
 from likeline.ui.base.commands import Actions, stand_for
 from likeline.ui.base.preferences import remembered, settings
 from likeline.ui.base.style import Style
@@ -27,14 +27,13 @@ from likeline.ui.session.editor import Editor
 from likeline.ui.shell import menus
 from likeline.ui.shell.fit_reveal import FitRevealAnimation
 from likeline.ui.shell.icons import glyphs
-from likeline.ui.shell.present_mode import PRESENT_SCALE, PRESENT_WEIGHT, PlotMaximiser
+from likeline.ui.shell.present_mode import PRESENT_SCALE, PRESENT_WEIGHT, FullScreen, PlotMaximiser
 from likeline.ui.shell.status_bar import Status
 from likeline.ui.shell.tab_widget import Tabs
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.layouts import boxed, column, named, row
 
 _SIDEBAR_EMS = 22.6
-_DEFAULTS = {"theme": "system", "textSize": 1.0}
 
 
 class Window(QMainWindow):
@@ -42,7 +41,8 @@ class Window(QMainWindow):
         super().__init__()
         self.presenting = False
         self._shares: dict[str, float] = {}  # of the stage that the user has given each panel
-        self._preferred = {name: remembered(name, default) for name, default in _DEFAULTS.items()}
+        defaults = {"theme": "system", "textSize": theme.system_text_size()}
+        self._preferred = {name: remembered(name, default) for name, default in defaults.items()}
         theme.dress(style := self._style())
         self.editor = editor = Editor(document or examples.example("study").document(), style, self)
         self.banner = Banner()
@@ -62,6 +62,10 @@ class Window(QMainWindow):
         editor.panel_wanted.connect(self.tabs.show_panel)
         self.tabs.currentChanged.connect(self._panel_changed)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        desktop.accessibility().contrastPreferenceChanged.connect(self._restyle)
+        self._full_screen = FullScreen(self)
+        self._full_screen.ended.connect(self.toggle_presenting)
+        self._full_screen.screen_changed.connect(self._restyle)
         self._restyle()
         self._restore_layout()
         self._take_view()
@@ -209,8 +213,8 @@ class Window(QMainWindow):
         self.statusBar().setVisible(not self.presenting)
         self._show_controls(not self.presenting)
         self._restyle()
-        state, full = self.windowState(), Qt.WindowState.WindowFullScreen
-        self.setWindowState(state | full if self.presenting else state & ~full)
+        self._full_screen.set_on(self.presenting)
+        self._refresh()
 
     def toggle_maximised(self) -> None:
         if self.maximiser.plot:

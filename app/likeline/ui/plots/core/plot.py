@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -9,17 +10,30 @@ from typing import Any, Self
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QSizePolicy
 
 from likeline.analysis.analysis import Analysis
 from likeline.ui.base.selection import Selection
 from likeline.ui.base.style import LIGHT, Style
+from likeline.ui.base.workers import workers_paused
 from likeline.ui.plots.core.painter import Dash, PlotPainter, Shape, pen_of
 from likeline.ui.plots.core.pane import Canvas, Pane
 from likeline.ui.plots.core.scale import AxisScale
 
 _LEGEND_SIZE = 0.92
+_PINCH = Qt.NativeGestureType.ZoomNativeGesture
 
 
 @dataclass(frozen=True)
@@ -64,6 +78,8 @@ class Input:
 
     def wheel(self, event: QWheelEvent) -> None:
         event.ignore()
+
+    def pinch(self, growth: float, at: QPointF) -> None: ...
 
     def key(self, event: QKeyEvent) -> bool:
         return False
@@ -212,7 +228,9 @@ class Plot(pg.GraphicsView):
         for pane, over, under in zip(self.panes, above, below, strict=True):
             pane.place(QRectF(left, top + over, max(self.width() - left - right, 10), height), self.theme)
             top += over + height + under
-        self._decorations.setRect(QRectF(self.rect()))
+        # At 125% or 150% the edges fall within pixels, which would be left part painted.
+        overhang = 0 if self.theme.for_print else 2
+        self._decorations.setRect(QRectF(self.rect()).adjusted(-overhang, -overhang, overhang, overhang))
         self._legend.setRect(QRectF(0, 0, self.width(), self._header))
         self._decorations.update()
         self._legend.update()
@@ -223,6 +241,10 @@ class Plot(pg.GraphicsView):
             self.lay_out()
             if self.analysis and self.isVisible():  # room for labels is measured in pixels
                 self.show_analysis(self.analysis, False)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with workers_paused() if QGuiApplication.mouseButtons() else nullcontext():
+            super().paintEvent(event)
 
     def _plot_painter(self, qt_painter: QPainter) -> PlotPainter:
         return PlotPainter(
@@ -294,7 +316,8 @@ class Plot(pg.GraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
-            self.input.drag(event.position())
+            with workers_paused():
+                self.input.drag(event.position())
         else:
             self.input.hover(event.position())
 
@@ -306,6 +329,13 @@ class Plot(pg.GraphicsView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.input.wheel(event)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == _PINCH:
+            self.input.pinch(event.value(), self.mapFromGlobal(event.globalPosition()))
+            event.accept()
+            return True
+        return bool(super().event(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.setAccepted(self.input.key(event))
