@@ -5,7 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from likeline.cli.options import Refusal, UsageError, parse
+from likeline.api.errors import FitError, UsageError
+from likeline.cli.options import parse
 from likeline.text.escaping import one_line
 
 # On the tall, thin matrices of a fit, a second BLAS thread costs more than it gains.
@@ -27,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status
     except UsageError as error:
         return _say(f"{error} (see {error.command} --help)", 2)
-    except Refusal as error:
+    except FitError as error:
         return _say(str(error), 1)
     except KeyboardInterrupt:
         return _INTERRUPTED

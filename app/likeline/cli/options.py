@@ -8,20 +8,11 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from likeline import __version__
+from likeline.api.errors import UsageError
 
 _TRANSFORMS = ("none", "log", "log10", "sqrt", "square", "reciprocal")
 _NOISES = "gaussian (default), laplace, student-t[:DF], huber[:K], quantile:TAU, bernoulli, poisson"
 _FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
-
-
-class Refusal(Exception):
-    """The file, the formula or the data allows no fit."""
-
-
-class UsageError(Exception):
-    def __init__(self, message: str, command: str = "likeline fit") -> None:
-        super().__init__(message)
-        self.command = command
 
 
 class _Parser(ArgumentParser):
@@ -54,7 +45,7 @@ def _positive(text: str) -> float:
     return value
 
 
-def _assignments(text: str) -> tuple[tuple[str, float], ...]:
+def _assignments(text: str) -> dict[str, float]:
     values: dict[str, float] = {}
     for part in text.split(","):
         name, _, value = map(str.strip, part.rpartition("="))
@@ -63,7 +54,7 @@ def _assignments(text: str) -> tuple[tuple[str, float], ...]:
         if name in values:
             raise ArgumentTypeError(f"{name} is given twice")
         values[name] = _finite(value)
-    return tuple(values.items())
+    return values
 
 
 def _figure(text: str) -> Path:

@@ -1,0 +1,1 @@
+"""From options to a document: the one path that the command and `likeline.fit` share."""

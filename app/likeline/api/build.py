@@ -1,0 +1,182 @@
+"""Options → Document. A new option is a field of FitOptions, and a step in STEPS or a line of one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from likeline.analysis.analysis import Analysis, analyse
+from likeline.api.columns import find_column, list_columns
+from likeline.api.errors import FitError, UsageError
+from likeline.api.options import FitOptions
+from likeline.document import edits
+from likeline.document.document import Document, Variables
+from likeline.document.model_spec import ModelSpec
+from likeline.document.table import DataTable
+from likeline.stats.base.failure import CancelCheck, SpecError, never_cancel
+from likeline.stats.curves.registry import LinearCurve, parse_curve
+from likeline.stats.model.priors import parse_prior
+from likeline.stats.noise.registry import parse_noise
+from likeline.storage import disk
+from likeline.storage.format import DocumentError
+from likeline.tables.table import ReadOptions, TableError
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a step is told besides the document so far."""
+
+    options: FitOptions
+    usable: list[int] | None  # the columns to choose x and y from; None where a document has chosen them
+
+
+def build(path: Path, options: FitOptions) -> Document:
+    """Return the document that fits this file as the options ask. Raises UsageError or FitError."""
+    check(options)  # before the file is read, so that a slip of the finger costs no wait
+    return configure(*read(path, options))
+
+
+def configure(document: Document, request: Request) -> Document:
+    for step in STEPS:
+        document = step(document, request)
+    return document
+
+
+def fitted(document: Document, cancel: CancelCheck = never_cancel) -> Analysis:
+    """Return the document's analysis, which has a fit. Raises FitError with the window's sentence."""
+    analysis = analyse(document, cancel=cancel)
+    if analysis.failure is None:
+        return analysis
+    reason, points = analysis.failure.text, analysis.points
+    if not points.problem and len(points.dropped) > len(points.data):
+        line, why = next(points.left_out())  # “Add 2 more points” alone would puzzle
+        reason += f" Rows left out: {len(points.dropped):,} (row {line}: {why})."
+    raise FitError(reason)
+
+
+def check(options: FitOptions) -> None:
+    """Raise UsageError or FitError for what is wrong with the options whatever the data."""
+    flag = options.flag
+    if options.errors is not None and options.weights is not None:
+        raise UsageError(f"{flag('errors')} and {flag('weights')} cannot go together")
+    if options.rescale_errors and options.sigma is not None:
+        raise UsageError(
+            f"{flag('rescale_errors')} estimates the noise scale, so it cannot go with {flag('sigma')}"
+        )
+    try:
+        if options.noise is not None:
+            parse_noise(options.noise)
+        if options.prior not in (None, "none"):
+            parse_prior(options.prior)
+    except SpecError as error:
+        raise UsageError(str(error).removesuffix(".")) from error
+    try:
+        if options.model is not None:
+            parse_curve(options.model)
+    except SpecError as error:
+        where = "" if error.position is None else f" at character {error.position + 1}"
+        raise FitError(f"The model has a mistake{where}. {error}") from error
+
+
+def read(path: Path, options: FitOptions) -> tuple[Document, Request]:
+    """Return a saved document as it is, or a table as a document with no columns chosen."""
+    given = {one.name: getattr(options, one.name, None) for one in fields(ReadOptions)}
+    answers = {name: value for name, value in given.items() if value is not None}
+    try:
+        if disk.is_document(path):
+            if answers:
+                raise UsageError(
+                    f"{options.flag(next(iter(answers)))} is for reading a table, not a document"
+                )
+            return disk.load(path), Request(options, None)
+        from likeline.tables.reader import read_table
+
+        table = read_table(path, ReadOptions(**answers))
+    except (TableError, DocumentError) as error:
+        raise FitError(str(error)) from error
+    document = Document(DataTable.from_table(table, path.name), Variables())
+    return document, Request(options, table.usable_columns())
+
+
+def _choose_columns(document: Document, request: Request) -> Document:
+    options, usable, changes = request.options, request.usable, dict[str, Any]()
+    if options.x:
+        changes["x"] = tuple(find_column(document, name) for name in options.x)
+    if options.y is not None:
+        changes["y"] = find_column(document, options.y)
+    for name, kind in ((options.errors, "known"), (options.weights, "weights")):
+        if name is not None:
+            changes |= {"errors": find_column(document, name), "errors_are": kind}
+    if usable is not None:
+        taken = (*changes.get("x", ()), changes.get("y"), changes.get("errors"))
+        spare = [index for index in usable if index not in taken]
+        if "x" in changes:
+            spare.sort(key=lambda index: index not in usable[1:2])  # choosing x leaves the usual y as it is
+        missing = [axis for axis in ("x", "y") if axis not in changes]
+        if len(spare) < len(missing):
+            raise FitError(
+                f"A fit needs a column of numbers for x and another for y, but there is none for "
+                f"{missing[len(spare)]}. The columns are {list_columns(document.table.columns)}."
+            )
+        changes |= {
+            axis: (index,) if axis == "x" else index for axis, index in zip(missing, spare, strict=False)
+        }
+    transforms = {"x_transform": options.x_transform, "y_transform": options.y_transform}
+    return edits.with_variables(document, **changes, **{key: t for key, t in transforms.items() if t})
+
+
+def _rescale_errors(document: Document, request: Request) -> Document:
+    flag = request.options.flag
+    if not request.options.rescale_errors:
+        return document
+    if document.variables.errors is None or document.variables.errors_are == "weights":
+        raise UsageError(f"{flag('rescale_errors')} needs error bars: add {flag('errors')}")
+    return edits.with_variables(document, errors_are="rescaled")
+
+
+def _set_model(document: Document, request: Request) -> Document:
+    options, changes = request.options, ModelSpec()
+    if options.rescale_errors or any(x is not None for x in (options.sigma, options.errors, options.weights)):
+        changes["sigma"] = options.sigma
+    if options.model is not None:
+        changes["curve"] = options.model
+    if options.noise is not None:
+        changes["noise"] = options.noise
+    if options.prior is not None:
+        changes["prior"] = None if options.prior == "none" else options.prior
+    if options.start:
+        changes["starts"] = tuple(options.start.items())
+    if options.hold:
+        changes["held"] = tuple(options.hold.items())
+    return edits.set_model(document, keep_conflicts=True, **changes)
+
+
+def _refuse_idle_starts(document: Document, request: Request) -> Document:
+    model, starts, start = document.model, request.options.start, request.options.flag("start")
+    if starts and isinstance(model.curve, LinearCurve):
+        raise UsageError(f"{start} is for formulas and named curves; the model {model.curve.spec} needs none")
+    if both := [name for name in starts if name in model.fixed]:
+        raise UsageError(f"{both[0]} is held, so it cannot have a {start}")
+    return document
+
+
+def _refuse_questions(document: Document, request: Request) -> Document:
+    for index in document.variables.columns:
+        if question := document.table.columns[index].question:
+            flag = request.options.flag(question.option)
+            choices = " or ".join(
+                f"{flag} {value if len(value) > 1 else repr(value)} for {reading}"
+                for value, reading in question.answers
+            )
+            way_out = "Fit the original table with" if request.usable is None else "Add"
+            raise FitError(f"{question.text} {way_out} {choices}.")
+    return document
+
+
+STEPS: tuple[Callable[[Document, Request], Document], ...] = (
+    _choose_columns,
+    _rescale_errors,
+    _set_model,
+    _refuse_idle_starts,
+    _refuse_questions,
+)

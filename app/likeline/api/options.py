@@ -1,0 +1,46 @@
+"""What is asked of a fit. A field is a keyword of `likeline.fit`, and the command's option of that name."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from likeline.document.document import Transform
+
+Column = str  # a name, or a position from 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitOptions:
+    """An option that is left at its default keeps what a saved document holds."""
+
+    x: Sequence[Column] = ()
+    y: Column | None = None
+    errors: Column | None = None
+    rescale_errors: bool = False
+    weights: Column | None = None
+    x_transform: Transform | None = None
+    y_transform: Transform | None = None
+
+    model: str | None = None
+    noise: str | None = None
+    sigma: float | None = None
+    prior: str | None = None
+    start: Mapping[str, float] = field(default_factory=dict)
+    hold: Mapping[str, float] = field(default_factory=dict)
+
+    # How a table is read: these have the names of the fields of ReadOptions.
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    encoding: str | None = None
+
+    def flag(self, name: str) -> str:
+        """Return a field's name as the user writes it, for a message."""
+        return name
+
+
+class CommandOptions(FitOptions):
+    """The options as they were given on the command line."""
+
+    def flag(self, name: str) -> str:
+        return "--" + name.replace("_", "-")
