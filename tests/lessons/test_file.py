@@ -19,6 +19,7 @@ from likeline.lessons.playback import Playback
 from likeline.lessons.values import VALUES
 from likeline.storage import examples
 from likeline.storage.records import Setup
+from likeline.ui.base.locks import try_lock
 
 
 def file_with(*steps, **more):
@@ -139,14 +140,14 @@ def test_every_value_and_goal_copes_with_any_scene():
 
 
 def test_drafts_of_two_windows_both_survive(tmp_path):
-    LessonDraft(tmp_path).keep(Lesson("One"))
-    LessonDraft(tmp_path).keep(Lesson("Two"))
+    LessonDraft(tmp_path, try_lock).keep(Lesson("One"))
+    LessonDraft(tmp_path, try_lock).keep(Lesson("Two"))
     (tmp_path / "draft-0.likeline-lesson").write_text("half a file")
     titles = set()
     for _ in range(2):
-        titles.add((draft := LessonDraft(tmp_path)).resume().title)
+        titles.add((draft := LessonDraft(tmp_path, try_lock)).resume().title)
         draft.discard()
-    assert titles == {"One", "Two"} and LessonDraft(tmp_path).resume() is None
+    assert titles == {"One", "Two"} and LessonDraft(tmp_path, try_lock).resume() is None
 
 
 def test_the_manuals_example_plays():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -14,10 +14,14 @@ from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import CancelCheck, Failure, FailureCode, never_cancel
 from likeline.stats.curves.base import BoundCurve, Curve, Scaling
+from likeline.stats.curves.registry import LinearCurve
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.slices import Scores
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.noise.base import Noise
+
+if TYPE_CHECKING:
+    from likeline.stats.curves.formula import Formula
 
 # Up to this many points, gathering and a quick fit take well under a frame.
 SMALL = 2000
@@ -77,7 +81,17 @@ class Analysis:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*(self.fit.notes if self.fit else ()), *self.points.notes)
+        return (*self.formula_notes, *(self.fit.notes if self.fit else ()), *self.points.notes)
+
+    @property
+    def formula(self) -> "Formula | None":
+        """The curve, if it is a formula."""
+        curve = self.cache.model.curve
+        return None if isinstance(curve, LinearCurve) else cast("Formula", curve)
+
+    @property
+    def formula_notes(self) -> tuple[str, ...]:
+        return self.formula.notes(self.points.data) if self.formula else ()
 
     @property
     def one_predictor(self) -> bool:

@@ -10,6 +10,11 @@ from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.slices import LikelihoodSlices
 
 
+def can_drag(analysis: Analysis, document: Document) -> bool:
+    """Return whether the analysis is of the document's own points, and no frame of an earlier drag."""
+    return analysis.cache.serves(document) and not (analysis.fit and analysis.fit.reference.lagging)
+
+
 class Drag:
     def __init__(self, grabbed: Analysis, row: int) -> None:
         self.row = row

@@ -19,7 +19,8 @@ from likeline.document.document import (
 from likeline.document.model_spec import ModelSpec, changed_model
 from likeline.document.table import DataColumn, as_rows, union, without
 from likeline.document.transforms import TRANSFORMS
-from likeline.stats.base.dataset import Array, Indices
+from likeline.stats.base.dataset import Array, Dataset, Indices
+from likeline.stats.base.failure import Failure
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
 
@@ -55,12 +56,12 @@ def set_model(document: Document, *, keep_conflicts: bool = False, **changes: Un
     - a new curve drops the starts and holds;
     - a new curve, link or set of held names drops my line, the optimiser's path and the true curve;
     - a new discrete noise drops a given σ, error bars and a transform of y. With `keep_conflicts` they
-      stay, for the fit to refuse: the command and lessons have no controls that would show them go.
+      stay, for the fit to refuse: the command has no controls that would show them go.
     """
     before = document.model
     after = changed_model(before, **changes)
     if _coordinates(before) != _coordinates(after):
-        document = _without_candidates(document)
+        document = without_candidates(document)
     document = replace(document, model=after)
     return document if keep_conflicts or after.noise == before.noise else without_conflicts(document)
 
@@ -83,12 +84,35 @@ def with_variables(document: Document, **changes: Any) -> Document:
     if (after.errors, after.errors_are) != (before.errors, before.errors_are):
         document = set_model(document, sigma=None)  # error bars take the place of a given noise scale
     if replace(after, errors=before.errors, errors_are=before.errors_are) != before:
-        document = with_display(_without_candidates(document), predict_at=None)
+        document = with_display(without_candidates(document), predict_at=None)
         document = replace(document, viewport=Viewport(panel=document.viewport.panel))
-    return replace(document, variables=after)
+    return follow_parameters(document, replace(document, variables=after))
 
 
-def _without_candidates(document: Document) -> Document:
+def _term_names(document: Document) -> tuple[str, ...]:
+    """Return the parameters of the document's curve. Those of a plane are named after its columns."""
+    variables, columns = document.variables, document.table.columns
+    names = tuple(TRANSFORMS[variables.x_transform].name(columns[index].name) for index in variables.x)
+    curve = document.model.curve.bind(Dataset((np.empty(0),) * len(names), np.empty(0), x_names=names), {})
+    return () if isinstance(curve, Failure) else curve.names
+
+
+def follow_parameters(before: Document, after: Document) -> Document:
+    """Return `after` with its holds following renamed columns, and dropped where their term has gone."""
+    held = after.model.fixed
+    if not held or not (old := _term_names(before)) or not (new := _term_names(after)):
+        return after
+    same_columns = before.variables == after.variables and len(old) == len(new) and set(old) != set(new)
+    now_called = dict(zip(old, new, strict=True)) if same_columns else {name: name for name in new}
+    kept = {
+        now_called.get(name, name): value
+        for name, value in held.items()
+        if name in now_called or name not in old
+    }
+    return after if kept == held else set_model(after, held=tuple(kept.items()))
+
+
+def without_candidates(document: Document) -> Document:
     """Forget parameters that mean nothing once the curve or the axes have changed."""
     descent, sampling = document.pages.descent, document.pages.sampling
     return with_pages(
@@ -123,7 +147,7 @@ def rename_column(document: Document, index: int, name: str) -> Document:
     columns = list(document.table.columns)
     column = columns.pop(index)
     columns.insert(index, replace(column, name=_unused(name.strip() or column.name, columns)))
-    return with_table(document, columns=tuple(columns))
+    return follow_parameters(document, with_table(document, columns=tuple(columns)))
 
 
 def _unused(name: str, columns: tuple[DataColumn, ...] | list[DataColumn]) -> str:
@@ -154,14 +178,8 @@ def move_point(document: Document, row: int, x: float | None, y: float | None) -
 
 
 def add_point(document: Document, x: float, y: float) -> Document:
-    """A new row, with an error bar or weight like the others'."""
-    row, errors = document.table.size, document.variables.errors
-    document = move_point(add_rows(document, 1), row, x, y)
-    if errors is None:
-        return document
-    others = document.table.columns[errors].values(row + 1)[-1000:]
-    typical = np.median(others[others > 0]) if (others > 0).any() else 1.0
-    return with_cells(document, as_rows([row]), {errors: np.array([typical])})
+    """Return the document with a new row where x and y are plotted. Any error bar or weight is blank."""
+    return move_point(add_rows(document, 1), document.table.size, x, y)
 
 
 def set_error_bar(document: Document, row: int, plotted: float) -> Document:
@@ -208,12 +226,24 @@ def toggle_excluded(document: Document, rows: Indices) -> Document:
 
 
 def clear(document: Document) -> Document:
-    """An empty plot with the same model."""
-    shown, model = document.display, document.model
+    """Return an empty plot with the same curve, noise and prior. Starts and holds go with the old points."""
     if len(document.variables.x) > 1:
-        model = replace(model, curve=DEFAULT_MODEL.curve, prior=None)
+        document = set_model(document, curve=DEFAULT_MODEL.curve.spec, prior=None)
+    shown, model = document.display, set_model(document, starts=(), held=()).model
     display = Display(shown.residuals, shown.bells, shown.best_fit)
     return Document(model=model, display=display, viewport=Viewport(panel=document.viewport.panel))
+
+
+def with_due_credit(document: Document) -> Document:
+    """Return the document without an example's title and credit, once most of its points are the user's."""
+    table = document.table
+    if not table.credit:
+        return document
+    changed = (table.columns[index].changed_rows() for index in document.variables.columns)
+    original = len(table.lines) - len(union(table.removed[table.removed < len(table.lines)], *changed))
+    if original and 2 * original >= table.size - len(table.removed):
+        return document
+    return with_table(document, title="", credit="")
 
 
 def as_my_line(candidate: FittedCurve) -> MyLine:

@@ -50,7 +50,7 @@ def with_settings(change: Change, document: Document) -> Document:
     if change.setup:
         setup = Setup.of(_checked(document, "setup", change.setup).model)
         named = {name: getattr(setup, name) for name in change.setup}
-        document = edits.set_model(document, keep_conflicts=True, **named)
+        document = edits.set_model(document, **named)
     for part in ("scene", "view"):
         if given := getattr(change, part):
             document = replace(_checked(document, part, given), table=document.table)
@@ -70,12 +70,23 @@ def changed(change: Change, document: Document, previous: Analysis | None = None
     for row, x, y in change.move:
         document = edits.move_point(document, row - 1, x, y)
     for x, y in change.add:
-        document = edits.add_point(document, x, y)
+        document = _with_point(document, x, y)
     if change.my_line is not None:
         document = _with_my_line(analyse(document, previous), change.my_line)
     if change.optimise:
         document = optimiser_path.retraced(analyse(document, previous), document, change.optimise)
     return document
+
+
+def _with_point(document: Document, x: float, y: float) -> Document:
+    """Return the document with a step's own point. A step cannot give an error bar, so it has the median."""
+    row, errors = document.table.size, document.variables.errors
+    document = edits.add_point(document, x, y)
+    if errors is None:
+        return document
+    others = document.table.columns[errors].values(row + 1)[-1000:]
+    typical = np.median(others[others > 0]) if (others > 0).any() else 1.0
+    return edits.with_cells(document, as_rows([row]), {errors: np.array([typical])})
 
 
 def _with_my_line(analysis: Analysis, wanted: str | tuple[float, ...]) -> Document:

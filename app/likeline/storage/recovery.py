@@ -104,12 +104,17 @@ class Slot:
             shutil.rmtree(self.folder, ignore_errors=True)
             self._base = None
 
+    def set_aside(self) -> Path:
+        """Rename the folder so that it is no longer a slot, and return its new path. Raises OSError."""
+        with self._busy:
+            return self.folder.rename(self.folder.with_name(self.folder.name.replace("slot", "damaged")))
+
     def _read(self) -> tuple[_SlotLabel, bytes]:
         try:
             first_line, _, changes = self._state.read_bytes().partition(b"\n")
             return msgspec.json.decode(first_line, type=_SlotLabel), changes
         except (OSError, msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise DocumentError(f"The autosave in {self.folder} cannot be read.") from error
+            raise DocumentError("It is damaged.") from error
 
 
 def _same_base(one: DataTable, other: DataTable) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QAction
+from PySide6.QtTest import QTest
 
 from likeline.storage import examples
 from tests.ui.driver import RIGHT, SHIFT, points
@@ -217,7 +218,8 @@ def test_made_up_data_repeats_with_its_seed_and_shows_the_true_line(launch):
     app = launch()
     app.menu("Examples", "Make up")
     dialog = app.window.findChild(GeneratorDialog)
-    dialog.count.setValue(4000)
+    dialog.boxes["n"].selectAll()
+    QTest.keyClicks(dialog.boxes["n"], "4000")
     app.push("OK", dialog)
     assert app.fit.parameters == pytest.approx([2, 0.5], abs=0.1) and app.fit.scale == pytest.approx(
         1, abs=0.05

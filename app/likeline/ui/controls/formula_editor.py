@@ -9,11 +9,11 @@ from likeline.analysis.analysis import Analysis
 from likeline.document import edits
 from likeline.stats.base.failure import SpecError
 from likeline.stats.curves.formula import Formula, parse_formula
-from likeline.ui.controls.inputs import NumberBox
 from likeline.ui.controls.panel import Panel
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets import math_label
-from likeline.ui.widgets.layouts import boxed, check_box, column, grid, label, named, paint, row, say
+from likeline.ui.widgets.layouts import boxed, button, check_box, column, grid, label, named, paint, row, say
+from likeline.ui.widgets.number_box import NumberBox
 
 _PAUSE_MS = 120
 _CONTEXT = 14  # letters either side of a mistake
@@ -31,6 +31,8 @@ class FormulaEditor(Panel):
         super().__init__(editor)
         self.text = named(QLineEdit(placeholderText="a*exp(-x/tau) + c"), "Formula", "formula")
         self.typeset, self.mistake = math_label.MathLabel(centred=True), label(wrap=True)
+        self.notes = label(wrap=True)
+        self.use_degrees = button("Take x in degrees", self._use_degrees, "Rewrite the formula with deg(…).")
         self._grid = grid(6, 2)
         self._grid.setColumnStretch(0, 1)
         self.parameters = boxed(self._grid)
@@ -47,6 +49,8 @@ class FormulaEditor(Panel):
                 row(label("y ="), self.text),
                 self.typeset,
                 self.mistake,
+                self.notes,
+                self.use_degrees,
                 self.expand,
                 self.parameters,
                 spacing=4,
@@ -78,6 +82,18 @@ class FormulaEditor(Panel):
         if self.text.text() != self._shown and (formula := self._read()):
             self.editor.apply("Change the formula", edits.set_model(self.editor.document, curve=formula.spec))
 
+    def _in_degrees(self, analysis: Analysis) -> str | None:
+        return analysis.formula.in_degrees(analysis.points.data) if analysis.formula else None
+
+    def _use_degrees(self) -> None:
+        if formula := self._in_degrees(self.editor.analysis):
+            model = self.editor.document.model
+            starts, held = tuple(model.starts.items()), tuple(model.fixed.items())
+            self.editor.apply(
+                "Take x in degrees",
+                edits.set_model(self.editor.document, curve=formula, starts=starts, held=held),
+            )
+
     def _set(self, index: int, value: float | None, hold: bool) -> None:
         name, model = self._names[index], self.editor.document.model
         starts, held = (
@@ -106,6 +122,9 @@ class FormulaEditor(Panel):
             self._shown = curve.formula
             self.text.setText(curve.formula)
         self._read()
+        say(self.notes, "\n".join(analysis.formula_notes))
+        paint(self.notes, self.theme.legible(self.theme.warning))
+        self.use_degrees.setVisible(self._in_degrees(analysis) is not None)
         self._names, given = curve.parameter_names, model.starts | model.fixed
         while len(self.rows) < len(self._names):
             index = len(self.rows)

@@ -6,10 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
-    QApplication,
     QCheckBox,
     QComboBox,
-    QLineEdit,
     QSizePolicy,
     QSlider,
     QWidget,
@@ -19,6 +17,7 @@ from likeline.document.document import Document, Span
 from likeline.text.numbers import digits_to_resolve
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import label, row, say, tooltip
+from likeline.ui.widgets.number_box import NumberBox
 
 
 class DisplaySwitch(QCheckBox):
@@ -79,57 +78,6 @@ class ComboBox(QComboBox):
         )
 
 
-def _typed(value: float, digits: int) -> str:
-    """Rounded, and written as one would type it: 1310, not 1.31e+03."""
-    return f"{float(f'{value:.{digits}g}'):.{max(digits, 6)}g}"
-
-
-def _as_date(days: float) -> str:
-    from likeline.tables.cells.cells import format_date  # not at launch: it compiles many patterns
-
-    return format_date(days)
-
-
-class NumberBox(QLineEdit):
-    """`entered` gets the number, or None for a box left blank. Other text is put back as it was."""
-
-    def __init__(self, name: str, entered: Callable[[float | None], object], *, letters: int = 7) -> None:
-        super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
-        self.setAccessibleName(name)
-        self._entered, self._letters, self._shown = entered, letters, ""
-        self.dates = False
-        self._needed = 0
-        self.editingFinished.connect(self._finish)
-        self._resize()
-
-    def _resize(self) -> None:
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * max(self._letters, self._needed)) + 12)
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.FontChange:
-            self._resize()
-
-    def show_number(self, value: float | None, digits: int = 4) -> None:
-        self._shown = "" if value is None else _as_date(value) if self.dates else _typed(value, digits)
-        if self._shown != self.text() and not (self.hasFocus() and self.isModified()):
-            self.setText(self._shown)
-            self.setCursorPosition(0)
-            # A number cut short is a wrong number. In a drag the box only grows, so that it does not jitter.
-            dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
-            self._needed = max(len(self._shown) - 1, self._needed * dragging)
-            self._resize()
-
-    def _finish(self) -> None:
-        from likeline.tables.cells.cells import parse_cell
-
-        text, typed = self.text(), self.isModified()
-        self.setText(self._shown)
-        value = parse_cell(text, "date" if self.dates else "number")
-        if typed and (not text.strip() or (value is not None and math.isfinite(value))):
-            self._entered(value if text.strip() else None)
-
-
 class Slider(QWidget):
     """A number to drag or to type. A drag is previewed live and becomes one undo step."""
 
@@ -183,6 +131,8 @@ class Slider(QWidget):
                 self.bar.setPageStep(1 if whole else 40)
                 share = (at - low) / (high - low) if high > low else 0.0
                 self.bar.setValue(round(min(max(share, 0), 1) * steps) if math.isfinite(share) else 0)
+        self.box.whole = whole
+        self.box.limits = span if whole else (1e-300 if log else -math.inf, math.inf)
         self.box.show_number(value, self._digits(value))
 
     def around(self, value: float, factor: float) -> Span:
@@ -206,7 +156,5 @@ class Slider(QWidget):
             self._editor.apply(self._step_name(), document, merge=True)
 
     def _typed(self, value: float | None) -> None:
-        if value is not None and self._whole:
-            value = min(max(round(value), self._span[0]), self._span[1])
-        if value is not None and (value > 0 or not self._log) and (document := self._edit(value)):
+        if value is not None and (document := self._edit(value)):
             self._editor.apply(self._step_name(), document)

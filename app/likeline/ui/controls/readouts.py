@@ -255,7 +255,7 @@ class Readouts(Panel):
         if self._stack.indexOf(self.estimates) != self._stack.indexOf(after) + 1:
             self._stack.removeWidget(self.estimates)
             self._stack.insertWidget(self._stack.indexOf(after) + 1, self.estimates)
-        say(self.notes, "\n".join(analysis.notes if fit else analysis.points.notes))
+        say(self.notes, "\n".join((*(fit.notes if fit else ()), *analysis.points.notes)))
 
     @staticmethod
     def _my_figures(analysis: Analysis) -> list[Readout]:

@@ -1,12 +1,12 @@
 """Choosing what a figure shows and how large it is, beside a live preview."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import partial
 
-from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import Document
@@ -16,6 +16,7 @@ from likeline.ui.export.figure import REPORT_SIZE, Figure, without_squares_and_b
 from likeline.ui.export.formats import FORMATS, Size, picture
 from likeline.ui.export.layouts import FigureLayout
 from likeline.ui.widgets.layouts import boxed, check_box, column, label, named, row, shared
+from likeline.ui.widgets.number_box import NumberBox
 
 _SIZES = {
     "Report, 16 × 12 cm": REPORT_SIZE,
@@ -106,22 +107,30 @@ class FigureDialog(QDialog):
             self.format.addItem(title, suffix)
         self.format.setCurrentIndex(max(self.format.findData(settings().value("figure/format")), 0))
         self.preset.addItems(list(_SIZES))
+        self._size = REPORT_SIZE
         self.boxes = [
-            QSpinBox(minimum=low, maximum=high, suffix=unit, singleStep=step)
-            for (low, high), unit, step in zip(
-                _LIMITS, (" pixels", " pixels", " dpi", " %"), (50, 50, 50, 10), strict=True
-            )
+            NumberBox("", partial(self._enter, field), letters=6, limits=limits, whole=True)
+            for field, limits in zip(vars(REPORT_SIZE), _LIMITS, strict=True)
         ]
         form = QFormLayout()
-        captions = ("&Plot", "&Format", "Si&ze", "&Width", "&Height", "&Resolution", "&Type and lines")
+        captions = (
+            "&Plot",
+            "&Format",
+            "Si&ze",
+            "&Width (pixels)",
+            "&Height (pixels)",
+            "&Resolution (dpi)",
+            "&Type and lines (%)",
+        )
         for caption, widget in zip(
             captions, (self.subject, self.format, self.preset, *self.boxes), strict=True
         ):
             form.addRow(caption, named(widget, caption.replace("&", "")))
         self.subject.currentIndexChanged.connect(lambda: self._redraw.start())
         self.preset.textActivated.connect(lambda title: self._show_size(_SIZES[title]))
-        for box in self.boxes:
-            box.valueChanged.connect(self._size_changed)
+        for field, box in zip(vars(REPORT_SIZE), self.boxes, strict=True):
+            box.textEdited.connect(partial(self._typing, field, box))
+            box.refused.connect(lambda sentence: self.summary.setText(sentence))
         return form
 
     def _build_buttons(self) -> QDialogButtonBox:
@@ -139,7 +148,7 @@ class FigureDialog(QDialog):
 
     @property
     def chosen_size(self) -> Size:
-        return Size(*(box.value() for box in self.boxes))
+        return self._size
 
     @property
     def analysis(self) -> Analysis | None:
@@ -154,15 +163,20 @@ class FigureDialog(QDialog):
         self._draw()
 
     def _show_size(self, size: Size) -> None:
+        self._size, sizes = size, list(_SIZES.values())
         for box, value in zip(self.boxes, astuple(size), strict=True):
-            with QSignalBlocker(box):
-                box.setValue(value)
-        self._size_changed()
-
-    def _size_changed(self) -> None:
-        sizes, size = list(_SIZES.values()), self.chosen_size
+            box.show_number(value)
         self.preset.setCurrentIndex(sizes.index(size) if size in sizes else -1)
         self._redraw.start()
+
+    def _enter(self, field: str, value: float | None) -> None:
+        if value is not None:
+            self._show_size(replace(self._size, **{field: round(value)}))
+
+    def _typing(self, field: str, box: NumberBox, text: str) -> None:
+        """Let the preview follow the keys, as soon as they spell a size."""
+        if text.isdecimal() and box.limits[0] <= float(text) <= box.limits[1]:
+            self._enter(field, float(text))
 
     def _draw(self) -> None:
         if self.analysis is None or not self.isVisible():
@@ -179,6 +193,8 @@ class FigureDialog(QDialog):
         )
 
     def _finish(self, *_: object, saving: bool) -> None:
+        if not all(box.finish() for box in self.boxes):
+            return
         stored, size, suffix = settings(), self.chosen_size, self.format.currentData()
         stored.setValue("figure/format", suffix)
         for name, value in vars(size).items():

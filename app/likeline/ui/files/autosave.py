@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from likeline.stats.base.failure import CancelCheck
+from likeline.ui.base.locks import try_lock
 from likeline.ui.base.preferences import state_folder
 from likeline.ui.base.workers import Worker
 from likeline.ui.files.saving import table_of
@@ -36,14 +37,10 @@ class Copy:
         self._written: OpenDocument | None = None
 
     def hold(self, slot: "Slot") -> bool:
-        """False if a living window has it. A disk too full for a lock is no reason to hold work back."""
-        lock = QLockFile(str(slot.lock_path))
-        # Any age counts as stale: what keeps others out is the system's lock, which ends with its process.
-        lock.setStaleLockTime(1)
-        if not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError:
-            return False
-        self._held = slot, lock
-        return True
+        """Lock the slot. Return False if a living window has it."""
+        if lock := try_lock(slot.lock_path):
+            self._held = slot, lock
+        return lock is not None
 
     def write(self, work: OpenDocument) -> None:
         if not self._held:
@@ -55,6 +52,17 @@ class Copy:
         if work is not self._written:
             slot.save(work.document, work.path)
             self._written = work
+
+    def set_aside(self, damage: Exception) -> str:
+        """Move a damaged slot where it is offered no more, and return a sentence that says so."""
+        assert self._held
+        slot, _ = self._held
+        try:
+            where = f"It has been set aside in {slot.set_aside()}."
+        except OSError:
+            where = f"It is in {slot.folder}."
+        self.release(discard=False)
+        return f"A safety copy of unsaved work cannot be restored. {damage} {where}"
 
     def release(self, *, discard: bool) -> None:
         if self._held:
@@ -95,8 +103,7 @@ def next_orphan(seen: set[str]) -> Orphan | str | None:
         try:
             about = slot.describe()
         except DocumentError as error:
-            copy.release(discard=False)
-            return f"{error} It has been left as it is."
+            return copy.set_aside(error)
         if about:
             return Orphan(copy, slot, about)
         copy.release(discard=True)

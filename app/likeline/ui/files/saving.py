@@ -64,13 +64,14 @@ class Saving(QObject):
         table = table_of(work.document)
         if table in self._watched:
             self._watched[table] = work
-        if saved := self._unmarked.pop(table, None):
-            self._editor.mark_saved(*saved)
+        for shown in (work, self._editor.own_work):
+            if saved := self._unmarked.pop(table_of(shown.document), None):
+                self._editor.mark_saved(*saved)
 
     # Saving
 
     def save(self, *, choose: bool = False) -> None:
-        self._editor.end_lesson()
+        """Save what is on screen. In a lesson that is its scene, which gets a file of its own."""
         self._wait()
         self._begin(self._editor.work, choose)
 
@@ -104,7 +105,8 @@ class Saving(QObject):
             choose = answer != "Replace"
         if path and not choose:
             return path
-        name = _UNFIT_FOR_NAMES.sub(" ", _name(work))[:60] + suffix
+        name = "Lesson scene" if self._editor.in_lesson and work is self._editor.work else _name(work)
+        name = _UNFIT_FOR_NAMES.sub(" ", name)[:60] + suffix
         return file_to_save(self._window, path or recent.folder() / name)
 
     def _finish(self, document: Document, path: Path, refusal: OSError | None) -> None:
@@ -133,9 +135,8 @@ class Saving(QObject):
     # Leaving work behind
 
     def may_replace(self, *, clearing: bool) -> bool:
-        self._editor.end_lesson()
         self._wait()
-        work = self._editor.work
+        work = self._editor.own_work
         data = work.document.table
         if not work.modified or (data.credit and not work.path):
             return True
@@ -145,9 +146,8 @@ class Saving(QObject):
         return self._settle([work], f"Save your changes to “{_name(work)}” first?")
 
     def may_close(self) -> bool:
-        self._editor.end_lesson()
         self._wait()
-        work = self._editor.work
+        work = self._editor.own_work
         earlier = [other for other in self.unsaved() if other is not work]
         if work.modified and not self._settle(
             [work], f"Save your changes to “{_name(work)}” before closing?"

@@ -32,6 +32,9 @@ def add_point(editor: Editor, pane: Pane, at: QPointF) -> int | None:
         return None
     row = editor.document.table.size
     editor.apply("Add point", edits.add_point(editor.document, *place_at(editor, pane, at)))
+    if (variables := editor.document.variables).errors is not None:
+        missing = "error bar" if variables.has_error_bars else "weight"
+        editor.said.emit(f"The new point is left out until you type its {missing} in the Table tab.")
     return row
 
 

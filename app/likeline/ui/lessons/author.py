@@ -15,6 +15,7 @@ from likeline.lessons.lesson import MOST_STEPS, TITLE_LETTERS, Change, Lesson, L
 from likeline.lessons.playback import action_of
 from likeline.lessons.values import unknown_names
 from likeline.text.escaping import one_line
+from likeline.ui.base.locks import try_lock
 from likeline.ui.base.preferences import state_folder
 from likeline.ui.lessons.step_form import StepForm
 from likeline.ui.session.editor import Editor
@@ -34,7 +35,7 @@ class LessonEditor(QDialog):
         self._path: Path | None = None
         self._deleted: list[tuple[int, Step]] = []
         self._trying = False
-        self._draft = LessonDraft(state_folder() / "lessons")
+        self._draft = LessonDraft(state_folder() / "lessons", try_lock)
         self._draft_soon = QTimer(self, singleShot=True, interval=_DRAFT_MS)
         self._draft_soon.timeout.connect(self.keep_draft)
         self._build()
@@ -241,6 +242,10 @@ class LessonEditor(QDialog):
         self._kept = self.lesson
         self.keep_draft()
         self._show_state()
+
+    def shut_down(self) -> None:
+        self._draft_soon.stop()
+        self._draft.release()
 
     def keep_draft(self) -> bool:
         """Whether everything that has been written is now on disk."""

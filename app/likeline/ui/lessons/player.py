@@ -215,6 +215,10 @@ class LessonPlayer(QWidget):
         if self.playing:
             self.write().take(self.playing.lesson, None)
 
+    def shut_down(self) -> None:
+        if self.author:
+            self.author.shut_down()
+
     def may_close(self) -> bool:
         """A lesson being written is kept as a draft; only if that fails is there anything to ask."""
         author = self.author

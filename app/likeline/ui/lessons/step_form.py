@@ -16,8 +16,9 @@ from likeline.lessons.lesson import Goal, Step
 from likeline.lessons.values import VALUES
 from likeline.stats.curves.registry import HIGHEST_DEGREE, curve_choices
 from likeline.stats.noise.registry import noise_choices
-from likeline.ui.controls.inputs import ComboBox, NumberBox
+from likeline.ui.controls.inputs import ComboBox
 from likeline.ui.widgets.layouts import boxed, check_box, column, grid, label, named, row
+from likeline.ui.widgets.number_box import NumberBox
 
 _VALUES = [(name, value.title) for name, value in VALUES.items()]
 _USUAL_NUMBER = 10.0

@@ -13,11 +13,12 @@ from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference import intervals
 from likeline.text.numbers import UNDEFINED, digits_to_resolve, number, p_value, with_error
 from likeline.ui.base.style import Style
-from likeline.ui.controls.inputs import DisplaySwitch, NumberBox
+from likeline.ui.controls.inputs import DisplaySwitch
 from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.card import Card, Readout
 from likeline.ui.widgets.layouts import boxed, column, label, row, say
+from likeline.ui.widgets.number_box import NumberBox
 from likeline.ui.widgets.results_table import ResultsTable
 
 _HEADINGS = (

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from likeline.analysis import pins
 from likeline.analysis.analysis import Analysis, same_axes
-from likeline.analysis.drag import Drag
+from likeline.analysis.drag import Drag, can_drag
 from likeline.document import edits
 from likeline.document.document import Document
 from likeline.document.fit_rows import Point, locate
@@ -101,6 +101,7 @@ class Editor(QObject):
         self.undo_stack = self._new_stack()
         self.work = OpenDocument(document, kept=document)
         self._previewed: Document | None = None
+        self._grabbed: int | None = None  # the row that is being dragged
         self._drag: Drag | None = None
         self._unlocked = False
         self._aside: tuple[OpenDocument, QUndoStack] | None = None
@@ -157,6 +158,8 @@ class Editor(QObject):
     def apply(self, label: str, document: Document, *, merge: bool = False) -> None:
         """One undo step. With `merge`, a run of steps with this label is one, as for a held arrow key."""
         was_previewing = self._end_gesture()
+        if document.table is not self.work.document.table:
+            document = edits.with_due_credit(document)
         if replace(document, viewport=self.work.document.viewport) != self.work.document:
             self._push(label, replace(self.work, document=document), merge)
         elif was_previewing:
@@ -177,7 +180,11 @@ class Editor(QObject):
         self._push(label, OpenDocument(document, path, document if kept else None), merge=False)
 
     def mark_saved(self, document: Document, path: Path) -> None:
-        self.work = OpenDocument(self.work.document, path, document)
+        """Record that this document, of the shown work or of that set aside for a lesson, is in a file."""
+        if self._aside and self.own_work.document.table.lines is document.table.lines:
+            self._aside = OpenDocument(self.own_work.document, path, document), self._aside[1]
+        else:
+            self.work = OpenDocument(self.work.document, path, document)
         self._saved[path] = weakref.ref(document)
         self.changed.emit()
 
@@ -192,12 +199,25 @@ class Editor(QObject):
         self._previewed = document
         if self._drag:
             self._scheduler.show(self._drag.frame(document))
+        elif self._grabbed is not None:
+            self.analysed.emit()  # so that the numbers are marked as provisional
         else:
             self._scheduler.request(document, self._preparations(), settle=False)
 
     def grab(self, row: int) -> None:
-        """Until the gesture ends, previews differ in this row alone."""
-        self._drag = Drag(self.analysis, row)
+        """Begin a gesture whose previews differ in this row alone.
+
+        Its frames update a fit of the present points, so they wait for any refit that is under way.
+        """
+        self._grabbed = row
+        if not (self._start_drag() or self._scheduler.busy):
+            self._scheduler.request(self.work.document, self._preparations(), settle=True)
+
+    def _start_drag(self) -> bool:
+        if self._grabbed is not None and not self._drag and can_drag(self.analysis, self.work.document):
+            self._drag = Drag(self.analysis, self._grabbed)
+            return True
+        return False
 
     def commit(self, label: str) -> None:
         self.apply(label, self.document)
@@ -248,7 +268,8 @@ class Editor(QObject):
         return QUndoStack(self, undoLimit=UNDO_LIMIT)
 
     def _end_gesture(self) -> bool:
-        was_previewing, self._previewed, self._drag = self.in_gesture, None, None
+        was_previewing = self.in_gesture
+        self._previewed = self._grabbed = self._drag = None
         return was_previewing
 
     def _push(self, label: str, work: OpenDocument, merge: bool) -> None:
@@ -326,7 +347,7 @@ class Editor(QObject):
         return False
 
     def refresh(self) -> None:
-        if not self._drag:
+        if self._grabbed is None:
             self._scheduler.request(self.document, self._preparations(), settle=not self.in_gesture)
 
     def shut_down(self) -> None:
@@ -343,6 +364,9 @@ class Editor(QObject):
         )
 
     def _show(self) -> None:
+        if self._start_drag() and self._previewed:
+            self.preview(self._previewed)
+            return
         for view in self._visible_views():
             view.show_analysis(self.analysis, self.in_gesture)
         self.analysed.emit()

@@ -30,10 +30,17 @@ class Status(QStatusBar):
         self._slow = QTimer(self, singleShot=True, interval=_SLOW_MS)
         self._slow.timeout.connect(lambda: self.working.setVisible(editor.busy))
         editor.said.connect(self._say)
+        self.messageChanged.connect(self._pass_on)
         editor.analysed.connect(self._analysed)
         editor.selection_changed.connect(self.refresh)
         editor.editable_changed.connect(lambda: self._say(""))
         self._analysed()
+
+    def _pass_on(self, tip: str) -> None:
+        """Turn a control's status tip into a remark, which fades."""
+        if tip:
+            self.clearMessage()
+            self._editor.said.emit(tip)
 
     def _say(self, remark: str) -> None:
         if remark != self._remark or not remark:

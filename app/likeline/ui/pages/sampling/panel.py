@@ -13,7 +13,7 @@ from likeline.document.limits import MOST_SAMPLE_POINTS, MOST_SAMPLES
 from likeline.reports import sampling as words
 from likeline.stats.base.failure import Failure
 from likeline.ui.base.style import Style
-from likeline.ui.controls.inputs import ComboBox, NumberBox
+from likeline.ui.controls.inputs import ComboBox
 from likeline.ui.controls.panel import Panel
 from likeline.ui.pages.sampling.runner import SamplingRunner
 from likeline.ui.plots.checks.sampling_fan import draw_samples, fan_keys
@@ -23,6 +23,7 @@ from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.export_saver import Saver
 from likeline.ui.widgets.layouts import boxed, button, column, label, named, row, shared, tooltip
+from likeline.ui.widgets.number_box import NumberBox
 
 _SOURCES = {"truth": "From a true curve", "bootstrap": "Bootstrap my data"}
 _DRAWS = (1, 100, 10_000)
@@ -78,8 +79,8 @@ class SamplingPanel(Panel):
         )
         self.value = NumberBox("True value of the parameter", self._set_value, letters=6)
         self.scale = NumberBox("True noise scale", self._set_scale, letters=5)
-        self.size_box = NumberBox("Points in a sample (n)", self._set_size, letters=5)
-        self.seed = NumberBox("Seed", self._set_seed, letters=4)
+        self.size_box = NumberBox("Points in a sample (n)", self._set_size, letters=5, whole=True)
+        self.seed = NumberBox("Seed", self._set_seed, letters=4, whole=True)
         for box in (self.value, self.scale, self.size_box):
             box.setToolTip(tooltip(f"{box.accessibleName()}. Leave it blank to follow the data and its fit."))
         self.seed.setToolTip(tooltip("The same seed gives the same samples."))

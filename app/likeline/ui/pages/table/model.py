@@ -13,7 +13,7 @@ from likeline.document import edits
 from likeline.document.table import DataColumn, as_rows, position
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.base.dataset import Indices
-from likeline.tables.cells.cells import parse_cell
+from likeline.tables.cells.typed import TypedValueError, read_typed
 from likeline.text.escaping import one_line
 from likeline.text.numbers import digits_to_resolve, number
 from likeline.ui.pages.table import fit_columns
@@ -31,6 +31,7 @@ from likeline.ui.widgets.listing import (
     sampled,
     value_text,
 )
+from likeline.ui.widgets.number_box import decimal_mark, not_taken
 
 _PAGE = 48  # rows whose terms are computed together
 _SHORT = 9  # a number of up to this many characters is never rounded
@@ -260,11 +261,13 @@ class TableModel(QAbstractTableModel):
         column, at = self.column(index.column()), self.layout.column(index.column())
         if column is None or at is None or text == ("" if row is None else cell_text(column, row)):
             return False
-        typed = parse_cell(text, column.kind) if text else math.nan
-        if typed is None:
-            wanted = "a date such as 2024-01-31" if column.kind == "date" else "a number such as 1200 or 1.2"
-            editor.said.emit(f"“{text[:40]}” was not taken: this cell needs {wanted}.")
-        if typed is None or not editor.may_edit():
+        try:
+            # The table shows points, so a typed point is a decimal mark in every locale.
+            typed = read_typed(text, column.kind, decimal_mark().strip(".") + ".") if text else math.nan
+        except TypedValueError as cause:
+            editor.said.emit(not_taken(text, cause))
+            return False
+        if not editor.may_edit():
             return False
         document = editor.document
         if row is None:
