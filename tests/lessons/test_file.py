@@ -82,7 +82,7 @@ PADDED = {
         (b"x,y\n1,2", "not a Likeline lesson"),
         (b"[]", "not a Likeline lesson"),
         (file_with({"text": "Hello"})[:-9], "damaged"),
-        (file_with(version=2), "newer Likeline"),
+        (file_with(version=3), "newer Likeline"),
         (file_with({"script": "print(1)"}), "unknown field `script`"),
         (file_with({"text": "a" * 501}), "length <= 500"),
         (file_with(*[{}] * 61), "length <= 60"),

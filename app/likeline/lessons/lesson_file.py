@@ -1,5 +1,6 @@
-"""Format 1 of a lesson file, and the bundled lessons. A file is checked in full before any of it is shown."""
+"""A lesson file, and the bundled lessons. A file is checked in full before any of it is shown."""
 
+from codecs import BOM_UTF8
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -14,6 +15,7 @@ from likeline.lessons.lesson import (
     CONTROLS,
     MOST_STEPS,
     PARTS,
+    Change,
     Lesson,
     LessonError,
     LessonRecord,
@@ -24,9 +26,9 @@ from likeline.lessons.playback import action_of
 from likeline.lessons.values import VALUES
 from likeline.storage import disk, examples
 from likeline.storage import format as file_format
+from likeline.storage.migrations import VERSION, migrated
 from likeline.text.escaping import one_line
 
-VERSION = 1
 MOST_BYTES = 32 << 20
 BUNDLED = (
     *("beat-the-line", "bells-to-squares", "sigma", "outlier", "pendulum", "anscombe", "error-bars"),
@@ -60,7 +62,8 @@ def encode(lesson: Lesson) -> bytes:
 
 
 def decode(raw: bytes) -> Lesson:
-    """Raises LessonError."""
+    """Return the lesson of a file in any format. Raises LessonError."""
+    raw = raw.removeprefix(BOM_UTF8)
     try:
         _check_header(msgspec.json.decode(raw, type=_LessonHeader))
         file = msgspec.json.decode(raw, type=_LessonFile)
@@ -72,8 +75,22 @@ def decode(raw: bytes) -> Lesson:
         if _NAME.encode() not in raw:
             raise LessonError("This is not a Likeline lesson.") from error
         raise LessonError(f"The lesson is damaged: {one_line(str(error)[:200]).rstrip('.')}.") from error
+    steps = tuple(_migrated_step(step, file.version) for step in lesson.steps)
+    lesson = msgspec.structs.replace(lesson, steps=steps)
     check(lesson)
     return lesson
+
+
+def _migrated_step(step: Step, version: int) -> Step:
+    def upgraded(change: Change) -> Change:
+        parts = {part: getattr(change, part) for part in ("variables", "setup", "scene", "view")}
+        return msgspec.structs.replace(change, **migrated(parts, version))
+
+    goal = step.goal
+    if goal and goal.kind == "curve_is":
+        goal = msgspec.structs.replace(goal, name=upgraded(Change(setup={"curve": goal.name})).setup["curve"])
+    changes = {name: upgraded(one) for name in ("start", "action", "then") if (one := getattr(step, name))}
+    return msgspec.structs.replace(step, goal=goal, **changes)
 
 
 def _check_header(header: _LessonHeader) -> None:

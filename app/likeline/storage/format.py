@@ -1,6 +1,7 @@
-"""Format 1 of a `.likeline` file: JSON that is exact to the last bit and checked in full when read."""
+"""A `.likeline` file: JSON that is exact to the last bit and checked in full when read."""
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, replace
 from itertools import islice
@@ -11,6 +12,7 @@ import numpy as np
 
 from likeline.document.document import Document, Variables, Viewport
 from likeline.document.table import DataColumn, DataTable
+from likeline.storage.migrations import VERSION, migrated
 from likeline.storage.records import (
     ColumnRecord,
     DataRecord,
@@ -28,9 +30,9 @@ from likeline.storage.validation import data_faults, unsound_fields
 
 __all__ = ["VERSION", "DocumentError", "decode", "encode", "encode_chunks", "from_record", "to_record"]
 
-VERSION = 1
 _NAME = "likeline"
 _FOREIGN = "This is not a Likeline document."
+_UPDATE = "Update Likeline to open it."
 _BATCH = 4096
 Section = TypeVar("Section", Variables, Setup, Scene, Viewport)
 
@@ -59,7 +61,7 @@ def encode_chunks(document: Document, *, with_base: bool = True) -> Iterator[byt
     members = {
         "format": _NAME,
         "version": VERSION,
-        **vars(_loadable(Settings.of(document), document.table)),
+        **vars(_loadable(Settings.of(document), document.table)[0]),
         "data": _data(document.table, with_base),
     }
     yield from _object(members, 0)
@@ -67,16 +69,21 @@ def encode_chunks(document: Document, *, with_base: bool = True) -> Iterator[byt
 
 
 def decode(raw: bytes, base: DataTable | None = None) -> Document:
-    """Raises DocumentError. A file written without its base needs that back."""
+    """Return the document of a file in any format. One written without its base needs that back.
+
+    Raises DocumentError.
+    """
+    raw = raw.removeprefix(BOM_UTF8)  # as Notepad leaves it
     try:
         _check_header(msgspec.json.decode(raw, type=_DocumentHeader))
         file = msgspec.json.decode(raw, type=_DocumentFile)
         table = _read_data(file.data, base)
+        saved = migrated({part.name: getattr(file, part.name) for part in fields(Settings)}, file.version)
         settings = Settings(
-            _settings(file.variables, Variables),
-            _settings(file.setup, Setup),
-            _settings(file.scene, Scene),
-            _settings(file.view, Viewport),
+            _settings(saved["variables"], Variables),
+            _settings(saved["setup"], Setup),
+            _settings(saved["scene"], Scene),
+            _settings(saved["view"], Viewport),
         )
     except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
         raise (_damaged(str(error)) if _NAME.encode() in raw else DocumentError(_FOREIGN)) from error
@@ -97,9 +104,17 @@ def from_record(record: Mapping[str, Any]) -> Document:
     return decode(_json({"format": _NAME, "version": VERSION, **record}))
 
 
+def unsaveable(document: Document) -> list[str]:
+    """Return the names of the settings that a file cannot hold, and that are saved as their defaults."""
+    return _loadable(Settings.of(document), document.table)[1]
+
+
+def _printable(text: str) -> str:
+    return "".join(mark if mark.isprintable() else " " for mark in text[:200])
+
+
 def _damaged(cause: str) -> DocumentError:
-    shown = "".join(mark if mark.isprintable() else " " for mark in cause[:200])
-    return DocumentError(f"The document is damaged: {shown}.")
+    return DocumentError(f"The document is damaged: {_printable(cause)}.")
 
 
 def _check_header(header: _DocumentHeader) -> None:
@@ -108,15 +123,16 @@ def _check_header(header: _DocumentHeader) -> None:
     if type(header.version) is not int or header.version < 1:
         raise _damaged("it has no format number")
     if header.version > VERSION:
-        raise DocumentError(
-            f"A newer Likeline saved this document, in format {header.version}. Update Likeline to open it."
-        )
+        raise DocumentError(f"A newer Likeline saved this document, in format {header.version}. {_UPDATE}")
 
 
 def _settings(record: Any, kind: type[Section]) -> Section:
     settings = msgspec.convert(record, kind)
     for name in _unknown_keys(record, msgspec.to_builtins(settings)):
-        raise ValueError(f"it has a setting “{name}” that this version of Likeline does not know")
+        raise DocumentError(
+            f"The document has a setting “{_printable(name)}” that this version does not know. "
+            f"Unless that is a typing mistake, a newer Likeline saved it. {_UPDATE}"
+        )
     return settings
 
 
@@ -169,8 +185,12 @@ def _read_column(record: ColumnRecord) -> DataColumn:
     )
 
 
-def _loadable(saved: Settings, table: DataTable) -> Settings:
-    """With defaults for settings that `decode` would refuse: a line at infinity must not cost the data."""
+def _loadable(saved: Settings, table: DataTable) -> tuple[Settings, list[str]]:
+    """Return the settings with defaults for those that `decode` would refuse, and the names of those.
+
+    A line at infinity must not cost the data.
+    """
+    reset = []
     for part in ("setup", "scene", "view"):
         settings = getattr(saved, part)
         kept = {}
@@ -180,13 +200,15 @@ def _loadable(saved: Settings, table: DataTable) -> Settings:
                     _json({field.name: getattr(settings, field.name)}), type=type(settings)
                 )
             except msgspec.DecodeError:
+                reset.append(field.name)
                 continue
             kept[field.name] = getattr(alone, field.name)
         saved = replace(saved, **{part: type(settings)(**kept)})
     for part, name in list(unsound_fields(saved, table)):
         settings = getattr(saved, part)
         saved = replace(saved, **{part: replace(settings, **{name: getattr(type(settings)(), name)})})
-    return saved
+        reset.append(name)
+    return saved, reset
 
 
 def _data(data: DataTable, with_base: bool) -> Iterator[bytes]:

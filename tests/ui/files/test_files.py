@@ -322,10 +322,11 @@ def test_cleared_points_are_undoable_and_asked_about_on_closing(app, tmp_path):
     assert disk.load(tmp_path / "cleared.likeline").table.size == 6
 
 
-def test_saving_in_a_lesson_saves_the_users_own_work(app, tmp_path):
+def test_saving_in_a_lesson_saves_its_scene_and_leaves_the_users_own_work(app, tmp_path):
     app.editor.begin_lesson(points([1, 2], [8, 9]))
-    path = saved_as(app, tmp_path / "own.likeline")
-    assert np.array_equal(disk.load(path).table.columns[1].base, [2, 4, 5, 4, 5])
+    path = saved_as(app, tmp_path / "scene.likeline")
+    assert np.array_equal(disk.load(path).table.columns[1].base, [8, 9])
+    assert app.editor.in_lesson and app.editor.own_work.path is None
 
 
 def test_a_dialog_that_stays_open_fails_the_test(app, tmp_path):

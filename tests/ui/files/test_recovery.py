@@ -145,10 +145,13 @@ def test_undoing_a_restore_does_not_delete_the_only_copy(launch):
     assert ys(app) != FIVE[1] and slots()[0].describe().rows == 5
 
 
-def test_a_damaged_copy_is_reported_and_left_alone(launch):
+def test_a_damaged_copy_is_reported_once_and_set_aside(launch):
     state = orphan(points(*FIVE)).folder / "state"
     state.write_bytes(b"\0" * 40)
-    assert "cannot be read" in started(launch()).text("banner") and state.read_bytes() == b"\0" * 40
+    assert "set aside" in started(launch()).text("banner")
+    (kept,) = state.parents[1].glob("damaged-*/state")
+    assert kept.read_bytes() == b"\0" * 40
+    assert started(launch()).text("banner") == ""
 
 
 def test_the_copy_holds_own_and_cleared_work_and_goes_on_closing(app):

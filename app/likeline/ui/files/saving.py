@@ -9,13 +9,26 @@ from PySide6.QtWidgets import QWidget
 
 from likeline.document.document import Document
 from likeline.stats.base.failure import CancelCheck
+from likeline.text.words import listed
 from likeline.ui.base.workers import Worker
 from likeline.ui.session.editor import Editor, OpenDocument
 from likeline.ui.widgets import recent
 from likeline.ui.widgets.banner import Banner
+from likeline.ui.widgets.number_box import commit_typing
 from likeline.ui.widgets.prompts import Role, ask, file_to_save
 
 _UNFIT_FOR_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
+_SETTINGS = {
+    "pins": "the pinned fits",
+    "descent": "the optimiser’s path",
+    "sampling": "the sampling experiment",
+    "held": "the held values",
+    "starts": "the starting values",
+    "sigma": "the noise scale",
+    "predict_at": "the x to predict at",
+    "x_range": "the zoom on x",
+    "y_range": "the zoom on y",
+}
 _WAITING = (
     QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents | QEventLoop.ProcessEventsFlag.WaitForMoreEvents
 )
@@ -72,6 +85,7 @@ class Saving(QObject):
 
     def save(self, *, choose: bool = False) -> None:
         """Save what is on screen. In a lesson that is its scene, which gets a file of its own."""
+        commit_typing()
         self._wait()
         self._begin(self._editor.work, choose)
 
@@ -125,7 +139,17 @@ class Saving(QObject):
         self._follow()
         recent.add(path)
         self._editor.said.emit(f"Saved {path.name}.")
+        self._tell_of_resets(document, path)
         self.settled.emit()
+
+    def _tell_of_resets(self, document: Document, path: Path) -> None:
+        from likeline.storage.format import unsaveable
+
+        if names := [_SETTINGS.get(name, name.replace("_", " ")) for name in unsaveable(document)]:
+            self._banner.notify(
+                f"“{path.name}” holds your data and all else but {listed(names)}: "
+                "a number there is infinite or out of range, so the file has the default in its place."
+            )
 
     def _wait(self) -> None:
         """Until a save has ended. The window still paints."""
@@ -135,6 +159,7 @@ class Saving(QObject):
     # Leaving work behind
 
     def may_replace(self, *, clearing: bool) -> bool:
+        commit_typing()
         self._wait()
         work = self._editor.own_work
         data = work.document.table
@@ -146,6 +171,7 @@ class Saving(QObject):
         return self._settle([work], f"Save your changes to “{_name(work)}” first?")
 
     def may_close(self) -> bool:
+        commit_typing()
         self._wait()
         work = self._editor.own_work
         earlier = [other for other in self.unsaved() if other is not work]
