@@ -64,8 +64,12 @@ def _read_stream(file: BinaryIO, size: int, options: ReadOptions, progress: Call
     chunks, encoding = read_chunks(
         file, size, options.encoding, lambda done: progress(_LOADING_SHARE * done / max(size, done))
     )
-    return read_delimited(
+    table = read_delimited(
         chunks,
         replace(options, encoding=encoding),
         lambda done: progress(_LOADING_SHARE + (1 - _LOADING_SHARE) * done),
     )
+    if options.encoding is None and not encoding.startswith("utf"):
+        note = "The file does not say its encoding. If its letters look wrong as Western European, choose another."
+        return replace(table, notes=(*table.notes, note))
+    return table

@@ -28,6 +28,7 @@ class Reading:
     values: Floats  # the mark taken as decimal, or the day first
     other: Floats | None = None  # the mark taken as thousands, or the month first
     year_first: Floats | None = None  # for 24/01/15
+    errors: Floats | None = None  # for 9.05 ± 0.1
 
 
 @dataclass
@@ -64,12 +65,14 @@ def read_cells(cells: Cells) -> Readings:
 def _add_numbers(readings: Readings, form: NumberForm, rows: Rows, digits: Digits) -> None:
     values = form.read(digits)
     undecided = (digits[:, 0] != ord("0")) & form.undecided  # 0,125 is no thousand
+    errors = form.read_errors(digits, values)
     if undecided.any():
         thousands = form.read(digits[undecided], as_thousands=True)
-        readings.found.append(Reading(form, rows[undecided], values[undecided], thousands))
+        some, errors = (None, None) if errors is None else (errors[undecided], errors[~undecided])
+        readings.found.append(Reading(form, rows[undecided], values[undecided], thousands, errors=some))
         rows, values = rows[~undecided], values[~undecided]
     if len(rows):
-        readings.found.append(Reading(form, rows, values))
+        readings.found.append(Reading(form, rows, values, errors=errors))
         if form.decimal:
             readings.votes[form.decimal] += len(rows)
 

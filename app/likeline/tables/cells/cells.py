@@ -25,7 +25,7 @@ def parse_cell(text: str, kind: Kind) -> float | None:
         if isinstance(form, DateForm):
             return value if reading.other is None or form.is_dotted else None
         # The table shows decimal points, so that is what a typed point is. A unit may not be the column's.
-        is_bare = not (form.unit or form.has_remark)
+        is_bare = not (form.unit or form.has_remark or form.error)
         return value if is_bare and (reading.other is None or form.decimal == ".") else None
     return None
 

@@ -5,14 +5,14 @@ matched once, and its form then reads all the cells of that shape from their dig
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from likeline.tables.cells.vocabulary import COMPOUND_UNIT, MONTHS, REMARK
+from likeline.tables.cells.vocabulary import COMPOUND_UNIT, MONTHS, PLUS_MINUS, REMARK
 
 Digits = NDArray[np.uint8]  # the digit characters of cells of one shape, a row for each cell
 Floats = NDArray[np.float64]
@@ -32,13 +32,15 @@ _NUMBER = re.compile(
 )
 # 5,- is five and 5. shows no decimal mark, but 13.5. is a day in May.
 _NO_CENTS = re.compile(r"(?<=0)(?:[.,]-+|(?<!\.0)(?<!\.00)\.)(?= ?€?$)")
+_WITH_ERROR = re.compile(rf"\(?(.*?0.*?) ?{PLUS_MINUS} ?([0.,]+(?:[eE][-+]?0+)?)\)?( ?[^0]*)")
 _UNDECIDED = re.compile(r"0{1,3}[.,]000")
 
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "BST": 1}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"WET": 0, "WEST": 1, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 _CLOCK = (
-    r"(?P<hour>0{1,3})(?::(?P<minute>00)(?::(?P<second>00)(?:[.,:](?P<part>0{1,12}))?)?|(?= ?[AaPp]))"
+    r"(?P<hour>0{1,5})(?::(?P<minute>00|0(?=:))(?::(?P<second>00?)(?:[.,:](?P<part>0{1,12}))?)?"
+    r"|(?= ?[AaPp]))"
     r"(?: {0,2}(?P<half>[AaPp])\.? ?[Mm]\.?| Uhr)?"
     rf"(?: ?(?P<zone>{'|'.join(_ZONES)}))?(?: ?(?P<east>[-+])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?)?"
 )
@@ -68,7 +70,8 @@ _DATES = [
         r"(?P<year>0000)[- ]?Q(?P<quarter>0)",
         r"Q(?P<quarter>0)[-/ ](?P<year>0000)",
         _CLOCK,
-        r"(?P<minute>00?):(?P<second>00)[.,](?P<part>0{1,12})",
+        rf"(?P<days>0{{1,4}}) ?d(?:ays?)?,? {_CLOCK}",
+        r"(?P<minute>00?):(?P<second>00?)[.,](?P<part>0{1,12})",
     )
 ]
 
@@ -80,7 +83,8 @@ class NumberForm:
     undecided: bool  # 0,000 or 0.000: the mark may part thousands instead
     unit: str
     is_percent: bool
-    has_remark: bool  # 5*, 5[1] or 5 ± 1
+    has_remark: bool  # 5* or 5[1]
+    error: "NumberForm | None" = None  # of what follows ±
 
     def read(self, digits: Digits, *, as_thousands: bool = False) -> Floats:
         template = self.template.replace(".", "") if as_thousands else self.template
@@ -91,6 +95,16 @@ class NumberForm:
             values = spelt.view(f"S{len(pattern)}").ravel().astype(np.float64)
         values[np.isinf(values)] = np.nan
         return values
+
+    def read_errors(self, digits: Digits, values: Floats) -> Floats | None:
+        """Return the errors of cells such as 9.05 ± 0.1 or 9.05 ± 2%, or None if they have none."""
+        if self.error is None:
+            return None
+        digits = digits[:, self.template.count("0") :]
+        errors = self.error.read(digits)
+        if self.error.undecided and self.decimal not in ("", self.error.decimal):
+            errors = self.error.read(digits, as_thousands=True)
+        return errors * np.abs(values) / 100 if self.error.is_percent else errors
 
 
 @dataclass(frozen=True)
@@ -120,6 +134,7 @@ class DateForm:
         """Days since 1970-01-01, in UTC where the cell names a zone. NaN where no such date exists."""
         hour, minute, second = (self._field(digits, name) for name in ("hour", "minute", "second"))
         valid = (minute < 60) & (second <= 60) & (self.is_clock | (hour <= 24))
+        hour = hour + 24 * self._field(digits, "days")
         if half := self.part("half"):
             valid = valid & (hour <= 12)
             hour = hour % 12 + (12 if half in "Pp" else 0)
@@ -182,6 +197,12 @@ def form_of(shape: str) -> NumberForm | DateForm | None:
 
 
 def _number_form(shape: str) -> NumberForm | None:
+    if both := _WITH_ERROR.fullmatch(shape):
+        number, error, unit = both.groups()
+        is_relative = unit.strip() == "%" and "%" not in number and not shape.startswith("(")
+        form = _number_form(number if is_relative or number.endswith(unit) else number + unit)
+        error_form = _number_form(error + "%" * is_relative)
+        return replace(form, error=error_form) if form and error_form else None
     match = _NUMBER.fullmatch(_NO_CENTS.sub("", shape))
     if not match:
         return None

@@ -1,4 +1,4 @@
-"""The words that tables use for units, gaps, totals and months."""
+"""The words that tables use for units, errors, gaps, runs, totals and months."""
 
 import re
 
@@ -24,8 +24,22 @@ UNITS_CELL = re.compile(
 NAMES_COME_FIRST = re.compile(r'Vernier Format|"?TOA5')
 RULE = re.compile(r"(?=.*(?:---|===|___|```|\*\*\*))[-=_+|:*`,; \t]+|```\w+")
 
-# What may follow a number without changing it: a footnote mark, a statistics office's flag, or its error.
-REMARK = r"[*†‡#]{1,3}|(?:\[\w{1,2}\])+|\((?:[a-z]|est\.?)\)|(?<= )[bdepu]{1,3}|(?:±|\+/-) ?[0.,]+"
+# What may follow a number without changing it: a footnote mark or a statistics office's flag.
+REMARK = r"[*†‡#]{1,3}|(?:\[\w{1,2}\])+|\((?:[a-z]|est\.?)\)|(?<= )[bdepu]{1,3}"
+PLUS_MINUS = r"(?:±|\+/?-)"
+ERROR_NAME = re.compile(
+    r"(?i:(?<![a-z])(?:[xy]?err(?:ors?|eur|ore|o)?|unc(?:ert(?:aint(?:y|ies))?)?|sigma|s\.?d|sem|st(?:d ?)?dev"
+    r"|std|stderr|standard dev\w*|fehler|unsicherheit|incert\w+|onzekerheid)(?![a-z]))|σ|^±|^d[xy]$|^u[_(]"
+)
+# A line with one of these reports on a reading, and starts no new table.
+MESSAGE = re.compile(
+    r"(?i)^[<>]|^(?:error|err)\b|\b(?:fail\w*|warn\w*|time[d ]*out|lost|broken|absent|sick|invalid|retry\w*"
+    r"|overflow|overload|skipped|spill?ed|no (?:data|reading|signal)|not? (?:found|measured)|bdl|dn[fs])\b"
+)
+RUN_LABEL = re.compile(
+    r"(?i)\W*(?:run|trial|step|series|set|data ?set|sweep|scan|cycle|experiment|exp|test|sample|group|table"
+    r"|part|versuch|messung|messreihe|essai|série|serie|ensayo|prova|meting)[ _#:.=]*(?:\d+|\b[a-z]\b|\b[ivx]+\b)"
+)
 
 _SPREADSHEET_ERRORS = (
     r"N/?A\b|NV\b|N/D\b|DIV/0|[¡¿]|(?:VALUE|REF|NUM|NULL|NUL|WERT|ZAHL|BEZUG|VALEUR|NOMBRE|VALOR|SPILL|CALC"

@@ -1,20 +1,20 @@
-"""Blocks into a table."""
+"""Batches of rows into a table."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from likeline.tables import limits
 from likeline.tables.cells.cells import shown
-from likeline.tables.cells.vocabulary import DECLARED_MISSING
-from likeline.tables.columns.blocks import HEADER_AGAIN, Block, Lines
-from likeline.tables.columns.columns import MARKS, ORDERS, Column, Conventions, Gathered
-from likeline.tables.columns.non_data_rows import NOTE_AMONG_ROWS, Sifted, sift_rows
-from likeline.tables.columns.roles import find_meanings
+from likeline.tables.cells.vocabulary import DECLARED_MISSING, ERROR_NAME
+from likeline.tables.columns.batches import Batch, Lines
+from likeline.tables.columns.columns import MARKS, Column, Conventions, Gathered
+from likeline.tables.columns.non_data_rows import sift_rows
+from likeline.tables.columns.roles import find_roles
 from likeline.tables.columns.total_rows import find_totals
 from likeline.tables.layout.layout import Layout
 from likeline.tables.layout.names import unique_names
@@ -29,27 +29,42 @@ class WrongDecimalMark(Exception):
     """The mark that numbers were read with in bulk is not the file's only one."""
 
 
-def assemble(
-    blocks: Sequence[Block],
+@dataclass
+class Body:
+    """Everything under a header as columns, before any row is judged."""
+
+    layout: Layout
+    columns: list[Column]
+    lines: Lines
+    skipped: list[SkippedLine]  # comments, and the header again
+    misshapen: dict[int, str]  # by line: why its cells cannot be trusted
+    read_as: ReadOptions
+
+
+def gather_body(
+    batches: Sequence[Batch],
     layout: Layout,
     options: ReadOptions,
     progress: Callable[[float], None],
     assumed_decimal: str | None = None,
     seen_marks: Sequence[str] = (),
-) -> Table:
+) -> Body:
     """`options` holds the user's answers, with the separator, sheet and encoding filled in.
 
     Numbers read in bulk took `assumed_decimal` and cast no votes: `seen_marks` votes for them.
     """
-    lines = np.concatenate([np.empty(0, np.int64), *(block.lines for block in blocks)])
+    lines = np.concatenate([np.empty(0, np.int64), *(batch.lines for batch in batches)])
     if not len(lines):
         raise NoRowsError(_NO_ROWS)
-    width = max([len(layout.names), *(len(block.pieces) for block in blocks)])
+    width = max([len(layout.names), *(len(batch.pieces) for batch in batches)])
     limits.require_size(len(lines), width)
     names = unique_names(layout.names, width)
     gathered: list[Gathered] = []
     for index, name in enumerate(names):
-        gathered.append(Gathered(blocks, index, name, follows_date=index > 0 and gathered[-1].kind == "date"))
+        hint = " ".join([name, *layout.units[index : index + 1]])
+        gathered.append(
+            Gathered(batches, index, hint, follows_date=index > 0 and gathered[-1].kind == "date")
+        )
     votes = sum((column.votes for column in gathered), Counter(seen_marks))
     if assumed_decimal and any(votes[mark] for mark in MARKS if mark != assumed_decimal):
         raise WrongDecimalMark
@@ -59,79 +74,90 @@ def assemble(
         dates=options.dates or _unanimous(votes, ("day-first", "month-first")),
         header_line=layout.header.line if layout.header else 0,
     )
-    conventions = Conventions(found.decimal, found.dates, options.dates or ORDERS[0], options.separator)
+    conventions = Conventions(found.decimal, found.dates, options)
     missing = _declared_missing(layout)
     columns = []
     for index, source in enumerate(gathered):
         progress(index / width)
         columns.append(source.column(lines, conventions, missing))
+    misshapen = {line: fault for batch in batches for line, fault in batch.misshapen.items()}
+    return Body(
+        layout, columns, lines, [line for batch in batches for line in batch.skipped], misshapen, found
+    )
 
-    misshapen = {line: fault for block in blocks for line, fault in block.misshapen.items()}
-    sifted = sift_rows(columns, lines, _heading_cells(layout), misshapen.keys())
-    lines = _drop(sifted, columns, lines)
+
+def assemble(body: Body) -> Table:
+    """Return the body as a table, without the rows that hold no data."""
+    layout, columns = body.layout, body.columns
+    dropped, sifted = sift_rows(columns, body.lines, _heading_cells(layout))
+    if len(dropped) == len(body.lines):
+        raise NoRowsError(_NO_ROWS)
+    lines = np.delete(body.lines, dropped) if len(dropped) else body.lines
+    for column in columns if len(dropped) else ():
+        column.values, column.texts = np.delete(column.values, dropped), column.texts.without(dropped)
+        column.errors = None if column.errors is None else np.delete(column.errors, dropped)
     while len(columns) > len(layout.names) and columns[-1].kind == "text" and not columns[-1].texts:
         columns.pop()
-        names.pop()
-    find_meanings(columns, names, first_is_unnamed=layout.names[:1] == ("",))
-    skipped = [*layout.skipped, *sifted.skipped, *(line for block in blocks for line in block.skipped)]
-    named = list(zip(names, columns, strict=True))
+    names = unique_names(layout.names, len(columns))
+    find_roles(columns, names, layout.names, body.read_as)
+    set_aside = find_totals(columns, lines)
+    for line, fault in body.misshapen.items():
+        row = int(lines.searchsorted(line))
+        if row < len(lines) and lines[row] == line:
+            set_aside.setdefault(row, fault)
     return Table(
-        columns=tuple(
-            TableColumn(name, c.kind, c.values, c.texts, c.question, c.is_auxiliary, c.is_yes_no)
-            for name, c in named
-        ),
+        columns=_finished(columns, names, layout),
         lines=lines,
-        set_aside=_set_aside(columns, lines, misshapen, sifted.second_table),
-        skipped=tuple(sorted(skipped, key=lambda line: line.line)),
-        read_as=found,
+        set_aside=dict(sorted(set_aside.items())),
+        skipped=tuple(sorted([*layout.skipped, *sifted, *body.skipped], key=lambda line: line.line)),
+        read_as=body.read_as,
         notes=(
             *layout.notes,
-            *(f"Column “{name}” {column.note}" for name, column in named if column.note),
-            *(f"The file says that {shown(mark)} marks a missing value." for mark in missing),
-            *_notes_on_other_tables(skipped, sifted.second_table),
+            *(f"Column “{name}” {c.note}" for name, c in zip(names, columns, strict=True) if c.note),
+            *(
+                f"The file says that {shown(mark)} marks a missing value."
+                for mark in _declared_missing(layout)
+            ),
         ),
     )
+
+
+def _finished(columns: Sequence[Column], names: Sequence[str], layout: Layout) -> tuple[TableColumn, ...]:
+    """Return the columns, followed by one for the errors of each that has ± in its cells."""
+    finished: list[TableColumn] = []
+    extra: list[TableColumn] = []
+    for index, (name, column) in enumerate(zip(names, columns, strict=True)):
+        unit = column.unit or "".join(layout.units[index : index + 1]) * (column.kind == "number")
+        finished.append(
+            TableColumn(
+                name,
+                column.kind,
+                column.values,
+                column.texts,
+                layout.question or column.question,
+                column.is_auxiliary,
+                column.is_yes_no,
+                unit=unit,
+                errors=None if column.errors is None else len(columns) + len(extra),
+                is_error=column.kind == "number" and index > 0 and _holds_errors(name, column),
+            )
+        )
+        if column.errors is not None:
+            own = unique_names([*names, f"{name} ±"], len(names) + 1)[-1]
+            extra.append(
+                TableColumn(own, "number", column.errors, is_auxiliary=True, unit=unit, is_error=True)
+            )
+    return (*finished, *extra)
+
+
+def _holds_errors(name: str, column: Column) -> bool:
+    bare = re.sub(r"(?<=\w\w) ?[(\[].*", "", name)  # "Length (error 1 mm)" holds lengths
+    return bool(ERROR_NAME.search(bare)) and not (column.values <= 0).any()
 
 
 def _heading_cells(layout: Layout) -> set[str]:
     cells = {shown(cell) for cell in layout.header.cells} if layout.header else set()
     return cells | {cell.strip('" ') for line in layout.skipped for cell in re.split("[,;\t]", line.text)}
-
-
-def _drop(sifted: Sifted, columns: Sequence[Column], lines: Lines) -> Lines:
-    """Take the sifted rows out of the columns, and give the lines that are left."""
-    if len(sifted.dropped) == len(lines):
-        raise NoRowsError(_NO_ROWS)
-    if not len(sifted.dropped):
-        return lines
-    for column in columns:
-        column.values = np.delete(column.values, sifted.dropped)
-        column.texts = column.texts.without(sifted.dropped)
-    return np.delete(lines, sifted.dropped)
-
-
-def _set_aside(
-    columns: Sequence[Column], lines: Lines, misshapen: dict[int, str], second_table: int | None
-) -> dict[int, str]:
-    reasons = find_totals(columns, lines)
-    for line, fault in misshapen.items():
-        row = int(lines.searchsorted(line))
-        if row < len(lines) and lines[row] == line:
-            reasons.setdefault(row, f"a row with {fault}")
-    if second_table:
-        rows = range(int(lines.searchsorted(second_table)), len(lines))
-        reasons |= dict.fromkeys(rows, "part of another table")
-    return dict(sorted(reasons.items()))
-
-
-def _notes_on_other_tables(skipped: Sequence[SkippedLine], second_table: int | None) -> Iterator[str]:
-    if second_table:
-        yield f"Another table starts on line {second_table}. Make that the header line to read it."
-    titles = {line.line for line in skipped if line.reason == NOTE_AMONG_ROWS}
-    for line in skipped:
-        if line.reason == HEADER_AGAIN and titles & {line.line - 1, line.line - 2}:
-            yield f"The names come again under a title, on line {line.line}. Its rows joined the same table."
-            break
 
 
 def _unanimous(votes: Counter[str], choices: tuple[Choice, Choice]) -> Choice | None:
@@ -140,5 +166,6 @@ def _unanimous(votes: Counter[str], choices: tuple[Choice, Choice]) -> Choice | 
 
 
 def _declared_missing(layout: Layout) -> list[float]:
-    marks = (mark for line in layout.skipped for mark in DECLARED_MISSING.findall(line.text))
+    texts = (*layout.preamble, *(line.text for line in layout.skipped))
+    marks = (mark for text in texts for mark in DECLARED_MISSING.findall(text))
     return sorted({float(mark.replace(",", ".")) for mark in marks})

@@ -1,133 +1,310 @@
-"""A stretch of the body, turned from records into columns."""
+"""Where one block of like rows ends and the next begins.
+
+Runs of rows are parted by interruptions: blank lines, labels, comments and headings. Whether one ends the block
+depends on what it holds, and on whether the rows after it carry on from those before.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import islice, zip_longest
+from itertools import pairwise, permutations
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from likeline.tables import limits
-from likeline.tables.cells.candidates import SHAPE_BYTES, Cells, Readings, pack, read_cells
-from likeline.tables.cells.cells import Cell, Sort, shown, sort_of
+from likeline.tables.cells.candidates import Rows
+from likeline.tables.cells.cells import sort_of
 from likeline.tables.cells.patterns import Floats
-from likeline.tables.layout.dialect import Dialect, TextRecord
-from likeline.tables.layout.layout import Layout
-from likeline.tables.table import SkippedLine
+from likeline.tables.cells.vocabulary import MESSAGE, RULE, RUN_LABEL
+from likeline.tables.columns.assemble import Body
+from likeline.tables.columns.batches import HEADER_AGAIN
+from likeline.tables.columns.non_data_rows import MOST_EXAMINED
+from likeline.tables.table import Block, CellRange
 
-Lines = NDArray[np.int64]
+# What x does across an interruption. It "skips" where the interruption stands in the place of one row.
+Trend = Literal["continues", "skips", "restarts", "breaks", "unknown"]
 
-HEADER_AGAIN = "the header again"
-_BLOCK_CELLS = 40_000
-_GLANCE = np.arange(200) * 0.6180339887 % 1  # spread out, and in step with no period
-SPLIT_NUMBER = re.compile(r"(?:^|,)[-+$€£ ]*\d+,\d")
-
-
-@dataclass
-class Piece:
-    """One column of a block."""
-
-    numbers: Floats | None = None  # known already, with NaN elsewhere
-    cells: Cells | None = None
-    readings: Readings | None = None  # None while the cells seem to be text alone
-
-    @classmethod
-    def of_cells(cls, cells: Cells, numbers: Floats | None = None) -> "Piece":
-        # Labels have countless shapes. They are read later, if the rest of their column holds values.
-        if len(cells) > len(_GLANCE):
-            glanced = cells[(_GLANCE * len(cells)).astype(np.intp)].tolist()
-            sorts = [_sort_of_shape(cell.translate(SHAPE_BYTES)) for cell in glanced]
-            if sorts.count("text") > max(len(sorts) // 2, 15 * sorts.count("value")):
-                return cls(numbers, cells)
-        return cls(numbers, cells, read_cells(cells))
-
-
-@lru_cache(maxsize=1024)
-def _sort_of_shape(shape: bytes) -> Sort:
-    return sort_of(shape.decode())
+_MOST_BLOCKS = 1000
+_MOST_BLANKS = 200  # more are the file's spacing
+_NEARBY = 30  # rows on each side that show a trend
+_LINEST_ROWS = 5
+_LONGEST_BY_HAND = 10_000
+_DEEPEST = 12  # lines of one interruption that are looked at, from its end
 
 
 @dataclass
-class Block:
-    lines: Lines
-    pieces: list[Piece]
-    skipped: list[SkippedLine] = field(default_factory=list)
-    misshapen: dict[int, str] = field(default_factory=dict)  # by line: why its cells cannot be trusted
+class Interruption:
+    is_blank: bool = False  # it has a blank or ruled line
+    label: str = ""
+    comment: str = ""
+    names: str = ""
+    header_line: int | None = None  # of those names, or of the first header again
+    has_numbers: bool = False  # beside a word, as in "Run,2"
+    lines: list[int] = field(default_factory=list)  # that are not blank
 
 
-def blocks_of(records: Iterator[TextRecord], layout: Layout, dialect: Dialect | None) -> Iterator[Block]:
-    """In short stretches, so that no one step keeps other threads waiting."""
-    while stretch := list(islice(records, max(1, _BLOCK_CELLS // layout.width))):
-        yield block_of(stretch, layout, dialect)
+def find_blocks(body: Body) -> tuple[list[Block], int | None]:
+    """Return the body's blocks, and the last line of the first if there are numbers under it."""
+    if not any(column.kind != "text" for column in body.columns):
+        return [], None
+    return _Splitter(body).split()
 
 
-def block_of(records: Iterable[TextRecord], layout: Layout, dialect: Dialect | None) -> Block:
-    lines, rows, skipped, misshapen = [], [], [], {}
-    for record in records:
-        cells = record.cells
-        if line := as_skipped(record, layout):
-            skipped.append(line)
-            continue
-        if dialect and len(cells) != layout.width:
-            cells, fault = _mend(record, layout, dialect)
-            if fault:
-                misshapen[record.line] = fault
-        lines.append(record.line)
-        rows.append(cells)
-    limits.require_size(len(rows), max(map(len, rows), default=0))
-    columns = zip_longest(*rows, fillvalue="")
-    pieces = [_piece(column, typed=dialect is None) for column in columns]
-    return Block(np.array(lines, np.int64), pieces, skipped, misshapen)
+class _Splitter:
+    def __init__(self, body: Body) -> None:
+        self._body = body
+        self._measured = [column for column in body.columns if column.kind != "text"]
+        counts = [column.count() for column in self._measured]
+        self._full = [c for c, count in zip(self._measured, counts, strict=True) if 2 * count > max(counts)]
+        self._key = (self._full or self._measured)[0]
+        self._skipped_lines = [line.line for line in body.skipped]
+        # A data row has a value, and no word in the place of x.
+        self._rows: Rows = np.arange(len(body.lines))
+        self._lines = body.lines
+        if self._key.count() < len(body.lines):
+            has_value, has_word = np.zeros((2, len(body.lines)), bool)
+            for column in self._measured:
+                has_value |= ~np.isnan(column.values)
+            self._key.texts.mark_words(has_word)
+            self._rows = np.flatnonzero(has_value & ~has_word)
+            self._lines = body.lines[self._rows]
 
-
-def as_skipped(record: TextRecord, layout: Layout) -> SkippedLine | None:
-    if record.is_comment:
-        return SkippedLine(record.line, "a comment", record.text)
-    if layout.header and record.cells == layout.header.cells and "text" in map(sort_of, record.cells):
-        return SkippedLine(record.line, HEADER_AGAIN, record.text)
-    return None
-
-
-def _piece(column: Sequence[Cell], *, typed: bool) -> Piece:
-    texts = [cell if isinstance(cell, str) else "" for cell in column]
-    numbers = np.array([np.nan if isinstance(cell, str) else cell for cell in column]) if typed else None
-    return Piece.of_cells(pack(texts), numbers) if any(texts) else Piece(numbers)
-
-
-def _mend(record: TextRecord, layout: Layout, dialect: Dialect) -> tuple[Sequence[Cell], str | None]:
-    """The cells of a row of unusual length, and the fault if some may be in the wrong column."""
-    cells, model = record.cells, layout.model
-    if model is None or not record.width:
-        return cells, None
-    if dialect.separator == " " and len(cells) < len(model.cells) and len(model.cells) > 2:
-        placed = _by_position(record, model, dialect)
-        lacks_a_note = all(sort_of(cell) == "text" for cell in model.cells[len(cells) :])
-        fault = (
-            None if placed or lacks_a_note else "fewer cells than the other rows, so its columns are unclear"
+    def split(self) -> tuple[list[Block], int | None]:
+        lines, layout = self._lines, self._body.layout
+        if not len(lines):
+            return [], None
+        opening = self._between(-1)
+        above = [line for line in layout.skipped if line.reason != "units" and not RULE.fullmatch(line.text)]
+        top = layout.header.line if layout.header else int(lines[0])
+        label = (
+            opening.label
+            or opening.comment
+            or "".join(_tidy(s.text) for s in above[-1:] if s.line >= top - 2)
         )
-        return placed or cells, fault
-    if dialect.separator in ", " and record.width > layout.width:
-        pairs = zip(cells, model.cells, strict=False)
-        shifted = any(sort_of(cell) == "text" and sort_of(usual) == "value" for cell, usual in pairs)
-        split = dialect.separator == " " or SPLIT_NUMBER.search(record.text)
-        if shifted or (split and sort_of(cells[layout.width]) == "value"):
-            return cells[: layout.width], "more cells than the other rows, so its columns are unclear"
-    return cells, None
-
-
-def _by_position(record: TextRecord, model: TextRecord, dialect: Dialect) -> list[str] | None:
-    """In a table lined up with spaces, a cell belongs to the column that it stands under."""
-    if "  " not in record.text or "\t" in record.text:
-        return None
-    columns = dialect.words(model.text)
-    cells = [""] * len(columns)
-    for word in dialect.words(record.text):
-        under = [
-            i for i, usual in enumerate(columns) if usual.start() < word.end() and word.start() < usual.end()
+        is_under_header = bool(
+            opening.label or (label and above[-1:] and (above[-1].line > top or not layout.header))
+        )
+        starts = [(0, top, label)]
+        edges = self._edges()
+        for place, stop in pairwise([*edges, len(lines)]):
+            gap = self._between(place - 1)
+            if len(starts) < _MOST_BLOCKS and self._ends(
+                gap, starts[-1][0], place, stop, label, is_under_header
+            ):
+                starts.append(
+                    (place, gap.header_line or int(lines[place]), gap.label or gap.comment or gap.names)
+                )
+        if linest := self._linest(starts[1][0] if starts[1:] else len(lines)):
+            starts.insert(1, (linest, int(lines[linest]), "Regression output"))
+        stops = [start[0] for start in starts[1:]] + [len(lines)]
+        blocks = [
+            Block(CellRange(line, int(lines[stop - 1])), label, stop - place)
+            for (place, line, label), stop in zip(starts, stops, strict=True)
         ]
-        if len(under) != 1 or cells[under[0]]:
+        return blocks, blocks[0].cells.last_line if blocks[1:] else self._end_before_working()
+
+    def _edges(self) -> list[int]:
+        """Return the places of the data rows that follow an interruption."""
+        lines, body = self._lines, self._body
+        if lines[-1] - lines[0] == len(lines) - 1:
+            return []
+        edges = np.flatnonzero(np.diff(lines) > 1) + 1
+        if len(edges) > min(_MOST_BLANKS, len(lines) // 2):
+            worded = np.zeros(len(body.lines), bool)
+            self._key.texts.mark_words(worded)
+            if body.columns[0].kind == "text":
+                body.columns[0].texts.mark(worded)
+                worded[self._rows] = False
+            edges = np.intersect1d(edges, lines.searchsorted([*body.lines[worded], *self._skipped_lines]))
+        return list(edges[:MOST_EXAMINED].tolist())
+
+    def _between(self, place: int) -> Interruption:
+        """Return what stands after the data row at this place, or before the first for -1."""
+        body, is_last = self._body, place + 1 == len(self._rows)
+        after = body.layout.first_line - 1 if place < 0 else int(self._lines[place])
+        before = int(body.lines[-1]) + 1 if is_last else int(self._lines[place + 1])
+        rows = range(
+            self._rows[place] + 1 if place >= 0 else 0, len(body.lines) if is_last else self._rows[place + 1]
+        )
+        found = Interruption()
+        skipped = body.skipped[
+            bisect_left(self._skipped_lines, after) : bisect_left(self._skipped_lines, before)
+        ]
+        for line in skipped[-_DEEPEST:]:
+            found.lines.append(line.line)
+            if line.reason == HEADER_AGAIN:
+                found.header_line = line.line
+            else:
+                found.comment = found.comment or _tidy(line.text)
+        for row in rows[-_DEEPEST:]:
+            text = " ".join(filter(None, (column.cell(row) for column in body.columns)))
+            if not text or RULE.fullmatch(text):
+                continue
+            found.lines.append(int(body.lines[row]))
+            sorts = [(cell := column.cell(row), sort_of(cell)) for column in self._measured]
+            words = {cell for cell, sort in sorts if sort == "text"}
+            has_numbers = any(sort == "value" for _, sort in sorts)
+            if any(map(MESSAGE.search, words)):
+                continue
+            if len(words) > 1 and not has_numbers:
+                if not found.names:
+                    found.names, found.header_line = text, found.header_line or found.lines[-1]
+            elif (
+                words
+                or RUN_LABEL.match(text)
+                or (found.lines[-1] > after + len(found.lines) and not any(c for c, _ in sorts))
+            ):
+                found.label, found.has_numbers = found.label or text, found.has_numbers or has_numbers
+        found.is_blank = before - after - 1 > len(found.lines)
+        return found
+
+    def _ends(
+        self, gap: Interruption, start: int, place: int, stop: int, first: str, is_under_header: bool
+    ) -> bool:
+        """Return whether the block from `start` ends before `place`. `first` is the first block's label."""
+        label = gap.label or gap.comment
+        if not (gap.is_blank or label or gap.header_line) or (place - start < 2 and not gap.is_blank):
+            return False
+        trend = self._trend(start, place, stop)
+        goes_on = trend in ("continues", "skips")
+        if gap.names:
+            is_message = trend == "skips" or (goes_on and not self._body.layout.header)
+            return gap.is_blank or bool(gap.label) or not is_message
+        is_next_run = label != first and _shape(label) == _shape(first) and not gap.has_numbers
+        if label and stop - place > 1 and (is_next_run or RUN_LABEL.match(label)):
+            return True
+        if gap.header_line:
+            return bool(gap.label) or trend in ("restarts", "breaks")
+        if gap.label and not gap.has_numbers:
+            is_marked = gap.is_blank or (is_under_header and label != first and stop - place > 1)
+            return not goes_on and (is_marked or trend != "unknown" or self._are_unlike(start, place, stop))
+        if label and trend == "restarts":
+            return True
+        is_working = trend == "breaks" and stop - place <= max(place - start, _LINEST_ROWS)
+        return gap.is_blank and not goes_on and (is_working or self._are_unlike(start, place, stop))
+
+    def _trend(self, start: int, place: int, stop: int) -> Trend:
+        """Follow the first column that runs one way before `place`."""
+        for column in self._full[: 1 if len(self._full) < 3 else 2]:
+            before, after, first = (
+                _present(column.values[self._rows[low:high]])
+                for low, high in (
+                    (max(start, place - _NEARBY), place),
+                    (place, min(stop, place + _NEARBY)),
+                    (start, start + 1),
+                )
+            )
+            if len(before) < 2 or not len(after) or before[0] == before[-1]:
+                continue
+            sign = np.sign(before[-1] - before[0])
+            steps, jump, later = sign * np.diff(before), sign * (after[0] - before[-1]), sign * np.diff(after)
+            if (steps < 0).any():
+                return "unknown"
+            if jump >= 0 and (later[:2] >= 0).all():
+                return (
+                    "skips"
+                    if np.allclose([jump / 2, *later[:1]], steps[-1], rtol=0.05, atol=0)
+                    else "continues"
+                )
+            is_ordered = len(after) > 1 and (later >= 0).all()
+            if is_ordered and (after[0] in first or (len(before) > 3 and len(after) > 3)):
+                return "restarts"
+            is_new = not np.isin(after, before).all()  # and no repeats of the same x
+            return "breaks" if jump < 0 and len(before) > 3 and is_new else "unknown"
+        return "unknown"
+
+    def _are_unlike(self, start: int, place: int, stop: int) -> bool:
+        """Return whether a column that is full on one side of `place` is blank on the other."""
+        sides = (
+            self._rows[max(start, place - _NEARBY) : place],
+            self._rows[place : min(stop, place + _NEARBY)],
+        )
+        if min(map(len, sides)) < 2:
+            return False
+        for column in self._measured:
+            filled = [{bool(column.cell(row)) for row in side.tolist()} for side in sides]
+            if filled in ([{True}, {False}], [{False}, {True}]):
+                return True
+        return False
+
+    def _linest(self, stop: int) -> int | None:
+        """Return the place, near `stop`, of a row that holds the slope and intercept of the rows above."""
+        numbers = [column.values for column in self._full if column.kind == "number"][:4]
+        if stop > _LONGEST_BY_HAND or len(numbers) < 2:
             return None
-        cells[under[0]] = shown(word[0])
-    return cells
+        for place in range(max(3, stop - _LINEST_ROWS), stop):
+            row = [column.values[self._rows[place]] for column in self._measured]
+            for fitted in _lines_through([values[self._rows[:place]] for values in numbers]):
+                for cells in pairwise(row):
+                    if all(
+                        abs(cell - value) < 2e-3 * abs(value)
+                        for cell, value in zip(cells, fitted, strict=True)
+                    ):
+                        return place
+        return None
+
+    def _end_before_working(self) -> int | None:
+        """Return the last data line, if sentences or a heading follow it and have numbers among them."""
+        body, last = self._body, int(self._rows[-1])
+        if not any((~np.isnan(column.values[last + 1 :])).any() for column in self._measured):
+            return None
+        gap = self._between(len(self._rows) - 1)
+        is_bare = [
+            all(np.isnan(c.values[row]) for c in self._measured)
+            for row in body.lines.searchsorted(gap.lines[:-1]).tolist()
+            if row < len(body.lines)
+        ]
+        is_prose = any(is_bare) or not body.misshapen.keys().isdisjoint(gap.lines)
+        return int(self._lines[-1]) if gap.is_blank and is_prose else None
+
+
+def is_count_line(body: Body) -> bool:
+    """Return whether the first of some unnamed rows only says how many rows, and perhaps columns, follow."""
+    if body.layout.header or len(body.lines) < 4:
+        return False
+    measured = [
+        column for column in body.columns if column.kind == "number" and not np.isnan(column.values[0])
+    ]
+    first = [column.values[0] for column in measured]
+    if not 0 < len(first) <= 3 or any(value % 1 for value in first):
+        return False
+    count = max(column.count() for column in measured) - 1
+    if count not in first or not set(first) <= {count, len(body.columns), len(body.columns) - 1}:
+        return False
+    values = _present(measured[0].values)
+    steps = np.diff(values)
+    if len(first) > 1 and ((steps >= 0).all() or (steps <= 0).all()):
+        return False
+    if len(first) == 1:  # one column of readings, among which the count must stand out
+        return bool((values[1:] % 1 > 0).all() and np.abs(values[1:] - count).min() > np.ptp(values[1:]))
+    return bool(
+        (steps[1:] >= 0).all() or (steps[1:] <= 0).all() or any((c.values % 1 > 0).any() for c in measured)
+    )
+
+
+def _lines_through(columns: list[Floats]) -> Iterator[tuple[float, float]]:
+    """Yield the least-squares slope and intercept of each column against each other."""
+    table = np.column_stack(columns)
+    table = table[~np.isnan(table).any(axis=1)]
+    if len(table) < 3:
+        return
+    with np.errstate(all="ignore"):
+        means = table.mean(axis=0)
+        products = (table - means).T @ (table - means)
+        slopes = products / products.diagonal()[:, None]
+        intercepts = means - slopes * means[:, None]
+    for x, y in permutations(range(len(columns)), 2):
+        yield float(slopes[x, y]), float(intercepts[x, y])
+
+
+def _present(values: Floats) -> Floats:
+    return values[~np.isnan(values)]
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.strip('#%/,;"\t ').split())
+
+
+def _shape(label: str) -> str:
+    return re.sub(r"[-\d.]+|[\s,;]", "", label)

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from likeline.tables.cells.candidates import Cells, Reading, Rows, read_cells
 from likeline.tables.cells.cells import format_date, shown
 from likeline.tables.cells.patterns import DateForm, Floats, NumberForm
-from likeline.tables.columns.blocks import Block, Piece
+from likeline.tables.columns.batches import Batch, Piece
 from likeline.tables.columns.texts import Texts
 from likeline.tables.columns.times import Clocks, with_colons
-from likeline.tables.table import Kind, Question
+from likeline.tables.table import Kind, Question, ReadOptions
 
 MARKS = (".", ",")
 ORDERS = ("day-first", "month-first")
@@ -36,10 +36,19 @@ class Column:
     values: Floats
     texts: Texts
     question: Question | None = None
-    is_clock: bool = False  # times of day with no date, as opposed to durations
+    clocks: Clocks | None = None  # for times with no date
     note: str | None = None  # continues "Column “name” ..."
     is_auxiliary: bool = False
     is_yes_no: bool = False
+    unit: str = ""
+    errors: Floats | None = None  # what followed ± in its cells
+
+    def cell(self, row: int) -> str:
+        return self.texts.get(row, "") if np.isnan(self.values[row]) else shown(self.values[row])
+
+    def count(self) -> int:
+        """Return how many of its cells gave a value."""
+        return 0 if self.kind == "text" else len(self.values) - int(np.count_nonzero(np.isnan(self.values)))
 
 
 @dataclass(frozen=True)
@@ -48,17 +57,16 @@ class Conventions:
 
     decimal: str | None
     dates: str | None
-    dotted_dates: str
-    separator: str | None
+    given: ReadOptions
 
 
 class Gathered:
     """The pieces of one column."""
 
-    def __init__(self, blocks: Sequence[Block], index: int, name: str, *, follows_date: bool) -> None:
-        self._blocks = blocks
+    def __init__(self, batches: Sequence[Batch], index: int, name: str, *, follows_date: bool) -> None:
+        self._batches = batches
         self._name = name
-        self._pieces = [block.pieces[index] if index < len(block.pieces) else Piece() for block in blocks]
+        self._pieces = [batch.pieces[index] if index < len(batch.pieces) else Piece() for batch in batches]
         if follows_date:
             self._pieces = [with_colons(piece, name) for piece in self._pieces]
         self.kind = self._kind()
@@ -80,13 +88,24 @@ class Gathered:
     def column(self, lines: NDArray[np.int64], conventions: Conventions, missing: Sequence[float]) -> Column:
         values = np.empty(len(lines))
         parts, doubts = [], []
+        has_errors = any(r.errors is not None and self._belongs(r) for r in self._readings())
+        errors = np.full(len(lines), np.nan) if has_errors else None
+        clocks = None
+        if self.kind == "date" and self._usual == "clock":
+            clocks = Clocks.of(
+                list(filter(self._belongs, self._readings())), self._name, conventions.given.times
+            )
         start = 0
-        for block, piece in zip(self._blocks, self._pieces, strict=True):
-            part = values[start : start + len(block.lines)]
+        for batch, piece in zip(self._batches, self._pieces, strict=True):
+            part = values[start : start + len(batch.lines)]
             part[:] = piece.numbers if piece.numbers is not None and self.kind == "number" else np.nan
             for reading in filter(self._belongs, piece.readings.found if piece.readings else ()):
                 choice = self._choice(reading, conventions)
-                part[reading.rows] = self._clocks.days(reading) if self._clocks else _values(reading, choice)
+                if self._is_implausible(reading, choice):
+                    choice = conventions.given.decimal
+                part[reading.rows] = clocks.days(reading) if clocks else _values(reading, choice)
+                if errors is not None and reading.errors is not None:
+                    errors[start + reading.rows] = reading.errors
                 if reading.other is not None and choice is None and piece.cells is not None:
                     row = reading.rows[0]
                     doubts.append((int(lines[start + row]), piece.cells[row].decode(), reading))
@@ -96,14 +115,34 @@ class Gathered:
             parts.append((rows + start, cells))
             start += len(part)
         question = _question(*min(doubts, key=lambda doubt: doubt[0])) if doubts else None
-        is_time_of_day = bool(self._clocks and not self._clocks.are_durations)
-        return Column(self.kind, values, Texts(parts), question, is_time_of_day, self._note())
+        unit = self._usual.removeprefix("number ") if self.kind == "number" else ""
+        return Column(
+            self.kind, values, Texts(parts), question, clocks, self._note(), unit=unit, errors=errors
+        )
+
+    def _is_implausible(self, reading: Reading, choice: str | None) -> bool:
+        """Return whether a lone 1.200, read by this mark, lies far from its column, and by the other near."""
+        if self.kind != "number" or reading.other is None or choice is None or self._plain_sizes is None:
+            return False
+        assert isinstance(reading.form, NumberForm)
+        if self.votes[reading.form.decimal]:
+            return False
+        low, high = self._plain_sizes
+        chosen, other = (np.abs(_values(reading, mark)) for mark in (choice, MARKS[choice == "."]))
+        return bool(
+            (((chosen < low / 10) | (chosen > 10 * high)) & (other > low / 10) & (other < 10 * high)).all()
+        )
 
     @cached_property
-    def _clocks(self) -> Clocks | None:
-        if self.kind != "date" or self._usual != "clock":
-            return None
-        return Clocks.of(list(filter(self._belongs, self._readings())), self._name)
+    def _plain_sizes(self) -> tuple[float, float] | None:
+        """The least and greatest size, zero apart, of the numbers with one reading, if there are enough."""
+        parts = [piece.numbers for piece in self._pieces if piece.numbers is not None]
+        parts += [r.values for r in self._readings() if r.other is None and self._belongs(r)]
+        sizes = np.abs(np.concatenate([np.empty(0), *parts]))
+        sizes = sizes[sizes > 0]
+        return (
+            (sizes.min(), sizes.max()) if len(sizes) > 1 and 3 * len(sizes) >= self._counts.total() else None
+        )
 
     @cached_property
     def _starts_with_year(self) -> bool:
@@ -148,7 +187,7 @@ class Gathered:
 
     def _is_mostly_words(self) -> bool:
         """Whether values fill under a tenth of the cells, or different words outnumber them."""
-        if 2 * self._counts[self._usual] > sum(len(block.lines) for block in self._blocks):
+        if 2 * self._counts[self._usual] > sum(len(batch.lines) for batch in self._batches):
             return False
         values = self._counts.total()
         unread = [_stray_cells(piece) for piece in self._pieces if piece.cells is not None]
@@ -176,10 +215,14 @@ class Gathered:
         if len(self.votes) == 1:
             return next(iter(self.votes))
         if isinstance(form, DateForm):
-            return conventions.dotted_dates if form.is_dotted else conventions.dates
+            return (conventions.given.dates or ORDERS[0]) if form.is_dotted else conventions.dates
         if self.votes and conventions.decimal is None and self.votes.most_common(1)[0][0] == form.decimal:
             return form.decimal  # a slip with the other mark does not turn decimals into thousands
-        if conventions.decimal is None and form.decimal == "." and conventions.separator in POINT_SEPARATORS:
+        if (
+            conventions.decimal is None
+            and form.decimal == "."
+            and conventions.given.separator in POINT_SEPARATORS
+        ):
             return "."
         return conventions.decimal
 
@@ -197,11 +240,11 @@ class Gathered:
                 f"has some numbers with no unit. They were read as {self._usual.removeprefix('number ')} too."
             )
         if any(form.has_remark for form, _ in numbers):
-            return "has footnote marks, flags or ± errors after its numbers. The numbers alone were read."
+            return "has footnote marks or flags after its numbers. The numbers alone were read."
         if any(isinstance(r.form, DateForm) and r.form.part("year") == "00" for r in readings):
             place = "first" if self._starts_with_year else "last"
             return f"has two-digit years, read from the {place} part of each date as 1969 to 2068."
-        return self._clocks.note if self._clocks else None
+        return None
 
 
 def _is_series(days: Floats) -> bool:

@@ -9,7 +9,10 @@ from likeline.tables.cells.cells import form_of_cell, format_date, shown, sort_o
 from likeline.tables.cells.patterns import SECONDS_A_DAY, DateForm, Floats
 from likeline.tables.cells.vocabulary import YES_AND_NO
 from likeline.tables.columns.columns import Column
+from likeline.tables.columns.missing_codes import find_missing_code
 from likeline.tables.columns.texts import Texts
+from likeline.tables.columns.times import as_seconds
+from likeline.tables.table import Question, ReadOptions
 
 _ROW_NUMBER = re.compile(
     r"unnamed: 0(?:\.1)?|\.\.\.1|row ?(?:names?|number|no\.?)?|index|idx|#|id|n[or°º]\.?|obs", re.I
@@ -17,22 +20,25 @@ _ROW_NUMBER = re.compile(
 _DATE_NAME = re.compile(r"(?<![a-z])(?<!to )(?:date|datetime|datum|fecha|yyyymm\w*)(?![a-z])", re.I)
 _PERIOD_NAME = re.compile(r"(?<![a-z])(?<!per )(?:timestamp|day|month|monat|period)(?![a-z])", re.I)
 _SERIAL_1910, _SERIAL_1970, _SERIAL_2050 = 3_654, 25_569, 54_789
-# 9.9E37 is an instrument's overflow.
-_STAND_IN = re.compile(r"-?999+(?:\.9+)?|-99\.9+|-?9\.91?e\+37")
 _MOST_SPELLINGS = 20
 
 
-def find_meanings(columns: Sequence[Column], names: Sequence[str], *, first_is_unnamed: bool) -> None:
+def find_roles(
+    columns: Sequence[Column], names: Sequence[str], written: Sequence[str], options: ReadOptions
+) -> None:
+    """`written` holds the names as the header gives them, blanks included."""
     for column, name in zip(columns, names, strict=True):
         if column.kind == "text":
             _read_yes_and_no(column)
         elif column.kind == "number":
-            _note_stand_in(column)
+            find_missing_code(column, name, options.codes)
             _read_numbered_dates(column, name)
-    _mark_sparse(columns)
+    _mark_strays(columns, written)
     for index, (column, name) in enumerate(zip(columns[:2], names, strict=False)):
-        column.is_auxiliary |= _numbers_rows(column, "" if first_is_unnamed and not index else name)
-    _date_clocks(columns, names)
+        column.is_auxiliary |= _numbers_rows(column, "" if not index and written[:1] == ("",) else name)
+    for index, column in enumerate(columns):
+        if column.clocks:
+            _settle_times(columns, names, index)
     _mark_leading_constants(columns, names)
 
 
@@ -40,15 +46,17 @@ def _present(column: Column) -> Floats:
     return column.values[~np.isnan(column.values)]
 
 
-def _mark_sparse(columns: Sequence[Column]) -> None:
-    """A few settings beside the data."""
-    counts = [
-        0 if c.kind == "text" else len(c.values) - np.count_nonzero(np.isnan(c.values)) for c in columns
-    ]
+def _mark_strays(columns: Sequence[Column], written: Sequence[str]) -> None:
+    """Mark the few settings or jottings that stand beside the table."""
+    counts = [column.count() for column in columns]
+    most = max(counts)
     for index, (column, count) in enumerate(zip(columns, counts, strict=True)):
         keys = len(columns[index - 1].texts) if index and columns[index - 1].kind == "text" else 0
-        has_keys = count <= keys and 2 * keys < max(counts)
-        column.is_auxiliary = bool(has_keys or 20 * count < max(counts))
+        is_unnamed = any(written) and not any(written[index : index + 1])
+        is_alone = not any(counts[max(index - 1, 0) : index] + counts[index + 1 : index + 2])
+        is_short = 2 * count <= most and (is_unnamed or is_alone or count <= 3 or count <= keys < most / 2)
+        is_stray = is_short or 20 * count < most or (is_unnamed and is_alone and count < most)
+        column.is_auxiliary = is_stray and not (column.question and column.question.option == "formulas")
 
 
 def _numbers_rows(column: Column, name: str) -> bool:
@@ -144,29 +152,31 @@ def _packed_dates(values: Floats) -> Floats | None:
     return None if np.isnan(days).any() else days
 
 
-def _note_stand_in(column: Column) -> None:
-    """Of a value such as -999 that lies far from all the others."""
-    for extreme in (np.fmin.reduce(column.values), np.fmax.reduce(column.values)):
-        if _STAND_IN.fullmatch(shown(extreme)):
-            shares = column.values[column.values != extreme] / extreme
-            if not (shares > 0.5).any():
-                column.note = (
-                    f"holds {shown(extreme)}, which often marks a missing value. It was read as a number."
-                )
-
-
-def _date_clocks(columns: Sequence[Column], names: Sequence[str]) -> None:
-    """Give times of day the date that stands beside them, so that they run on past midnight."""
-    for index, clock in enumerate(columns):
-        if not clock.is_clock:
-            continue
-        if (partner := _date_beside(columns, index)) is None:
-            _pass_midnight(clock)
-            continue
+def _settle_times(columns: Sequence[Column], names: Sequence[str], index: int) -> None:
+    """Give times of day the date that stands beside them, and turn elapsed times into seconds."""
+    column, clocks = columns[index], columns[index].clocks
+    assert clocks
+    if not clocks.are_durations and (partner := _date_beside(columns, index)) is not None:
         day = columns[partner]
-        clock.values = (day.values * SECONDS_A_DAY + clock.values * SECONDS_A_DAY) / SECONDS_A_DAY
-        clock.question, clock.note = day.question, f"takes its date from “{names[partner]}”."
+        column.values = (day.values * SECONDS_A_DAY + column.values * SECONDS_A_DAY) / SECONDS_A_DAY
+        column.question, column.note = day.question, f"takes its date from “{names[partner]}”."
         day.is_auxiliary = True
+    elif not clocks.are_durations and _pass_midnight(column):
+        column.note = "passes midnight, so the later times were put on the next day."
+    elif clocks.have_elapsed(column.values):
+        column.kind, column.values, column.unit = "number", as_seconds(column.values), "s"
+        column.note = "holds elapsed times, which were read in seconds."
+        if clocks.is_open:
+            minutes = round(np.nanmax(column.values) / 60)
+            text = (
+                f"“{minutes // 60}:{minutes % 60:02}” in the column “{names[index]}” may be "
+                "hours and minutes, or minutes and seconds."
+            )
+            column.question = Question(
+                "times", text, (("h:mm", f"{60 * minutes} s"), ("m:ss", f"{minutes} s"))
+            )
+    else:
+        column.note = "was read as times of day, so a slope is per day."
 
 
 def _date_beside(columns: Sequence[Column], index: int) -> int | None:
@@ -175,7 +185,7 @@ def _date_beside(columns: Sequence[Column], index: int) -> int | None:
         return None
     timed = ~np.isnan(columns[index].values)
     for place in (index - 1, index + 1):
-        if 0 <= place < len(columns) and columns[place].kind == "date" and not columns[place].is_clock:
+        if 0 <= place < len(columns) and columns[place].kind == "date" and not columns[place].clocks:
             days = columns[place].values[timed]
             # A race time is often followed by its date, but a logger has several rows a day.
             if (days % 1 == 0).all() and (place < index or (days[1:] == days[:-1]).any()):
@@ -183,7 +193,7 @@ def _date_beside(columns: Sequence[Column], index: int) -> int | None:
     return None
 
 
-def _pass_midnight(clock: Column) -> None:
+def _pass_midnight(clock: Column) -> bool:
     """Times that rise, but for one fall from late to early, are a record of one night."""
     rows = np.flatnonzero(~np.isnan(clock.values))
     times = clock.values[rows]
@@ -193,4 +203,5 @@ def _pass_midnight(clock: Column) -> None:
         across = steps[falls[0]] + 1
         if across <= 2 * steps.max():
             clock.values[rows[falls[0] + 1 :]] += 1
-            clock.note = "passes midnight, so the later times were put on the next day."
+            return True
+    return False

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likeline.tables.cells.candidates import Cells, Rows
+from likeline.tables.cells.cells import sort_of
 
 
 class Texts(Mapping[int, str]):
@@ -36,6 +37,13 @@ class Texts(Mapping[int, str]):
         """Set `mask` in the rows that have text."""
         for rows, _ in self.parts:
             mask[rows] = True
+
+    def mark_words(self, mask: NDArray[np.bool_]) -> None:
+        """Set `mask` in the rows whose text is neither a gap, such as NA, nor a value in another form."""
+        for rows, cells in self.parts:
+            spellings, which = np.unique(cells, return_inverse=True)
+            are_words = np.array([sort_of(cell.decode()) == "text" for cell in spellings.tolist()])
+            mask[rows[are_words[which]]] = True
 
     def without(self, dropped: Rows) -> "Texts":
         """With the rising rows `dropped` taken out, and later rows moved up."""

@@ -12,9 +12,9 @@ import numpy as np
 from likeline.tables.cells.candidates import Cells, Readings, pack, read_cells
 from likeline.tables.cells.cells import shown
 from likeline.tables.cells.patterns import LONGEST_VALUE
-from likeline.tables.columns.blocks import Block, Lines, Piece, as_skipped
+from likeline.tables.columns.batches import Batch, Lines, Piece, as_skipped
 from likeline.tables.columns.columns import POINT_SEPARATORS
-from likeline.tables.layout.dialect import Dialect, TextRecord
+from likeline.tables.layout.dialect import Dialect, Record
 from likeline.tables.layout.layout import Layout
 from likeline.tables.layout.text_file import Chunk
 from likeline.tables.table import SkippedLine
@@ -26,7 +26,7 @@ _LONGEST_CELL = 8 * LONGEST_VALUE
 
 @dataclass(frozen=True)
 class BulkReader:
-    """Gives the same columns as `block_of`, or declines the chunk."""
+    """Gives the same columns as `batch_of`, or declines the chunk."""
 
     dialect: Dialect
     layout: Layout
@@ -34,10 +34,11 @@ class BulkReader:
     is_shown: bool  # False where the point is only the separator's usual companion
     widths: tuple[int, ...]  # room for each column's cells
     worded: frozenset[int]  # columns with more than bare numbers
+    whole: frozenset[int]  # columns of whole numbers, in which a 1.200 must be seen as it is written
 
     @classmethod
     def plan(
-        cls, sample: Sequence[TextRecord], dialect: Dialect, layout: Layout, given: str | None
+        cls, sample: Sequence[Record], dialect: Dialect, layout: Layout, given: str | None
     ) -> "BulkReader":
         rows = [row.cells for row in sample if not row.is_comment]
         columns = [[shown(row[i]) for row in rows if i < len(row)] for i in range(layout.width)]
@@ -51,11 +52,11 @@ class BulkReader:
         bare = re.compile(rf"[-+]?\d*{fraction}|{b'|'.join(_GAPS).decode()}")
         widths = [max((len(cell.encode()) for cell in column), default=0) for column in columns]
         worded = [i for i, column in enumerate(columns) if not all(map(bare.fullmatch, column))]
-        return cls(
-            dialect, layout, decimal, is_shown, tuple(w + _SPARE_BYTES for w in widths), frozenset(worded)
-        )
+        whole = [i for i, column in enumerate(columns) if not re.search("[.,eE]", "".join(column))]
+        room = tuple(width + _SPARE_BYTES for width in widths)
+        return cls(dialect, layout, decimal, is_shown, room, frozenset(worded), frozenset(whole))
 
-    def read(self, chunk: Chunk) -> Block | None:
+    def read(self, chunk: Chunk) -> Batch | None:
         dialect = self.dialect
         if not (dialect.is_simple and dialect.separator.isascii()):
             return None
@@ -65,6 +66,8 @@ class BulkReader:
             data, lines, skipped = self._only_rows(data, lines)
         if b"#" in data and (b" # " in data or b"\t# " in data):
             return None
+        if dialect.separator == " " and any(sign in data for sign in (" ± ".encode(), b" +/- ", b" +- ")):
+            return None
         as_text = {index: self.widths[index] for index in self.worded}
         gap = next((mark for mark in _GAPS if mark[:1] in data and mark in data), b"")
         for _ in range(3):
@@ -73,7 +76,7 @@ class BulkReader:
                 return None
             wanted = {i: room for i, column in enumerate(columns) if (room := self._room_needed(i, column))}
             if not wanted:
-                return Block(lines, [_piece(column, gap) for column in columns], skipped)
+                return Batch(lines, [_piece(column, gap) for column in columns], skipped)
             if max(wanted.values()) > _LONGEST_CELL:
                 return None
             as_text |= wanted
@@ -116,13 +119,16 @@ class BulkReader:
         import pandas as pd
 
         spaces = self.dialect.separator == " "
+        first, stop = self.dialect.columns
+        is_cropped = self.dialect.columns != (0, None)
         try:
             frame = pd.read_csv(
                 io.BytesIO(data),
                 sep=r"\s+" if spaces else self.dialect.separator,
                 decimal=self.decimal or ".",
                 header=None,
-                dtype={index: np.dtype(f"S{width}") for index, width in as_text.items()},
+                usecols=range(first, stop or first + self.layout.width) if is_cropped else None,
+                dtype={first + index: np.dtype(f"S{width}") for index, width in as_text.items()},
                 na_values=[gap.decode()],
                 keep_default_na=False,
                 skip_blank_lines=False,
@@ -146,6 +152,8 @@ class BulkReader:
             return 4 * column.itemsize if cut else 0
         if column.dtype.kind == "f":
             sound = not np.isinf(column).any() if self.decimal else np.isnan(column).all()
+            if index in self.whole:  # only a gap may have made floats of them
+                sound = sound and np.isnan(column).any() and not (column % 1 > 0).any()
             return 0 if sound else self.widths[index]
         return 0 if column.dtype.kind == "i" else self.widths[index]
 

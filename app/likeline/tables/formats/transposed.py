@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import islice, zip_longest
 
 from likeline.tables.cells.cells import sort_of
-from likeline.tables.columns.assemble import assemble
-from likeline.tables.columns.blocks import block_of
-from likeline.tables.layout.dialect import TextRecord
+from likeline.tables.columns.assemble import assemble, gather_body
+from likeline.tables.columns.batches import batch_of
+from likeline.tables.layout.dialect import Record
 from likeline.tables.layout.layout import Layout
 from likeline.tables.layout.names import names_of
-from likeline.tables.table import ReadOptions, Table
+from likeline.tables.table import CellRange, ReadOptions, Table
 
 _MOST_SERIES = 3
 _FEWEST_POINTS = 4
@@ -20,7 +20,7 @@ _NOTE = (
 
 
 def read_sideways(
-    records: Iterable[TextRecord], options: ReadOptions, progress: Callable[[float], None]
+    records: Iterable[Record], options: ReadOptions, progress: Callable[[float], None]
 ) -> Table | None:
     """The table, if the file is two or three lines that each hold a name and then several values."""
     series = list(islice((r for r in records if r.width and not r.is_comment), _MOST_SERIES + 1))
@@ -31,7 +31,8 @@ def read_sideways(
         if name != "text" or "text" in sorts or sorts.count("value") < _FEWEST_POINTS:
             return None
     turned = zip_longest(*(record.cells for record in series), fillvalue="")
-    header, *rows = (TextRecord(position, cells) for position, cells in enumerate(turned, 1))
+    header, *rows = (Record(position, cells) for position, cells in enumerate(turned, 1))
     layout = Layout(2, len(series), names_of(header, None, None), header, notes=(_NOTE,))
-    table = assemble([block_of(rows, layout, None)], layout, options, progress)
-    return replace(table, read_as=replace(table.read_as, header_line=None))
+    table = assemble(gather_body([batch_of(rows, layout, None)], layout, options, progress))
+    cells = CellRange(series[0].line, series[-1].line, 0, len(rows))
+    return replace(table, read_as=replace(table.read_as, header_line=None), cells=cells)

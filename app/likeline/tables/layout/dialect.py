@@ -9,23 +9,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 from likeline.tables.cells.cells import Cell, shown, sort_of
-from likeline.tables.cells.vocabulary import HASH_COMMENT
+from likeline.tables.cells.vocabulary import HASH_COMMENT, PLUS_MINUS
 from likeline.tables.layout.text_file import QUOTED_LINES
 from likeline.tables.table import ReadOptions, TableError
 
 _SEPARATORS = ("\t", ";", ",", "|", "，", "；")
-_WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+')
+_WORD = re.compile(rf'"[^"]*"(?!\S)|[^ \t]+(?: {PLUS_MINUS} [^ \t]+)?')
 _PHRASE = re.compile(r"[^ \t]+(?: [^ \t]+)*")
 _LABEL_OR_WORD = re.compile(
     rf"^[^\W\d]\S*(?: (?!NA\b|[Nn]a[Nn]\b)[^\W\d]\S*)+(?=[ \t]+[-+$.]?\d)|{_WORD.pattern}"
 )
 _TRAILING_COMMENT = re.compile(r"(?<=\d)[ \t]+# [^,;\t]*$")
-_WRAPPED = re.compile(r'"((?:[^"]|"")*)"|\s*[(\[]([^()[\]]*)[)\]],?\s*|([^;\t,]+[, ][^;\t]+);+\s*')
 _ONE_NUMBER = re.compile(r' *"?-?\d+(,\d+)?"? *')
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
 
 
-class TextRecord(NamedTuple):
+class Record(NamedTuple):
     line: int
     cells: Sequence[Cell]  # stripped; a comment's are those after its marker
     source: str | None = None  # None in a workbook
@@ -49,30 +48,28 @@ class Dialect:
     separator: str  # " " for white space
     markers: tuple[str, ...] = ("#", "//")  # how comments start
     word: re.Pattern[str] = _WORD  # a cell, between white space
-    wrapped: bool = False  # whole lines stand in quotes or brackets, or end in semicolons
+    columns: tuple[int, int | None] = (0, None)  # the slice of each line that is kept
 
     @property
     def is_simple(self) -> bool:
         """Whether every separator outside quotes parts two cells."""
-        return self.word is _WORD and not self.wrapped
+        return self.word is _WORD
 
     @cached_property
     def comment(self) -> re.Pattern[str]:
         starts = (HASH_COMMENT if marker == "#" else re.escape(marker) for marker in self.markers)
         return re.compile(rf" *(?:{'|'.join(starts)})+")
 
-    def records(self, lines: Sequence[str], first_line: int = 1) -> Iterator[TextRecord]:
-        index = 0
+    def records(self, lines: Sequence[str], first_line: int = 1) -> Iterator[Record]:
+        index, kept = 0, slice(*self.columns)
         while index < len(lines):
             line = lines[index]
             marker = self.comment.match(line)
             text = line[marker.end() :] if marker else line
             cells, used = None, 1
-            if self.wrapped:
-                text = _unwrapped(text)
-            elif '"' in text and not marker and self.separator != " ":
+            if '"' in text and not marker and self.separator != " ":
                 cells, used = self._quoted(lines, index)
-            yield TextRecord(first_line + index, cells or self.split(text), line, bool(marker))
+            yield Record(first_line + index, (cells or self.split(text))[kept], line, bool(marker))
             index += used
 
     def split(self, line: str) -> list[str]:
@@ -119,9 +116,6 @@ def find_dialect(first_line: str, sample: Sequence[str], options: ReadOptions) -
         spaces, lines = Dialect(" ", ("//",)), numbered  # rows labelled #1, #2 or by colour
     if separator is None and _is_one_column(first_line, lines, options):
         return Dialect("\t", spaces.markers)
-    if lines and all(_WRAPPED.fullmatch(line) for line in lines):
-        inner = find_dialect(_unwrapped(first_line), [_unwrapped(line) for line in lines], options)
-        return replace(inner, wrapped=True)
     separator = separator or _best_separator(lines or sample, sample, spaces)
     if separator == "\t" and options.separator is None and _tabs_only_align(lines, sample):
         separator = " "
@@ -131,14 +125,9 @@ def find_dialect(first_line: str, sample: Sequence[str], options: ReadOptions) -
 def _spaced_dialect(spaces: Dialect, lines: Sequence[str]) -> Dialect:
     """Single spaces may stand inside any cell, or inside a leading label, if that evens out the rows."""
     lines = [line for line in lines if _value_length(spaces.split(line))]
-    local_optima = (replace(spaces, word=word) for word in (_PHRASE, _LABEL_OR_WORD))
-    sound = [rival for rival in local_optima if _score(rival, lines) >= 0.9 * _score(spaces, lines)]
+    rivals = (replace(spaces, word=word) for word in (_PHRASE, _LABEL_OR_WORD))
+    sound = [rival for rival in rivals if _score(rival, lines) >= 0.9 * _score(spaces, lines)]
     return max([spaces, *sound], key=lambda dialect: _steadiness(dialect, lines))
-
-
-def _unwrapped(line: str) -> str:
-    match = _WRAPPED.fullmatch(line)
-    return (match[3] or match[2] or match[1] or "").replace('""', '"') if match else line
 
 
 def _is_one_column(first_line: str, lines: Sequence[str], options: ReadOptions) -> bool:
@@ -158,11 +147,9 @@ def _best_separator(lines: Sequence[str], sample: Sequence[str], spaces: Dialect
         whole = sum(_value_length([line.strip()]) for line in lines)
         return " " if _score(spaces, lines) > whole else "\t"
     # Commas also stand inside numbers and prose, so any other mark that parts values beats them.
-    local_optima = [
-        dialect for dialect in present if dialect.separator != "," and _parts_values(dialect, lines)
-    ]
+    rivals = [dialect for dialect in present if dialect.separator != "," and _parts_values(dialect, lines)]
     best = max(
-        local_optima or present,
+        rivals or present,
         key=lambda dialect: (_score(dialect, lines), sum(dialect.separator in line for line in lines)),
     )
     return " " if _spaces_beat(best, spaces, lines, sample) else best.separator

@@ -2,27 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from likeline.tables.cells.cells import Cell, form_of_cell, parse_cell, shown, sort_of
 from likeline.tables.cells.patterns import DateForm
-from likeline.tables.cells.vocabulary import LABEL_NAMES, NAMES_COME_FIRST, RULE
-from likeline.tables.layout.dialect import Dialect, TextRecord
+from likeline.tables.cells.vocabulary import LABEL_NAMES, NAMES_COME_FIRST, RULE, UNITS_CELL
+from likeline.tables.layout.dialect import Dialect, Record
 from likeline.tables.layout.names import names_of
-from likeline.tables.layout.row_pattern import Pattern
+from likeline.tables.layout.row_pattern import RowPattern
 
 _HEADER_ROWS = 5
 _OPENING_ROWS = 4
 
 
-def after_units(head: Sequence[TextRecord], start: int, pattern: Pattern) -> int:
+def after_units(head: Sequence[Record], start: int, pattern: RowPattern) -> int:
     while start < len(head) and (not head[start].width or pattern.is_units(head[start])):
         start += 1
     return start
 
 
 def find_header(
-    head: Sequence[TextRecord], start: int, pattern: Pattern, dialect: Dialect | None
+    head: Sequence[Record], start: int, pattern: RowPattern, dialect: Dialect | None
 ) -> tuple[int | None, int]:
     """The header's index, if there is one, and that of the first row of the body."""
     above = [index for index in range(start) if head[index].width and not RULE.fullmatch(head[index].text)]
@@ -49,20 +49,20 @@ def find_header(
     return (_names_row(head, comments, pattern) if comments else None), start
 
 
-def _is_commented_header(record: TextRecord, pattern: Pattern, dialect: Dialect | None) -> bool:
+def _is_commented_header(record: Record, pattern: RowPattern, dialect: Dialect | None) -> bool:
     count = len(names_of(record, pattern.model, dialect))
     # "#,Time,Temp,Event" is no comment at all, and may name columns that are mostly blank.
     covers = count == pattern.width or (count > pattern.width and record.cells[0] == "")
     return covers and pattern.is_heading(record) and pattern.could_name(record)
 
 
-def _names_row(head: Sequence[TextRecord], candidates: Sequence[int], pattern: Pattern) -> int:
+def _names_row(head: Sequence[Record], candidates: Sequence[int], pattern: RowPattern) -> int:
     """The lowest row that is not the units, or the repeated labels, of the row above it."""
     if NAMES_COME_FIRST.match(head[0].text):
         return next((index for index in candidates if index and pattern.spans(head[index])), candidates[0])
     for below, above in pairwise(reversed(candidates)):
         upper, lower = (pattern.filled(head[index]) for index in (above, below))
-        names_all = len(set(upper)) == len(pattern.value_columns) and pattern.could_name(head[above])
+        names_all = len(set(upper)) >= len(lower) and pattern.could_name(head[above])
         if pattern.is_units(head[below]):
             if len(upper) < len(lower) - 1 or not pattern.could_name(head[above]):
                 return below
@@ -71,24 +71,24 @@ def _names_row(head: Sequence[TextRecord], candidates: Sequence[int], pattern: P
     return candidates[0]
 
 
-def _names_numbers(record: TextRecord, pattern: Pattern) -> bool:
+def _names_numbers(record: Record, pattern: RowPattern) -> bool:
     """Whether it is a header with numbers among its names, such as "Wavelength,1,2"."""
     sorts = pattern.sorts(record)
     led_by_word = sorts[0] == "text" or sorts.count("text") > sorts.count("value")
     return led_by_word and record.width >= pattern.width and pattern.could_name(record)
 
 
-def _is_setting(head: Sequence[TextRecord], index: int, pattern: Pattern) -> bool:
+def _is_setting(head: Sequence[Record], index: int, pattern: RowPattern) -> bool:
     """Whether a row such as "Points,500" is the last of a list of its like."""
     return index > 0 and pattern.width == head[index - 1].width == 2
 
 
-def _opening(head: Sequence[TextRecord], start: int) -> list[TextRecord]:
+def _opening(head: Sequence[Record], start: int) -> list[Record]:
     rows = (record for record in head[start:] if record.width and not record.is_comment)
     return list(islice(rows, _OPENING_ROWS))
 
 
-def _has_numbered_names(records: Sequence[TextRecord], pattern: Pattern) -> bool:
+def _has_numbered_names(records: Sequence[Record], pattern: RowPattern) -> bool:
     """Whether the first row only looks like data: "nm,1,2,3", "Country,2019,2020" or ",0.1,0.2"."""
     first, *others = records
     if pattern.sorts(first)[0] == "text" and not any(pattern.sorts(row)[0] == "text" for row in others):
@@ -105,14 +105,34 @@ def _has_numbered_names(records: Sequence[TextRecord], pattern: Pattern) -> bool
     )
 
 
-def _are_dates_or_amounts(records: Sequence[TextRecord], pattern: Pattern) -> bool:
+def is_second_header(head: Sequence[Record], header: int, start: int, pattern: RowPattern) -> bool:
+    """Return whether the first row under the names holds the times or wavelengths of its columns."""
+    rows = _opening(head, start)
+    if len(rows) < 3 or rows[0].line != head[header].line + 1:
+        return False
+    first, *others = rows
+    names = pattern.filled(head[header])
+    numbers = [cell for cell in pattern.filled(first) if sort_of(cell) == "value"]
+    leading = [shown(cell) for cell in takewhile(lambda cell: sort_of(cell) != "value", first.cells)]
+    below = [[shown(cell) for cell in row.cells[: len(leading)]] for row in others]
+    if not leading or len(numbers) < 2 or any(leading[0] in row[:1] for row in below):
+        return False
+    is_labelled = any(cell.lower() in LABEL_NAMES for cell in leading)
+    has_unit = any(UNITS_CELL.fullmatch(cell) and sort_of(cell) == "text" for cell in leading)
+    is_unlike = not leading[0] or len(leading) > pattern.value_columns[0]
+    if len(set(names)) < len(pattern.value_columns) - (not shown(head[header].cells[0])):
+        return is_labelled or is_unlike  # the names alone do not tell the columns apart
+    return (is_labelled and (is_unlike or _is_scale(numbers))) or (has_unit and is_unlike)
+
+
+def _are_dates_or_amounts(records: Sequence[Record], pattern: RowPattern) -> bool:
     """Whether the first row has dates, or different amounts of one unit, over rows of bare numbers."""
     cells = pattern.filled(records[0])
     first, *others = ({_unit(cell) for cell in pattern.filled(record)} for record in records)
     return len(set(cells)) > 1 == len(first) and "" not in first and all(row <= {""} for row in others)
 
 
-def doubt_about(head: Sequence[TextRecord], header: int | None, start: int, pattern: Pattern) -> str | None:
+def doubt_about(head: Sequence[Record], header: int | None, start: int, pattern: RowPattern) -> str | None:
     """A note, where only the sense of its label tells a header such as "Dose,1,2" from a row of data."""
     if header is not None:
         is_numbered = "text" not in pattern.sorts(head[header]) and pattern.is_data(head[header])
@@ -125,7 +145,7 @@ def doubt_about(head: Sequence[TextRecord], header: int | None, start: int, patt
     return None
 
 
-def _counts_years(record: TextRecord, pattern: Pattern) -> bool:
+def _counts_years(record: Record, pattern: RowPattern) -> bool:
     cells = pattern.filled(record)
     years = [int(cell) for cell in cells if re.fullmatch(r"(?:1[89]|20)\d\d", cell)]
     fewest = 2 if len(cells) < record.width else 3  # with no label beside them, two may be a point
@@ -146,6 +166,6 @@ def _unit(cell: str) -> str:
     return "date" if isinstance(form, DateForm) else form.unit if form else ""
 
 
-def _is_sparse_row(record: TextRecord, pattern: Pattern) -> bool:
+def _is_sparse_row(record: Record, pattern: RowPattern) -> bool:
     sorts = pattern.sorts(record)
     return len(record.cells) >= pattern.width and sorts[0] != "text" and "value" in sorts

@@ -1,15 +1,17 @@
 """Where the table starts among a file's records, and what its columns are called."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
 
-from likeline.tables.cells.cells import sort_of
-from likeline.tables.layout.dialect import Dialect, TextRecord
-from likeline.tables.layout.header import after_units, doubt_about, find_header
-from likeline.tables.layout.names import names_of
-from likeline.tables.layout.row_pattern import Pattern, pattern_of
-from likeline.tables.table import NoRowsError, SkippedLine
+from likeline.tables.cells.cells import shown, sort_of
+from likeline.tables.cells.vocabulary import MESSAGE
+from likeline.tables.layout.dialect import Dialect, Record
+from likeline.tables.layout.header import after_units, doubt_about, find_header, is_second_header
+from likeline.tables.layout.names import is_one_short, names_of
+from likeline.tables.layout.row_pattern import RowPattern, pattern_of
+from likeline.tables.table import NoRowsError, Question, ReadOptions, SkippedLine
 
 SAMPLE_ROWS = 60
 _LONGEST_PREAMBLE = 20_000
@@ -22,10 +24,13 @@ class Layout:
     first_line: int  # of the body
     width: int  # of an ordinary row, or of the header if that is wider
     names: tuple[str, ...] = ()
-    header: TextRecord | None = None
-    model: TextRecord | None = None  # an ordinary row
+    header: Record | None = None
+    model: Record | None = None  # an ordinary row
     skipped: tuple[SkippedLine, ...] = ()
     notes: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+    question: Question | None = None  # about the names
+    preamble: tuple[str, ...] = ()  # the lines above a chosen rectangle
 
 
 @dataclass
@@ -33,23 +38,23 @@ class _Run:
     """Data rows with no heading among them."""
 
     start: int
-    heading: TextRecord | None
+    heading: Record | None
     set_apart: bool
     rows: int = 0
-    last: int = 0
 
 
 def find_layout(
-    records: Iterable[TextRecord],
-    sample: Sequence[TextRecord],
+    records: Iterable[Record],
+    sample: Sequence[Record],
     dialect: Dialect | None,
-    header_line: int | None,
+    options: ReadOptions,
 ) -> Layout:
     """`sample` is spread over the whole file, so that a long preamble cannot pass for the table."""
+    header_line = options.header_line
     if header_line:
         head = _from_line(records, header_line)
         pattern = pattern_of(head[1:] or sample)
-        return _layout(head, 0, after_units(head, 1, pattern), pattern, dialect)
+        return _layout(head, 0, after_units(head, 1, pattern), pattern, dialect, options)
     pattern = pattern_of(sample)
     head, runs = _scan(islice(records, _LONGEST_PREAMBLE), pattern)
     if not runs:  # text alone
@@ -57,30 +62,50 @@ def find_layout(
         if first is None:
             raise NoRowsError("The table is empty: it has no data rows.")
         named = header_line is None and not any(sort_of(cell) == "value" for cell in head[first].cells)
-        return _layout(head, first if named else None, first + named, pattern, dialect)
-    run = _main_run(runs, pattern)
+        return _layout(head, first if named else None, first + named, pattern, dialect, options)
+    run = runs[0] if options.cells else _main_run(runs, pattern)
     header, start = find_header(head, run.start, pattern, dialect)
     if header_line == 0:
         header, start = None, start if header is None or head[header].is_comment else header
-    notes = tuple(
-        f"Lines {head[other.start].line} to {head[other.last].line} hold a smaller table, which was skipped."
-        for other in runs
-        if other.last < start and other is not run and other.rows > (1 if other.heading else 2)
-    )
-    if header_line is None and (doubt := doubt_about(head, header, start, pattern)):
-        notes += (doubt,)
-    return _layout(head, header, start, pattern, dialect, notes)
+    layout = _layout(head, header, start, pattern, dialect, options)
+    if header is not None and is_second_header(head, header, start, pattern):
+        layout = _layout(head, header, after_units(head, start + 1, pattern), pattern, dialect, options)
+        note = f"Line {head[start].line} was read as part of the names, though it holds numbers."
+        return replace(layout, names=_joined(layout.names, head[start]), notes=(*layout.notes, note))
+    doubt = header_line is None and doubt_about(head, header, start, pattern)
+    return replace(layout, notes=(*layout.notes, doubt)) if doubt else layout
 
 
-def _from_line(records: Iterable[TextRecord], line: int) -> list[TextRecord]:
+def headings_above(records: Iterable[Record], sample: Sequence[Record]) -> list[Record]:
+    """Return the last rows of names and units among the records, for a rectangle that has none."""
+    pattern = pattern_of(sample)
+    found: list[Record] = []
+    for record in records if pattern.value_columns else ():
+        is_full = len(pattern.filled(record)) >= max(len(pattern.value_columns) - 1, min(2, pattern.width))
+        if is_full and pattern.is_heading(record) and not MESSAGE.search(record.text):
+            found = [*found, record] if found and found[-1].line == record.line - 1 else [record]
+    return found
+
+
+def _joined(names: Sequence[str], second: Record) -> tuple[str, ...]:
+    """Add the numbers of a second header to the names. A name also covers the blanks after it."""
+    joined, above = [], ""
+    for name, cell in zip_longest(names, second.cells[: second.width], fillvalue=""):
+        above = name or above
+        is_shared = sort_of(cell) == "value" and (not name or names.count(name) > 1 or "" in names[1:])
+        joined.append(f"{above} {shown(cell)}".strip() if is_shared else name or shown(cell))
+    return tuple(joined)
+
+
+def _from_line(records: Iterable[Record], line: int) -> list[Record]:
     head = list(islice((record for record in records if record.line >= line), SAMPLE_ROWS))
     if not head or not head[0].width:
         raise NoRowsError(f"Line {line} cannot be the header: there is nothing on it.")
     return head
 
 
-def _scan(records: Iterable[TextRecord], pattern: Pattern) -> tuple[list[TextRecord], list[_Run]]:
-    head: list[TextRecord] = []
+def _scan(records: Iterable[Record], pattern: RowPattern) -> tuple[list[Record], list[_Run]]:
+    head: list[Record] = []
     runs: list[_Run] = []
     heading, gap = None, False
     for index, record in enumerate(records):
@@ -90,7 +115,6 @@ def _scan(records: Iterable[TextRecord], pattern: Pattern) -> tuple[list[TextRec
                 runs.append(_Run(index, heading, gap))
             heading, gap = None, False
             runs[-1].rows += 1
-            runs[-1].last = index
             if runs[-1].rows >= _CONVINCING_RUN:
                 break
         elif not pattern.value_columns and record.width and not record.is_comment:
@@ -106,7 +130,7 @@ def _scan(records: Iterable[TextRecord], pattern: Pattern) -> tuple[list[TextRec
     return head, runs
 
 
-def _main_run(runs: Sequence[_Run], pattern: Pattern) -> _Run:
+def _main_run(runs: Sequence[_Run], pattern: RowPattern) -> _Run:
     """The first run, unless it is only a few numbers in the preamble of a longer one."""
     best = runs[0]
     for run in runs[1:]:
@@ -122,25 +146,38 @@ def _main_run(runs: Sequence[_Run], pattern: Pattern) -> _Run:
 
 
 def _layout(
-    head: Sequence[TextRecord],
+    head: Sequence[Record],
     header: int | None,
     start: int,
-    pattern: Pattern,
+    pattern: RowPattern,
     dialect: Dialect | None,
-    notes: tuple[str, ...] = (),
+    options: ReadOptions,
 ) -> Layout:
     names = () if header is None else names_of(head[header], pattern.model, dialect)
-    spaced = dialect is not None and dialect.separator == " "
-    if spaced and header is not None and pattern.model and len(names) != pattern.width:
-        notes += (
-            f"Line {head[header].line} parts into {len(names)} names, but the rows have {pattern.width} "
-            "cells. Check that each name is over its own column.",
-        )
+    notes, question, units = [], None, []
+    if header is not None and dialect and pattern.model:
+        counts = f"Line {head[header].line} has {len(names)} names, but the rows have {pattern.width} cells."
+        if len(head[header].cells) == len(names) and is_one_short(names, pattern.model):
+            first, second = (f"“{names[0]}” starts with {cell}" for cell in pattern.model.cells[:2])
+            text = f"{counts} The header leaves out either the first column or the last."
+            question = (
+                None if options.unnamed else Question("unnamed", text, (("first", second), ("last", first)))
+            )
+            names = ("", *names) if options.unnamed == "first" else names
+        elif len(names) != pattern.width and (
+            dialect.separator == " " or len(head[header].cells) < pattern.width
+        ):
+            notes.append(f"{counts} Check that each name is over its own column.")
+    if header is not None and (row := next(filter(pattern.is_units, head[header + 1 : start]), None)):
+        units = [_unit(shown(cell)) for cell in row.cells]
+        if dialect and dialect.separator == " " and len(units) != len(names):
+            units = []  # which column lacks one cannot be told
     skipped = []
     for index, record in enumerate(head[:start]):
         if index != header and record.width:
             below = header is not None and index > header
-            reason = "a comment" if record.is_comment else "units" if below else "above the table"
+            reason = "a comment" if record.is_comment else "under the names" if below else "above the table"
+            reason = "units" if below and pattern.is_units(record) else reason
             skipped.append(SkippedLine(record.line, reason, record.text))
     return Layout(
         first_line=head[start].line if start < len(head) else head[-1].line + 1,
@@ -149,5 +186,13 @@ def _layout(
         header=None if header is None else head[header],
         model=pattern.model,
         skipped=tuple(skipped),
-        notes=notes,
+        notes=tuple(notes),
+        units=tuple(units),
+        question=question,
     )
+
+
+def _unit(cell: str) -> str:
+    """Strip its brackets. A logger's column types and a table's column numbers are no units."""
+    unit = re.sub(r"^[(\[](.*)[)\]]$|^in ", r"\1", cell).strip()
+    return "" if re.fullmatch(r"(?i)<.*>|[-#]|\d+[sdn]?|none|unitless|sequence|ts|rn", unit) else unit

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from likeline.tables.cells.cells import form_of_cell, shown, sort_of
 from likeline.tables.cells.patterns import DateForm
-from likeline.tables.layout.dialect import Dialect, TextRecord
+from likeline.tables.layout.dialect import Dialect, Record
 
 _WORD_WITH_UNIT = re.compile(r'(?:"[^"]*"|\S+)(?: +(?:\([^)]*\)|\[[^\]]*\]|/ \S+))*')
+_TIME_NAME = re.compile(r"(?i)time|date|stamp|clock|day|month|year|when|zeit|datum|hora|heure|^[tx]\b")
 _MARKER_IN_NAME = re.compile(r"# (?=of )|% |%(?=(?:T|RH?)\b)|#(?=[,;])")  # "# of eggs", "% yield", "%T", "#"
 
 
-def names_of(header: TextRecord, model: TextRecord | None, dialect: Dialect | None) -> tuple[str, ...]:
+def names_of(header: Record, model: Record | None, dialect: Dialect | None) -> tuple[str, ...]:
     """A name, perhaps empty, for each column that the header covers. `model` is an ordinary data row."""
     names = [" ".join(shown(cell).split()) for cell in header.cells[: header.width]]
     marked = header.is_comment and names and dialect and dialect.separator != " "
@@ -19,12 +20,14 @@ def names_of(header: TextRecord, model: TextRecord | None, dialect: Dialect | No
         names[0] = marker[0] + names[0]
     if model is None or dialect is None:
         return tuple(names)
-    if dialect.separator == " " and len(names) != model.width:
+    if dialect.separator == " ":
+        names = [name.rstrip(",;") for name in names if name not in (",", ";")]
+    if dialect.separator == " " and len(names) != model.width and dialect.columns == (0, None):
         names = _spaced_names(header, model) or names
     if len(header.cells) == len(names) == model.width - 1:
         if dialect.separator == " " and (clock := _clock_after_date(model)):
             names.insert(clock - 1, f"{names[clock - 1]} (day)")
-        elif _starts_with_row_name(header, model, dialect):
+        elif _starts_with_row_name(header, model, dialect) or _starts_with_stamp(names, model):
             names.insert(0, "")
     if dialect.separator == " " and not header.is_comment:
         indent = len(header.text) - len(header.text.lstrip(" "))
@@ -49,7 +52,7 @@ def unique_names(names: Sequence[str], count: int) -> list[str]:
     return unique
 
 
-def _spaced_names(header: TextRecord, model: TextRecord) -> list[str] | None:
+def _spaced_names(header: Record, model: Record) -> list[str] | None:
     """Names that hold spaces themselves, where the cells are parted by white space."""
     text = header.text.lstrip("#%!/* \t") if header.is_comment else header.text.strip()
     for names in (re.split(r"\s{2,}|\t", text), _WORD_WITH_UNIT.findall(text), re.split(", *", text)):
@@ -58,7 +61,7 @@ def _spaced_names(header: TextRecord, model: TextRecord) -> list[str] | None:
     return None
 
 
-def _clock_after_date(model: TextRecord) -> int | None:
+def _clock_after_date(model: Record) -> int | None:
     forms = [form_of_cell(shown(cell)) for cell in model.cells]
     for index, form in enumerate(forms[1:], 1):
         if isinstance(form, DateForm) and form.is_clock and isinstance(forms[index - 1], DateForm):
@@ -66,7 +69,20 @@ def _clock_after_date(model: TextRecord) -> int | None:
     return None
 
 
-def _starts_with_row_name(header: TextRecord, model: TextRecord, dialect: Dialect) -> bool:
+def is_one_short(names: Sequence[str], model: Record | None) -> bool:
+    """Return whether the names could stand over the first columns or over the last."""
+    if model is None or not 0 < len(names) == model.width - 1 or not names[0]:
+        return False
+    first, last = shown(model.cells[0]), model.cells[len(names)]
+    return sort_of(last) == "value" and not isinstance(form_of_cell(first), DateForm)
+
+
+def _starts_with_stamp(names: Sequence[str], model: Record) -> bool:
+    """A terminal puts the time before the lines that a device prints."""
+    return isinstance(form_of_cell(shown(model.cells[0])), DateForm) and not _TIME_NAME.search(names[0])
+
+
+def _starts_with_row_name(header: Record, model: Record, dialect: Dialect) -> bool:
     """R and pandas write no name for their first column."""
     first = shown(model.cells[0])
     row = model.line - header.line
