@@ -60,6 +60,16 @@ class FitRows:
         x_names = tuple(map(TRANSFORMS[variables.x_transform].name, names))
         return replace(self.data, x_names=x_names, y_name=TRANSFORMS[variables.y_transform].name("y"))
 
+    @cached_property
+    def x_labels(self) -> tuple[str, ...]:
+        """The predictors' names for an axis, with their units and any transform."""
+        transform = TRANSFORMS[self.variables.x_transform]
+        return tuple(transform.name(self.table.columns[index].label) for index in self.variables.x)
+
+    @cached_property
+    def y_label(self) -> str:
+        return TRANSFORMS[self.variables.y_transform].name(self.table.columns[self.variables.y].label)
+
     @property
     def x_is_date(self) -> bool:
         x, transform = self.variables.x, self.variables.x_transform

@@ -1,5 +1,6 @@
 """The table behind a document: shared base arrays plus sparse edits, so that a snapshot copies nothing."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -41,6 +42,13 @@ class DataColumn:
     question: Question | None = None
     edited_rows: Indices = field(default_factory=lambda: NO_ROWS)  # sorted
     edited_values: Array = field(default_factory=lambda: np.empty(0))
+    unit: str = ""
+
+    @property
+    def label(self) -> str:
+        """Its name on an axis: with the unit, unless the name has it already."""
+        has_unit = re.search(rf"[(\[/ _]{re.escape(self.unit)}[)\]]?$", self.name)
+        return f"{self.name} ({self.unit})" if self.unit and not has_unit else self.name
 
     def values(self, size: int) -> Array:
         """The first `size` rows, with NaN for a missing cell. Not to be written to."""
@@ -103,7 +111,9 @@ class DataTable:
 
     @classmethod
     def from_table(cls, table: Table, title: str) -> "DataTable":
-        columns = tuple(DataColumn(c.name, c.values, c.kind, c.texts, c.question) for c in table.columns)
+        columns = tuple(
+            DataColumn(c.name, c.values, c.kind, c.texts, c.question, unit=c.unit) for c in table.columns
+        )
         return cls(
             columns,
             table.lines,

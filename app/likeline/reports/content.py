@@ -47,7 +47,7 @@ def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
     fit, data = analysis.fit, analysis.document.table
     assert fit is not None
     sample = fit.data
-    against = f"{sample.y_name} against {', '.join(sample.x_names)}"
+    against = f"{analysis.points.y_label} against {', '.join(analysis.points.x_labels)}"
     notes = (
         *fit.notes,
         *data.notes,

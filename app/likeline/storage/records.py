@@ -61,6 +61,7 @@ class ColumnRecord(StrictRecord):
     question: Question | None = None
     edited_rows: Rows = []
     edited_values: Numbers = []
+    unit: str = ""
 
 
 class DataRecord(StrictRecord):

@@ -70,6 +70,6 @@ def _read_stream(file: BinaryIO, size: int, options: ReadOptions, progress: Call
         lambda done: progress(_LOADING_SHARE + (1 - _LOADING_SHARE) * done),
     )
     if options.encoding is None and not encoding.startswith("utf"):
-        note = "The file does not say its encoding. If its letters look wrong as Western European, choose another."
+        note = "The encoding was guessed to be Western European. If letters look wrong, choose another."
         return replace(table, notes=(*table.notes, note))
     return table

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 import numpy as np
@@ -121,6 +121,7 @@ class TableColumn:
     unit: str = ""  # from a row of units or from the cells; "s" for elapsed times
     errors: int | None = None  # the column that holds the errors of cells such as 9.05 ± 0.1
     is_error: bool = False  # by its name, or as such a column
+    counts_rows: bool = False  # made by `with_row_numbers`
 
     @property
     def is_usable(self) -> bool:
@@ -152,7 +153,8 @@ class Table:
     def usable_columns(self) -> list[int]:
         """Return the visible number and date columns that have values, the best default x and y first."""
         usable = [index for index, column in enumerate(self.columns) if column.is_usable]
-        usable = [index for index in usable if not self.columns[index].is_hidden]
+        derived = {column.errors for column in self.columns}
+        usable = [index for index in usable if not self.columns[index].is_hidden and index not in derived]
         main = [index for index in usable if not self.columns[index].is_auxiliary]
         if len(main) < 2:
             return usable
@@ -161,10 +163,19 @@ class Table:
             main[1:] = sorted(main[1:], key=lambda index: self.columns[index].kind == "date")
         return main + [index for index in usable if self.columns[index].is_auxiliary]
 
+    def with_row_numbers(self) -> "Table":
+        """Return the table with a last column that counts its rows: the x of one column alone."""
+        name = "Row"
+        while any(column.name == name for column in self.columns):
+            name += "′"
+        rows = TableColumn(
+            name, "number", np.arange(1.0, len(self.lines) + 1), is_auxiliary=True, counts_rows=True
+        )
+        return replace(self, columns=(*self.columns, rows))
+
     def offered_errors(self, x: Sequence[int], y: int) -> int | None:
         """Return the column that is likeliest to hold the error bars of y, going by names and places."""
         spare = [i for i in self.usable_columns() if self.columns[i].is_error and i not in (*x, y)]
-        spare = [i for i in spare if all(column.errors != i for column in self.columns)]
 
         def mentions(index: int, other: int) -> bool:
             stem = re.escape(re.split(r" ?[(\[/]", self.columns[other].name)[0])

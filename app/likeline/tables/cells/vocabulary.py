@@ -28,8 +28,9 @@ RULE = re.compile(r"(?=.*(?:---|===|___|```|\*\*\*))[-=_+|:*`,; \t]+|```\w+")
 REMARK = r"[*†‡#]{1,3}|(?:\[\w{1,2}\])+|\((?:[a-z]|est\.?)\)|(?<= )[bdepu]{1,3}"
 PLUS_MINUS = r"(?:±|\+/?-)"
 ERROR_NAME = re.compile(
-    r"(?i:(?<![a-z])(?:[xy]?err(?:ors?|eur|ore|o)?|unc(?:ert(?:aint(?:y|ies))?)?|sigma|s\.?d|sem|st(?:d ?)?dev"
-    r"|std|stderr|standard dev\w*|fehler|unsicherheit|incert\w+|onzekerheid)(?![a-z]))|σ|^±|^d[xy]$|^u[_(]"
+    r"(?i:(?<![a-z])(?:[xy]?err(?:ors?|eur|ore|o)?|unc(?:ert(?:aint(?:y|ies))?)?|sigma|s\.?d|sem"
+    r"|st(?:d ?)?dev|std|stderr|standard dev\w*|fehler|unsicherheit|incert\w+|onzekerheid)(?![a-z]))"
+    r"|σ|^±|^d[xy]$|^u[_(]"
 )
 # A line with one of these reports on a reading, and starts no new table.
 MESSAGE = re.compile(
@@ -38,7 +39,8 @@ MESSAGE = re.compile(
 )
 RUN_LABEL = re.compile(
     r"(?i)\W*(?:run|trial|step|series|set|data ?set|sweep|scan|cycle|experiment|exp|test|sample|group|table"
-    r"|part|versuch|messung|messreihe|essai|série|serie|ensayo|prova|meting)[ _#:.=]*(?:\d+|\b[a-z]\b|\b[ivx]+\b)"
+    r"|part|versuch|messung|messreihe|essai|série|serie|ensayo|prova|meting)"
+    r"[ _#:.=]*(?:\d+|\b[a-z]\b|\b[ivx]+\b)"
 )
 
 _SPREADSHEET_ERRORS = (

@@ -1,7 +1,7 @@
 """Where one block of like rows ends and the next begins.
 
-Runs of rows are parted by interruptions: blank lines, labels, comments and headings. Whether one ends the block
-depends on what it holds, and on whether the rows after it carry on from those before.
+Runs of rows are parted by interruptions: blank lines, labels, comments and headings. Whether one ends
+the block depends on what it holds, and on whether the rows after it carry on from those before.
 """
 
 import re

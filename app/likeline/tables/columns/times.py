@@ -13,7 +13,8 @@ from likeline.tables.columns.batches import Piece
 _TIME_NAME = re.compile(r"(?:time|(?:uhr)?zeit|tid|tijd|aika|klo|h?ora|heure)\b", re.I)
 _CLOCK_NAME = re.compile(r"clock|uhrzeit|of day|stamp|\b(?:utc|gmt|local|hora|heure|klo)\b", re.I)
 _DURATION_NAME = re.compile(
-    r"dura|dauer|durée|elapsed|stop ?watch|timer|(?:run|up) ?time|\b(?:pace|lap|split|moving|finish|record)\b",
+    r"dura|dauer|durée|elapsed|stop ?watch|timer|(?:run|up) ?time"
+    r"|\b(?:pace|lap|split|moving|finish|record)\b",
     re.I,
 )
 _MINUTES_IN_NAME = re.compile(
@@ -40,7 +41,7 @@ class Clocks:
         past_a_day = 1 < max(short, default=0) < 60 / 24 and not only_short
         has_hours = any(form.part("hour") and form.part("second") for form in forms)
         is_stopwatch = not has_hours and any(form.part("part") for form in forms)
-        hinted = past_a_day or bool(_MINUTES_IN_NAME.search(name)) and not _HOURS_IN_NAME.search(name)
+        hinted = past_a_day or bool(_MINUTES_IN_NAME.search(name) and not _HOURS_IN_NAME.search(name))
         minutes_first = is_stopwatch or bool(short and (answer == "m:ss" if answer else hinted))
         is_long = any(len(form.part("hour") or "") > 2 or form.part("days") for form in forms)
         is_long |= max(r.values.max() for r in readings) > 1

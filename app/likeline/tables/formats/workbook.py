@@ -125,12 +125,12 @@ def _read_sheet(sheet: "CalamineSheet", marks: SheetMarks, options: ReadOptions,
     if table.read_as.header_line is None:  # it runs across the page
         if marks.uncomputed:
             raise TableError(_uncomputed(*min(marks.uncomputed)))
-        hidden = np.isin(table.lines + table.cells.first_column - 1, list(marks.hidden_columns))
+        across = np.isin(table.lines + table.cells.first_column - 1, list(marks.hidden_columns))
         return replace(
             table,
             set_aside={
                 **table.set_aside,
-                **dict.fromkeys(np.flatnonzero(hidden).tolist(), "a hidden column"),
+                **dict.fromkeys(np.flatnonzero(across).tolist(), "a hidden column"),
             },
         )
     columns, notes = list(table.columns), list(table.notes)
@@ -184,13 +184,12 @@ class SheetGrid(Grid):
         filled = set()
         for (line, column), last in sorted(marks.merged.items()):
             rows = [row for row in self._rows[line - 1 : last] if column < len(row)]
-            if len(rows) > 1 and sort_of(_cell(rows[0][column])) == "value":
-                if line not in filled or any(
-                    sort_of(_cell(value)) == "value" for value in rows[1][column + 1 :]
-                ):
-                    filled.add(line)
-                    for row in rows[1:]:
-                        row[column] = rows[0][column]
+            if len(rows) < 2 or sort_of(_cell(rows[0][column])) != "value":
+                continue
+            if line not in filled or any(sort_of(_cell(value)) == "value" for value in rows[1][column + 1 :]):
+                filled.add(line)
+                for row in rows[1:]:
+                    row[column] = rows[0][column]
 
     def row(self, line: int) -> Sequence[str]:
         return ["=?" if value != value else shown(_cell(value)) for value in self._rows[line - 1]]

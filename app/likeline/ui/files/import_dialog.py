@@ -1,28 +1,36 @@
-"""A table as it was read, before it is opened: the choice of columns, and of other ways to read it."""
+"""A table as it was read, before it is opened: the choice of cells, columns and ways to read them."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QTabWidget, QWidget
 
 from likeline.document.document import Document, Variables
 from likeline.document.table import DataTable
-from likeline.tables.table import ReadOptions, Table
+from likeline.tables.table import Block, CellRange, ReadOptions, Table, TableError
 from likeline.text.escaping import one_line
+from likeline.text.words import plural
 from likeline.ui.base.style import Style
 from likeline.ui.controls.inputs import ComboBox
+from likeline.ui.files.cell_grid import CellGrid
 from likeline.ui.files.left_out import list_skipped
 from likeline.ui.files.loading import Loading, Source
 from likeline.ui.files.read_options import Overrides, QuestionBox
-from likeline.ui.widgets.layouts import boxed, column, label, paint, row, say, shared
+from likeline.ui.widgets.layouts import boxed, button, column, label, named, paint, row, say, shared
 from likeline.ui.widgets.listing import Listing, cell_text, roles_of
 
 _Button = QDialogButtonBox.StandardButton
 _AXES = {"x": "x", "y": "y", "errors": "Error bars"}
 _KINDS = {"number": "numbers", "date": "dates", "text": "text"}
 _MOST_NOTES = 3
+
+
+def _is_one_column(table: Table) -> bool:
+    """Return whether it holds repeated readings of one quantity."""
+    usable = table.usable_columns()
+    return len(usable) == 1 and not any(column.is_hidden and column.is_usable for column in table.columns)
 
 
 class ImportDialog(QDialog):
@@ -34,7 +42,7 @@ class ImportDialog(QDialog):
         style: Style,
         source: Source,
         options: ReadOptions,
-        table: Table | str | None,
+        table: Table | TableError | None,
         like: Document | None,
     ) -> None:
         """`table` is the table, why there is none, or None if it is yet to be read."""
@@ -43,6 +51,7 @@ class ImportDialog(QDialog):
         self._style, self._source, self._options = style, source, options
         self._table: Table | None = None
         self._sheets: tuple[str, ...] = ()
+        self._blocks: tuple[Block, ...] = ()  # as found with no cells chosen
         self._reading = False
         self._picked: dict[str, int | None] = dict.fromkeys(_AXES)
         self._wanted: dict[str, str | None] = {}  # the user's choices by name, which outlast reading again
@@ -67,10 +76,13 @@ class ImportDialog(QDialog):
         self._question_boxes = column()
         self.rows, self.skipped = Listing("The table as read"), Listing("Skipped lines")
         self._tabs = QTabWidget()
+        self._tabs.addTab(self._cells_page(), "Cells")
         self._tabs.addTab(self.rows, "Rows")
         self._tabs.addTab(self.skipped, "Skipped lines")
         self.notes, self.problem = label(wrap=True, muted=True), label(wrap=True)
         paint(self.problem, self._style.legible(self._style.warning))
+        self.error_offer = button("", self._take_offer)
+        self.error_offer.setAutoDefault(False)
         self.overrides = Overrides(self._change)
         self.loading = Loading(self)
         self.loading.cancel_button.hide()  # the dialog's own Cancel does it
@@ -79,17 +91,82 @@ class ImportDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         last = shared(row(self.problem, buttons), 1, 0)
-        parts = (choices, self._question_boxes, self._tabs, self.notes, self.overrides, self.loading, last)
+        remarks = shared(row(self.notes, None, self.error_offer), 1)
+        parts = (choices, self._question_boxes, self._tabs, remarks, self.overrides, self.loading, last)
         self.setLayout(shared(column(*parts, margin=14, spacing=10), 0, 0, 1))
+
+    def _cells_page(self) -> QWidget:
+        self.grid = CellGrid()
+        self.grid.dragged.connect(partial(self._change, "cells"))
+        self.grid.line_clicked.connect(self._pick_block_at)
+        self.block = ComboBox("Block", partial(self._change, "cells"), width=24)
+        self._block_box = boxed(row(label("Block"), self.block))
+        self.cells = named(QLineEdit(placeholderText="A3:C20"), "Cells")
+        self.cells.setFixedWidth(round(9 * self._style.em))
+        self.cells.editingFinished.connect(self._take_typed_cells)
+        self.automatic = button("Automatic", partial(self._change, "cells", None), "Find the table again")
+        self.automatic.setAutoDefault(False)
+        hint = label("Drag a rectangle to read other cells.", muted=True)
+        bar = row(label("Cells"), self.cells, self.automatic, hint, None, self._block_box, spacing=8)
+        return boxed(column(shared(bar, 0, 0, 0, 0, 1, 6), self.grid, margin=6))
 
     def _change(self, option: str, value: Any) -> None:
         if value != getattr(self._options, option):
             self._options = replace(self._options, **{option: value})
             if option == "sheet":
-                self._options, self._wanted = ReadOptions(sheet=value), {}
+                self._options, self._wanted, self._blocks = ReadOptions(sheet=value), {}, ()
                 self._drop_questions()
+            elif option == "cells":
+                self._options = replace(self._options, header_line=None)
             self._read()
         self._show_answers()
+
+    def _take_typed_cells(self) -> None:
+        if self.cells.isModified():
+            try:
+                text = self.cells.text().strip()
+                self._change("cells", CellRange.parse(text) if text else None)
+                self.cells.setModified(False)
+                self._judge()
+            except TableError as error:
+                self._judge(str(error))
+
+    def _block_at(self, line: int) -> CellRange | None:
+        ranges = (block.cells for block in self._blocks)
+        return next((cells for cells in ranges if cells.first_line <= line <= (cells.last_line or 0)), None)
+
+    def _pick_block_at(self, line: int) -> None:
+        if (cells := self._block_at(line)) and cells != self._chosen_block():
+            self._change("cells", cells)
+
+    def _chosen_block(self) -> CellRange | None:
+        return self._options.cells or (self._table and self._block_at(int(self._table.lines[0])))
+
+    def _show_cells(self, read: Table | TableError) -> None:
+        if isinstance(read, Table) and self._options.cells is None:
+            self._blocks = read.blocks
+        cells = read.cells if isinstance(read, Table) else self._options.cells
+        self.grid.show_cells(read.grid, cells, [block.cells for block in self._blocks])
+        self.cells.setText(str(cells or ""))
+        self.automatic.setEnabled(self._options.cells is not None)
+        names = (
+            f"{place}. {one_line(block.label[:60]) or f'From line {block.cells.first_line}'}"
+            f" ({plural(block.rows, 'row')})"
+            for place, block in enumerate(self._blocks, 1)
+        )
+        self.block.offer(
+            zip((block.cells for block in self._blocks), names, strict=True), self._chosen_block()
+        )
+        self._block_box.setVisible(bool(self._blocks))
+
+    def _offered(self) -> int | None:
+        variables = self._variables()
+        if not (self._table and variables) or variables.errors is not None:
+            return None
+        return self._table.offered_errors(variables.x, variables.y)
+
+    def _take_offer(self) -> None:
+        self._pick("errors", self._offered())
 
     def _read(self) -> None:
         self._reading = True
@@ -102,13 +179,17 @@ class ImportDialog(QDialog):
         self._picked[axis] = index
         if axis != "errors" and self._picked["x"] == self._picked["y"]:
             self._picked["y" if axis == "x" else "x"] = before
-        columns = self._table.columns
+        columns, y = self._table.columns, self._picked["y"]
+        if axis != "errors" and y is not None and self._picked["errors"] in {one.errors for one in columns}:
+            self._picked["errors"] = columns[y].errors  # ± errors go with their own values
         self._wanted = {one: None if at is None else columns[at].name for one, at in self._picked.items()}
         self._list(self._table)
         self._judge()
 
-    def _show(self, table: Table | str) -> None:
+    def _show(self, table: Table | TableError) -> None:
         self._reading = False
+        if isinstance(table, Table) and _is_one_column(table):
+            table = table.with_row_numbers()
         self._table = table if isinstance(table, Table) else None
         found = ReadOptions(sheet=self._options.sheet)
         if isinstance(table, Table):
@@ -119,25 +200,29 @@ class ImportDialog(QDialog):
         else:
             for listing in (self.rows, self.skipped):
                 listing.list_rows([], 0, int, lambda *_: "")
-            self._tabs.setTabText(0, "Rows")
+            self._tabs.setTabText(1, "Rows")
+        self._show_cells(table)
         skipped, notes = (self._table.skipped, self._table.notes) if self._table else ((), ())
         list_skipped(self.skipped, skipped)
-        self._tabs.setTabText(1, f"Skipped lines ({len(skipped):,})")
-        self._tabs.setTabVisible(1, bool(skipped))
+        self._tabs.setTabText(2, f"Skipped lines ({len(skipped):,})")
+        self._tabs.setTabVisible(2, bool(skipped))
         more = [f"And {len(notes) - _MOST_NOTES:,} more notes."] * (len(notes) > _MOST_NOTES)
         say(self.notes, " ".join([*notes[:_MOST_NOTES], *more]))
         self.sheet.offer([(name, name) for name in self._sheets], found.sheet)
         self._sheet_box.setVisible(len(self._sheets) > 1)
         self.overrides.show_options(self._options, found, pasted=isinstance(self._source.origin, str))
-        self._judge(table if isinstance(table, str) else "")
+        self._judge(str(table) if isinstance(table, TableError) else "")
 
     def _choose_columns(self, table: Table) -> None:
         usable = table.usable_columns()
-        by_name: dict[str | None, int] = {table.columns[index].name: index for index in usable}
+        usable.sort(key=lambda index: not table.columns[index].counts_rows)
+        by_name: dict[str | None, int] = {c.name: i for i, c in enumerate(table.columns) if c.is_usable}
         picked = {axis: by_name.get(self._wanted.get(axis)) for axis in _AXES}
         for axis in ("x", "y"):
             if picked[axis] is None:
                 picked[axis] = next((index for index in usable if index not in picked.values()), None)
+        if "errors" not in self._wanted and picked["y"] is not None:
+            picked["errors"] = table.columns[picked["y"]].errors
         self._picked = picked
 
     def _variables(self) -> Variables | None:
@@ -147,14 +232,14 @@ class ImportDialog(QDialog):
     def _list(self, table: Table) -> None:
         columns = DataTable.from_table(table, "").columns
         kinds = ["yes or no" if one.is_yes_no else _KINDS[one.kind] for one in table.columns]
-        usable = [(index, columns[index].name) for index in sorted(table.usable_columns())]
+        usable = [(index, one.name) for index, one in enumerate(table.columns) if one.is_usable]
         for axis, choice in self.axes.items():
             numbers = [(index, name) for index, name in usable if kinds[index] == _KINDS["number"]]
             choice.offer([(None, "none"), *numbers] if axis == "errors" else usable, self._picked[axis])
         variables = self._variables()
         roles = roles_of(variables) if variables else {}
         names = [
-            f"{one_line(one.name)}\n{', as '.join([kinds[index], *roles.get(index, [])])}"
+            f"{one_line(one.label)}\n{', as '.join([kinds[index], *roles.get(index, [])])}"
             for index, one in enumerate(columns)
         ]
 
@@ -173,10 +258,19 @@ class ImportDialog(QDialog):
             muted=table.set_aside,
         )
         aside = f", {len(table.set_aside):,} left out" * bool(table.set_aside)
-        self._tabs.setTabText(0, f"Rows ({len(table.lines):,}{aside})")
+        is_upright = table.read_as.header_line is not None
+        self.grid.show_roles(
+            {
+                table.cells.first_column + i: ", ".join(roles[i])
+                for i in roles
+                if is_upright and (table.cells.first_column + i <= (table.cells.last_column or 0))
+            }
+        )
+        self._tabs.setTabText(1, f"Rows ({len(table.lines):,}{aside})")
 
     def _ask(self, table: Table) -> None:
         questions = {one.question.option: one.question for one in reversed(table.columns) if one.question}
+        questions.pop("formulas", None)  # it has no answers, and is shown as a problem
         for option in list(self.questions):
             if option in questions or getattr(self._options, option) is None:
                 self.questions.pop(option).deleteLater()
@@ -197,17 +291,24 @@ class ImportDialog(QDialog):
         """Say what stands in the way of opening the table."""
         table, variables = self._table, self._variables()
         if table and not variables:
-            problem = (
-                "A plot needs two columns of numbers or dates. Try another sheet, separator or header line."
-            )
-        elif table and variables and any(table.columns[index].question for index in variables.columns):
-            problem = "Answer the question above to open the table."
+            problem = "No column holds numbers or dates. Try other cells, or another sheet or separator."
+        elif table and variables and not problem:
+            for question in filter(None, (table.columns[index].question for index in variables.columns)):
+                problem = (
+                    "Answer the question above to open the table." if question.answers else question.text
+                )
+        offered = self._offered()
+        self.error_offer.setVisible(offered is not None)
+        if table and offered is not None:
+            name = one_line(table.columns[offered].name[:30]).replace("&", "&&")
+            self.error_offer.setText(f"Use “{name}” as error bars")
         self.problem.setText("" if self._reading else problem)
         self.open_button.setEnabled(not (problem or self._reading))
         for choice in self.axes.values():
             choice.setEnabled(table is not None)
 
     def accept(self) -> None:
+        self._take_typed_cells()
         self.overrides.header.interpretText()  # a line that was just typed must be read and seen first
         if self.open_button.isEnabled():
             super().accept()

@@ -34,8 +34,8 @@ class Source:
     def title(self) -> str:
         return self.origin.stem if isinstance(self.origin, Path) else "Pasted table"
 
-    def read(self, options: ReadOptions, progress: Progress) -> Table | str:
-        """The table, or why there is none."""
+    def read(self, options: ReadOptions, progress: Progress) -> Table | TableError:
+        """Return the table, or why there is none."""
         from likeline.tables.reader import read_table, read_text
 
         try:
@@ -43,7 +43,7 @@ class Source:
                 return read_table(self.origin, options, progress)
             return read_text(self.origin, options)
         except TableError as error:
-            return str(error)
+            return error.with_traceback(None)
 
 
 class Loading(QWidget):

@@ -40,6 +40,10 @@ _OPTIONS: dict[str, tuple[str, dict[str, str]]] = {
         },
     ),
 }
+_ANSWERS = {
+    "unnamed": {"first": "the first column has no name", "last": "the last has none"},
+    "times": {"h:mm": "hours and minutes", "m:ss": "minutes and seconds"},
+} | {option: names for option, (_, names) in _OPTIONS.items()}
 _AUTOMATIC_LINE = -1
 
 
@@ -85,8 +89,11 @@ class QuestionBox(QWidget):
     def __init__(self, question: Question, style: Style, change: Change) -> None:
         super().__init__(autoFillBackground=True)
         paint(self, style.tint(style.least_squares, 0.24), QPalette.ColorRole.Window)
-        names = _OPTIONS[question.option][1]
-        self.answers = {value: QRadioButton(f"{reads} ({names[value]})") for value, reads in question.answers}
+        names = _ANSWERS.get(question.option, {})
+        self.answers = {
+            value: QRadioButton((f"{reads} ({names[value]})" if names else reads).replace("&", "&&"))
+            for value, reads in question.answers
+        }
         for value, answer in self.answers.items():
             answer.setAutoExclusive(False)  # or merely moving the focus with an arrow key would answer
             answer.clicked.connect(lambda _=False, value=value: change(question.option, value))

@@ -16,7 +16,7 @@ from likeline.document.table import DataColumn, as_rows
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.base.failure import CancelCheck
 from likeline.tables.cells.cells import shown, sort_of
-from likeline.tables.table import Question, ReadOptions, Table, TableError
+from likeline.tables.table import CellRange, Question, ReadOptions, Table, TableError
 from likeline.text.escaping import csv_cell, one_line
 from likeline.ui.pages.table import fit_columns
 from likeline.ui.pages.table.model import ColumnLayout
@@ -89,10 +89,11 @@ def _block(text: str, options: ReadOptions) -> tuple[list[str], Table]:
     writer = csv.writer(framed, delimiter="\t")
     writer.writerow(f"c{index}" for index in range(width + 1))
     writer.writerows(["1", *map(one_line, line), *[""] * (width - len(line))] for line in lines)
-    table = read_text(framed.getvalue(), replace(options, separator="\t", header_line=1))
+    as_given = replace(options, separator="\t", header_line=1, cells=CellRange(), codes="numbers")
+    table = read_text(framed.getvalue(), as_given)
     if len(table.lines) != len(lines):
         raise TableError("Some of its lines are not rows of cells.")
-    return names, table
+    return names, replace(table, columns=table.columns[: width + 1])
 
 
 def pasted(

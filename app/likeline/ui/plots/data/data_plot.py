@@ -30,8 +30,8 @@ def x_axis(analysis: Analysis) -> tuple[str, AxisKind]:
     points = analysis.points
     kind: AxisKind = "log" if analysis.display.log_x else "date" if points.x_is_date else "linear"
     if analysis.one_predictor or analysis.fit is None:
-        return points.data.x_names[0], kind
-    return f"Fitted {points.data.y_name}", kind
+        return points.x_labels[0], kind
+    return f"Fitted {points.y_label}", kind
 
 
 def _along(span: Span, log: bool) -> Span:
@@ -103,7 +103,7 @@ class DataPlot(Plot):
         if not steady or self.pane.target is None:
             name, kind = x_axis(analysis)
             y_kind: AxisKind = "log" if analysis.display.log_y else "linear"
-            self.pane.name(Labels(x=name, y=analysis.points.data.y_name, x_kind=kind, y_kind=y_kind))
+            self.pane.name(Labels(x=name, y=analysis.points.y_label, x_kind=kind, y_kind=y_kind))
             self._frame(analysis)
 
     def _frame(self, analysis: Analysis) -> None:
