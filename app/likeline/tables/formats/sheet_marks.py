@@ -21,8 +21,8 @@ _ODS_SIGNS = (b":visibility=", b":formula=", b"rows-spanned=", b'type="error"')
 _ERROR = re.compile(r"#[A-Z/¡¿].*|Err:\d+")
 _HIDDEN = re.compile(rb'<(?:\w+:)?(row|col) ([^>]*\bhidden="(?:1|true)"[^>]*)>')
 _NO_VALUE = re.compile(
-    rb"<(?:\w+:)?c ([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</[\w:]+>)'
-    rb'\s*(<(?:\w+:)?v ?/>|<(?:\w+:)?v></[\w:]+>)?\s*</(?:\w+:)?c>"
+    rb"<(?:\w+:)?c ([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</[\w:]+>)"
+    rb"\s*(<(?:\w+:)?v ?/>|<(?:\w+:)?v></[\w:]+>)?\s*</(?:\w+:)?c>"
 )
 _MERGED = re.compile(rb'mergeCell ref="(\w+:\w+)"')
 
