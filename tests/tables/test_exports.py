@@ -109,7 +109,7 @@ EXPORTS = {
     "a calibration block": ("Gain,Offset\n1,0\n\nx,y\n" + CSV, ("x", "y")),
     "settings without names": ("5,2\nx,y\n" + CSV, ("x", "y")),
     "a second table": ("x,y\n" + CSV + "\nmass,length\n7,8\n9,10\n", ("x", "y")),
-    "a second run": ("Run 1\nx,y\n" + CSV.replace("2.5,", "\nRun 2\nx,y\n2.5,"), ("x", "y")),
+    "a second run": ("Run 1\nx,y\n" + CSV + "\nRun 2\nx,y\n7,8\n9,10\n", ("x", "y")),
     "results below": ("name,x,y\n" + rows("a,{x},{y}") + "\nMean,2.5,11.7\nSD,1.6,21.7\nn,5,5\n", ("x", "y")),
     "a fit below": ("name,x,y\n" + rows("a,{x},{y}") + "\nslope,10.4,5.2\nintercept,-14,15\n", ("x", "y")),
     "units in the cells": ("x,y\n" + rows("{x} s,{y}mV"), ("x", "y")),
@@ -122,7 +122,7 @@ EXPORTS = {
     "whole lines in quotes": ('"x,y"\n' + rows('"{x},{y}"'), ("x", "y")),
     "rows labelled with #": ("trial,x,y\n" + rows("#{i},{x},{y}"), ("x", "y")),
     "names that start like comments": ("% salt,# of eggs\n" + CSV, ("% salt", "# of eggs")),
-    "a serial monitor": (rows("t: {x} v: {y}"), ("Column 2", "Column 4")),
+    "a serial monitor": (rows("t: {x} v: {y}"), ("t", "v")),
     "a declared separator": ("sep=:\nx:y\n" + rows("{x}:{y}"), ("x", "y")),
     "a comma in the title": ("x, y\n" + TSV, NAMELESS),
     "decimal commas between spaces": ("x y\n" + rows("{x} {y}", comma=True), ("x", "y")),
@@ -215,7 +215,7 @@ def test_numbers_in_closing_sentences_make_no_rows(text):
         ("Body Weight Brain Weight\n" + SPACED, "4 names, but the rows have 2 cells"),
         ("Conc,0.1,0.2\n" + rows("s{i},{x},{y}"), "Line 1 was read as names"),
         ("Salt,0.1,0.2\n" + rows("s{i},{x},{y}"), "Line 1 was read as data"),
-        ("x,y\n" + CSV + "\nYearly figures\nx,y\n" + CSV, "under a title, on line 9"),
+        ("x,y\n" + CSV + "\nYearly figures\nx,y\n" + CSV, "lines 9 to 14 (“Yearly figures”)"),
     ],
 )
 def test_a_layout_in_doubt_gets_one_note(text, note):

@@ -78,15 +78,36 @@ def test_what_is_no_date(name, cells, kind):
 @pytest.mark.parametrize(
     ("name", "cells", "minutes"),
     [
-        ("t", "59:30|1:00:30", [59.5, 60.5]),
-        ("t (mm:ss)", "1:30|2:00", [1.5, 2]),
-        ("t (hh:mm:ss)", "1:30|2:00:30", [90, 120.5]),
+        ("t", "9:5:7|9:5:37", [545 + 7 / 60, 545 + 37 / 60]),
         ("t", "23:58|23:59|0:00|0:01", [1438, 1439, 1440, 1441]),
         ("t", "14:00|15:00|9:00|10:00", [840, 900, 540, 600]),
     ],
 )
-def test_times(name, cells, minutes):
+def test_times_of_day(name, cells, minutes):
     assert table_of(name, cells).columns[0].values * 1440 == pytest.approx(minutes)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "seconds"),
+    [
+        ("t", "59:30|1:00:30", [3570, 3630]),
+        ("t (mm:ss)", "1:30|2:00", [90, 120]),
+        ("t (hh:mm:ss)", "0:30|2:00:30", [1800, 7230]),
+        ("t", "0:08.11|1:05.3", [8.11, 65.3]),
+        ("t", "0:00:00|0:00:30|0:01:00", [0, 30, 60]),
+        ("t", "23:00:00|24:00:00|125:30:00", [82_800, 86_400, 451_800]),
+        ("t", "0 days 23:00:00|1 days 01:00:00", [82_800, 90_000]),
+        ("Elapsed", "9:00:00|10:00:00", [32_400, 36_000]),
+    ],
+)
+def test_elapsed_times_are_seconds(name, cells, seconds):
+    column = table_of(name, cells).columns[0]
+    assert (column.values.tolist(), column.kind, column.unit, column.question) == (
+        seconds,
+        "number",
+        "s",
+        None,
+    )
 
 
 def test_times_take_the_date_beside_them():
@@ -105,7 +126,7 @@ def test_times_take_the_date_beside_them():
     ],
 )
 def test_race_times_take_no_date(text, index):
-    assert read_text(text).columns[index].values.max() < 1
+    assert read_text(text).columns[index].values[0] in (3900, 223.1)
 
 
 @pytest.mark.parametrize(

@@ -182,7 +182,6 @@ def _read_column(record: ColumnRecord) -> DataColumn:
         record.question,
         unpack(record.edited_rows, np.int64),
         unpack(record.edited_values, np.float64),
-        record.unit,
     )
 
 

@@ -126,11 +126,15 @@ def _ods_marks(xml: bytes, sheet: str, height: int) -> SheetMarks:
 
 
 def _xls_marks(file: BinaryIO, name: str) -> SheetMarks:
-    import xlrd
+    import xlrd  # type: ignore[import-untyped]
 
     file.seek(0)
     book = xlrd.open_workbook(
-        file_contents=file.read(), formatting_info=True, on_demand=True, logfile=io.StringIO()
+        file_contents=file.read(),
+        formatting_info=True,
+        on_demand=True,
+        ignore_workbook_corruption=True,
+        logfile=io.StringIO(),
     )
     sheet = book.sheet_by_name(name)
     return SheetMarks(

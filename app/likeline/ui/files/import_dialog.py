@@ -140,7 +140,7 @@ class ImportDialog(QDialog):
             self._change("cells", cells)
 
     def _chosen_block(self) -> CellRange | None:
-        return self._options.cells or (self._table and self._block_at(int(self._table.lines[0])))
+        return self._options.cells or (self._block_at(int(self._table.lines[0])) if self._table else None)
 
     def _show_cells(self, read: Table | TableError) -> None:
         if isinstance(read, Table) and self._options.cells is None:

@@ -15,7 +15,7 @@ from likeline.document import edits
 from likeline.document.document import Document, Variables, Viewport
 from likeline.document.table import DataTable
 from likeline.lessons import is_lesson
-from likeline.tables.table import ReadOptions, Table
+from likeline.tables.table import ReadOptions, Table, TableError
 from likeline.ui.base.commands import Command, Item, Menu
 from likeline.ui.base.workers import Worker
 from likeline.ui.files.autosave import Autosaver, Orphan, next_orphan
@@ -187,8 +187,8 @@ class Files(QObject):
     def _read(self, source: Source) -> None:
         options = ReadOptions()
 
-        def read(table: Table | str) -> None:
-            if isinstance(table, str):
+        def read(table: Table | TableError) -> None:
+            if isinstance(table, TableError):
                 answers = [("Other options…", partial(self._preview, source, options, table))]
                 could_help = isinstance(source.origin, str) or source.origin.is_file()
                 self._banner.notify(
@@ -210,7 +210,11 @@ class Files(QObject):
             self._preview(*known, None, document)
 
     def _preview(
-        self, source: Source, options: ReadOptions, table: Table | str | None, like: Document | None = None
+        self,
+        source: Source,
+        options: ReadOptions,
+        table: Table | TableError | None,
+        like: Document | None = None,
     ) -> None:
         from likeline.ui.files.import_dialog import ImportDialog
 
