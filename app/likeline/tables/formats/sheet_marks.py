@@ -126,7 +126,7 @@ def _ods_marks(xml: bytes, sheet: str, height: int) -> SheetMarks:
 
 
 def _xls_marks(file: BinaryIO, name: str) -> SheetMarks:
-    import xlrd  # type: ignore[import-untyped]
+    import xlrd
 
     file.seek(0)
     book = xlrd.open_workbook(
