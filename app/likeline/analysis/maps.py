@@ -74,9 +74,7 @@ class ParameterMap:
         """The SSE along the contours that Gaussian noise would give, so that the two sets can coincide."""
         fit = self.fit
         if fit.model.scale is not None and fit.routes_coincide:
-            return [
-                least + 2 * drop * fit.model.scale**2 * fit.n / fit.moments.weight for drop in self.drops()
-            ]
+            return [least + 2 * drop * fit.model.scale**2 for drop in self.drops()]
         return [least * math.exp(min(2 * drop / max(fit.n, 1), 50)) for drop in self.drops()]
 
     def _reaches(self) -> Array:

@@ -23,6 +23,7 @@ class Residuals:
     # A box this wide, and as tall as the residual, has the loss as its area. Gaussian noise gives a square.
     box_width: Array
     log_density: Array | None
+    square: Array  # each point's share of the SSE, so weighted by any error bar
 
     @property
     def residual(self) -> Array:
@@ -58,20 +59,22 @@ def of_points(analysis: Analysis, x: Predictors, y: Array, y_error: Array | None
     with np.errstate(all="ignore"):
         mean = subject(x)
         size = np.abs(y - mean)
+        square = (size if y_error is None else size / y_error) ** 2
         if noise.has_scale and not scale:
-            return Residuals(across(analysis, x), y, mean, None, size, None)
+            return Residuals(across(analysis, x), y, mean, None, size, None, square)
         scales = np.full(len(y), scale or 1.0) * (1.0 if y_error is None else y_error)
         unit = scale * typical_spread(analysis) if scale and noise.has_scale else _root_mean_square(analysis)
         width = np.fmax(2 * noise.loss(y, mean, scales) * unit * (unit / size), 0.0)
         if noise.power == 1:
             width *= _THIN  # boxes of one width: it is their lengths that count
         log_density = noise.log_density(y, mean, scales)
-    return Residuals(across(analysis, x), y, mean, scales if noise.has_scale else None, width, log_density)
+    known = scales if noise.has_scale else None
+    return Residuals(across(analysis, x), y, mean, known, width, log_density, square)
 
 
 def _root_mean_square(analysis: Analysis) -> float:
     fit = analysis.fit
-    return 0.7 * float(np.sqrt(fit.plain_sse / max(fit.n, 1))) if fit else 0.3
+    return 0.7 * float(np.sqrt(fit.sse / max(fit.n, 1))) if fit else 0.3
 
 
 def of_sample(analysis: Analysis, most: int = 2000) -> Residuals | None:

@@ -8,9 +8,12 @@ from likeline.analysis.analysis import Analysis
 from likeline.document.document import Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
-from likeline.stats.fitting.fit import Fit
+from likeline.stats.fitting.fit import Fit, refit
+from likeline.stats.fitting.fit import fit as fit_data
 from likeline.stats.inference.slices import LikelihoodSlices, Scores, Sweep
 from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.model.model import Model, parameters_from
+from likeline.stats.noise.registry import GAUSSIAN
 
 _STEPS = np.linspace(0, 1, 61)
 _CLOUD = 120
@@ -29,6 +32,41 @@ def fit_and_slices(analysis: Analysis) -> tuple[Fit, LikelihoodSlices] | Failure
 def one_optimum(fit: Fit) -> bool:
     """Whether the best fit is the least-squares one."""
     return fit.routes_coincide and not fit.penalised
+
+
+def sse_name(analysis: Analysis) -> str:
+    """Return the short name of what least squares minimises here."""
+    if analysis.points.data.y_error is None:
+        return "SSE"
+    in_bars = analysis.document.variables.errors_are != "weights" and analysis.cache.model.scale in (None, 1)
+    return "χ²" if in_bars else "weighted SSE"
+
+
+def sse_title(analysis: Analysis) -> str:
+    """Return `sse_name` after its plain words."""
+    name = sse_name(analysis)
+    if name == "weighted SSE":
+        return "Weighted sum of squares (SSE)"
+    return "Sum of squared errors (SSE)" if name == "SSE" else "Squares in error bars (χ²)"
+
+
+def unweighted_fit(analysis: Analysis) -> FittedCurve | None:
+    """Return the least-squares curve that ignores the error bars or weights; None without any."""
+    fit = analysis.fit
+    if fit is None or fit.data.y_error is None or fit.least_squares is None:
+        return None
+    start = fit.least_squares
+    if fit.curve.linear:
+        return start.with_theta(fit.plain.optimum)
+
+    def compute() -> FittedCurve | None:
+        named = dict(zip(fit.names, start.parameters.tolist(), strict=True))
+        model = Model(fit.model.curve, GAUSSIAN, parameters=parameters_from(named, fit.model.fixed))
+        data = fit.data.unweighted()
+        found = refit(fit, data, model) if analysis.draft else fit_data(data, model, analysis.cancel)
+        return found.best if isinstance(found, Fit) else None
+
+    return analysis.per_point(("unweighted", analysis.draft), compute)
 
 
 def comparable_reference(fit: Fit) -> FittedCurve | None:
@@ -164,13 +202,12 @@ def scale_sweep(
 
 
 def relation(fit: Fit, sse: Array) -> Array | None:
-    """ℓ as a function of the plain SSE, where it is one."""
+    """Return ℓ as a function of the SSE, where it is one."""
     if not fit.routes_coincide:
         return None
-    y_error = 1.0 if fit.data.y_error is None or not fit.n else float(fit.data.y_error[0])
     with np.errstate(all="ignore"):
-        variance = sse / fit.n if fit.model.scale is None else np.float64(fit.model.scale * y_error) ** 2
-        values: Array = -sse / (2 * variance) - fit.n / 2 * np.log(2 * np.pi * variance)
+        variance = sse / fit.n if fit.model.scale is None else np.float64(fit.model.scale) ** 2
+        values: Array = fit.saturated_log_likelihood - sse / (2 * variance) - fit.n / 2 * np.log(variance)
     return values
 
 
@@ -188,8 +225,8 @@ def cloud(analysis: Analysis, slices: LikelihoodSlices) -> Scores:
 def least_sse(fit: Fit) -> float | None:
     """The SSE of the least-squares reference."""
     if one_optimum(fit):
-        return fit.plain_sse
-    sse = None if fit.least_squares is None else fit.plain.sse_at(fit.least_squares.theta)
+        return fit.sse
+    sse = None if fit.least_squares is None else fit.weighted.sse_at(fit.least_squares.theta)
     return 0.0 if sse is not None and sse <= fit.n * fit.reference.rounding**2 else sse
 
 

@@ -99,6 +99,7 @@ class Display:
     posterior_lines: bool = True
     predict_at: tuple[float, ...] | None = None
     influence: bool = False
+    unweighted_fit: bool = False  # the ghost of the fit that ignores the error bars
     residuals_against_fitted: bool = False
     standardised_residuals: bool = False
     log_x: bool = False

@@ -198,7 +198,7 @@ VALUES = {
     "slope_factor": Value("Factor for one unit of x", _factor, _TWO),
     "squares_slope": Value("Least-squares slope", lambda _, fit: _named(fit.least_squares, "slope"), _THREE),
     "best_sse": Value("Best SSE", lambda _, fit: sweeps.least_sse(fit)),
-    "sse": Value("SSE", lambda _, fit: fit.plain_sse, _THREE),
+    "sse": Value("SSE", lambda _, fit: fit.sse, _THREE),
     "r2": Value("R²", lambda _, fit: fit.r2, lambda share: f"{share:.2f}".replace("-", "−")),
     "log_likelihood": Value("Log-likelihood (ℓ)", lambda _, fit: fit.log_likelihood),
     "log_likelihood_constant": Value("ℓ without its loss", _constant),

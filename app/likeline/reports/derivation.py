@@ -49,7 +49,6 @@ class _Facts:
     mse: str = ""
     level: float | None = None
     loss_sse: str = ""
-    chi2: str = ""  # against the error bars as given
 
 
 def _example_row(analysis: Analysis, row: int | None) -> int:
@@ -85,18 +84,16 @@ def _facts(analysis: Analysis, row: int | None) -> _Facts:
             float(fit.least_squares(tuple(np.array([x]) for x in point.x))[0]),
             sweeps.least_sse(fit) or 0.0,
         )
-    miss, scale = _miss(point.y, mean), analysis.subject_scale or 1.0
+    miss, bar = _miss(point.y, mean), point.y_error or 1.0
+    base = f"({number(miss, 3)} / {number(bar, 3)})" if point.y_error else _signed(miss, 3)
     return _Facts(
         residual=f"{which}: {number(point.y)} − {_signed(mean)} = {number(miss, 3)}",
-        square=f"{which}: {_signed(miss, 3)}² = {number(miss * miss, 3)}",
+        square=f"{which}: {base}² = {number((miss / bar) ** 2, 3)}",
         density=density,
         sse=number(sse),
         loss_sse=number(least),
         mse=f"{number(least)} / {fit.n:,} = {number(least / fit.n)}",
         level=level,
-        chi2=""
-        if level is None
-        else number(2 * scale**2 * (fit.saturated_log_likelihood - fit.n * np.log(scale) - level)),
     )
 
 
@@ -127,9 +124,11 @@ def derive(analysis: Analysis, row: int | None = None) -> Derivation:
         )
     return Derivation(
         f"Assume: {assumes[0].lower()}{assumes[1:]} x is exact.",
-        "Assume nothing about the noise. Just pick a price for missing: the square.",
+        "Assume nothing about the noise. Just pick a price for missing: the square"
+        + ", in units of each error bar" * weighted
+        + ".",
         tuple(steps),
-        _loss_steps(analysis, facts, linear),
+        _loss_steps(analysis, facts, linear, weighted),
         _ending(analysis, linear, weighted),
     )
 
@@ -181,7 +180,7 @@ def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Der
                 "χ² appears",
                 r"\chi^2=\sum_i\frac{r_i^2}{\sigma_i^2}",
                 "squares",
-                f"χ² = {facts.chi2}" * known,
+                f"χ² = {facts.sse}" * known,
             ),
             DerivationStep(
                 "The rest ignores the line",
@@ -243,15 +242,23 @@ def _other_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Deriva
     ]
 
 
-def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[DerivationStep, ...]:
+def _loss_steps(
+    analysis: Analysis, facts: _Facts, linear: bool, weighted: bool
+) -> tuple[DerivationStep, ...]:
     fit, prior = analysis.shown_fit, analysis.cache.model.prior
-    least = f"least SSE = {number(sweeps.least_sse(fit))}" if fit else ""
+    name, symbol = ("χ²", r"\chi^2") if weighted else ("SSE", r"\mathrm{SSE}")
+    matrix, weight = ("W", "w_i\\,") if weighted else ("", "")
+    least = f"least {name} = {number(sweeps.least_sse(fit))}" if fit else ""
     if fit and fit.best.link is not IDENTITY:
         least += ", with no link"
-    total = r"J=\textcolor{LOSS}{\mathrm{SSE}}=" + (
-        rf"(y-X\beta){_T}(y-X\beta)" if linear else r"\sum_i r_i^2"
+    total = rf"J=\textcolor{{LOSS}}{{{symbol}}}=" + (
+        rf"(y-X\beta){_T}{matrix}(y-X\beta)" if linear else rf"\sum_i {weight}r_i^2"
     )
-    gradient = rf"X{_T}(y-X\beta)" if linear else r"\sum_i r_i\frac{\partial f_i}{\partial\beta}"
+    gradient = (
+        rf"X{_T}{matrix}(y-X\beta)"
+        if linear
+        else rf"\sum_i {weight}r_i\frac{{\partial f_i}}{{\partial\beta}}"
+    )
     last = DerivationStep(
         "At the bottom, J is level", rf"\frac{{\partial J}}{{\partial\beta}}=-2{gradient}=0", "fit"
     )
@@ -261,12 +268,14 @@ def _loss_steps(analysis: Analysis, facts: _Facts, linear: bool) -> tuple[Deriva
         )
     return (
         DerivationStep("Measure each miss", r"r_i=y_i-f(x_i)", "residuals", facts.residual),
-        DerivationStep("Square it", r"r_i^2", "squares", facts.square),
+        DerivationStep("Square it, in error bars", r"w_i\,r_i^2=(r_i/\sigma_i)^2", "squares", facts.square)
+        if weighted
+        else DerivationStep("Square it", r"r_i^2", "squares", facts.square),
         DerivationStep(
-            "Add the squares up", total, "squares", f"SSE = {facts.loss_sse}" * bool(facts.loss_sse)
+            "Add the squares up", total, "squares", f"{name} = {facts.loss_sse}" * bool(facts.loss_sse)
         ),
         DerivationStep(
-            "Averaging changes nothing", r"\mathrm{MSE}=\frac{\mathrm{SSE}}{n}", "squares", facts.mse
+            "Averaging changes nothing", rf"\mathrm{{MSE}}=\frac{{{symbol}}}{{n}}", "squares", facts.mse
         ),
         DerivationStep("Look for the least", r"\hat\beta=\arg\min_\beta\,J", "fit", least),
         last,
@@ -300,7 +309,7 @@ def _ending(analysis: Analysis, linear: bool, weighted: bool) -> DerivationStep:
         )
     if weighted:
         return DerivationStep(
-            "The routes meet once the squares are weighted", rf"\hat\beta=(X{_T}WX)^{{-1}}X{_T}Wy", "fit"
+            "Both routes end at the same weighted line", rf"\hat\beta=(X{_T}WX)^{{-1}}X{_T}Wy", "fit"
         )
     return DerivationStep("Both routes end at the same line", rf"\hat\beta=(X{_T}X)^{{-1}}X{_T}y", "fit")
 

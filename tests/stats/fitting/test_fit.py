@@ -42,12 +42,23 @@ def test_least_squares_matches_statsmodels(n, y_error):
     peer = sm.WLS(sample.y, design(sample, 3), sample.y_error**-2 if y_error else 1.0).fit()
     assert found.parameters == pytest.approx(peer.params, rel=1e-8)
     assert found.maximum_likelihood.parameters == pytest.approx(peer.params, rel=1e-8)
-    assert found.least_squares.parameters == pytest.approx(sm.OLS(sample.y, design(sample, 3)).fit().params)
+    assert found.least_squares.parameters == pytest.approx(peer.params, rel=1e-8)
     assert found.std_errors == pytest.approx(peer.bse, rel=1e-9)
     ours = (found.sse, found.log_likelihood, found.r2, found.adj_r2)
     assert ours == pytest.approx((peer.ssr, peer.llf, peer.rsquared, peer.rsquared_adj), rel=1e-10)
-    assert found.plain_sse == pytest.approx(peer.resid @ peer.resid)
-    assert found.routes_coincide is not y_error
+    assert found.routes_coincide
+    assert found.correlation == pytest.approx(peer.cov_params() / np.outer(peer.bse, peer.bse))
+
+
+def test_one_curve_has_one_r2_however_it_is_written():
+    sample = drawn("gaussian", 20)
+    peer = sm.OLS(sample.y, sample.x[0]).fit()
+    for found in (fitted(sample, "origin"), fitted(sample, "b*x"), fitted(sample, intercept=0.0)):
+        assert found.r2 == pytest.approx(1 - peer.ssr / peer.centered_tss)
+        assert found.r2_uncentred == pytest.approx(peer.rsquared)
+        assert found.r2 < fitted(sample).r2
+    for other in (fitted(sample), fitted(sample, intercept=1.0), fitted(sample, "b*x^2")):
+        assert other.r2_uncentred is None
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -91,7 +102,7 @@ def test_a_nonlinear_fit_matches_scipy(y_error):
     estimates, covariance = peer(sample.y_error)
     assert found.parameters == pytest.approx(estimates, rel=1e-5)
     assert found.maximum_likelihood.parameters == pytest.approx(found.parameters, rel=1e-8)
-    assert found.least_squares.parameters == pytest.approx(peer(None)[0], rel=1e-5)
+    assert found.least_squares.parameters == pytest.approx(estimates, rel=1e-5)
     assert found.std_errors == pytest.approx(np.sqrt(covariance.diagonal()), rel=1e-4)
 
 

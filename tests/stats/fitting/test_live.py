@@ -24,7 +24,7 @@ def grabbed(sample, model, index=3):
 
 
 def assert_same(live, fresh, rel=1e-8):
-    for name in ("parameters", "std_errors", "sse", "plain_sse", "log_likelihood", "r2", "log_evidence"):
+    for name in ("parameters", "std_errors", "sse", "log_likelihood", "r2", "log_evidence"):
         expected = getattr(fresh, name)
         assert getattr(live, name) == (expected if expected is None else pytest.approx(expected, rel=rel)), (
             name

@@ -50,7 +50,7 @@ def test_terms_add_up_and_the_right_noise_gives_a_straight_qq_plot(noise):
     found = fitted(drawn(noise, 3000, y_error=noise == "huber"), "line", noise)
     terms = diagnostics.terms(found, found.best, found.scale)
     assert terms.log_density.sum() == pytest.approx(found.log_likelihood)
-    assert terms.square.sum() == pytest.approx(found.plain_sse)
+    assert terms.square.sum() == pytest.approx(found.sse)
     theoretical, observed = diagnostics.qq(found)
     assert len(observed) <= 500
     middle = slice(len(observed) // 3, -len(observed) // 3)

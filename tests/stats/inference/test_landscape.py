@@ -29,7 +29,9 @@ def test_a_score_is_the_likelihood_at_the_candidates_best_scale(noise, n):
     scores = landscape.score(candidate.theta[None], draft=False)
     best = minimize_scalar(lambda t: -log_likelihood(found, candidate.parameters, np.exp(t)), bounds=(-4, 4))
     assert scores.log_likelihood[0] == pytest.approx(-best.fun, rel=1e-8)
-    assert scores.sse[0] == pytest.approx(np.square(found.data.y - candidate(found.data.x)).sum())
+    assert scores.sse[0] == pytest.approx(
+        np.square(found.data.per_y_error(found.data.y - candidate(found.data.x))).sum()
+    )
     scales = np.array([0.3, 1.0, 4.0])
     expected = [log_likelihood(found, candidate.parameters, scale) for scale in scales]
     assert landscape.over_scale(candidate, scales, draft=False) == pytest.approx(expected)
@@ -47,7 +49,9 @@ def test_a_profile_is_the_fit_with_that_parameter_held(noise, curve):
     assert sweep.log_likelihood == pytest.approx([one.log_likelihood for one in held], abs=2e-3)
     assert found.curve.to_parameters(sweep.thetas)[:, 1] == pytest.approx(values)
     if found.best.link.name == "identity":
-        expected = [np.square(sample.y - one.least_squares(sample.x)).sum() for one in held]
+        expected = [
+            np.square(sample.per_y_error(sample.y - one.least_squares(sample.x))).sum() for one in held
+        ]
         assert sweep.sse == pytest.approx(expected, rel=1e-6)
 
 
@@ -94,7 +98,7 @@ def test_a_draft_map_is_close_to_the_exact_one_and_says_that_it_is_a_draft(noise
     assert rises[0] == pytest.approx(
         rises[1],
         rel=0.3 if kind == "discrete" else 1e-9,
-        abs=0.01 * found.plain_sse if kind == "discrete" else 1e-9,
+        abs=0.01 * found.sse if kind == "discrete" else 1e-9,
     )
     assert (draft.provisional, exact.provisional) == (True, False)
 

@@ -50,7 +50,7 @@ def test_the_stability_limit_divides_convergence_from_divergence():
 @pytest.mark.parametrize("y_error", [None, np.full(5, 3.0)])
 def test_a_matched_ascent_retraces_the_descent(y_error):
     found = fitted(scale=0.7, y_error=y_error)
-    variance = (0.7 if y_error is None else 0.7 * 3) ** 2
+    variance = 0.7**2
     down = optimise(found, at(found, 5, -1), "descent", 0.05, False, 2000)
     up = optimise(found, at(found, 5, -1), "ascent", 0.05 * 2 * variance / 5, False, 2000)
     np.testing.assert_allclose(up.thetas, down.thetas, atol=1e-12)

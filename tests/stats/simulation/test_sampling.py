@@ -39,9 +39,7 @@ def test_each_result_is_the_fit_of_its_own_sample(resample, y_error):
         design = sm.add_constant(sample.x[0])
         oracle = sm.WLS(sample.y, design, 1.0 if y_error is None else sample.y_error**-2).fit()
         assert to_parameters(results.maximum_likelihood[index]) == pytest.approx(oracle.params)
-        assert to_parameters(results.least_squares[index]) == pytest.approx(
-            sm.OLS(sample.y, design).fit().params
-        )
+        assert to_parameters(results.least_squares[index]) == pytest.approx(oracle.params)
         np.testing.assert_allclose([results.lower[index], results.upper[index]], oracle.conf_int().T)
         assert results.scale_squared[index] == pytest.approx(oracle.ssr / 30)
         assert results.residual_variance[index] == pytest.approx(oracle.scale)

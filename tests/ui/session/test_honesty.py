@@ -65,9 +65,7 @@ def test_each_route_of_the_derivation_has_its_own_lines_numbers(launch):
     app = launch(points(*OUTLIER, noise="laplace"))
     text = app.text(app.panel("derivation"))
     least = np.polyfit(*OUTLIER, 1, full=True)[1][0]
-    assert (
-        f"SSE = {least:.2f}" in text and f"{least:.2f} / 7" in text and f"{app.fit.plain_sse:.2f}" not in text
-    )
+    assert f"SSE = {least:.2f}" in text and f"{least:.2f} / 7" in text and f"{app.fit.sse:.2f}" not in text
 
 
 def test_chi2_in_the_derivation_is_against_the_bars_as_given(launch):

@@ -9,7 +9,7 @@ from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, Failure
 from likeline.stats.curves.linear import BoundPlane
 from likeline.stats.fitting.result import Fit
-from likeline.stats.fitting.validation import NOT_CONVERGED, OUT_OF_RANGE, dependence, has_full_rank
+from likeline.stats.fitting.validation import OUT_OF_RANGE, dependence, has_full_rank
 from likeline.stats.model.design import BLOCK, Design
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.independent import IndependentProblem
@@ -18,7 +18,6 @@ from likeline.stats.model.solution import Solution
 from likeline.stats.noise.registry import GAUSSIAN
 from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.base import FINAL
-from likeline.stats.solvers.qr import reduce
 from likeline.stats.solvers.reference import LeastSquaresReference
 from likeline.stats.solvers.registry import maximise
 
@@ -107,26 +106,20 @@ def gaussian_fit(
         sse, factor = 0.0 if exact else sse, None if mode.log_volume is None else 1.0
     if not math.isfinite(sse + best.parameters.sum()):
         return OUT_OF_RANGE
-    local = reference.plain
-    if not curve.linear and weighted is not local and not reference.lagging:
-        about_best = reduce(reference.design.unweighted(), best.theta, cancel)
-        if about_best is None:
-            return NOT_CONVERGED
-        local = about_best
     scale = model.scale or (None if exact else math.sqrt(sse / n))
     if exact:
         notes.append(EXACT if scale else f"{EXACT} {NO_MAXIMUM}")
-    if n > 1 and not reference.moments.variation and not curve.through_origin:
+    if n > 1 and not reference.moments.variation:
         notes.append(f"Every {reference.data.y_name} is the same, so R² is undefined.")
     return Fit(
         reference=reference,
         model=model,
         noise=GAUSSIAN,
         best=best,
-        least_squares=reference.plain_optimum if solved else None,
+        least_squares=reference.weighted_optimum if solved else None,
         maximum_likelihood=by_newton,
         sse=sse,
-        tangent=local,
+        tangent=weighted,
         scale=scale,
         saturated_log_likelihood=n * GAUSSIAN.log_normaliser(0.0) - reference.moments.log_y_error,
         loss=0.5 * sse / scale / scale if scale else 0.0,

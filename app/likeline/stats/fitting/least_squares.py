@@ -18,7 +18,7 @@ from likeline.stats.model.design import BLOCK, Design
 from likeline.stats.model.model import Model
 from likeline.stats.solvers.moments import Moments
 from likeline.stats.solvers.qr import least_squares, reduce
-from likeline.stats.solvers.reference import LeastSquaresReference, flat_theta
+from likeline.stats.solvers.reference import LeastSquaresReference, flat_theta, keeps_plain_sums
 from likeline.stats.solvers.refinement import refine
 
 
@@ -37,7 +37,7 @@ def linearised_at(
 ) -> LeastSquaresReference | Failure:
     """Return the sums about any θ, which are all that a likelihood fit needs of least squares."""
     weighted = reduce(design, theta, cancel)
-    plain = weighted if design.data.y_error is None else reduce(design.unweighted(), theta, cancel)
+    plain = reduce(design.unweighted(), theta, cancel) if keeps_plain_sums(design) else weighted
     if plain is None or weighted is None:
         return NO_OPTIMUM
     return LeastSquaresReference(
@@ -48,7 +48,7 @@ def linearised_at(
 def least_squares_reference(
     data: Dataset, model: Model, previous: Fit | None, cancel: CancelCheck
 ) -> LeastSquaresReference | Failure:
-    """Return the weighted and the plain least-squares fit: by QR, by a search or from a warm start."""
+    """Return the least-squares fit, weighted by any error bars: by QR, by a search or from a warm start."""
     curve = model.curve.bind(data, model.fixed)
     if isinstance(curve, Failure):
         return curve
@@ -74,21 +74,12 @@ def least_squares_reference(
         except SpecError as error:
             return Failure(str(error))
         weighted = reduce(design, local_optima[0], cancel) if local_optima else None
-    plain = weighted
-    if weighted and data.y_error is not None:
-        if previous:
-            start = curve.adopt(previous.plain.origin, previous.curve.scaling)
-            plain = least_squares(design.unweighted(), start, cancel, tolerance=1e-6 / len(data), steps=8)
-        else:
-            given = dict(zip(curve.names, map(float, curve.to_parameters(weighted.origin)), strict=True))
-            optima = _optima(design.unweighted(), given, cancel) or local_optima
-            plain = least_squares(design.unweighted(), optima[0], cancel)
-    if plain is None or weighted is None:
+    if weighted is None:
         return NO_OPTIMUM
     return LeastSquaresReference(
         design,
         moments,
-        plain,
+        weighted,
         weighted,
         provisional=previous is not None,
         local_optima=tuple(local_optima[1:3]),
@@ -106,6 +97,4 @@ def _linear_reference(
     # Residuals far smaller than y are lost to rounding, so then even a frame of a drag is refined.
     if quick and (weighted.floor > 1e-14 * moments.variation or len(design) > BLOCK):
         return LeastSquaresReference(design, moments, plain, weighted, provisional=weighted.condition > 1e5)
-    refined = refine(design, weighted, cancel)
-    plain_refined = refined if plain is weighted else refine(unweighted, plain, cancel)
-    return LeastSquaresReference(design, moments, plain, weighted, plain_refined, refined)
+    return LeastSquaresReference(design, moments, plain, weighted, refine(design, weighted, cancel))

@@ -137,12 +137,12 @@ def _assemble(
 ) -> Fit | Failure:
     design, noise, cancel = problem.design, found.noise, problem.cancel
     if design.curve.linear and design.link is IDENTITY:
-        plain, weighted = reference.plain, reference.weighted
+        weighted = reference.weighted
     else:
         at = linearised_at(found.theta, design, cancel, reference.moments)
         if isinstance(at, Failure) or (found.at_edge and at.plain.inverse is None and not draft):
             return NOT_CONVERGED  # the parameters have run away
-        plain, weighted = at.plain, at.weighted
+        weighted = at.weighted
     through_all = reference.exact and noise.has_scale and design.link is IDENTITY
     if exact_note:
         assert reference.weighted.inverse is not None
@@ -164,10 +164,10 @@ def _assemble(
         noise=noise,
         nuisance=found.nuisance,
         best=best,
-        least_squares=reference.plain_optimum if reference.at_optimum else None,
+        least_squares=reference.weighted_optimum if reference.at_optimum else None,
         maximum_likelihood=best,
         sse=0.0 if through_all else weighted.sse_at(found.theta),
-        tangent=plain,
+        tangent=weighted,
         scale=found.scale if noise.has_scale and not exact_note else None,
         saturated_log_likelihood=len(design) * problem.log_normaliser(noise) - reference.moments.log_y_error,
         loss=0.0 if exact_note else max(found.loss, 0.0) if problem.independent else found.loss,
@@ -204,7 +204,7 @@ def _rescaled_fit(
     if found.is_least_squares:
         return _at_limit(reference, model, None, cancel)
     theta, slopes = curve.to_parent(found.best.theta)
-    best, local = FittedCurve(parent, theta), reduce(reference.design.unweighted(), theta, cancel)
+    best, local = FittedCurve(parent, theta), reduce(reference.design, theta, cancel)
     if local is None:
         return NOT_CONVERGED
     return replace(
@@ -213,6 +213,6 @@ def _rescaled_fit(
         best=best,
         tangent=local,
         covariance_root=slopes @ found.covariance_root,
-        least_squares=found.least_squares and reference.plain_optimum,
+        least_squares=found.least_squares and reference.weighted_optimum,
         maximum_likelihood=best,
     )

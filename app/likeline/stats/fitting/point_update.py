@@ -17,7 +17,7 @@ from likeline.stats.model.design import Design
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
-from likeline.stats.solvers.reference import LeastSquaresReference
+from likeline.stats.solvers.reference import LeastSquaresReference, keeps_plain_sums
 
 _FIRST_TRIES = np.append(0.0, np.geomspace(1e-18, 1.0, 63))
 _LATER_TRIES = np.linspace(0.0, 1.0, 64)
@@ -31,11 +31,9 @@ def reference_without(reference: LeastSquaresReference, index: int) -> LeastSqua
     """None where the point is too large a part of the sums to subtract."""
     point = reference.design.take(slice(index, index + 1))
     weighted = reference.weighted.removing(_row(point, reference.weighted))
-    plain = (
-        weighted
-        if point.data.y_error is None
-        else reference.plain.removing(_row(point.unweighted(), reference.plain))
-    )
+    plain = weighted
+    if keeps_plain_sums(point):
+        plain = reference.plain.removing(_row(point.unweighted(), reference.plain))
     part = Moments.of(point, never_cancel)
     if plain is None or weighted is None or part.weight > 0.9 * reference.moments.weight:
         return None
@@ -56,7 +54,7 @@ def _added(sums: QRFactor, point: Design) -> QRFactor:
 
 def reference_with(rest: LeastSquaresReference, point: Design) -> LeastSquaresReference:
     weighted = _added(rest.weighted, point)
-    plain = weighted if point.data.y_error is None else _added(rest.plain, point.unweighted())
+    plain = _added(rest.plain, point.unweighted()) if keeps_plain_sums(point) else weighted
     moments = rest.moments.merged(Moments.of(point, never_cancel))
     return LeastSquaresReference(rest.design, moments, plain, weighted, lagging=True)
 
@@ -80,7 +78,7 @@ def fit_without(fit: Fit, index: int) -> Fit | None:
     """Only what `fit_with` reads is brought up to date. None where `reference_without` gives none."""
     point, theta = fit.design.take(slice(index, index + 1)), fit.best.theta
     reference = reference_without(fit.reference, index)
-    tangent = fit.tangent.removing(_row(point.unweighted(), fit.tangent))
+    tangent = fit.tangent.removing(_row(point, fit.tangent))
     if reference is None or tangent is None:
         return None
     loss, score, _ = point_derivatives(fit, point, point.eta(theta))
@@ -122,10 +120,10 @@ def fit_with(rest: Fit, point: Design) -> Fit | Failure:
     if noise.power and rest.model.estimates_scale and loss > 0:
         stretch, loss = (noise.power * loss / n) ** (1 / noise.power), n / noise.power
         scale = rest.working_scale * stretch
-    row = point.unweighted().linearised(theta)[:, 0]
+    row = point.linearised(theta)[:, 0]
     row[-1] += row[:-1] @ (theta - rest.tangent.origin)
     tangent = rest.tangent.adding(row)
-    sse = (tangent if point.data.y_error is None else reference.weighted).sse_at(theta)
+    sse = tangent.sse_at(theta)
     if not math.isfinite(loss + sse + tangent.floor + reference.plain.floor):
         return NOT_CONVERGED
     best = rest.best.with_theta(theta)
@@ -133,7 +131,7 @@ def fit_with(rest: Fit, point: Design) -> Fit | Failure:
         rest,
         reference=reference,
         best=best,
-        least_squares=rest.least_squares and reference.plain_optimum,
+        least_squares=rest.least_squares and reference.weighted_optimum,
         maximum_likelihood=best,
         sse=2 * loss * scale * scale if noise.quadratic and scale else sse,
         tangent=tangent,

@@ -31,8 +31,8 @@ class Fit:
     best: FittedCurve
     least_squares: FittedCurve | None
     maximum_likelihood: FittedCurve | None
-    sse: float  # weighted where there is a spread
-    tangent: QRFactor  # the plain SSE of the mean, about the best curve
+    sse: float  # weighted by any error bars, so χ² where they are known
+    tangent: QRFactor  # the weighted SSE of the mean, about the best curve
     scale: float | None
     # ℓ = saturated ℓ − n · log(scale) − loss
     saturated_log_likelihood: float
@@ -137,13 +137,19 @@ class Fit:
         return None if self.error_root is None else lengths(self.curve.parameter_map @ self.error_root)
 
     @cached_property
+    def correlation(self) -> Array | None:
+        """The correlation matrix of the estimates, (p, p), in the order of `names`."""
+        if self.error_root is None or self.std_errors is None:
+            return None
+        with np.errstate(all="ignore"):
+            units = self.curve.parameter_map @ self.error_root / self.std_errors[:, None]
+        matrix = (units @ units.T).clip(-1, 1)
+        return np.where(np.eye(len(matrix), dtype=bool) & np.isfinite(matrix), 1.0, matrix)
+
+    @property
     def routes_coincide(self) -> bool:
-        y_error = self.data.y_error
-        if y_error is None or not len(y_error):
-            return self.is_least_squares
-        # Under equal error bars, and only then, the mean log spread matches the mean weight.
-        gap = self.moments.log_y_error / self.n + 0.5 * math.log(self.moments.weight / self.n)
-        return self.is_least_squares and abs(gap) < 1e-12
+        """Whether least squares, weighted by any error bars, ends where the likelihood does."""
+        return self.is_least_squares
 
     @cached_property
     def agreement_digits(self) -> float | None:
@@ -156,11 +162,9 @@ class Fit:
         gap = float((np.abs(to_parameters @ (one.theta - other.theta)) / sizes).max())
         return max(-math.log10(max(gap, 1e-15)), 0.0)
 
-    @cached_property
+    @property
     def plain_sse(self) -> float:
-        return (
-            self.sse if self.data.y_error is None else self.tangent.sse_at(self.best.theta) * (self.sse > 0)
-        )
+        return self.sse
 
     @property
     def residual_sd(self) -> float | None:
@@ -202,18 +206,40 @@ class Fit:
 
     @property
     def r2_centred(self) -> bool:
-        return not self.curve.through_origin
+        return True
 
     @property
     def r2(self) -> float | None:
-        total = self.moments.variation if self.r2_centred else self.moments.squares
+        """The share of y's variation about its mean that the curve accounts for, whatever the curve."""
+        total = self.moments.variation
         return 1 - self.sse / total if self.is_least_squares and total > 0 else None
+
+    @cached_property
+    def is_proportional(self) -> bool:
+        """Whether the curve is a line or plane through the origin, however it was written."""
+        if self.curve.linear or len(self.data.x) > 1 or len(self.names) > 1:
+            return self.curve.through_origin
+        x = self.design.thinned(7).data.x[0]
+        probes = np.append(x, [0.0, 0.37 * x.max(), x.max()])
+        heights = self.best((probes,))
+        crossed = heights * probes[-1] - heights[-1] * probes
+        return bool(np.abs(crossed).max() <= 1e-12 * np.abs(heights).max() * np.abs(probes).max())
+
+    @property
+    def r2_uncentred(self) -> float | None:
+        """R² about zero, which R reports for a line through the origin; None for any other curve."""
+        applies = self.is_least_squares and self.moments.squares > 0 and self.is_proportional
+        return 1 - self.sse / self.moments.squares if applies else None
 
     @property
     def adj_r2(self) -> float | None:
         if self.r2 is None or self.residual_sd is None:
             return None
-        return 1 - (1 - self.r2) * (self.n - self.r2_centred) / self.residual_df
+        return 1 - (1 - self.r2) * (self.n - 1) / self.residual_df
+
+    @property
+    def reduced_chi2(self) -> float | None:
+        return self.chi2 / self.residual_df if self.chi2 is not None and self.residual_df > 0 else None
 
     @property
     def chi2(self) -> float | None:

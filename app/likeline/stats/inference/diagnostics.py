@@ -36,7 +36,7 @@ class Terms:
     mean: Array
     residual: Array
     standardised: Array  # in scales; for counts and classes, in standard deviations
-    square: Array
+    square: Array  # weighted by any error bar
     loss: Array
     log_density: Array
 
@@ -52,7 +52,8 @@ def terms(
     data = fit.data.take(first)
     found = problem.on(Design(data, candidate.curve, candidate.link)).terms(candidate.theta, at, fit.solution)
     residual = data.y - found.mean
-    columns = found.mean, residual, residual / found.unit, residual * residual, found.loss, found.log_density
+    square = data.per_y_error(residual) ** 2
+    columns = found.mean, residual, residual / found.unit, square, found.loss, found.log_density
     return Terms(*(column[then] for column in columns))
 
 

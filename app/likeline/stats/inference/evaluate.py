@@ -65,7 +65,7 @@ class Surface:
     def sse(self, thetas: Array, design: Design, cancel: CancelCheck) -> Array:
         if design is not self.fit.design or len(design) * len(thetas) > 200_000:
             return self.values(thetas, design, cancel, rough=True).sse
-        residuals = design.data.y - design.link.mean(design.eta(thetas))
+        residuals = design.residuals(thetas)
         return np.asarray(np.vecdot(residuals, residuals))
 
     def over_scale(self, theta: Array, scales: Array, cancel: CancelCheck, *, draft: bool) -> Array:
@@ -95,12 +95,11 @@ class Surface:
 
     def _from_sums(self, thetas: Array) -> SurfaceValues:
         fit = self.fit
-        sse = fit.plain.sse(thetas)
-        weighted = sse if fit.weighted is fit.plain else fit.weighted.sse(thetas)
+        sse = fit.weighted.sse(thetas)
         if sigma := fit.model.scale:
             top = fit.saturated_log_likelihood - fit.n * math.log(sigma)
-            return SurfaceValues(sse, top - weighted * (0.5 / sigma / sigma), np.full(len(sse), sigma))
-        variance = np.maximum(weighted * (1 / fit.n), self._floor**2)
+            return SurfaceValues(sse, top - sse * (0.5 / sigma / sigma), np.full(len(sse), sigma))
+        variance = np.maximum(sse * (1 / fit.n), self._floor**2)
         return SurfaceValues(
             sse, fit.saturated_log_likelihood - fit.n / 2 - fit.n / 2 * np.log(variance), np.sqrt(variance)
         )
@@ -162,5 +161,5 @@ class Surface:
             drop = np.maximum(blended(drop, -sub.log_likelihood, 0.0), 0.0)
             scale *= 1 + share * (sub.scale[2 * size + 1 :] / sub.scale[0] - 1)
             if not self._sse_from_sums:
-                sse = np.maximum(blended(sse, sub.sse, fit.plain_sse, fit.tangent.sse(probes)), 0.0)
+                sse = np.maximum(blended(sse, sub.sse, fit.sse, fit.tangent.sse(probes)), 0.0)
         return SurfaceValues(sse, top - drop, scale, True)

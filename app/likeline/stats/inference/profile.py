@@ -52,8 +52,8 @@ class Profiler:
         return maximise(self.problem, start, self._budget, self._directions)
 
     def by_least_squares(self, theta: Array) -> Array:
-        """Return the constrained minimum (p,) of the plain SSE, by Gauss–Newton steps from θ."""
-        within = self.problem.constrained(theta, self._directions).design.unweighted()
+        """Return the constrained minimum (p,) of the SSE, by Gauss–Newton steps from θ."""
+        within = self.problem.constrained(theta, self._directions).design
         start = np.zeros(self._directions.shape[1])
         sums = least_squares(within, start, self.problem.cancel, tolerance=1e-8, steps=15)
         return theta if sums is None else theta + sums.origin @ self._directions.T

@@ -129,7 +129,7 @@ class LikelihoodSlices:
             # The map's plane must hold the most probable curve, or the posterior on it would peak elsewhere.
             base, root = fit.best.theta, fit.covariance_root
         elif squares:
-            sums = fit.plain if fit.best.link is IDENTITY else fit.tangent
+            sums = fit.weighted if fit.best.link is IDENTITY else fit.tangent
             base, root = (base, root) if sums.inverse is None else (sums.optimum, sums.inverse)
         held = through is not None or len(indices) == len(base)
         directions = inverse[:, indices] if held else profile_directions(root, forward[indices])
@@ -139,7 +139,7 @@ class LikelihoodSlices:
     def _parts(self, indices: list[int], through: FittedCurve | None) -> tuple[bool, bool]:
         """Whether others are refitted at all, and whether least squares refits them differently."""
         profile = through is None and len(indices) < len(self.fit.names)
-        return profile, profile and not (self.fit.is_least_squares and self.fit.weighted is self.fit.plain)
+        return profile, profile and not self.fit.is_least_squares
 
     def _refitters(
         self, indices: list[int], centred: bool, cancel: CancelCheck
@@ -157,7 +157,7 @@ class LikelihoodSlices:
 
     def _sse(self, thetas: Array, draft: bool, cancel: CancelCheck) -> Array:
         if self.fit.curve.linear and self.fit.best.link is IDENTITY:
-            return self.fit.plain.sse(thetas)
+            return self.fit.weighted.sse(thetas)
         design = self._surface.design_for(len(thetas), draft=draft)
         return self._surface.sse(thetas, design, cancel)
 

@@ -52,10 +52,10 @@ class IndependentProblem(Problem):
         sse, loss, pieces = np.zeros(count), np.zeros(count), []
         for block in self.design.blocks(self.cancel):
             data, eta = block.data, block.eta(thetas)
-            residuals = data.y - block.link.mean(eta)
+            residuals = data.per_y_error(data.y - block.link.mean(eta))
             sse += np.vecdot(residuals, residuals)
             if noise:
-                pieces.append(data.per_y_error(residuals))
+                pieces.append(residuals)
             else:
                 loss += at.noise.given(data).linked_loss(data.y, eta, 1.0, block.link).sum(axis=1)
         if noise is None:

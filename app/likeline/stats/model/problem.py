@@ -148,7 +148,7 @@ class Problem(Objective):
         return replace(start, scale=typical_size((few.data.y - terms.mean) / terms.unit))
 
     def profile_scale(self, thetas: Array, at: Solution, rounds: int = 60) -> tuple[Array, Array, Array]:
-        """Return the plain SSE, the loss and the scale, each (k,), for θ (k, p) and the rest as in `at`.
+        """Return the weighted SSE, the loss and the scale, each (k,), for θ (k, p) and the rest as in `at`.
 
         A free scale is the likeliest for each θ, by at most `rounds` Newton steps in its logarithm.
         """
@@ -164,7 +164,7 @@ class Problem(Objective):
             scales *= np.exp(step.clip(-3, 3))
             if not (np.abs(step) > 1e-7).any():
                 break
-        residuals = design.data.y - design.link.mean(design.eta(thetas))
+        residuals = design.residuals(thetas)
         loss = self._loss(-value(np.zeros(1)), scales, at.noise)
         return np.vecdot(residuals, residuals), loss, scales
 

@@ -97,16 +97,15 @@ def fit_together(drawn: Dataset, pilot: Fit) -> Results:
     curve, theta, groups = pilot.curve, pilot.best.theta, len(drawn.x[0])
     design = curve.jacobian(theta, tuple(x.ravel() for x in drawn.x)).reshape(groups, pilot.n, -1)
     errors = drawn.y.reshape(groups, -1, pilot.n) - (design @ theta)[:, None]
-    plain = weighted = _solve(design, errors)
     if drawn.y_error is not None:
-        weighted = _solve(design / drawn.y_error[:, :, None], errors / drawn.y_error[:, None])
-    shift, sse, root = weighted
+        design, errors = design / drawn.y_error[:, :, None], errors / drawn.y_error[:, None]
+    shift, sse, root = _solve(design, errors)
     variance = sse / pilot.residual_df if pilot.residual_df else sse * np.nan
     sigma = pilot.model.scale or np.sqrt(variance)[:, None]
     reach = _critical(pilot) * sigma * lengths(curve.parameter_map @ root)
     parameters = curve.to_parameters(theta + shift)
     return Results(
-        theta + plain[0], theta + shift, parameters - reach, parameters + reach, sse / pilot.n, variance
+        theta + shift, theta + shift, parameters - reach, parameters + reach, sse / pilot.n, variance
     )
 
 
@@ -119,9 +118,8 @@ def _critical(pilot: Fit) -> float:
 
 def _settled(found: Fit) -> bool:
     """A warm start takes only a few least-squares steps, which a bending curve may need more of."""
-    return found.curve.linear or all(
-        sums.target @ sums.target <= 1e-5 * sums.floor / found.n for sums in (found.plain, found.weighted)
-    )
+    sums = found.weighted
+    return found.curve.linear or bool(sums.target @ sums.target <= 1e-5 * sums.floor / found.n)
 
 
 def _solve(design: Array, y: Array) -> tuple[Array, Array, Array]:

@@ -129,4 +129,5 @@ def _theory(experiment: Experiment) -> tuple[Array, Array]:
             return np.full(slopes.shape[1], np.nan)
         return lengths(truth.curve.parameter_map @ np.linalg.solve(upper, basis.T * (weights * widths)))
 
-    return scatter(np.ones(experiment.n)) * math.sqrt(variance), scatter(1 / widths) / math.sqrt(information)
+    squares = scatter(1 / widths if noise.has_scale else np.ones(experiment.n))
+    return squares * math.sqrt(variance), scatter(1 / widths) / math.sqrt(information)

@@ -52,10 +52,10 @@ _Objective = Callable[[Array], _Quadratic | None]
 def _squares(fit: Fit, method: str, cancel: CancelCheck) -> _Objective:
     """MSE, or a Gaussian −ℓ. A linear curve's sums hold everywhere, so its points are never visited."""
     plain, sigma = method == "descent", fit.model.scale
-    design = fit.design.unweighted() if plain else fit.design
+    design = fit.design
     fixed: QRFactor | None = None
     if fit.curve.linear and design.link is IDENTITY:
-        fixed = fit.plain if plain else fit.weighted
+        fixed = fit.weighted
 
     def quadratic(theta: Array) -> _Quadratic | None:
         sums = fixed or reduce(design, theta, cancel)

@@ -22,13 +22,17 @@ def flat_theta(curve: BoundCurve, level: float) -> Array:
     return theta
 
 
+def keeps_plain_sums(design: Design) -> bool:
+    """Say whether unweighted sums are kept too, by which a linear curve's rank and prior are judged."""
+    return design.curve.linear and design.data.y_error is not None
+
+
 @dataclass(frozen=True, eq=False)
 class LeastSquaresReference:
     design: Design  # the sample under the form, without a link
     moments: Moments
-    plain: QRFactor  # without weights; for a nonlinear curve, about its optimum
-    weighted: QRFactor  # the same object where there is no spread
-    plain_refined: Refined | None = None
+    plain: QRFactor  # without weights where `keeps_plain_sums`, and otherwise the next one
+    weighted: QRFactor  # for a nonlinear curve, about its optimum
     weighted_refined: Refined | None = None
     local_optima: tuple[Array, ...] = ()  # the next best least-squares optima
     provisional: bool = False
@@ -52,19 +56,11 @@ class LeastSquaresReference:
     def rounding(self) -> float:
         return self.moments.rounding(self.curve.scaling)
 
-    def _optimum(self, sums: QRFactor, refined: Refined | None) -> FittedCurve:
-        if refined:
-            return FittedCurve(self.curve, refined.theta, refined=refined.parameters)
-        return FittedCurve(self.curve, sums.optimum if self.curve.linear else sums.origin)
-
-    @cached_property
-    def plain_optimum(self) -> FittedCurve:
-        return self._optimum(self.plain, self.plain_refined)
-
     @cached_property
     def weighted_optimum(self) -> FittedCurve:
-        same = self.weighted is self.plain
-        return self.plain_optimum if same else self._optimum(self.weighted, self.weighted_refined)
+        if refined := self.weighted_refined:
+            return FittedCurve(self.curve, refined.theta, refined=refined.parameters)
+        return FittedCurve(self.curve, self.weighted.optimum if self.curve.linear else self.weighted.origin)
 
     @cached_property
     def least_sse(self) -> float:

@@ -14,7 +14,7 @@ MEANINGS = (
     "This row’s y after the transform. The curve is fitted to these.",
     "The curve’s value at this row’s x (ŷ).",
     "How far y lies above the curve: y − ŷ.",
-    "The residual squared. These add up to the sum of squared errors (SSE).",
+    "The residual squared, in units of any error bar. These add up to the SSE, or to χ².",
     "The logarithm of this point’s density or probability. These add up to the log-likelihood (ℓ).",
 )
 # What is left of a zero by rounding: a share of y, and in a sum also a share of its terms.
@@ -47,7 +47,8 @@ def terms(analysis: Analysis, rows: Indices, moving: int | None = None) -> Array
             exact = _is_exact(analysis)
             residual = np.where(exact or np.abs(parts.residual) <= _ROUNDING * np.abs(y), 0.0, parts.residual)
             term = np.full(len(y), np.nan) if parts.log_density is None else parts.log_density
-            found[is_fitted, FITTED:] = np.column_stack([parts.mean, residual, residual**2, term])
+            square = np.where(residual == 0, 0.0, parts.square)
+            found[is_fitted, FITTED:] = np.column_stack([parts.mean, residual, square, term])
     return found
 
 

@@ -109,9 +109,17 @@ def draw_prediction(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
     painter.label(x, y, f"predicts {number(float(bands.fit[0]))}", colour, AROUND)
 
 
+def unweighted_ghost(analysis: Analysis) -> FittedCurve | None:
+    """Return the fit that ignores the error bars, if it is to be drawn."""
+    shown = analysis.display.unweighted_fit and analysis.shown_fit and analysis.one_predictor
+    return sweeps.unweighted_fit(analysis) if shown else None
+
+
 def draw_fits(
     painter: PlotPainter, analysis: Analysis, reveal: Reveal | None, *, strong: bool = False
 ) -> None:
+    if ghost := unweighted_ghost(analysis):
+        painter.curve(*trace(painter, ghost), painter.style.least_squares, 2.2, 0.6, dash="dotted")
     if analysis.shown_fit:
         _draw_both_routes(painter, analysis, analysis.shown_fit, reveal, strong)
     for place, _, curve in pins.drawable(analysis):
@@ -177,7 +185,7 @@ def with_brief_names(text: str, sample: Dataset) -> str:
 
 def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     """The legend. In detail it carries the numbers, for when the side panel is not there to show them."""
-    fit, found = analysis.shown_fit, []
+    fit, found, squares = analysis.shown_fit, [], sweeps.sse_name(analysis)
 
     def key(name: str, line: FittedCurve, scores: str, colour: str, dash: Dash = "solid") -> Key:
         if not detailed:
@@ -189,14 +197,14 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     if fit and fit.least_squares and (analysis.one_predictor or fit.routes_coincide):
         found.append(
             key(
-                "Least squares",
+                "Least squares" if fit.data.y_error is None else "Weighted least squares",
                 fit.least_squares,
-                f"SSE {number(sweeps.least_sse(fit))}",
+                f"{squares} {number(sweeps.least_sse(fit))}",
                 style.least_squares,
             )
         )
     if fit:
-        verdict = f"  ✓ same {'line' if fit.curve.straight else 'curve'}" * sweeps.one_optimum(fit)
+        verdict = f"  = same {'line' if fit.curve.straight else 'curve'}" * sweeps.one_optimum(fit)
         found.append(
             key(
                 best_name(fit),
@@ -206,9 +214,13 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
                 "dashed",
             )
         )
+    if ghost := unweighted_ghost(analysis):
+        found.append(key("Unweighted", ghost, "every point counts alike", style.least_squares, "dotted"))
     if analysis.my_line:
         sse, level = analysis.subject_scores or (None, None)
-        found.append(key("My line", analysis.my_line, f"SSE {number(sse)}   ℓ {number(level)}", style.mine))
+        found.append(
+            key("My line", analysis.my_line, f"{squares} {number(sse)}   ℓ {number(level)}", style.mine)
+        )
     found += [Key(pin.label, *pin_look(place, style)) for place, pin, _ in pins.drawable(analysis)]
     if fit and analysis.one_predictor and fit.covariance is not None:
         if fit.log_evidence is not None and analysis.display.posterior_lines:

@@ -29,7 +29,7 @@ def draw_bells(
         mean = subject((x,)) if analysis.one_predictor else x
         scale = analysis.subject_scale
         scales = np.full(len(x), scale * residuals.typical_spread(analysis)) if scale else None
-        draw_at(painter, analysis, Residuals(x, mean, mean, scales, x, None), marked=False, strong=strong)
+        draw_at(painter, analysis, Residuals(x, mean, mean, scales, x, None, x), marked=False, strong=strong)
 
 
 def draw_at(

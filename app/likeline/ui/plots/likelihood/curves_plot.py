@@ -74,7 +74,7 @@ class CurvesPlot(Plot):
             linked = found[0].best.link.name != "identity"  # so this is not the least-squares line's SSE
             self.sse_pane.name(
                 Labels(
-                    "SSE of the likelihood’s own curve" if linked else "Sum of squared errors (SSE)",
+                    "SSE of the likelihood’s own curve" if linked else sweeps.sse_title(analysis),
                     self.theme.least_squares,
                 )
             )
@@ -102,14 +102,14 @@ class CurvesPlot(Plot):
     def _draw_sse(self, painter: PlotPainter) -> None:
         assert self.analysis is not None
         one = markers.hovered_terms(self.analysis, self.selection)
-        share = None if one is None else float(one.residual[0] ** 2)
+        share = None if one is None else float(one.square[0])
         self._draw_track(painter, self.sse, painter.style.least_squares, "least", share)
         if sweeps.over_scale(self.analysis) and self.sse.cursor:
             y = painter.y.pixel(self.sse.cursor[1])
             painter.label(
                 painter.rect.center().x(),
                 y,
-                f"SSE does not depend on {self.analysis.noise.scale_symbol}",
+                f"{sweeps.sse_name(self.analysis)} does not depend on {self.analysis.noise.scale_symbol}",
                 None,
                 ABOVE,
             )

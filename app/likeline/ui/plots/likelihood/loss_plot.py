@@ -62,7 +62,7 @@ class LossPlot(Plot):
         self._points = _of_points(noise, terms)
         moves = not steady or self.density_pane.target is None
         span = self._span(noise) if moves or self.density_pane.target is None else self.density_pane.target[0]
-        x, y_error = sweeps.spaced(span), np.sqrt(fit.plain_sse / fit.n)
+        x, y_error = sweeps.spaced(span), np.sqrt(fit.sse / fit.n)
         if noise.discrete:
             x = np.clip(x, span[1] * 1e-3, span[1] * (1 - 1e-3))
             seen = np.unique(terms.y)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from likeline.analysis import maps, optimiser_path
+from likeline.analysis import maps, optimiser_path, sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import Span
 from likeline.stats.base.dataset import Array
@@ -97,7 +97,7 @@ class MapPlot(Plot):
         kind = "slice" if chart.through else "profile" if len(chart.fit.names) > 2 else ""
         return [
             Key(f"ℓ {kind}".strip() + ", bluer is likelier", style.likelihood, "dashed"),
-            Key("SSE", style.least_squares),
+            Key(sweeps.sse_name(chart.analysis), style.least_squares),
         ]
 
     def _trace(self, chart: maps.ParameterMap, terrain: maps.MapGrid, squares: maps.MapGrid) -> None:
@@ -162,6 +162,7 @@ class MapPlot(Plot):
             draw_optima(
                 painter,
                 chart.fit,
+                sweeps.sse_name(chart.analysis),
                 self._pixel(chart.fit.best),
                 self._pixel(other) if other else self._lowest_cell(painter),
             )

@@ -7,15 +7,15 @@ from likeline.ui.plots.core.painter import AROUND, PlotPainter
 Pixel = tuple[float, float]
 
 
-def draw_optima(painter: PlotPainter, fit: Fit, best: Pixel, reference: Pixel | None) -> None:
-    """The reference is the least-squares fit, or with a prior the fit without it."""
+def draw_optima(painter: PlotPainter, fit: Fit, squares: str, best: Pixel, reference: Pixel | None) -> None:
+    """Mark both. The reference is least squares, or the fit without its prior; `squares` names the SSE."""
     style = painter.style
     if one_optimum(fit):
         painter.mark(*best, style.least_squares, 8, "diamond")
         painter.mark(*best, style.likelihood, 4.5, "diamond")
-        painter.label(*best, "least SSE, greatest ℓ", style.foreground, AROUND, bold=True)
+        painter.label(*best, f"least {squares}, greatest ℓ", style.foreground, AROUND, bold=True)
         return
-    names = ("MAP", "MLE") if fit.penalised else ("greatest ℓ", "least SSE")
+    names = ("MAP", "MLE") if fit.penalised else ("greatest ℓ", f"least {squares}")
     colours = (
         (style.foreground, style.likelihood) if fit.penalised else (style.likelihood, style.least_squares)
     )

@@ -52,13 +52,15 @@ class RelationPlot(Plot):
             return found.text
         self._fit = fit = found[0]
         self._cloud, reference = _others(analysis)
-        self._best = (fit.plain_sse, np.nan if fit.log_likelihood is None else fit.log_likelihood)
+        self._best = (fit.sse, np.nan if fit.log_likelihood is None else fit.log_likelihood)
         self._reference, self._mine, self._trail = (
             _spot(reference),
             _spot(analysis.my_score),
             analysis.trail_scores,
         )
         if not steady or self.pane.target is None:
+            self._name = sweeps.sse_name(analysis)
+            self.pane.name(Labels(f"Log-likelihood against {self._name}", x=sweeps.sse_title(analysis)))
             self._frame()
         return None
 
@@ -83,7 +85,7 @@ class RelationPlot(Plot):
             else "Lines scatter in a cloud."
         )
         if self.analysis and self.analysis.display.best_fit:
-            return f"{shape} The best has SSE {number(self._best[0])} and ℓ {number(self._best[1])}."
+            return f"{shape} The best has {self._name} {number(self._best[0])} and ℓ {number(self._best[1])}."
         return shape
 
     def _draw(self, painter: PlotPainter) -> None:
@@ -114,13 +116,14 @@ class RelationPlot(Plot):
         one = markers.hovered_terms(analysis, self.selection)
         if one is not None and one.log_density is not None:
             sse, level = self._mine or self._best
-            without = (sse - float(one.residual[0] ** 2), level - float(one.log_density[0]))
+            without = (sse - float(one.square[0]), level - float(one.log_density[0]))
             painter.glowing_line(_pixel(painter, without), _pixel(painter, (sse, level)))
             painter.label(*_pixel(painter, without), "without this point’s terms", style.foreground, AROUND)
         if revealed:
             draw_optima(
                 painter,
                 self._fit,
+                self._name,
                 _pixel(painter, self._best),
                 self._reference and _pixel(painter, self._reference),
             )
