@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from likeline.analysis.cache import MISSING, FitCache, Part, fit_points, has_points, unfitted
+from likeline.analysis.cache import MISSING, FitCache, fit_points, has_points, unfitted
+from likeline.analysis.parts import Cost, Part, T, part
 from likeline.document import edits
 from likeline.document.document import Display, Document, MyLine, PageSettings, Theta
 from likeline.document.fit_rows import FitRows, Point, gather, locate
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import CancelCheck, Failure, FailureCode, never_cancel
-from likeline.stats.curves.base import BoundCurve, Curve, Scaling
+from likeline.stats.curves.base import Curve, Scaling
 from likeline.stats.curves.registry import LinearCurve
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.slices import Scores
@@ -98,30 +99,49 @@ class Analysis:
         return len(self.document.variables.x) == 1
 
     def point(self, row: int) -> Point:
-        return self.memo(("point", row), lambda: locate(self.document.table, self.document.variables, row))
+        return _point(self, row)
 
-    def memo(self, key: Hashable, compute: Callable[[], Part]) -> Part:
-        """Something small that several views ask for in one frame."""
-        if key not in self._memos:
-            if len(self._memos) > _MOST_MEMOS:
-                self._memos.clear()
-            self._memos[key] = compute()
-        value: Part = self._memos[key]
-        return value
+    def get(self, wanted: Part[..., T], *arguments: object) -> T:
+        """Return a part, computing it unless it is kept already, or is too slow for this draft."""
+        key, cost = wanted.key(self, *arguments), wanted.cost
+        value: Any = self._memos.get(key, MISSING) if cost is Cost.FRAME else self.cache.recall(key)
+        if value is MISSING and self.draft:
+            if cost is Cost.SLOW or (cost is Cost.PER_POINT and len(self.points.data) > SMALL):
+                value = None
+            elif cost is Cost.DRAFTED:
+                value = self.cache.recall(key := (key, "draft"))
+        if value is MISSING:
+            value = wanted.compute(self, *arguments)
+            if cost is not Cost.FRAME:
+                self.cache.keep(key, value)
+            else:
+                if len(self._memos) > _MOST_MEMOS:
+                    self._memos.clear()
+                self._memos[key] = value
+        return cast("T", value)
 
-    def refined(self, key: Hashable, compute: Callable[[bool], Part]) -> Part:
+    def keep(self, wanted: Part[..., T], value: T, *arguments: object) -> None:
+        """Store a part that was computed elsewhere."""
+        self.cache.keep(wanted.key(self, *arguments), value)
+
+    def kept(self, wanted: Part[..., T], *arguments: object) -> T | None:
+        """Return a part if it is stored, and never compute it."""
+        value = self.cache.recall(wanted.key(self, *arguments))
+        return None if value is MISSING else cast("T", value)
+
+    def refined(self, key: Hashable, compute: Callable[[bool], T]) -> T:
         """A part made by `compute(draft)`. A draft takes the exact form, if that has been computed."""
-        exact: Part = self.cache.recall((key, False))
+        exact: T = self.cache.recall((key, False))
         if exact is not MISSING:
             return exact
         return self.cache.part((key, self.draft), lambda: compute(self.draft))
 
-    def slow(self, key: Hashable, compute: Callable[[], Part]) -> Part | None:
+    def slow(self, key: Hashable, compute: Callable[[], T]) -> T | None:
         """A part that is too slow for a frame: a draft goes without it."""
-        value: Part = self.cache.recall(key) if self.draft else self.cache.part(key, compute)
+        value: T = self.cache.recall(key) if self.draft else self.cache.part(key, compute)
         return None if value is MISSING else value
 
-    def per_point(self, key: Hashable, compute: Callable[[], Part]) -> Part | None:
+    def per_point(self, key: Hashable, compute: Callable[[], T]) -> T | None:
         """A part that visits every point: instant for small data, slow for large."""
         return self.cache.part(key, compute) if len(self.points.data) <= SMALL else self.slow(key, compute)
 
@@ -138,13 +158,7 @@ class Analysis:
         if len(frame) != len(form.scaling) or any(len(theta) != len(form.names) for theta in stored):
             return None
         thetas = np.array(stored, np.float64).reshape(len(stored), len(form.names))
-        return thetas if frame == form.scaling else thetas @ self._change_of_frame(form, frame)
-
-    def _change_of_frame(self, form: BoundCurve, frame: Scaling) -> Array:
-        def compute() -> Array:
-            return np.array([form.adopt(unit, frame) for unit in np.eye(len(form.names))])
-
-        return self.cache.part(("frame", frame), compute)
+        return thetas if frame == form.scaling else thetas @ _change_of_frame(self, frame)
 
     def candidate(self, stored: MyLine | None) -> FittedCurve | None:
         thetas = self.thetas((stored.theta,), stored.frame) if stored else None
@@ -183,10 +197,7 @@ class Analysis:
         return self.my_line or (self.shown_fit.best if self.shown_fit else None)
 
     def score(self, thetas: Array) -> Scores | None:
-        slices = self.cache.slices
-        if slices is None:
-            return None
-        return self.refined(("score", thetas.tobytes()), lambda draft: slices.score(thetas, draft=draft))
+        return _score(self, thetas)
 
     @cached_property
     def my_score(self) -> Scores | None:
@@ -238,6 +249,23 @@ class Analysis:
         return (
             model.noise.quadratic and model.prior is None and (fit.curve.linear if fit else self.cache.final)
         )
+
+
+@part(Cost.FRAME)
+def _point(analysis: Analysis, row: int) -> Point:
+    return locate(analysis.document.table, analysis.document.variables, row)
+
+
+@part()
+def _change_of_frame(analysis: Analysis, frame: Scaling) -> Array:
+    assert analysis.template is not None
+    curve = analysis.template.curve
+    return np.array([curve.adopt(unit, frame) for unit in np.eye(len(curve.names))])
+
+
+@part(Cost.DRAFTED)
+def _score(analysis: Analysis, thetas: Array) -> Scores | None:
+    return analysis.cache.slices.score(thetas, draft=analysis.draft) if analysis.cache.slices else None
 
 
 def analyse(

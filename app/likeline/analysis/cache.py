@@ -55,12 +55,15 @@ class FitCache:
         """Compute something once. Parts that depend on a moving line pile up, so old ones are dropped."""
         value: Part = self.recall(key)
         if value is MISSING:
-            value = compute()
-            with self._lock:
-                self._parts[key] = value
-                if len(self._parts) > MOST_PARTS:
-                    self._parts.popitem(last=False)
+            self.keep(key, value := compute())
         return value
+
+    def keep(self, key: Hashable, value: object) -> None:
+        """Store a part. Parts that depend on a moving line pile up, so the least used are dropped."""
+        with self._lock:
+            self._parts[key] = value
+            if len(self._parts) > MOST_PARTS:
+                self._parts.popitem(last=False)
 
 
 def has_points(points: FitRows, document: Document) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import part
 from likeline.document import edits
 from likeline.document.document import Document, OptimiserSettings
 from likeline.document.limits import MOST_OPTIMISER_STEPS
@@ -29,13 +30,10 @@ class OptimiserProgress:
     twin: Array | None  # the other gradient method, at the same share of its own stability limit
 
 
+@part()
 def limit(analysis: Analysis, method: str, centred: bool) -> float | Failure:
     fit = usable_fit(analysis)
-    if isinstance(fit, Failure):
-        return fit
-    return analysis.cache.part(
-        ("limit", method, centred), lambda: teaching_optimiser.stability_limit(fit, method, centred)
-    )
+    return fit if isinstance(fit, Failure) else teaching_optimiser.stability_limit(fit, method, centred)
 
 
 def usable_fit(analysis: Analysis) -> Fit | Failure:
@@ -66,18 +64,18 @@ def matching_rate(analysis: Analysis, method: str, centred: bool) -> float | Non
 def _path(
     analysis: Analysis, start: FittedCurve, descent: OptimiserSettings, centred: bool
 ) -> teaching_optimiser.OptimiserPath | Failure:
-    fit = usable_fit(analysis)
-    if isinstance(fit, Failure):
-        return fit
     # Planned ahead in doublings, so that playing does not retrace the whole path for every step.
-    steps, pace = (
-        min(1 << max(descent.steps, 8).bit_length(), MOST_OPTIMISER_STEPS),
-        rate(analysis, descent, centred),
-    )
-    key = ("path", start.theta.tobytes(), descent.method, pace, centred, steps)
-    return analysis.cache.part(
-        key, lambda: teaching_optimiser.optimise(fit, start, descent.method, pace, centred, steps)
-    )
+    steps = min(1 << max(descent.steps, 8).bit_length(), MOST_OPTIMISER_STEPS)
+    return _planned(analysis, start, descent.method, rate(analysis, descent, centred), centred, steps)
+
+
+@part()
+def _planned(
+    analysis: Analysis, start: FittedCurve, method: str, pace: float, centred: bool, steps: int
+) -> teaching_optimiser.OptimiserPath | Failure:
+    if isinstance(fit := usable_fit(analysis), Failure):
+        return fit
+    return teaching_optimiser.optimise(fit, start, method, pace, centred, steps)
 
 
 def walk(analysis: Analysis) -> OptimiserProgress | Failure:

@@ -8,6 +8,7 @@ import numpy as np
 from likeline.analysis import residuals, sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.cache import fit_points
+from likeline.analysis.parts import Cost, part
 from likeline.document import edits
 from likeline.document.document import Document, Span
 from likeline.stats.base.dataset import Array
@@ -61,20 +62,18 @@ def with_deviations(document: Document, analysis: Analysis, first: float, others
     return edits.set_model(document, prior=Normal((first, *[others] * (count - 1))).spec)
 
 
+@part(Cost.SLOW)
 def path(analysis: Analysis) -> CoefficientPath | None:
     fit, prior = analysis.fit, analysis.cache.model.prior
     if fit is None or prior is None or prior.strength is None:
         return None
     strengths = np.geomspace(*strength_span(analysis, prior.family), 60)
-    return analysis.slow(
-        "coefficient path", lambda: CoefficientPath(strengths, coefficient_path(fit, strengths))
-    )
+    return CoefficientPath(strengths, coefficient_path(fit, strengths))
 
 
+@part(Cost.PER_POINT)
 def unpenalised(analysis: Analysis) -> Fit | None:
     """The same curve without the prior: the only fit that AIC and BIC apply to."""
     model = replace(analysis.cache.requested, prior=None)
-    outcome = analysis.per_point(
-        "unpenalised", lambda: fit_points(analysis.points, model, analysis.cancel).outcome
-    )
+    outcome = fit_points(analysis.points, model, analysis.cancel).outcome
     return outcome if isinstance(outcome, Fit) else None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from likeline.analysis.analysis import Analysis
-from likeline.analysis.cache import MISSING
+from likeline.analysis.parts import part
 from likeline.document import edits
 from likeline.document.document import Document, SamplingSettings
 from likeline.document.limits import MOST_SAMPLE_POINTS, MOST_SAMPLES
@@ -118,23 +118,24 @@ def advance(run: SamplingRun, count: int, cancel: CancelCheck = never_cancel) ->
     if count <= have:
         return _run(run.source, Results(*(values[:count] for values in vars(run.results).values())))
     parts, deadline = [run.results], time.monotonic() + _STRETCH_SECONDS
-    for part in run.source.batches(min(int(have * _GROWTH) + 1, count), start=have, cancel=cancel):
-        parts.append(part)
+    for batch in run.source.batches(min(int(have * _GROWTH) + 1, count), start=have, cancel=cancel):
+        parts.append(batch)
         if time.monotonic() > deadline:
             break
     return _run(run.source, Results.joined(parts))
 
 
-def _key(analysis: Analysis, count: int) -> object:
-    return "samples", experiment(analysis.document), count
+@part(depends=lambda analysis: experiment(analysis.document))
+def _summary(analysis: Analysis, count: int) -> SamplingSummary | None:
+    """Return None: samples are drawn in stretches by `advance`, and their summary stored by `keep`."""
+    return None
 
 
 def keep(analysis: Analysis, run: SamplingRun) -> None:
     """Leave a whole run's summary where `finished` finds it."""
-    analysis.cache.part(_key(analysis, len(run.results)), lambda: run.summary)
+    analysis.keep(_summary, run.summary, len(run.results))
 
 
 def finished(analysis: Analysis) -> SamplingSummary | None:
     """The summary of all the samples that the document asks for, once they have been drawn."""
-    found: SamplingSummary = analysis.cache.recall(_key(analysis, wanted(analysis.document)))
-    return None if found is MISSING else found
+    return analysis.kept(_summary, wanted(analysis.document))

@@ -6,10 +6,10 @@ from likeline.analysis import sweeps
 from likeline.analysis.analysis import SMALL, Analysis
 from likeline.document import edits
 from likeline.reports.equation import equation, printed_parameters
+from likeline.reports.statistics import STATISTICS
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference.intervals import chi2_p_value
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.text.numbers import UNDEFINED, number, p_value, with_error
+from likeline.text.numbers import UNDEFINED, number, with_error
 from likeline.ui.base.style import Style
 from likeline.ui.controls.my_line_sliders import MyLineSliders
 from likeline.ui.controls.panel import Panel
@@ -18,12 +18,7 @@ from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.card import Card, Readout
 from likeline.ui.widgets.layouts import button, column, label, paint, say, tooltip
 
-SSE = "Sum of squared errors (SSE)"
-LOG_LIKELIHOOD = "Log-likelihood (ℓ)"
-_SSE_MEANING = "each point’s vertical distance from the line, squared, and added up. Smaller is better."
-_LOG_LIKELIHOOD_MEANING = (
-    "the natural log of how probable the data are if this line is true. Greater is better."
-)
+_SSE, _LOG_LIKELIHOOD = STATISTICS["sse"], STATISTICS["log_likelihood"]
 _SURE_DIGITS = 12  # beyond this the count only flickers with rounding
 _MOST_ESTIMATES = 6
 _DATED = {"slope": "slope, per day", "intercept": "at 1970-01-01"}
@@ -33,44 +28,31 @@ def _written(analysis: Analysis, line: FittedCurve | None) -> str:
     return equation(line, analysis.points.symbols) if line else UNDEFINED
 
 
-def _least_squares(fit: Fit) -> list[Readout]:
+def _readouts(analysis: Analysis, fit: Fit, *keys: str) -> list[Readout]:
+    return [Readout(*STATISTICS[key].readout(analysis, fit)) for key in keys]
+
+
+def _least_squares(analysis: Analysis, fit: Fit) -> list[Readout]:
     sse = sweeps.least_sse(fit)
     figures = [
-        Readout(SSE, number(sse), _SSE_MEANING),
+        Readout(_SSE.label, number(sse), _SSE.meaning),
         Readout(
             "Mean squared error (MSE)",
             number(None if sse is None else sse / fit.n),
             "SSE divided by the number of points.",
         ),
     ]
-    return figures + (_spread_figures(fit) if sweeps.one_optimum(fit) else [])
-
-
-def _spread_figures(fit: Fit) -> list[Readout]:
-    r2 = "Variation explained (R²)" if fit.r2_centred else "Uncentred R²"
-    about = "its mean" if fit.r2_centred else "zero"
-    return [
-        Readout(
-            "Residual SD (s)",
-            number(fit.residual_sd),
-            "√(SSE/(n − p)) for p parameters. Standard errors use it.",
-        ),
-        Readout(
-            r2, number(fit.r2), f"the share of y’s squared variation about {about} that the fit accounts for."
-        ),
-    ][fit.data.y_error is not None :]
+    spread = ("residual_sd", "r2")[fit.data.y_error is not None :] if sweeps.one_optimum(fit) else ()
+    return figures + _readouts(analysis, fit, *spread)
 
 
 def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
-    figures = [Readout(LOG_LIKELIHOOD, number(fit.log_likelihood), _LOG_LIKELIHOOD_MEANING)]
+    figures = _readouts(analysis, fit, "log_likelihood")
     symbol, variables = fit.noise.scale_symbol, analysis.document.variables
     if variables.errors is not None and fit.chi2 is not None:
-        meaning = "each residual in units of its known error bar, squared, and added up. Expect about n − p."
-        figures.append(Readout("Misfit, known errors (χ²)", number(fit.chi2), meaning))
-        meaning = "how often χ² would be this large if the curve and the error bars were right."
-        figures.append(
-            Readout(f"Its p-value, on {max(fit.residual_df, 0):,} d.f.", p_value(chi2_p_value(fit)), meaning)
-        )
+        misfit, chance = _readouts(analysis, fit, "chi2", "chi2_p_value")
+        figures.append(misfit._replace(name="Misfit, known errors (χ²)"))
+        figures.append(chance._replace(name=f"Its p-value, on {max(fit.residual_df, 0):,} d.f."))
     elif variables.errors is not None and fit.model.scale is None:
         name = "Scale at weight 1" if variables.errors_are == "weights" else "Error bars rescaled by"
         figures.append(
@@ -91,21 +73,8 @@ def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
                 meaning,
             )
         )
-    if fit.model.noise.estimates_shape:
-        figures.append(
-            Readout(
-                "Degrees of freedom (ν)",
-                number(fit.df, 3) if fit.df else "∞",
-                "estimated with the line. Smaller means heavier tails.",
-            )
-        )
-    if fit.deviance is not None:
-        figures.append(
-            Readout(
-                "Deviance", number(fit.deviance), "twice the fall in ℓ from a curve that hits every point."
-            )
-        )
-    return figures
+    extra = {"df": fit.model.noise.estimates_shape, "deviance": fit.deviance is not None}
+    return figures + _readouts(analysis, fit, *(key for key, shown in extra.items() if shown))
 
 
 def _agreement(fit: Fit) -> tuple[str, bool]:
@@ -188,7 +157,7 @@ class Readouts(Panel):
     def prepare(self, analysis: Analysis) -> object:
         fit = analysis.fit
         return fit and (
-            _least_squares(fit),
+            _least_squares(analysis, fit),
             _likelihood(analysis, fit),
             _estimates(analysis, fit),
             _agreement(fit),
@@ -205,7 +174,7 @@ class Readouts(Panel):
         self.least_squares.fill(
             "Least squares",
             _written(analysis, fit.least_squares),
-            _least_squares(fit),
+            _least_squares(analysis, fit),
             steady=steady,
             meaning=found_by,
         )
@@ -264,10 +233,10 @@ class Readouts(Panel):
         about = "≈ " if score and score.provisional and len(analysis.points.data) > SMALL else ""
         if fit is None:
             return [
-                Readout(SSE, number(sse), _SSE_MEANING),
-                Readout(LOG_LIKELIHOOD, about + number(level), _LOG_LIKELIHOOD_MEANING),
+                Readout(_SSE.label, number(sse), _SSE.meaning),
+                Readout(_LOG_LIKELIHOOD.label, about + number(level), _LOG_LIKELIHOOD.meaning),
             ]
         return [
-            Readout(f"SSE (best {number(sweeps.least_sse(fit))})", number(sse), _SSE_MEANING),
-            Readout(f"ℓ (best {number(fit.log_likelihood)})", about + number(level), _LOG_LIKELIHOOD_MEANING),
+            Readout(f"SSE (best {number(sweeps.least_sse(fit))})", number(sse), _SSE.meaning),
+            Readout(f"ℓ (best {number(fit.log_likelihood)})", about + number(level), _LOG_LIKELIHOOD.meaning),
         ]

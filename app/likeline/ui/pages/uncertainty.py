@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QFormLayout, QLabel
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
+from likeline.reports.statistics import page_rows
 from likeline.stats.base.dataset import Array
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference import intervals
@@ -44,49 +46,10 @@ def interval_text(ends: Array | None) -> str:
     return " to ".join(texts)
 
 
-def _profiles(analysis: Analysis, fit: Fit) -> Array | None:
-    if fit.closed_form:
-        return None
-    return analysis.slow("profile intervals", lambda: intervals.profile_intervals(fit, analysis.cancel))
-
-
-def _scores(fit: Fit) -> list[Readout]:
-    figures = []
-    if fit.chi2 is not None:
-        figures += [
-            Readout(
-                f"Misfit (χ²) on {max(fit.residual_df, 0):,} degrees of freedom",
-                number(fit.chi2),
-                "the squared residuals in units of the known σ, added up.",
-            ),
-            Readout(
-                "Its p-value",
-                p_value(intervals.chi2_p_value(fit)),
-                "how often the misfit would be this large if the curve and the errors were right.",
-            ),
-        ]
-    if fit.adj_r2 is not None:
-        figures.append(
-            Readout("Adjusted R²", number(fit.adj_r2), "R², less an allowance for the number of parameters.")
-        )
-    if fit.log_evidence is not None:
-        figures.append(
-            Readout(
-                "Log evidence",
-                number(fit.log_evidence),
-                "the log probability of the data, averaged over the prior.",
-            )
-        )
-    if fit.k is not None:
-        figures += [
-            Readout(
-                "Akaike’s criterion (AIC)",
-                number(fit.aic),
-                f"−2ℓ + 2k, with k = {fit.k} estimated numbers. Smaller is better.",
-            ),
-            Readout("Bayesian criterion (BIC)", number(fit.bic), "−2ℓ + k·log n. Smaller is better."),
-        ]
-    return figures
+@part(Cost.SLOW)
+def _profiles(analysis: Analysis) -> Array | None:
+    fit = analysis.fit
+    return None if fit is None or fit.closed_form else intervals.profile_intervals(fit, analysis.cancel)
 
 
 class UncertaintyPanel(Panel):
@@ -132,7 +95,7 @@ class UncertaintyPanel(Panel):
         self.scores.set_theme(style, style.muted)
 
     def prepare(self, analysis: Analysis) -> object:
-        return analysis.fit and _profiles(analysis, analysis.fit)
+        return _profiles(analysis)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         fit = analysis.shown_fit
@@ -157,7 +120,7 @@ class UncertaintyPanel(Panel):
             fit.parameters,
             each(fit.std_errors),
             each(intervals.intervals(fit)),
-            each(_profiles(analysis, fit)),
+            each(_profiles(analysis)),
             each(intervals.p_values(fit)),
             strict=True,
         )
@@ -173,14 +136,15 @@ class UncertaintyPanel(Panel):
         ]
         shown = len(_HEADINGS) - fit.closed_form  # a Gaussian line's two kinds of interval are the same
         self.table.fill(_HEADINGS[:shown], [line[:shown] for line in rows], steady=steady)
-        self.scores.fill("The fit as a whole", "", _scores(fit), steady=steady)
+        scores = [Readout(*line) for line in page_rows(analysis, fit)]
+        self.scores.fill("The fit as a whole", "", scores, steady=steady)
         self._show_prediction(analysis, fit, steady)
         if not steady:
             self.method.setText(
                 fit.error_method
                 + " Profile intervals are the same here." * (fit.closed_form and not fit.penalised)
             )
-            self.scores.setVisible(bool(_scores(fit)))
+            self.scores.setVisible(bool(scores))
 
     def _show_prediction(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
         names, at = fit.data.x_names, analysis.display.predict_at

@@ -2,6 +2,7 @@
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import SMALL, Analysis
+from likeline.analysis.parts import part
 from likeline.stats.base.dataset import Array
 from likeline.stats.inference import diagnostics
 from likeline.text.numbers import number
@@ -16,6 +17,12 @@ def predictor_index(analysis: Analysis) -> int:
     return min(analysis.pages.added_variable, len(analysis.document.variables.x) - 1)
 
 
+@part()
+def _added_variable(analysis: Analysis, index: int) -> tuple[Array, Array] | None:
+    fit = analysis.fit
+    return diagnostics.added_variable(fit, index, None if fit.n <= SMALL else SMALL) if fit else None
+
+
 class AddedVariablePlot(Plot):
     title = "Added-variable plot"
 
@@ -24,13 +31,9 @@ class AddedVariablePlot(Plot):
         self.pane = self.add_pane(self._draw)
 
     def prepare(self, analysis: Analysis) -> tuple[Array, Array] | None:
-        fit, index = analysis.shown_fit, predictor_index(analysis)
-        if fit is None or analysis.one_predictor:
+        if analysis.shown_fit is None or analysis.one_predictor:
             return None
-        most = None if fit.n <= SMALL else SMALL
-        return analysis.cache.part(
-            ("added variable", index), lambda: diagnostics.added_variable(fit, index, most)
-        )
+        return _added_variable(analysis, predictor_index(analysis))
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
         found, fit, index = self.prepare(analysis), analysis.shown_fit, predictor_index(analysis)

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from likeline.analysis import residuals
+from likeline.analysis import comparison, residuals
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import DEFAULT_MODEL
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.registry import Polynomial
-from likeline.stats.inference.selection import DegreeTable, compare_degrees
+from likeline.stats.inference.selection import DegreeTable
 from likeline.ui.plots.core.painter import BELOW, Dash, PlotPainter, Shape
 from likeline.ui.plots.core.pane import Labels
 from likeline.ui.plots.core.plot import Plot
@@ -24,10 +24,7 @@ def degree_table(analysis: Analysis) -> DegreeTable | Failure | None:
     """None while it is still being worked out."""
     if not analysis.display.best_fit:
         return Failure("The best fit is hidden.")
-    points, model = analysis.points, analysis.cache.model
-    return points.problem or analysis.slow(
-        "degrees", lambda: compare_degrees(points.data, model, analysis.cancel)
-    )
+    return analysis.points.problem or comparison.degrees(analysis)
 
 
 def current_degree(analysis: Analysis) -> int | None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from likeline.analysis import residuals, sweeps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
 from likeline.stats.base.dataset import Array
 from likeline.stats.inference import diagnostics
 from likeline.stats.noise.gaussian import Gaussian
@@ -17,6 +18,11 @@ from likeline.ui.plots.core.ticks import padded, rounded_outwards
 _RANKS = 2000
 
 
+@part(Cost.PER_POINT)
+def _quantiles(analysis: Analysis) -> tuple[Array, Array] | None:
+    return diagnostics.qq(analysis.fit, _RANKS) if analysis.fit else None
+
+
 class QuantilesPlot(Plot):
     """A plot of the sorted standardised residuals. With large data they are kept through a drag."""
 
@@ -26,8 +32,7 @@ class QuantilesPlot(Plot):
         self.quantiles: tuple[Array, Array] | None = None
 
     def prepare(self, analysis: Analysis) -> tuple[Array, Array] | None:
-        fit = analysis.shown_fit
-        return analysis.per_point("qq", lambda: diagnostics.qq(fit, _RANKS)) if fit else None
+        return _quantiles(analysis) if analysis.shown_fit else None
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
         fit = analysis.shown_fit

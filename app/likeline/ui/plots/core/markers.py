@@ -6,6 +6,7 @@ import numpy as np
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import SMALL, Analysis
+from likeline.analysis.parts import Cost, part
 from likeline.document.fit_rows import Point
 from likeline.stats.base.dataset import Array, Indices
 from likeline.ui.base.selection import Selection
@@ -44,7 +45,12 @@ def hovered_terms(analysis: Analysis, selection: Selection) -> residuals.Residua
     point = hovered_point(analysis, selection)
     if point is None or analysis.points.index_of(point.row) is None:
         return None
-    return analysis.memo(("terms", point.row), lambda: residuals.of_point(analysis, point))
+    return _terms(analysis, point.row)
+
+
+@part(Cost.FRAME)
+def _terms(analysis: Analysis, row: int) -> residuals.Residuals | None:
+    return residuals.of_point(analysis, analysis.point(row))
 
 
 def draw_error_bars(painter: PlotPainter, x: Array, y: Array, y_error: Array) -> None:

@@ -4,8 +4,10 @@ import numpy as np
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
 from likeline.document.fit_rows import Point
 from likeline.stats.inference import diagnostics
+from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.text.numbers import number
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core.fit_lines import trace
@@ -18,20 +20,24 @@ _MOST_RINGS = 30
 def measure(analysis: Analysis) -> tuple[diagnostics.Influence, np.ndarray] | None:
     """Every point's influence, and which points have the most."""
     fit = analysis.shown_fit
-    if fit is None or not analysis.display.influence:
+    return _influence(analysis) if fit and fit.n and analysis.display.influence else None
+
+
+@part(Cost.PER_POINT)
+def _influence(analysis: Analysis) -> tuple[diagnostics.Influence, np.ndarray] | None:
+    found = analysis.fit and diagnostics.influence(analysis.fit)
+    if not isinstance(found, diagnostics.Influence):
         return None
+    if np.isnan(found.cooks_distance).all():
+        return found, np.empty(0, np.intp)
+    # A point that alone settles a parameter has no finite distance, and is the most influential of all.
+    pull = np.nan_to_num(found.cooks_distance, nan=np.inf)
+    return found, np.argpartition(-pull, min(_MOST_RINGS, len(pull) - 1))[:_MOST_RINGS]
 
-    def compute() -> tuple[diagnostics.Influence, np.ndarray] | None:
-        found = diagnostics.influence(fit)
-        if not isinstance(found, diagnostics.Influence):
-            return None
-        if np.isnan(found.cooks_distance).all():
-            return found, np.empty(0, np.intp)
-        # A point that alone settles a parameter has no finite distance, and is the most influential of all.
-        pull = np.nan_to_num(found.cooks_distance, nan=np.inf)
-        return found, np.argpartition(-pull, min(_MOST_RINGS, len(pull) - 1))[:_MOST_RINGS]
 
-    return analysis.per_point("influence", compute) if fit.n else None
+@part()
+def _without(analysis: Analysis, index: int) -> FittedCurve | None:
+    return diagnostics.without_point(analysis.fit, index) if analysis.fit else None
 
 
 def draw_rings(
@@ -55,7 +61,7 @@ def draw_rings(
 def draw_without(painter: PlotPainter, analysis: Analysis, point: Point) -> None:
     fit, index = analysis.shown_fit, analysis.points.index_of(point.row)
     if fit is not None and index is not None and analysis.one_predictor:
-        line = analysis.cache.part(("without", index), lambda: diagnostics.without_point(fit, index))
+        line = _without(analysis, index)
         if line is not None:
             painter.curve(*trace(painter, line), painter.style.warning, 2.2, dash="dotted")
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
 from likeline.analysis.residuals import Residuals
 from likeline.stats.base.dataset import Array
 from likeline.stats.model.fitted_curve import FittedCurve
@@ -59,13 +60,23 @@ def of_places(analysis: Analysis, places: np.ndarray | slice) -> tuple[Array, Ar
     return mean if _against_fitted(analysis) else residuals.across(analysis, x), residual
 
 
+@part(Cost.FRAME)
+def _fitted_values(analysis: Analysis) -> Array:
+    assert analysis.subject is not None
+    return analysis.subject(analysis.points.data.x)
+
+
+def _extent_of(analysis: Analysis, every: int = 1) -> tuple[tuple[float, float] | None, ...]:
+    with np.errstate(all="ignore"):
+        return tuple(map(residuals.extent, of_places(analysis, slice(None, None, every))))
+
+
+_whole_extent = part(Cost.PER_POINT, depends=_how_placed)(_extent_of)
+
+
 def places_near(analysis: Analysis, axis_scale: AxisScale, pixel: float) -> np.ndarray:
     """The points in a narrow strip of the plot, so that a hover need not visit them all."""
-    subject, sample = analysis.subject, analysis.points.data
-    assert subject is not None
-    x = residuals.sample_across(analysis)
-    if _against_fitted(analysis):
-        x = analysis.memo("fitted values", lambda: subject(sample.x))
+    x = _fitted_values(analysis) if _against_fitted(analysis) else residuals.sample_across(analysis)
     return np.flatnonzero((x >= axis_scale.value(pixel - 20)) & (x <= axis_scale.value(pixel + 20)))
 
 
@@ -88,16 +99,7 @@ class ResidualPlot(Plot):
 
     @staticmethod
     def _extent(analysis: Analysis) -> tuple[tuple[float, float] | None, ...]:
-        assert analysis.subject is not None
-
-        def of(places: slice) -> tuple[tuple[float, float] | None, ...]:
-            with np.errstate(all="ignore"):
-                return tuple(residuals.extent(values) for values in of_places(analysis, places))
-
-        key = ("residual extent", *_how_placed(analysis))
-        return analysis.per_point(key, lambda: of(slice(None))) or of(
-            slice(None, None, len(analysis.points.data) // 2000 + 1)
-        )
+        return _whole_extent(analysis) or _extent_of(analysis, len(analysis.points.data) // 2000 + 1)
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
         self._steady = steady
