@@ -108,6 +108,7 @@ class DataTable:
     title: str = ""
     credit: str = ""  # an example's source
     measured: bool = False  # from a file: editing needs the switch, and alterations are marked
+    typed: bool = False  # a value has been typed or pasted into a cell
 
     @classmethod
     def from_table(cls, table: Table, title: str) -> "DataTable":

@@ -170,6 +170,7 @@ def _read_data(record: DataRecord, base: DataTable | None) -> DataTable:
         record.title,
         record.credit,
         record.measured,
+        typed=record.typed,
     )
 
 
@@ -216,6 +217,7 @@ def _data(data: DataTable, with_base: bool) -> Iterator[bytes]:
         "title": data.title,
         "credit": data.credit,
         "measured": data.measured,
+        "typed": data.typed,
         "notes": data.notes,
         "added": data.added,
         "removed": _array(data.removed),

@@ -76,6 +76,7 @@ class DataRecord(StrictRecord):
     title: str = ""
     credit: str = ""
     measured: bool = False
+    typed: bool = False
 
 
 @dataclass(frozen=True)

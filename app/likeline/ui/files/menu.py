@@ -3,7 +3,6 @@
 import sys
 import weakref
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,9 +12,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from likeline.document import edits
 from likeline.document.document import Document, Variables, Viewport
+from likeline.document.reread import carried_over
 from likeline.document.table import DataTable
 from likeline.lessons import is_lesson
 from likeline.tables.table import ReadOptions, Table, TableError
+from likeline.text.words import listed
 from likeline.ui.base.commands import Command, Item, Menu
 from likeline.ui.base.workers import Worker
 from likeline.ui.files.autosave import Autosaver, Orphan, next_orphan
@@ -204,8 +205,7 @@ class Files(QObject):
         self.loading.run(source.name, partial(source.read, options), read)
 
     def read_again(self) -> None:
-        self._editor.end_lesson()
-        document = self._editor.document
+        document = self._editor.own_work.document
         if known := self._sources.get(table_of(document)):
             self._preview(*known, None, document)
 
@@ -232,16 +232,16 @@ class Files(QObject):
     ) -> None:
         if not self.may_replace():
             return
-        document = (
-            edits.clear(like)
-            if like
-            else Document(viewport=Viewport(panel=self._editor.document.viewport.panel))
-        )
-        document = replace(document, table=DataTable.from_table(table, source.title), variables=chosen)
-        if chosen.errors is not None:
-            document = edits.without_conflicts(edits.set_model(document, sigma=None))
-        if document.table.size > _MOST_SQUARES and not like:
-            document = edits.with_display(document, residuals="sticks")
+        data = DataTable.from_table(table, source.title)
+        if like:
+            document, lost = carried_over(like, data, chosen)
+            if lost:
+                names = listed(f"“{name}”" for name in lost)
+                self._banner.notify(f"Read this way, the table has no {names}, so the fit goes without.")
+        else:
+            document = Document(data, chosen, viewport=Viewport(panel=self._editor.document.viewport.panel))
+            if data.size > _MOST_SQUARES:
+                document = edits.with_display(document, residuals="sticks")
         self._sources[table_of(document)] = source, options
         weakref.finalize(table.lines, self._sources.pop, table_of(document))
         if isinstance(source.origin, Path):

@@ -45,6 +45,7 @@ class LessonPlayer(QWidget):
         self._soon.timeout.connect(self._notice)
         editor.analysed.connect(self._analysed)
         editor.lesson_ended.connect(self._ended)
+        editor.closing.connect(self._shut_down)
 
     def menu(self) -> Menu:
         return Menu("&Lessons", self._items)
@@ -215,7 +216,7 @@ class LessonPlayer(QWidget):
         if self.playing:
             self.write().take(self.playing.lesson, None)
 
-    def shut_down(self) -> None:
+    def _shut_down(self) -> None:
         if self.author:
             self.author.shut_down()
 

@@ -90,6 +90,7 @@ class Editor(QObject):
     selection_changed = Signal()
     editable_changed = Signal()
     lesson_ended = Signal()
+    closing = Signal()
     replaced = Signal()  # by another table altogether, whose view and tab should be taken up
     panel_wanted = Signal(str)
     said = Signal(str)  # a passing remark for the status bar
@@ -103,7 +104,7 @@ class Editor(QObject):
         self._previewed: Document | None = None
         self._grabbed: int | None = None  # the row that is being dragged
         self._drag: Drag | None = None
-        self._unlocked = False
+        self._unlocked: bool | None = None  # the Edit switch, once it has been used on this table
         self._aside: tuple[OpenDocument, QUndoStack] | None = None
         self._saved: dict[Path, weakref.ref[Document]] = {}
         self._views: list[View] = []
@@ -132,19 +133,28 @@ class Editor(QObject):
         return self._previewed is not None
 
     @property
+    def protected(self) -> bool:
+        """Whether the points are somebody's measurements: loaded, or typed or pasted over no example."""
+        table = self.document.table
+        return table.measured or (table.typed and not table.credit)
+
+    @property
     def editable(self) -> bool:
-        """Measurements are locked until the Edit switch is on."""
-        return self._unlocked or not self.document.table.measured
+        """Whether the plot can change points. The Edit switch overrules what is usual for the data."""
+        return not self.protected if self._unlocked is None else self._unlocked
 
     def set_editable(self, unlocked: bool) -> None:
         self._unlocked = unlocked
         self.editable_changed.emit()
 
-    def may_edit(self) -> bool:
-        """Whether values can be changed; if not, says how to allow it."""
-        if not self.editable:
-            self.said.emit("These are measurements from a file. Switch on Edit points to change them.")
-        return self.editable
+    def may_edit(self, *, in_table: bool = False) -> bool:
+        """Return whether values can be changed; if not, say how to allow it. Typing can always go on."""
+        table = self.document.table
+        if self.editable or (in_table and not table.measured):
+            return True
+        whose = "measurements from a file" if table.measured else "locked against a slip of the mouse"
+        self.said.emit(f"These are {whose}. Switch on Edit points to change them.")
+        return False
 
     def locate(self, row: int) -> Point:
         return locate(self.document.table, self.document.variables, row)
@@ -286,7 +296,7 @@ class Editor(QObject):
             view = old.viewport if same_axes(old, new) else new.viewport
             work = replace(before, document=replace(new, viewport=replace(view, panel=old.viewport.panel)))
         else:
-            self._unlocked = False
+            self._unlocked = None
             if work.path in self._saved and self._saved[work.path]() is not work.kept:
                 work = replace(work, kept=None)  # its file has been saved over since
         self.work = work
@@ -351,6 +361,7 @@ class Editor(QObject):
             self._scheduler.request(self.document, self._preparations(), settle=not self.in_gesture)
 
     def shut_down(self) -> None:
+        self.closing.emit()
         self._refresh_soon.stop()
         self._scheduler.shut_down()
 

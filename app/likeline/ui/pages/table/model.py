@@ -267,12 +267,13 @@ class TableModel(QAbstractTableModel):
         except TypedValueError as cause:
             editor.said.emit(not_taken(text, cause))
             return False
-        if not editor.may_edit():
+        if not editor.may_edit(in_table=True):
             return False
         document = editor.document
         if row is None:
             row, document = document.table.size, edits.add_rows(document, 1)
-        editor.apply("Edit a cell", edits.with_cells(document, as_rows([row]), {at: np.array([typed])}))
+        document = edits.with_cells(document, as_rows([row]), {at: np.array([typed])})
+        editor.apply("Edit a cell", edits.with_table(document, typed=True))
         return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

@@ -148,7 +148,7 @@ class TablePanel(Panel):
 
     def remove_rows(self) -> None:
         editor = self.editor
-        if len(rows := editor.selection.selected) and editor.may_edit():
+        if len(rows := editor.selection.selected) and editor.may_edit(in_table=True):
             editor.apply("Delete rows", edits.remove_rows(editor.document, rows))
 
     def delete(self) -> None:
@@ -158,7 +158,7 @@ class TablePanel(Panel):
             self.remove_rows()
             return
         columns = [self.model.layout.column(section) for section in span if self.model.takes_values(section)]
-        if columns and len(rows) and editor.may_edit():
+        if columns and len(rows) and editor.may_edit(in_table=True):
             blanks = {index: np.full(len(rows), np.nan) for index in columns if index is not None}
             editor.apply("Blank cells", edits.with_cells(editor.document, rows, blanks))
 
@@ -217,7 +217,7 @@ class TablePanel(Panel):
         first = self.model.layout.column(view.sections[0] if len(rows) else max(current.column(), 0))
         if not (offered and offered.text().strip()) or first is None:
             editor.said.emit("Copy some cells, then choose one of the data’s own cells to paste them at.")
-        elif editor.may_edit():
+        elif editor.may_edit(in_table=True):
             options, skip = ReadOptions(), []
             if own := [
                 int(word) for word in bytes(offered.data(_OWN_BLOCK).data()).split() if word.isdigit()
@@ -239,7 +239,8 @@ class TablePanel(Panel):
                     settled: dict[str, Any] = {result.option: values[answer]}
                     self._paste(text, replace(options, **settled), place, first, skip)
             else:
-                editor.apply("Paste cells", replace(editor.document, table=result.document.table))
+                table = replace(result.document.table, typed=True)
+                editor.apply("Paste cells", replace(editor.document, table=table))
                 editor.said.emit(result.remark)
 
         self._worker.submit(lambda _: clipboard.pasted(document, text, options, place, first, skip), take)

@@ -207,7 +207,7 @@ class TableView(GridView):
         if not self._model.takes_values(index.column()):
             self._editor.said.emit("Only the data’s own numbers and dates can be changed.")
             return False
-        return self._editor.may_edit() and super().edit(index, trigger, event)  # type: ignore[arg-type]
+        return self._editor.may_edit(in_table=True) and super().edit(index, trigger, event)  # type: ignore[arg-type]
 
     def moveCursor(self, move: QTableView.CursorAction, held: Qt.KeyboardModifier) -> QModelIndex:
         """Tab in a cell's editor goes on to the next cell that can be typed in."""
