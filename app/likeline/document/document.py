@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from likeline.document.figure import FigureSettings
 from likeline.document.table import DataTable
 from likeline.stats.curves.base import Scaling
 from likeline.stats.curves.registry import parse_curve
@@ -104,6 +105,7 @@ class Display:
     standardised_residuals: bool = False
     log_x: bool = False
     log_y: bool = False
+    figure: FigureSettings = field(default_factory=FigureSettings)
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,12 @@ def with_variables(document: Document, **changes: Any) -> Document:
     if replace(after, errors=before.errors, errors_are=before.errors_are) != before:
         document = with_display(without_candidates(document), predict_at=None)
         document = replace(document, viewport=Viewport(panel=document.viewport.panel))
+    figure = document.display.figure
+    if (after.x, after.x_transform) != (before.x, before.x_transform):
+        figure = replace(figure, x_label=None)  # it would misname the new axis
+    if (after.y, after.y_transform) != (before.y, before.y_transform):
+        figure = replace(figure, y_label=None)
+    document = with_display(document, figure=figure)
     return follow_parameters(document, replace(document, variables=after))
 
 

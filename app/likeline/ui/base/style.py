@@ -27,18 +27,27 @@ class Style:
     scale: float = 1.0  # of type and marks
     weight: float = 1.0  # of lines, on top of the scale
     for_print: bool = False  # vector shapes only: nothing cached, animated or left to a worker
+    plain: bool = False  # a result to hand in: one curve, and no teaching marks
 
     def scaled(self, factor: float, weight: float = 1.0) -> "Style":
         return replace(self, scale=self.scale * factor, weight=self.weight * weight)
 
+    def _pixels(self, size: float) -> int:
+        """Return the height of type. In print none is smaller than the size that the user asked for."""
+        return round(self.em * (max(size, 1.0) if self.for_print else size))
+
     def font(self, size: float = 1.0, *, bold: bool = False) -> QFont:
-        return _font(round(BASE_PIXELS * self.scale * size), bold, self.for_print)
+        return _font(self._pixels(size), bold, self.for_print)
+
+    def small_font(self, size: float = 1.0, *, bold: bool = False) -> QFont:
+        """Return the font of subscripts and superscripts."""
+        return _font(round(0.75 * self._pixels(size)), bold, self.for_print)
 
     def metrics(self, size: float = 1.0, *, bold: bool = False) -> QFontMetricsF:
-        return _metrics(round(BASE_PIXELS * self.scale * size), bold, self.for_print)
+        return _metrics(self._pixels(size), bold, self.for_print)
 
     def width(self, text: str, size: float = 1.0, *, bold: bool = False) -> float:
-        return _width(round(self.em * size), bold, self.for_print, text)
+        return _width(self._pixels(size), bold, self.for_print, text)
 
     @property
     def em(self) -> float:
@@ -125,4 +134,5 @@ LIGHT_CONTRAST = Style(
     warning="#A84300",
     weight=1.3,
 )
-PRINT = replace(LIGHT, for_print=True)
+PRINT = replace(LIGHT, for_print=True, rule="#707886")
+PLAIN_PRINT = replace(PRINT, plain=True, grid="#F3F4F6", muted=LIGHT.foreground)

@@ -104,6 +104,12 @@ class DataInput(EditingInput):
             return viewing.PanOrAdd(editor, plot, at, may_add=True)
         return MoveMyLine(editor, plot, which if kind == "handle" else None, at)
 
+    def double_click(self, event: QMouseEvent) -> None:
+        from likeline.ui.gestures.labels import edit_margin  # not at launch
+
+        if not edit_margin(self.editor, self._plot, event.position()):
+            self.press(event)
+
     def wheel(self, event: QWheelEvent) -> None:
         # A trackpad also sends sideways and empty events, and any zoom stops the axes following the data.
         if event.angleDelta().y() and not event.buttons():

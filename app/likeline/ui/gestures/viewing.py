@@ -16,13 +16,14 @@ def _between(axis_scale: AxisScale, start: float, end: float) -> Span:
     return float(axis_scale.value(start)), float(axis_scale.value(end))
 
 
-def _look(editor: Editor, plot: DataPlot, x: Span | None, y: Span | None) -> None:
+def look(editor: Editor, plot: DataPlot, x: Span | None, y: Span | None) -> None:
+    """Show these ranges, or with None all the data."""
     editor.set_viewport(x_range=x, y_range=y)
     plot.show_view(x, y, glide=x is None)
 
 
 def fit_to_data(editor: Editor, plot: DataPlot) -> None:
-    _look(editor, plot, None, None)
+    look(editor, plot, None, None)
 
 
 def zoom(editor: Editor, plot: DataPlot, factor: float, about: QPointF | None = None) -> None:
@@ -41,7 +42,7 @@ def zoom(editor: Editor, plot: DataPlot, factor: float, about: QPointF | None = 
         if not max(abs(high) * 1e-13, 1e-200) < high - low < 1e200:
             return
         spans.append((low, high))
-    _look(editor, plot, *spans)
+    look(editor, plot, *spans)
 
 
 class PanOrAdd(Gesture):
@@ -54,7 +55,7 @@ class PanOrAdd(Gesture):
     def move(self, at: QPointF) -> None:
         by, x, y = at - self._pressed, self._x, self._y
         spans = _between(x, x.start - by.x(), x.end - by.x()), _between(y, y.start - by.y(), y.end - by.y())
-        _look(self._editor, self._plot, *spans)
+        look(self._editor, self._plot, *spans)
 
     def click(self) -> None:
         if len(self._editor.selection.selected):

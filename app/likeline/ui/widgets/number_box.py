@@ -100,9 +100,9 @@ class NumberBox(QLineEdit):
         try:
             value = read_typed(text, kind, decimal_mark()) if text.strip() else None
         except TypedValueError as cause:
-            return self._refuse(not_taken(text, cause))
+            return self.refuse(not_taken(text, cause))
         if value is not None and (wanted := self._wanted(value)):
-            return self._refuse(not_taken(text, f"it needs {wanted}."))
+            return self.refuse(not_taken(text, f"it needs {wanted}."))
         self.setText(self._shown)
         self._entered(value)
         return True
@@ -119,7 +119,8 @@ class NumberBox(QLineEdit):
             return noun if math.isinf(low) else f"{noun} of at least {_as_typed(low, 15)}"
         return f"{noun} from {_as_typed(low, 15)} to {_as_typed(high, 15)}"
 
-    def _refuse(self, sentence: str) -> bool:
+    def refuse(self, sentence: str) -> bool:
+        """Say why what was typed is not taken, and return False."""
         self.refused.emit(sentence)
         if self.window().isModal():
             return False  # the dialog shows the cause, and the text stays so that its OK is refused too

@@ -142,6 +142,9 @@ def _draw_both_routes(
     else:
         dashed = trace(painter, likeliest_route(fit))
         solid = trace(painter, fit.least_squares) if fit.least_squares else (dashed[0][:0], dashed[1][:0])
+    if style.plain:
+        painter.curve(*dashed, style.likelihood, 1.8)
+        return
     if strong:
         painter.curve(*dashed, style.glow, 12, 0.55)
     if analysis.one_predictor or fit.routes_coincide:
@@ -194,7 +197,9 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
             f"{name}:  {scores}", colour, dash, own_line=True, aside=equation(line, analysis.points.symbols)
         )
 
-    if fit and fit.least_squares and (analysis.one_predictor or fit.routes_coincide):
+    if style.plain:
+        found += [Key("Data", style.data, shape="disc"), Key("Fit", style.likelihood)][: 1 + bool(fit)]
+    elif fit and fit.least_squares and (analysis.one_predictor or fit.routes_coincide):
         found.append(
             key(
                 "Least squares" if fit.data.y_error is None else "Weighted least squares",
@@ -203,7 +208,7 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
                 style.least_squares,
             )
         )
-    if fit:
+    if fit and not style.plain:
         verdict = f"  = same {'line' if fit.curve.straight else 'curve'}" * sweeps.one_optimum(fit)
         found.append(
             key(

@@ -9,10 +9,11 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPixmap, QPolygonF
 
 from likeline.stats.base.dataset import Array
 from likeline.text.escaping import one_line
+from likeline.text.labels import BASELINE, SUBSCRIPT, SUPERSCRIPT, runs
 from likeline.ui.base.style import Style, with_hats
 from likeline.ui.plots.core.scale import AxisScale
 
@@ -20,6 +21,7 @@ Dash = Literal["solid", "dashed", "dotted", "dash-dot"]
 Shape = Literal["disc", "ring", "diamond", "square"]
 
 _PATTERNS = {"dashed": [3.0, 2.4], "dotted": [1.0, 2.0], "dash-dot": [5.0, 2.0, 1.0, 2.0]}
+_DROPS = {BASELINE: 0.0, SUBSCRIPT: 0.2, SUPERSCRIPT: -0.36}  # in ems
 _SMOOTH = QPainter.RenderHint.Antialiasing
 
 
@@ -222,6 +224,7 @@ class PlotPainter:
         x, y, painter = x[seen], y[seen], self.painter
         alpha = alpha[seen] if isinstance(alpha, np.ndarray) else alpha
         if self.style.for_print:
+            radius = min(radius, 3.2) if self.style.plain else radius  # a reader needs no grip on a point
             for one_x, one_y, opacity in np.broadcast(x, y, alpha):
                 painter.setOpacity(opacity)
                 draw_mark(
@@ -298,7 +301,15 @@ class PlotPainter:
     ) -> None:
         self.painter.setFont(self.style.font(size, bold=bold))
         self.painter.setPen(colour_of(self.style.legible(colour) if colour else self.style.muted))
-        self.painter.drawText(QPointF(x, baseline), one_line(text))
+        if text.isprintable():
+            self.painter.drawText(QPointF(x, baseline), text)
+            return
+        style = self.style
+        for level, run in runs(one_line(text)):
+            font = (style.font if level == BASELINE else style.small_font)(size, bold=bold)
+            self.painter.setFont(font)
+            self.painter.drawText(QPointF(x, baseline + _DROPS[level] * size * style.em), run)
+            x += QFontMetricsF(font).horizontalAdvance(run)
 
     def message(self, text: str, *, at_top: bool = False) -> None:
         """A sentence where the picture would be."""

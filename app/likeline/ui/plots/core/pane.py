@@ -214,6 +214,9 @@ class Pane:
                 painter.boxes([rect.left(), self._grid[1], rect.width(), 1], style.grid)
             painter.boxes([rect.left(), rect.top(), 1, rect.height()], style.rule)
             painter.boxes([rect.left(), rect.bottom() - 1, rect.width(), 1], style.rule)
+            if style.for_print:  # a faint grid may not survive a printer
+                painter.boxes([self._grid[0] - 0.5, rect.bottom(), 1, 3], style.rule)
+                painter.boxes([rect.left() - 3, self._grid[1] - 0.5, 3 * self.show_y_ticks, 1], style.rule)
 
     def _paint(self, qt_painter: QPainter) -> None:
         qt_painter.setClipRect(self._rect)

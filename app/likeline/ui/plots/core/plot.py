@@ -47,6 +47,7 @@ class Key:
     fill: float = 0.0  # or a patch of this opacity
     own_line: bool = False  # for text that changes as the user drags
     aside: str = ""  # follows the text if it fits whole
+    renames: str = ""  # the automatic text, where the user has typed another
 
 
 def legend_lines(text: str, style: Style, width: float) -> list[str]:
@@ -69,6 +70,9 @@ class Input:
     """What a plot does with the pointer and the keyboard. By default, nothing."""
 
     def press(self, event: QMouseEvent) -> None: ...
+
+    def double_click(self, event: QMouseEvent) -> None:
+        self.press(event)
 
     def drag(self, at: QPointF) -> None: ...
 
@@ -218,6 +222,14 @@ class Plot(pg.GraphicsView):
             x = float("inf") if key.own_line else x + width
         self._header = round(y + 1.35 * em) if self.keys or self.always_has_legend else 0
 
+    def key_boxes(self) -> list[QRectF]:
+        """Return where each entry of the legend is."""
+        em, widths = self.theme.em, (self.theme.width(key.text, _LEGEND_SIZE) for key in self.keys)
+        return [
+            QRectF(place.x(), place.y() - 0.675 * em, 2.3 * em + width, 1.35 * em)
+            for place, width in zip(self._key_places, widths, strict=True)
+        ]
+
     def lay_out(self) -> None:
         em, (left, right) = self.theme.em, self._margins()
         self._flow_keys()
@@ -304,7 +316,8 @@ class Plot(pg.GraphicsView):
             room, whole = self.width() - x - 2.3 * em, f"{key.text}    {key.aside}"
             fits = key.aside and self.theme.metrics(_LEGEND_SIZE).horizontalAdvance(whole) <= room
             for down, text in enumerate(legend_lines(whole if fits else key.text, self.theme, room)):
-                painter.text(x + 2.1 * em, y + (0.33 + 1.35 * down) * em, text, key.colour, _LEGEND_SIZE)
+                colour = self.theme.foreground if self.theme.plain else key.colour
+                painter.text(x + 2.1 * em, y + (0.33 + 1.35 * down) * em, text, colour, _LEGEND_SIZE)
 
     # Input goes straight to the handler: the scene's own hit testing would cost a large part of a frame.
 
@@ -312,7 +325,7 @@ class Plot(pg.GraphicsView):
         self.input.press(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.input.press(event)
+        self.input.double_click(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():

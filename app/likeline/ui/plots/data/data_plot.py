@@ -19,7 +19,7 @@ from likeline.ui.plots.core.painter import PlotPainter
 from likeline.ui.plots.core.pane import Labels
 from likeline.ui.plots.core.plot import Key, Plot
 from likeline.ui.plots.core.ticks import AxisKind, padded
-from likeline.ui.plots.data import densities, hover_card, influence
+from likeline.ui.plots.data import densities, hover_card, influence, labels
 from likeline.ui.plots.data.losses import draw_losses, subject_colour
 from likeline.ui.plots.data.posterior import draw_posterior_lines
 
@@ -29,9 +29,7 @@ _EMPTY: Span = (0.0, 10.0)
 def x_axis(analysis: Analysis) -> tuple[str, AxisKind]:
     points = analysis.points
     kind: AxisKind = "log" if analysis.display.log_x else "date" if points.x_is_date else "linear"
-    if analysis.one_predictor or analysis.fit is None:
-        return points.x_labels[0], kind
-    return f"Fitted {points.y_label}", kind
+    return labels.drawn(analysis, "x_label"), kind
 
 
 def _along(span: Span, log: bool) -> Span:
@@ -99,11 +97,17 @@ class DataPlot(Plot):
                 else [Key("Without the hovered point", self.theme.warning, "dotted")]
             )
         if not (steady and len(keys) < len(self.keys)):  # a fit lost in mid-drag must not move the axes
-            self.set_keys(keys)
+            self.set_keys(labels.renamed(keys, analysis))
         if not steady or self.pane.target is None:
             name, kind = x_axis(analysis)
             y_kind: AxisKind = "log" if analysis.display.log_y else "linear"
-            self.pane.name(Labels(x=name, y=analysis.points.y_label, x_kind=kind, y_kind=y_kind))
+            # On screen only a typed title shows; a figure draws its own.
+            typed = analysis.display.figure.title and not self.theme.for_print
+            title = labels.drawn(analysis, "title") if typed else ""
+            self.pane.name(Labels(title, None, name, labels.drawn(analysis, "y_label"), kind, y_kind))
+            if bool(title) != self.pane.titled:
+                self.pane.titled = bool(title)
+                self.lay_out()
             self._frame(analysis)
 
     def _frame(self, analysis: Analysis) -> None:

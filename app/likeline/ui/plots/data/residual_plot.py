@@ -153,6 +153,7 @@ class ResidualPlot(Plot):
         unit = 1.0 if _in_units_of_scale(analysis) else analysis.subject_scale
         if (
             unit
+            and not style.plain
             and analysis.noise.has_scale
             and (analysis.points.data.y_error is None or _in_units_of_scale(analysis))
         ):
@@ -173,22 +174,18 @@ class ResidualPlot(Plot):
         terms = None if markers.is_crowded(analysis) else residuals.of_sample(analysis)
         if terms is None:
             self._draw_cloud(painter, analysis)
+        thickness = 1 if style.plain else 2 * style.scale
         painter.boxes(
-            [np.array([painter.rect.left()]), zero - style.scale, painter.rect.width(), 2 * style.scale],
-            colour,
+            [np.array([painter.rect.left()]), zero - thickness / 2, painter.rect.width(), thickness],
+            style.likelihood if style.plain else colour,
         )
         if terms is not None:
             across, up = positions(analysis, terms)
             x, y = painter.x.pixel(across), painter.y.pixel(up)
             strong = self.selection.topic == "residuals" and count <= 60
-            painter.sticks(
-                x,
-                zero,
-                np.where(y == y, y, zero),
-                colour,
-                4 if strong else 2 if count <= 60 else 1,
-                1.0 if count <= 60 else 0.5,
-            )
+            if not style.plain:
+                width, alpha = (4 if strong else 2, 1.0) if count <= 60 else (1, 0.5)
+                painter.sticks(x, zero, np.where(y == y, y, zero), colour, width, alpha)
             if (bars := _error_bars(analysis)) is not None:
                 markers.draw_error_bars(painter, across, up, bars)
         if len(self.selection.selected):
