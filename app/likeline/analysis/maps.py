@@ -7,6 +7,7 @@ import numpy as np
 
 from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
 from likeline.document.document import Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
@@ -111,23 +112,7 @@ class ParameterMap:
         return (float(low[0]), float(high[0])), (float(low[1]), float(high[1]))
 
     def terrain(self, x: Span, y: Span, slope: float = 0.0) -> MapGrid:
-        xs, ys = x[0] + _STEPS * (x[1] - x[0]), y[0] + _STEPS * (y[1] - y[0])
-
-        def compute(draft: bool) -> MapGrid:
-            grid = self.slices.grid(
-                self.pair,
-                xs,
-                ys,
-                through=self.through,
-                draft=draft,
-                centred=self.centred,
-                slope=slope,
-                cancel=self.analysis.cancel,
-            )
-            return MapGrid(xs, ys, slope * (xs - xs.mean()), grid)
-
-        held = None if self.through is None else self.through.theta.tobytes()
-        return self.analysis.refined(("map", self.pair, self.centred, held, x, y, slope), compute)
+        return _terrain(self.analysis, self.slices, self.pair, self.centred, self.through, x, y, slope)
 
     def close_up(self, x: Span, y: Span) -> MapGrid | None:
         """A finer grid laid along the peak, where one over the whole map would miss its contours."""
@@ -149,15 +134,43 @@ class ParameterMap:
         """Through the peak along the map's first parameter: the profile, and the slice."""
         index, peak = self.pair[0], self.locate(self.fit.best.theta)[0]
         values = np.sort(np.append(sweeps.spaced(span), np.clip(peak, *span)))
+        profile, held = (
+            _cut(self.analysis, self.slices, index, self.centred, through, values)
+            for through in (None, self.fit.best)
+        )
+        return profile, held
 
-        def cut(through: FittedCurve | None, draft: bool) -> Sweep:
-            cancel = self.analysis.cancel
-            return self.slices.sweep(
-                index, values, through=through, draft=draft, centred=self.centred, cancel=cancel
-            )
 
-        key = ("cuts", index, self.centred, span)
-        return self.analysis.refined(key, lambda draft: (cut(None, draft), cut(self.fit.best, draft)))
+@part(Cost.DRAFTED)
+def _terrain(
+    analysis: Analysis,
+    slices: LikelihoodSlices,
+    pair: tuple[int, int],
+    centred: bool,
+    through: FittedCurve | None,
+    x: Span,
+    y: Span,
+    slope: float,
+) -> MapGrid:
+    xs, ys = x[0] + _STEPS * (x[1] - x[0]), y[0] + _STEPS * (y[1] - y[0])
+    draft, cancel = analysis.draft, analysis.cancel
+    grid = slices.grid(
+        pair, xs, ys, through=through, draft=draft, centred=centred, slope=slope, cancel=cancel
+    )
+    return MapGrid(xs, ys, slope * (xs - xs.mean()), grid)
+
+
+@part(Cost.DRAFTED)
+def _cut(
+    analysis: Analysis,
+    slices: LikelihoodSlices,
+    index: int,
+    centred: bool,
+    through: FittedCurve | None,
+    values: Array,
+) -> Sweep:
+    draft, cancel = analysis.draft, analysis.cancel
+    return slices.sweep(index, values, through=through, draft=draft, centred=centred, cancel=cancel)
 
 
 def least_sse_on(chart: ParameterMap, grid: LikelihoodGrid) -> float:

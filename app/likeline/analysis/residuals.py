@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
 from likeline.document.document import Span
 from likeline.document.fit_rows import Point
 from likeline.stats.base.dataset import Array, Predictors
@@ -37,14 +38,18 @@ def across(analysis: Analysis, x: Predictors) -> Array:
 
 def sample_across(analysis: Analysis) -> Array:
     x = analysis.points.data.x
-    return x[0] if len(x) == 1 else analysis.cache.part("across", lambda: across(analysis, x))
+    return x[0] if len(x) == 1 else predictions(analysis)
 
 
+@part()
+def predictions(analysis: Analysis) -> Array:
+    return across(analysis, analysis.points.data.x)
+
+
+@part()
 def typical_spread(analysis: Analysis) -> float:
     y_error = analysis.points.data.y_error
-    if y_error is None or not len(y_error):
-        return 1.0
-    return analysis.cache.part("typical spread", lambda: float(np.median(thinned(y_error))))
+    return 1.0 if y_error is None or not len(y_error) else float(np.median(thinned(y_error)))
 
 
 def thinned(values: Array, most: int = 2000) -> Array:
@@ -77,19 +82,12 @@ def _root_mean_square(analysis: Analysis) -> float:
     return 0.7 * float(np.sqrt(fit.sse / max(fit.n, 1))) if fit else 0.3
 
 
+@part(depends=lambda analysis: (analysis.subject, analysis.subject_scale))
 def of_sample(analysis: Analysis, most: int = 2000) -> Residuals | None:
     """Of every fitted point, or of evenly spaced ones where there are many more than `most`."""
     sample = analysis.points.data
-
-    def compute() -> Residuals | None:
-        y_error = None if sample.y_error is None else thinned(sample.y_error, most)
-        return of_points(
-            analysis, tuple(thinned(v, most) for v in sample.x), thinned(sample.y, most), y_error
-        )
-
-    subject = analysis.subject
-    key = ("residuals", most, analysis.subject_scale, None if subject is None else subject.theta.tobytes())
-    return analysis.cache.part(key, compute)
+    y_error = None if sample.y_error is None else thinned(sample.y_error, most)
+    return of_points(analysis, tuple(thinned(v, most) for v in sample.x), thinned(sample.y, most), y_error)
 
 
 def of_point(analysis: Analysis, point: Point) -> Residuals | None:
@@ -126,28 +124,28 @@ def extent(*arrays: Array, positive: bool = False) -> Span | None:
 
 def off_log_axes(analysis: Analysis) -> int:
     """How many fitted points a log axis has no place for."""
-    display, y = analysis.display, analysis.points.data.y
-    if not (display.log_x or display.log_y):
-        return 0
-
-    def compute() -> int:
-        return int(((display.log_x & (sample_across(analysis) <= 0)) | (display.log_y & (y <= 0))).sum())
-
-    return analysis.per_point(("off log axes", display.log_x, display.log_y), compute) or 0
+    log_x, log_y = _log_axes(analysis)
+    return (_off_axes(analysis, log_x, log_y) or 0) if log_x or log_y else 0
 
 
+def _log_axes(analysis: Analysis) -> tuple[bool, bool]:
+    return analysis.display.log_x, analysis.display.log_y
+
+
+@part(Cost.PER_POINT)
+def _off_axes(analysis: Analysis, log_x: bool, log_y: bool) -> int:
+    return int(((log_x & (sample_across(analysis) <= 0)) | (log_y & (analysis.points.data.y <= 0))).sum())
+
+
+@part(depends=_log_axes)
 def data_extent(analysis: Analysis) -> tuple[Span | None, Span | None]:
     """What the data plot must span to show every point and error bar."""
     points, display = analysis.points, analysis.display
-
-    def compute() -> tuple[Span | None, Span | None]:
-        sample, excluded = points.data, points.excluded
-        heights = [sample.y, excluded.y]
-        if sample.y_error is not None and points.variables.has_error_bars:
-            y, y_error = thinned(sample.y), thinned(sample.y_error)
-            heights += [y - y_error, y + y_error]
-        with np.errstate(all="ignore"):
-            x_extent = extent(sample_across(analysis), across(analysis, excluded.x), positive=display.log_x)
-            return x_extent, extent(*heights, positive=display.log_y)
-
-    return analysis.cache.part(("extent", display.log_x, display.log_y), compute)
+    sample, excluded = points.data, points.excluded
+    heights = [sample.y, excluded.y]
+    if sample.y_error is not None and points.variables.has_error_bars:
+        y, y_error = thinned(sample.y), thinned(sample.y_error)
+        heights += [y - y_error, y + y_error]
+    with np.errstate(all="ignore"):
+        x_extent = extent(sample_across(analysis), across(analysis, excluded.x), positive=display.log_x)
+        return x_extent, extent(*heights, positive=display.log_y)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
 from likeline.document.document import Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
@@ -56,17 +57,16 @@ def unweighted_fit(analysis: Analysis) -> FittedCurve | None:
     if fit is None or fit.data.y_error is None or fit.least_squares is None:
         return None
     start = fit.least_squares
-    if fit.curve.linear:
-        return start.with_theta(fit.plain.optimum)
+    return start.with_theta(fit.plain.optimum) if fit.curve.linear else _unweighted(analysis, fit, start)
 
-    def compute() -> FittedCurve | None:
-        named = dict(zip(fit.names, start.parameters.tolist(), strict=True))
-        model = Model(fit.model.curve, GAUSSIAN, parameters=parameters_from(named, fit.model.fixed))
-        data = fit.data.unweighted()
-        found = refit(fit, data, model) if analysis.draft else fit_data(data, model, analysis.cancel)
-        return found.best if isinstance(found, Fit) else None
 
-    return analysis.per_point(("unweighted", analysis.draft), compute)
+@part(Cost.PER_POINT, depends=lambda analysis: analysis.draft)
+def _unweighted(analysis: Analysis, fit: Fit, start: FittedCurve) -> FittedCurve | None:
+    named = dict(zip(fit.names, start.parameters.tolist(), strict=True))
+    model = Model(fit.model.curve, GAUSSIAN, parameters=parameters_from(named, fit.model.fixed))
+    data = fit.data.unweighted()
+    found = refit(fit, data, model) if analysis.draft else fit_data(data, model, analysis.cancel)
+    return found.best if isinstance(found, Fit) else None
 
 
 def comparable_reference(fit: Fit) -> FittedCurve | None:
@@ -126,11 +126,14 @@ def slider_span(analysis: Analysis, line: FittedCurve, index: int) -> Span:
     if fit is None or slices is None:
         return value - (abs(value) or 1.0), value + (abs(value) or 1.0)
     best = float(fit.parameters[index])
-    room = analysis.cache.part(
-        ("room", index), lambda: slices.error_scale(index, held=True) * 4 * math.sqrt(fit.n + 4)
-    )
+    room = _held_error(analysis, slices, index) * 4 * math.sqrt(fit.n + 4)
     room = max(room, abs(best) / 2) if math.isfinite(room) else abs(best) or 1.0
     return min(best - 1.3 * room, value), max(best + room, value)
+
+
+@part()
+def _held_error(_: Analysis, slices: LikelihoodSlices, index: int) -> float:
+    return slices.error_scale(index, held=True)
 
 
 def _valley(slices: LikelihoodSlices, index: int, through: FittedCurve, half: float) -> float:
@@ -145,17 +148,12 @@ def _valley(slices: LikelihoodSlices, index: int, through: FittedCurve, half: fl
     return centre
 
 
+@part(Cost.DRAFTED, depends=lambda analysis: (parameter_index(analysis), held_line(analysis)))
 def sweep(analysis: Analysis, fit: Fit, slices: LikelihoodSlices, span: Span) -> Sweep:
     index, through = parameter_index(analysis), held_line(analysis)
-
-    def compute(draft: bool) -> Sweep:
-        # With the optimum among the values, a sharp peak is drawn where it is.
-        values = np.sort(np.append(spaced(span), np.clip(fit.parameters[index], *span)))
-        return slices.sweep(index, values, through=through, draft=draft, cancel=analysis.cancel)
-
-    return analysis.refined(
-        ("sweep", index, span, None if through is None else through.theta.tobytes()), compute
-    )
+    # With the optimum among the values, a sharp peak is drawn where it is.
+    values = np.sort(np.append(spaced(span), np.clip(fit.parameters[index], *span)))
+    return slices.sweep(index, values, through=through, draft=analysis.draft, cancel=analysis.cancel)
 
 
 def line_at(analysis: Analysis, along: Sweep, value: float) -> FittedCurve | None:
@@ -174,16 +172,18 @@ def natural_scale(analysis: Analysis) -> float | None:
     fit, slices = found
     if fit.model.scale is None:
         return None if fit.exact else fit.scale
-    return analysis.refined("natural scale", lambda draft: _best_scale(fit, slices, draft))
+    return _best_scale(analysis, fit, slices)
 
 
-def _best_scale(fit: Fit, slices: LikelihoodSlices, draft: bool) -> float | None:
+@part(Cost.DRAFTED)
+def _best_scale(analysis: Analysis, fit: Fit, slices: LikelihoodSlices) -> float | None:
     if fit.exact or not fit.sse > 0:
         return None
     centre, width = math.sqrt(fit.sse / fit.n), 5.0
     for _ in range(0 if fit.noise.quadratic else 6):
         scales = centre * np.exp(np.linspace(-width, width, 21))
-        centre, width = scales[np.nanargmax(slices.over_scale(fit.best, scales, draft=draft))], width / 10
+        levels = slices.over_scale(fit.best, scales, draft=analysis.draft)
+        centre, width = scales[np.nanargmax(levels)], width / 10
     return float(centre)
 
 
@@ -193,12 +193,12 @@ def scale_span(analysis: Analysis) -> Span:
     return 0.0, max(3 * scales[0], 1.2 * max(scales))
 
 
+@part(Cost.DRAFTED)
 def scale_sweep(
     analysis: Analysis, slices: LikelihoodSlices, line: FittedCurve, span: Span
 ) -> tuple[Array, Array]:
     scales = span[1] * (0.03 + 0.97 * _STEPS**1.6)
-    key = ("over scale", span, line.theta.tobytes())
-    return scales, analysis.refined(key, lambda draft: slices.over_scale(line, scales, draft=draft))
+    return scales, slices.over_scale(line, scales, draft=analysis.draft)
 
 
 def relation(fit: Fit, sse: Array) -> Array | None:
@@ -211,15 +211,11 @@ def relation(fit: Fit, sse: Array) -> Array | None:
     return values
 
 
+@part()
 def cloud(analysis: Analysis, slices: LikelihoodSlices) -> Scores:
     """Many lines around the best one, for when ℓ is no function of SSE."""
-    best, y_error = (
-        slices.fit.best.theta,
-        max(1.0, math.sqrt(slices.fit.n / 30)),
-    )  # as far as the eye can see
-    return analysis.cache.part(
-        "cloud", lambda: slices.score(best + y_error * (slices.candidates(_CLOUD) - best), draft=True)
-    )
+    best, reach = slices.fit.best.theta, max(1.0, math.sqrt(slices.fit.n / 30))  # as far as the eye can see
+    return slices.score(best + reach * (slices.candidates(_CLOUD) - best), draft=True)
 
 
 def least_sse(fit: Fit) -> float | None:

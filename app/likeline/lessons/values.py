@@ -8,14 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from likeline.analysis import optimiser_path, residuals, sampling, sweeps
+from likeline.analysis import comparison, optimiser_path, residuals, sampling, sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.reports.sampling import percent
+from likeline.reports.statistics import STATISTICS
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference import intervals
-from likeline.stats.inference.selection import compare_degrees
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.simulation.summary import SamplingSummary
 from likeline.text.escaping import one_line
@@ -161,7 +160,7 @@ def _left_out_miss(analysis: Analysis, fit: Fit) -> float | None:
 
 
 def _best_degree(measure: str, analysis: Analysis, fit: Fit) -> float | None:
-    table = analysis.slow("degrees", lambda: compare_degrees(fit.data, fit.model, analysis.cancel))
+    table = comparison.degrees(analysis)
     return None if table is None or isinstance(table, Failure) else table.best[measure]
 
 
@@ -185,6 +184,11 @@ def _sampled(
     return Value(title, measure, written, absent="…")
 
 
+def _statistic(key: str, title: str = "", written: Callable[[float], str] | None = None) -> Value:
+    one = STATISTICS[key]
+    return Value(title or one.label, one.value, written or one.written)
+
+
 VALUES = {
     "n": Value("Points (n)", lambda _, fit: fit.n, _whole),
     "parameters": Value("Parameters (p)", lambda _, fit: len(fit.names), _whole),
@@ -198,15 +202,14 @@ VALUES = {
     "slope_factor": Value("Factor for one unit of x", _factor, _TWO),
     "squares_slope": Value("Least-squares slope", lambda _, fit: _named(fit.least_squares, "slope"), _THREE),
     "best_sse": Value("Best SSE", lambda _, fit: sweeps.least_sse(fit)),
-    "sse": Value("SSE", lambda _, fit: fit.sse, _THREE),
-    "r2": Value("R²", lambda _, fit: fit.r2, lambda share: f"{share:.2f}".replace("-", "−")),
-    "log_likelihood": Value("Log-likelihood (ℓ)", lambda _, fit: fit.log_likelihood),
+    "sse": _statistic("sse", "SSE", _THREE),
+    "r2": _statistic("r2", "R²", lambda share: f"{share:.2f}".replace("-", "−")),
     "log_likelihood_constant": Value("ℓ without its loss", _constant),
-    "aic": Value("AIC", lambda _, fit: fit.aic),
-    "sigma": Value("Noise scale (σ)", lambda _, fit: fit.scale, _SHORT),
+    "aic": _statistic("aic", "AIC"),
+    "sigma": _statistic("scale", written=_SHORT),
     "twice_variance": Value("2σ²", lambda _, fit: fit.scale and 2 * fit.scale * fit.scale, _SHORT),
     "best_sigma": Value("Likeliest noise scale", lambda a, _: sweeps.natural_scale(a), _THREE),
-    "residual_sd": Value("Residual SD (s)", lambda _, fit: fit.residual_sd, _THREE),
+    "residual_sd": _statistic("residual_sd", written=_THREE),
     "my_slope": Value("My slope", lambda a, _: _named(a.my_line, "slope"), _THREE),
     "my_slope_gap": Value("From the best slope", _my_gap, _TWO),
     "my_sse": Value("My SSE", _my_sse),
@@ -228,10 +231,10 @@ VALUES = {
     ),
     "prediction": Value("Prediction", _prediction, _TWO),
     "last_fitted": Value("Fit at the largest x", _last_fitted, _TWO),
-    "chi2": Value("Misfit (χ²)", lambda _, fit: fit.chi2, _THREE),
-    "chi2_chance": Value(
+    "chi2": _statistic("chi2", written=_THREE),
+    "chi2_chance": _statistic(
+        "chi2_p_value",
         "Chance of so large a χ²",
-        lambda _, fit: intervals.chi2_p_value(fit),
         lambda chance: f"{_TWO(100 * chance)}%" if chance >= 1e-4 else "under 0.01%",
     ),
     "gravity": Value("4π²/slope", _gravity, error=_gravity_error),
@@ -269,6 +272,9 @@ VALUES = {
         _TWO,
     ),
 }
+VALUES |= {
+    key: _statistic(key) for key in STATISTICS if key not in VALUES and key != "scale"
+}  # it is "sigma"
 
 
 def unknown_names(text: str) -> list[str]:

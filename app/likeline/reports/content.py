@@ -8,8 +8,9 @@ from likeline.analysis.analysis import Analysis
 from likeline.document.document import Pin
 from likeline.reports.equation import equation, printed_parameters
 from likeline.reports.options import NO_EXTRAS, Extras, predict
+from likeline.reports.statistics import report_rows, score_text
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference import diagnostics, intervals
+from likeline.stats.inference import intervals
 from likeline.text.escaping import one_line
 from likeline.text.numbers import UNDEFINED, digits_to_resolve, number, number_text, p_value, with_error
 
@@ -158,36 +159,8 @@ def _estimates(analysis: Analysis, fit: Fit, profile: bool) -> ReportTable:
     return ReportTable(tuple(columns), tuple(zip(*columns.values(), strict=True)))
 
 
-def _score(value: float | None) -> str:
-    """Differences of ℓ or AIC matter at about 1, however large they are."""
-    return number(value, digits_to_resolve(value or 0.0, 0.01, 5))
-
-
 def _statistics(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
-    noise = fit.noise
-    errors = "Sum" if fit.data.y_error is None else "Weighted sum"
-    scale = "Noise scale, " + ("maximum-likelihood" if fit.model.scale is None else "given")
-    explained = "Variance explained (R²)" if fit.r2_centred else "Squares explained (uncentred R²)"
-    figures = {
-        f"{errors} of squared errors (SSE)": fit.sse,
-        f"{scale} ({noise.scale_symbol})": fit.scale,
-        "Residual standard deviation (s)": fit.residual_sd,
-        explained: fit.r2,
-        "Adjusted for the parameters (adjusted R²)": fit.adj_r2,
-        "Leave-one-out mean squared error": diagnostics.loocv_mse(fit, analysis.cancel),
-        "Deviance": fit.deviance,
-        f"Chi-squared on {fit.residual_df:,} degrees of freedom (χ²)": fit.chi2,
-    }
-    yield from ((label, number(value, _DIGITS)) for label, value in figures.items() if value is not None)
-    if (chance := intervals.chi2_p_value(fit)) is not None:
-        yield "Chance of a larger χ² (p)", p_value(chance)
-    yield "Log-likelihood (ℓ)", _score(fit.log_likelihood)
-    if fit.log_evidence is not None:
-        yield "Log evidence", _score(fit.log_evidence)
-    if not fit.penalised:
-        yield "Estimated parameters (k)", str(fit.k)
-        yield "Akaike criterion (AIC)", _score(fit.aic)
-        yield "Bayesian criterion (BIC)", _score(fit.bic)
+    yield from report_rows(analysis, fit)
     if fit.routes_coincide and fit.agreement_digits is not None:
         yield "Least squares and maximum likelihood agree to", f"{int(fit.agreement_digits)} digits"
     elif fit.least_squares:
@@ -229,7 +202,7 @@ def _rows(analysis: Analysis) -> Iterator[str]:
 
 def _pins(analysis: Analysis, fit: Fit) -> ReportTable:
     def row(label: str, one: Fit | Pin) -> tuple[str, ...]:
-        scores = map(_score, (one.log_likelihood, one.aic, one.bic))
+        scores = map(score_text, (one.log_likelihood, one.aic, one.bic))
         return one_line(label), UNDEFINED if one.k is None else str(one.k), *scores
 
     pinned = (

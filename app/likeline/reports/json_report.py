@@ -11,8 +11,9 @@ from likeline.analysis.analysis import Analysis
 from likeline.reports.content import comparison_problem
 from likeline.reports.equation import equation
 from likeline.reports.options import NO_EXTRAS, Extras, point_values, predict
+from likeline.reports.statistics import statistic_values
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference import diagnostics, intervals
+from likeline.stats.inference import intervals
 
 Json = dict[str, Any]
 
@@ -106,27 +107,8 @@ def _parameters(analysis: Analysis, fit: Fit, profile: bool) -> list[Json]:
 
 
 def _statistics(analysis: Analysis, fit: Fit) -> Json:
-    noise, classical, shape = fit.noise, not fit.penalised, analysis.cache.model.noise.shape
-    groups: list[tuple[bool, Json]] = [
-        (True, {"sse": fit.sse}),
-        (noise.has_scale, {"scale": 0.0 if fit.exact and fit.scale is None else fit.scale}),
-        (noise.quadratic and classical, {"residual_sd": fit.residual_sd}),
-        (shape is not None and shape.estimable, {"df": fit.df}),
-        (True, {"log_likelihood": fit.log_likelihood}),
-        (classical, {"k": fit.k, "aic": fit.aic, "aicc": fit.aicc, "bic": fit.bic}),
-        (noise.quadratic, {"r2": fit.r2}),
-        (fit.r2_uncentred is not None, {"r2_uncentred": fit.r2_uncentred}),
-        (noise.quadratic and classical, {"adj_r2": fit.adj_r2}),
-        (fit.closed_form and classical, {"loocv_mse": diagnostics.loocv_mse(fit, analysis.cancel)}),
-        (fit.chi2 is not None, {"chi2": fit.chi2, "chi2_df": fit.residual_df}),
-        (
-            fit.chi2 is not None,
-            {"chi2_reduced": fit.reduced_chi2, "chi2_p_value": intervals.chi2_p_value(fit)},
-        ),
-        (noise.discrete, {"deviance": fit.deviance}),
-        (fit.log_evidence is not None, {"log_evidence": fit.log_evidence}),
-    ]
-    return {key: value for applies, group in groups if applies for key, value in group.items()}
+    values = statistic_values(analysis, fit)
+    return values | {"scale": 0.0} if fit.exact and values.get("scale", 0) is None else values
 
 
 def _pins(analysis: Analysis) -> list[Json]:

@@ -6,7 +6,9 @@ import numpy as np
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
 from likeline.stats.base.dataset import Array, Indices
+from likeline.stats.model.fitted_curve import FittedCurve
 
 NAMES = ("Transformed y", "Fitted", "Residual", "Square", "Term of ℓ")
 TRANSFORMED, FITTED, RESIDUAL, SQUARE, TERM = range(len(NAMES))
@@ -60,15 +62,15 @@ def totals(analysis: Analysis) -> tuple[float, ...]:
 
 
 def _residual_sum(analysis: Analysis) -> float | None:
-    subject, sample = analysis.subject, analysis.points.data
-    if subject is None or analysis.points.table is not analysis.document.table:
-        return None
+    current = analysis.points.table is analysis.document.table
+    return _add_up(analysis, analysis.subject) if analysis.subject and current else None
 
-    @np.errstate(all="ignore")
-    def add_up() -> float:
-        residual = sample.y - subject(sample.x)
-        total = float(residual.sum())
-        noise = _ROUNDING * np.abs(sample.y).sum() + _CANCELLED * np.abs(residual).sum()
-        return 0.0 if _is_exact(analysis) or abs(total) <= noise else total
 
-    return analysis.per_point(("sum of residuals", subject.theta.tobytes()), add_up)
+@part(Cost.PER_POINT)
+@np.errstate(all="ignore")
+def _add_up(analysis: Analysis, subject: FittedCurve) -> float:
+    sample = analysis.points.data
+    residual = sample.y - subject(sample.x)
+    total = float(residual.sum())
+    noise = _ROUNDING * np.abs(sample.y).sum() + _CANCELLED * np.abs(residual).sum()
+    return 0.0 if _is_exact(analysis) or abs(total) <= noise else total
