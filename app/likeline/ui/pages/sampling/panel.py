@@ -80,7 +80,7 @@ class SamplingPanel(Panel):
         self.value = NumberBox("True value of the parameter", self._set_value, letters=6)
         self.scale = NumberBox("True noise scale", self._set_scale, letters=5)
         self.size_box = NumberBox("Points in a sample (n)", self._set_size, letters=5, whole=True)
-        self.seed = NumberBox("Seed", self._set_seed, letters=4, whole=True)
+        self.seed = NumberBox("Seed", self._set_seed, letters=4)
         for box in (self.value, self.scale, self.size_box):
             box.setToolTip(tooltip(f"{box.accessibleName()}. Leave it blank to follow the data and its fit."))
         self.seed.setToolTip(tooltip("The same seed gives the same samples."))
