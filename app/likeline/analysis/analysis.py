@@ -205,11 +205,11 @@ class Analysis:
 
     @cached_property
     def subject_scores(self) -> tuple[float, float | None] | None:
-        """The plain SSE and ℓ of my line while it is shown, else of the best fit."""
+        """The SSE and ℓ of my line while it is shown, else of the best fit."""
         if score := self.my_score:
             return float(score.sse[0]), float(score.log_likelihood[0])
         fit = None if self.my_line else self.shown_fit
-        return (fit.plain_sse, fit.log_likelihood) if fit else None
+        return (fit.sse, fit.log_likelihood) if fit else None
 
     @cached_property
     def trail_scores(self) -> Scores | None:

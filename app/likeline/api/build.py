@@ -1,7 +1,7 @@
 """Options → Document. A new option is a field of FitOptions, and a step in STEPS or a line of one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from likeline.document.model_spec import ModelSpec
 from likeline.document.table import DataTable
 from likeline.stats.base.failure import CancelCheck, SpecError, never_cancel
 from likeline.stats.curves.registry import LinearCurve, parse_curve
+from likeline.stats.inference.critical import LEVEL_LIMITS
 from likeline.stats.model.priors import parse_prior
 from likeline.stats.noise.registry import parse_noise
 from likeline.storage import disk
@@ -173,10 +174,23 @@ def _refuse_questions(document: Document, request: Request) -> Document:
     return document
 
 
+def _set_level(document: Document, request: Request) -> Document:
+    if (level := request.options.level) is None:
+        return document
+    share, (low, high) = level / 100 if level > 1 else level, LEVEL_LIMITS
+    if not low <= round(share, 12) <= high:
+        raise UsageError(
+            f"{request.options.flag('level')} needs a confidence level from {low:.0%} to {high:.2%}, "
+            f"such as 0.95 or 95, not {level:g}."
+        )
+    return replace(document, pages=replace(document.pages, level=round(share, 12)))
+
+
 STEPS: tuple[Callable[[Document, Request], Document], ...] = (
     _choose_columns,
     _rescale_errors,
     _set_model,
     _refuse_idle_starts,
     _refuse_questions,
+    _set_level,
 )

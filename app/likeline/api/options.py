@@ -28,6 +28,8 @@ class FitOptions:
     start: Mapping[str, float] = field(default_factory=dict)
     hold: Mapping[str, float] = field(default_factory=dict)
 
+    level: float | None = None  # of intervals: 0.9, or 90 for the same
+
     # How a table is read: these have the names of the fields of ReadOptions.
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None

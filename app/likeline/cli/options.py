@@ -57,6 +57,10 @@ def _assignments(text: str) -> dict[str, float]:
     return values
 
 
+def _level(text: str) -> float:
+    return _finite(text.removesuffix("%"))
+
+
 def _figure(text: str) -> Path:
     if Path(text).suffix.lower() not in _FIGURE_SUFFIXES:
         raise ArgumentTypeError("the name must end in .png, .svg or .pdf")
@@ -91,6 +95,7 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
     "output": [
         ("--json", "print one JSON object, at full precision", _SWITCH),
         ("--points", "add the residual and the influence of each point", _SWITCH),
+        ("--level L", "the confidence level, as 0.9 or 90 (default: 0.95)", {"type": _level}),
         ("--profile", "add profile-likelihood intervals", _SWITCH),
         ("--predict X[,X2…]", "add a prediction; give one value for each predictor", {}),
         ("--figure OUT", "also draw the fit to a .png, .svg or .pdf file", {"type": _figure}),

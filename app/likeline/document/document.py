@@ -118,6 +118,7 @@ class PageSettings:
     others_held: bool = False
     map_parameters: tuple[int, int] = (1, 0)
     centred: bool = False
+    level: float = 0.95  # of every interval and band
     added_variable: int = 0  # the predictor, by its place among those chosen
     descent: OptimiserSettings = OptimiserSettings()
     sampling: SamplingSettings = SamplingSettings()

@@ -27,8 +27,8 @@ class Prediction:
     prediction_interval: list[float] | None
 
 
-def predict(fit: Fit, at: tuple[float, ...]) -> Prediction:
-    bands = intervals.bands(fit, tuple(np.array([value]) for value in at))
+def predict(fit: Fit, at: tuple[float, ...], level: float = intervals.LEVEL) -> Prediction:
+    bands = intervals.bands(fit, tuple(np.array([value]) for value in at), level)
     limits = (None if band is None else band[:, 0].tolist() for band in (bands.confidence, bands.prediction))
     return Prediction(float(bands.fit[0]), *limits)
 

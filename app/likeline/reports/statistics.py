@@ -89,10 +89,16 @@ _TABLE = (
     Statistic(
         "r2",
         "Variation explained (R²)",
-        "the share of y’s squared variation about its mean (uncentred: about zero) that the fit explains.",
-        lambda fit: "Variance explained (R²)" if fit.r2_centred else "Squares explained (uncentred R²)",
+        "the share of y’s squared variation about its mean that the fit explains.",
+        "Variance explained (R²)",
         applies=lambda fit: fit.noise.quadratic,
-        fit_label=lambda fit: "Variation explained (R²)" if fit.r2_centred else "Uncentred R²",
+    ),
+    Statistic(
+        "r2_uncentred",
+        "Uncentred R²",
+        "R² about zero instead of the mean of y, as R and spreadsheets give for a line through the origin.",
+        "Squares explained about zero (uncentred R²)",
+        page_rank=2,
     ),
     Statistic(
         "adj_r2",
@@ -117,6 +123,22 @@ _TABLE = (
         "each residual in units of its known error, squared, and added up. Expect about n − p.",
         lambda fit: f"Chi-squared on {fit.residual_df:,} degrees of freedom (χ²)",
         fit_label=lambda fit: f"Misfit (χ²) on {max(fit.residual_df, 0):,} degrees of freedom",
+        page_rank=1,
+    ),
+    Statistic(
+        "chi2_df",
+        "Its degrees of freedom",
+        "the number of points less the number of fitted parameters, n − p.",
+        compute=lambda _, fit: None if fit.chi2 is None else fit.residual_df,
+        written=str,
+    ),
+    Statistic(
+        "chi2_reduced",
+        "Reduced χ²",
+        "χ² divided by its degrees of freedom. It is near 1 if the curve and the errors are right.",
+        "Reduced χ²",
+        applies=lambda fit: fit.chi2 is not None,
+        compute=lambda _, fit: fit.reduced_chi2,
         page_rank=1,
     ),
     Statistic(

@@ -11,6 +11,7 @@ from likeline.document.table import DataTable
 from likeline.stats.base.dataset import Dataset, Indices
 from likeline.stats.base.failure import Failure, SpecError
 from likeline.stats.curves.base import Scaling
+from likeline.stats.inference.critical import LEVEL_LIMITS
 from likeline.storage.records import PinRecord, Scene, Settings, Setup
 
 MOST_ADDED_ROWS = 20_000_000
@@ -79,6 +80,7 @@ def _setup_checks(setup: Setup) -> dict[str, bool]:
 def _scene_checks(scene: Scene, variables: Variables, table: DataTable) -> dict[str, bool]:
     descent, experiment = scene.descent, scene.sampling
     return {
+        "level": LEVEL_LIMITS[0] <= scene.level <= LEVEL_LIMITS[1],
         "my_line": _is_line(scene.my_line),
         "parameter": 0 <= scene.parameter < MOST_PARAMETERS,
         "map_parameters": _within(scene.map_parameters, MOST_PARAMETERS),

@@ -1,6 +1,7 @@
 """Numbers as people read them, whatever their size."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 
@@ -63,6 +64,16 @@ def with_error(value: float, error: float | None) -> str:
     # In decimal, as ten to this power may be beyond the range of a float.
     scaled = (_fixed(float(Decimal(float(part)).scaleb(-leading)), leading - last) for part in (value, error))
     return _times_ten(f"({' ± '.join(scaled)})", leading)
+
+
+def interval_text(limits: Sequence[float] | None) -> str:
+    """Return “0.12 to 1.08”, with digits enough for its width. An infinite end is put in words."""
+    if limits is None or math.isnan(limits[0]) or math.isnan(limits[1]):
+        return UNDEFINED
+    low, high = (number(end, digits_to_resolve(end, (limits[1] - limits[0]) / 100, 3)) for end in limits)
+    if math.isinf(limits[0]):
+        return "unbounded" if math.isinf(limits[1]) else f"up to {high}, unbounded below"
+    return f"from {low}, unbounded above" if math.isinf(limits[1]) else f"{low} to {high}"
 
 
 def likelihood(log_likelihood: float | None) -> str:

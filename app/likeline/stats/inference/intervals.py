@@ -1,21 +1,30 @@
-"""How sure a fit is: tests, intervals and bands. SciPy loads only when a tail area is first needed."""
+"""How sure a fit is: tests, intervals and bands."""
 
-import math
 from dataclasses import dataclass
-from functools import lru_cache
+from enum import Enum
 
 import numpy as np
 
 from likeline.stats.base.dataset import Array, Predictors
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.stats.fitting.result import Fit
-from likeline.stats.inference.evaluate import Surface
-from likeline.stats.inference.profile import Profiler, profile_directions
-from likeline.stats.noise.base import normal_quantile
+from likeline.stats.inference.critical import LEVEL, critical_value, likelihood_drop, pivot, wald_intervals
+from likeline.stats.inference.profile_intervals import profile_intervals
+from likeline.stats.inference.rank_inversion import rank_limits, rank_p_values, uses_ranks
 from likeline.stats.numerics.linalg import lengths
 
-LEVEL = 0.95
+__all__ = ["LEVEL", "critical_value", "likelihood_drop", "profile_intervals"]
+
 _SIDES = np.array([-1.0, 1.0])
+
+
+class IntervalMethod(Enum):
+    """How an interval is made. Each value is a sentence that says so."""
+
+    WALD = "Intervals are the estimate ± a multiple of its standard error."
+    RANKS = "Intervals invert the rank-score test, so they need not be symmetric."
+    PROFILE = "Intervals follow the profile of the likelihood, so they need not be symmetric."
+    CREDIBLE = "Intervals hold that share of the posterior."
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,39 +36,40 @@ class Bands:
     prediction: Array | None
 
 
-@lru_cache(maxsize=256)
-def _critical(df: int | None, level: float = LEVEL) -> float:
-    if df is None:
-        return float(normal_quantile((1 + level) / 2))
-    from scipy.special import stdtrit
+def interval_method(fit: Fit) -> IntervalMethod:
+    """Return how `reported_intervals` makes this fit's intervals."""
+    if fit.penalised:
+        return IntervalMethod.CREDIBLE
+    if not fit.curve.takes_link and fit.log_likelihood is not None:
+        return IntervalMethod.PROFILE
+    return IntervalMethod.RANKS if uses_ranks(fit) else IntervalMethod.WALD
 
-    return float(stdtrit(df, (1 + level) / 2))
+
+def reported_intervals(fit: Fit, level: float = LEVEL, cancel: CancelCheck = never_cancel) -> Array | None:
+    """Return the intervals to show, copy and report, (p, 2), with ±∞ for an end that is unbounded."""
+    if interval_method(fit) is IntervalMethod.PROFILE:
+        return profile_intervals(fit, cancel, level)
+    return intervals(fit, level, cancel)
 
 
-def _df(fit: Fit) -> int | None:
-    return fit.residual_df if fit.uses_t else None
+def intervals(fit: Fit, level: float = LEVEL, cancel: CancelCheck = never_cancel) -> Array | None:
+    """Return the intervals that need no profile, (p, 2): by rank inversion where it applies, else Wald's."""
+    if uses_ranks(fit):
+        return np.asarray(fit.parameters[:, None] + rank_limits(fit, fit.curve.parameter_map, level, cancel))
+    return wald_intervals(fit, level)
 
 
 def p_values(fit: Fit) -> Array | None:
-    """Two-sided, of each parameter being zero."""
+    """Return the two-sided p-value (p,) of each parameter being zero, by the test that `intervals` invert."""
     if fit.std_errors is None or fit.penalised:
         return None
-    sizes = np.abs(fit.parameters) / fit.std_errors
-    if not fit.uses_t:
-        return np.array([math.erfc(size / math.sqrt(2)) for size in sizes])
-    from scipy.special import stdtr
-
-    return np.asarray(2 * stdtr(fit.residual_df, -sizes))
-
-
-def intervals(fit: Fit) -> Array | None:
-    """95% limits, of shape (p, 2); credible ones under a normal prior."""
-    if fit.std_errors is None:
-        return None
-    return np.asarray(fit.parameters[:, None] + _critical(_df(fit)) * fit.std_errors[:, None] * _SIDES)
+    if uses_ranks(fit):
+        return rank_p_values(fit)
+    return pivot(fit).p_values(np.abs(fit.parameters) / fit.std_errors)
 
 
 def chi2_p_value(fit: Fit) -> float | None:
+    """Return the chance of a larger χ² under the model; None unless the errors are known."""
     if fit.chi2 is None or fit.residual_df <= 0:
         return None
     from scipy.special import chdtrc
@@ -67,98 +77,14 @@ def chi2_p_value(fit: Fit) -> float | None:
     return float(chdtrc(fit.residual_df, fit.chi2))
 
 
-def likelihood_drop(fit: Fit, q: int, level: float = LEVEL) -> float:
-    """How far the profiled ℓ falls at the edge of a confidence region for q parameters, 1 or 2."""
-    df = _df(fit)
-    if q == 2:
-        return -math.log1p(-level) * (fit.n / df if df else 1.0)
-    square = _critical(df, level) ** 2
-    return fit.n / 2 * math.log1p(square / df) if df else square / 2
-
-
 @np.errstate(all="ignore")
-def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel) -> Array | None:
-    """Where the profiled ℓ has fallen by `likelihood_drop`, of shape (p, 2); ±∞ where it never does."""
-    top = fit.log_likelihood
-    if top is None or fit.penalised or fit.reference.lagging:
-        return None
-    if fit.closed_form:
-        return intervals(fit)
-    goal = math.sqrt(2 * likelihood_drop(fit, 1))
-    limits = np.empty((len(fit.names), 2))
-    for index in range(len(fit.names)):
-        profile = _Profile(fit, index, top, cancel)
-        limits[index] = [fit.parameters[index] + profile.crossing(side, goal) for side in (-1.0, 1.0)]
-    return limits
-
-
-class _Profile:
-    def __init__(self, fit: Fit, index: int, top: float, cancel: CancelCheck) -> None:
-        self._fit, self._index, self._top, self._cancel = fit, index, top, cancel
-        row = fit.curve.parameter_map[index]
-        self._unit = float(lengths(row @ fit.covariance_root))
-        self._direction = profile_directions(fit.covariance_root, row[None])[:, 0] * self._unit
-        self._profiler, self._surface = Profiler(fit, row[None], cancel, draft=False), Surface(fit)
-
-    def _root_deviance(self, start: Array) -> tuple[float, Array]:
-        """√(2 · drop), which is nearly straight in the parameter; and the refitted θ."""
-        fit = self._fit
-        theta, found, problem = None, None, self._profiler.problem
-        if fit.is_least_squares and not fit.curve.takes_link:
-            from likeline.stats.solvers.search.optima import refit_others  # loads the formula language
-
-            theta = refit_others(fit.curve, fit.data, start, self._index, self._cancel)
-        if theta is None:
-            found = self._profiler.by_likelihood(start)
-            theta = found.theta
-        if found and found.converged and (found.noise, found.nuisance) != (fit.noise, fit.nuisance):
-            height = problem.attained(found) - fit.moments.log_y_error
-        else:
-            height = float(self._surface.values(theta[None], fit.design, self._cancel).log_likelihood[0])
-        return (math.sqrt(2 * max(self._top - height, 0.0)) if math.isfinite(height) else math.inf), theta
-
-    def crossing(self, side: float, goal: float) -> float:
-        """The signed distance from the estimate at which the depth reaches the goal."""
-        inner, inner_gap, theta = 0.0, -goal, self._fit.best.theta
-        outer, outer_gap, was_inside, heading = math.inf, math.inf, True, side * self._direction
-        # A formula's profile can rise again further out, so its first crossing is approached in short steps.
-        distance, growth = (goal, 3.0) if self._fit.curve.takes_link else (goal / 16, 1.4)
-        doubted = 0.0
-        for _ in range(100):
-            root, found = self._root_deviance(theta + (distance - inner) * heading)
-            gap = root - goal
-            if abs(gap) < 1e-8 or outer - inner < 1e-7 * distance:
-                break
-            # False position, halving a stale end's gap so that both ends close in.
-            if gap < 0:
-                if distance - inner > 1e-3 * distance:
-                    heading = (found - theta) / (distance - inner)
-                inner, inner_gap, theta, outer_gap = distance, gap, found, outer_gap / (1 + was_inside)
-            else:
-                outer, outer_gap, inner_gap = distance, gap, inner_gap / (2 - was_inside)
-            was_inside = gap < 0
-            if outer == math.inf:
-                distance *= min(1.05 * goal / max(root, 1e-3), growth) * (1 + distance / (8 * goal))
-                if distance > 1e6:
-                    return side * math.inf
-            elif outer - inner < 0.01 * outer and inner_gap < -0.05 and was_inside and outer != doubted:
-                # A cliff is more often a refit that failed from afar, so it is tried again from close by.
-                distance, doubted, outer, outer_gap = outer, outer, math.inf, math.inf
-            elif outer_gap == math.inf:
-                distance = (inner + outer) / 2
-            else:
-                distance = inner + (outer - inner) * inner_gap / (inner_gap - outer_gap)
-        return side * distance * self._unit
-
-
-@np.errstate(all="ignore")
-def bands(fit: Fit, x: Predictors) -> Bands:
-    """95% bands; credible and predictive under a normal prior. With a link they are made on its scale."""
+def bands(fit: Fit, x: Predictors, level: float = LEVEL) -> Bands:
+    """Return the bands at x, made on the link's scale; credible and predictive under a normal prior."""
     link, noise, eta = fit.best.link, fit.noise, fit.curve.values(fit.best.theta, x)
     if fit.error_root is None:
         return Bands(link.mean(eta), None, None)
     errors = lengths(fit.curve.jacobian(fit.best.theta, x) @ fit.error_root)
-    reach = _critical(_df(fit)) * _SIDES[:, None]
+    reach = critical_value(fit, level) * _SIDES[:, None]
     confidence = link.mean(eta + reach * errors)
     # A new point's own error bar is unknown, and counts and classes have no band.
     if fit.scale is None or fit.data.y_error is not None or not fit.problem.location_scale:
@@ -166,7 +92,7 @@ def bands(fit: Fit, x: Predictors) -> Bands:
     if noise.quadratic:
         sigma = fit.residual_sd if fit.uses_t and fit.residual_sd else fit.scale
         return Bands(eta, confidence, eta + reach * np.hypot(errors, sigma))
-    tails = fit.scale * noise.quantile((1 + LEVEL * _SIDES) / 2)[:, None]
+    tails = fit.scale * noise.quantile((1 + level * _SIDES) / 2)[:, None]
     return Bands(eta, confidence, eta + np.copysign(np.hypot(reach * errors, tails), tails))
 
 

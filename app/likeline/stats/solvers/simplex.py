@@ -120,6 +120,12 @@ def _solve(system: Array, tau: float, tilt: Array, warm: bool, cancel: CancelChe
     return Vertex(step / sizes, unique)
 
 
+def tilted_step(system: Array, tau: float, tilt: Array, cancel: CancelCheck) -> Array | None:
+    """Return the step (p,) that minimises a linearised check loss less tilt · step; None if unbounded."""
+    found = _solve(system, tau, tilt, True, cancel)
+    return None if found is None else found.step
+
+
 def best_step(design: Design, theta: Array, tau: float, cancel: CancelCheck, *, warm: bool) -> Vertex | None:
     """The step from θ that minimises the check loss of the curve's tangent; None if there is none."""
     n, size = len(design), len(theta)

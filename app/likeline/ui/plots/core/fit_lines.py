@@ -6,6 +6,7 @@ import numpy as np
 
 from likeline.analysis import handles, pins, sweeps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.uncertainty import level_text
 from likeline.reports.equation import equation
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.fitting.fit import Fit
@@ -82,7 +83,7 @@ def draw_bands(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
     if not (display.confidence_band or display.prediction_band) or not analysis.one_predictor:
         return
     x = painter.x.across(60)
-    bands = intervals.bands(fit, (x,))
+    bands = intervals.bands(fit, (x,), analysis.pages.level)
     for shown, band, alpha in (
         (display.prediction_band, bands.prediction, 0.09),
         (display.confidence_band, bands.confidence, 0.2),
@@ -97,7 +98,7 @@ def draw_prediction(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
     at = analysis.display.predict_at
     if at is None or len(at) != 1 or not analysis.one_predictor:
         return
-    bands, colour = intervals.bands(fit, (np.array(at),)), painter.style.likelihood
+    bands, colour = intervals.bands(fit, (np.array(at),), analysis.pages.level), painter.style.likelihood
     x, y = painter.x.pixel(float(at[0])), painter.y.pixel(float(bands.fit[0]))
     if not painter.x.shows(x):
         return
@@ -232,10 +233,14 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
             found.append(Key(f"Drawn from the {'posterior' if fit.n else 'prior'}", style.truth))
         if analysis.display.confidence_band:
             found.append(
-                Key(f"95% {'credible' if fit.model.prior else 'confidence'} band", style.likelihood, fill=0.3)
+                Key(
+                    f"{level_text(analysis)} {'credible' if fit.model.prior else 'confidence'} band",
+                    style.likelihood,
+                    fill=0.3,
+                )
             )
         if analysis.display.prediction_band and not fit.noise.discrete:
-            found.append(Key("95% prediction band", style.likelihood, fill=0.12))
+            found.append(Key(f"{level_text(analysis)} prediction band", style.likelihood, fill=0.12))
     if len(analysis.points.excluded.rows):
         found.append(Key("Excluded", style.muted, shape="ring"))
     if len(analysis.points.altered):

@@ -4,6 +4,7 @@ import numpy as np
 
 from likeline.analysis import maps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.uncertainty import level_text
 from likeline.document.document import Span
 from likeline.stats.base.failure import Failure
 from likeline.stats.inference import intervals
@@ -46,7 +47,8 @@ class ProfilePlot(Plot):
             return "The best fit is hidden."
         if chart.fit.penalised:
             return "With a prior, a drop in ℓ makes no error bar. See Prior."
-        self._top, self._drop = chart.fit.log_likelihood or 0.0, intervals.likelihood_drop(chart.fit, 1)
+        self._top, self._level = chart.fit.log_likelihood or 0.0, level_text(analysis)
+        self._drop = intervals.likelihood_drop(chart.fit, 1, analysis.pages.level)
         if not steady or self.pane.target is None:
             self.set_keys(
                 [
@@ -86,4 +88,6 @@ class ProfilePlot(Plot):
             text = " to ".join(
                 number(end, digits_to_resolve(end, (high - low) / 20, 2)) for end in (low, high)
             )
-            painter.label(ends.mean(), level, f"95%: {text}", style.foreground, BELOW + ABOVE, bold=True)
+            painter.label(
+                ends.mean(), level, f"{self._level}: {text}", style.foreground, BELOW + ABOVE, bold=True
+            )

@@ -1,0 +1,88 @@
+"""Profile-likelihood intervals: how far a parameter can move, with the others refitted, before ℓ falls."""
+
+import math
+
+import numpy as np
+
+from likeline.stats.base.dataset import Array
+from likeline.stats.base.failure import CancelCheck, never_cancel
+from likeline.stats.fitting.result import Fit
+from likeline.stats.inference.critical import LEVEL, likelihood_drop, wald_intervals
+from likeline.stats.inference.evaluate import Surface
+from likeline.stats.inference.profile import Profiler, profile_directions
+from likeline.stats.numerics.linalg import lengths
+
+
+@np.errstate(all="ignore")
+def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel, level: float = LEVEL) -> Array | None:
+    """Return where the profiled ℓ has fallen by `likelihood_drop`, (p, 2); ±∞ where it never does."""
+    top = fit.log_likelihood
+    if top is None or fit.penalised or fit.reference.lagging:
+        return None
+    if fit.closed_form:
+        return wald_intervals(fit, level)
+    goal = math.sqrt(2 * likelihood_drop(fit, 1, level))
+    limits = np.empty((len(fit.names), 2))
+    for index in range(len(fit.names)):
+        profile = _Profile(fit, index, top, cancel)
+        limits[index] = [fit.parameters[index] + profile.crossing(side, goal) for side in (-1.0, 1.0)]
+    return limits
+
+
+class _Profile:
+    def __init__(self, fit: Fit, index: int, top: float, cancel: CancelCheck) -> None:
+        self._fit, self._index, self._top, self._cancel = fit, index, top, cancel
+        row = fit.curve.parameter_map[index]
+        self._unit = float(lengths(row @ fit.covariance_root))
+        self._direction = profile_directions(fit.covariance_root, row[None])[:, 0] * self._unit
+        self._profiler, self._surface = Profiler(fit, row[None], cancel, draft=False), Surface(fit)
+
+    def _root_deviance(self, start: Array) -> tuple[float, Array]:
+        """√(2 · drop), which is nearly straight in the parameter; and the refitted θ."""
+        fit = self._fit
+        theta, found, problem = None, None, self._profiler.problem
+        if fit.is_least_squares and not fit.curve.takes_link:
+            from likeline.stats.solvers.search.optima import refit_others  # loads the formula language
+
+            theta = refit_others(fit.curve, fit.data, start, self._index, self._cancel)
+        if theta is None:
+            found = self._profiler.by_likelihood(start)
+            theta = found.theta
+        if found and found.converged and (found.noise, found.nuisance) != (fit.noise, fit.nuisance):
+            height = problem.attained(found) - fit.moments.log_y_error
+        else:
+            height = float(self._surface.values(theta[None], fit.design, self._cancel).log_likelihood[0])
+        return (math.sqrt(2 * max(self._top - height, 0.0)) if math.isfinite(height) else math.inf), theta
+
+    def crossing(self, side: float, goal: float) -> float:
+        """The signed distance from the estimate at which the depth reaches the goal."""
+        inner, inner_gap, theta = 0.0, -goal, self._fit.best.theta
+        outer, outer_gap, was_inside, heading = math.inf, math.inf, True, side * self._direction
+        # A formula's profile can rise again further out, so its first crossing is approached in short steps.
+        distance, growth = (goal, 3.0) if self._fit.curve.takes_link else (goal / 16, 1.4)
+        doubted = 0.0
+        for _ in range(100):
+            root, found = self._root_deviance(theta + (distance - inner) * heading)
+            gap = root - goal
+            if abs(gap) < 1e-8 or outer - inner < 1e-7 * distance:
+                break
+            # False position, halving a stale end's gap so that both ends close in.
+            if gap < 0:
+                if distance - inner > 1e-3 * distance:
+                    heading = (found - theta) / (distance - inner)
+                inner, inner_gap, theta, outer_gap = distance, gap, found, outer_gap / (1 + was_inside)
+            else:
+                outer, outer_gap, inner_gap = distance, gap, inner_gap / (2 - was_inside)
+            was_inside = gap < 0
+            if outer == math.inf:
+                distance *= min(1.05 * goal / max(root, 1e-3), growth) * (1 + distance / (8 * goal))
+                if distance > 1e6:
+                    return side * math.inf
+            elif outer - inner < 0.01 * outer and inner_gap < -0.05 and was_inside and outer != doubted:
+                # A cliff is more often a refit that failed from afar, so it is tried again from close by.
+                distance, doubted, outer, outer_gap = outer, outer, math.inf, math.inf
+            elif outer_gap == math.inf:
+                distance = (inner + outer) / 2
+            else:
+                distance = inner + (outer - inner) * inner_gap / (inner_gap - outer_gap)
+        return side * distance * self._unit
