@@ -98,17 +98,17 @@ def use_the_window(folder: Path, table: Path, line: tuple[float, float]) -> None
     expect(not window.windowIcon().pixmap(32).isNull(), "the window has no icon")
     expect(b"<path" in typeset(r"\sum_i \frac{r_i^2}{\sigma}", "#000000", 16)[0], "nothing was typeset")
     for tab in PAGES:
-        user.choose(f"panel-{tab.name}")
+        user.choose(tab.command)
         expect(window.tabs.panels[tab.name].isVisible(), f"the {tab.title} tab is not shown")
         window.grab().save(str(folder / f"tab-{tab.name}.png"))
-    user.choose("panel-curves")
+    user.choose("showPageCurves")
     _export_everything(user, folder)
 
     for name in filter(None, examples.MENU):
         window.replace("Open an example", examples.example(name).document())
         user.settle()
         expect(editor.analysis.fit, f"the example {name} has no fit")
-        user.choose("panel-map")  # where the likelihood is not Gaussian, contourpy draws it
+        user.choose("showPageMap")  # where the likelihood is not Gaussian, contourpy draws it
     expect("contourpy" in sys.modules, "no map needed contourpy")
     for name in BUNDLED:
         window.lessons.play(bundled(name))

@@ -92,7 +92,7 @@ def our_frames(document, grab):
         at = app.plot.handle_places()[-1:]
         start = app.pixel(at[0], app.editor.analysis.my_line((at,))[0])
     else:
-        widget, sway = app.window.tabs.panels["prior"].strength.bar, (60, 0)
+        widget, sway = app.control("prior").strength.bar, (60, 0)
         start = QPointF(app.slider_place(widget))
     before = app.editor.document
     app.press(start, widget)

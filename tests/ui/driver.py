@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QImage, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QStyle, QStyleOptionSlider, QWidget
@@ -12,7 +12,9 @@ from likeline.document.document import Display, Document, Variables
 from likeline.document.table import DataTable
 from likeline.storage.records import Setup
 from likeline.ui.base.workers import Worker
+from likeline.ui.pages.registry import page_named
 from likeline.ui.plots.core.plot import Plot
+from likeline.ui.shell.present_mode import FullScreen
 from likeline.ui.shell.window import Window
 
 LEFT, RIGHT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
@@ -179,9 +181,28 @@ class Driver:
         self.settle()
 
     def panel(self, name):
-        self.window.commands[f"panel-{name}"].trigger()
+        page = page_named(name)
+        self.window.commands[page.command].trigger()
         self.settle()
-        return self.window.tabs.panels[name]
+        return self.window.tabs.panels[page.name]
+
+    def present(self, size=(1280, 720)):
+        """Present mode, on a screen of this size."""
+        self.keys("F5")
+        with QSignalBlocker(self.window.findChild(FullScreen)):
+            self.window.showNormal()
+            self.window.resize(*size)
+            self.settle()
+
+    def control(self, name):
+        """A row on the left, unfolding its section if need be."""
+        found = self.window.sidebar[name]
+        self.settle()
+        return found
+
+    def block(self, name):
+        """A block of the Results page."""
+        return self.panel("results").blocks.rows[name]
 
     # Output
 

@@ -15,7 +15,7 @@ OUTLIER = (range(1, 8), [1.1, 1.9, 3.2, 3.9, 5.1, 6, 17])
 
 def test_with_laplace_noise_one_line_follows_an_outlier_and_the_other_does_not(launch):
     app = launch(points(*OUTLIER))
-    app.choose(app.window.controls["noise"].choice, "Laplace")
+    app.choose(app.control("noise").choice, "Laplace")
     assert "−2.800 + 2.064x" in app.text("leastSquaresCard") and "0.1000 + 1.000x" in app.text(
         "likelihoodCard"
     )
@@ -31,7 +31,7 @@ def test_with_laplace_noise_one_line_follows_an_outlier_and_the_other_does_not(l
 
 def test_a_noise_slider_refits_and_ends_on_a_fresh_fit(launch):
     app = launch(examples.example("engel").document())
-    control = app.window.controls["noise"]
+    control = app.control("noise")
     app.choose(control.choice, "Quantile")
     app.slide(control.shape, 0.9)
     tau, sample = app.fit.noise.tau, app.fit.data
@@ -49,13 +49,13 @@ def test_counts_are_placed_on_whole_numbers(launch):
 
 def test_the_pendulum_from_raw_times_to_g(launch):
     app = launch(points([0.2, 0.4, 0.6, 0.8, 1.0], [9.0, 12.6, 15.6, 17.9, 20.1], errors=[0.1] * 5))
-    panel = app.panel("variables")
-    app.choose(panel.y_transform, "square")
+    panel = app.control("errors")
+    app.choose(app.control("transforms").y_transform, "square")
     assert "402.8 ± 4.5" in app.text("estimatesCard") and "1.554" in app.text("likelihoodCard")
     app.choose(panel.error_kind, "errors, rescaled")
     assert "402.8 ± 3.2" in app.text("estimatesCard") and "rescaled" in app.text()
     app.choose(panel.error_kind, "known")
-    curve = app.window.controls["curve"]
+    curve = app.control("curve")
     app.choose(curve.choice, "Type a formula")
     app.type(curve.formula.text, "100*4*pi^2*x/g + c")
     assert "9.80 ± 0.11" in app.text("estimatesCard")
@@ -63,7 +63,7 @@ def test_the_pendulum_from_raw_times_to_g(launch):
 
 
 def test_an_error_bar_is_added_and_dragged(app):
-    app.choose(app.panel("variables").errors, "Add my own")
+    app.choose(app.control("errors").errors, "Add my own")
     size = app.fit.data.y_error[2]
     app.drag(app.pixel(3, 5 - size), app.pixel(3, 3))
     y_error = app.fit.data.y_error
@@ -93,8 +93,8 @@ def test_a_thin_valley_is_still_mapped_as_one_closed_contour(launch):
 
 
 def test_intervals_bands_and_a_prediction(app):
-    panel = app.panel("uncertainty")
-    assert panel.table.texts()[1] == ["slope", "0.60 ± 0.28", "0.12", "−0.30 to 1.50"]
+    panel = app.block("prediction")
+    assert app.block("estimates").table.texts()[1] == ["slope", "0.60 ± 0.28", "0.12", "−0.30 to 1.50"]
     frame = (
         sm.OLS([2, 4, 5, 4, 5], sm.add_constant(np.arange(1.0, 6)))
         .fit()
@@ -128,7 +128,7 @@ def test_pinned_fits_compare_until_the_data_changes(launch):
     app = launch(points(*OUTLIER))
     panel = app.panel("compare")
     app.push("Pin this fit", panel)
-    app.choose(app.window.controls["noise"].choice, "Laplace")
+    app.choose(app.control("noise").choice, "Laplace")
     gaussian = sm.OLS(OUTLIER[1], sm.add_constant(np.arange(1.0, 8))).fit()
     now, pinned = panel.table.texts()
     assert float(pinned[3]) == pytest.approx(gaussian.aic + 2, abs=1e-3) and float(now[3]) < float(pinned[3])
@@ -152,7 +152,7 @@ def test_a_formula_is_checked_as_it_is_typed_then_searched_held_and_slid(launch)
     document = examples.example("cooling").document()
     x, y = (column.base for column in document.table.columns)
     app = launch(points(x, y))
-    control = app.window.controls["curve"]
+    control = app.control("curve")
     app.choose(control.choice, "Type a formula")
     box = control.formula
     app.type(box.text, "a*exp(-x/tau))+c")
@@ -160,9 +160,9 @@ def test_a_formula_is_checked_as_it_is_typed_then_searched_held_and_slid(launch)
     app.type(box.text, "a*exp(-x/tau)+c")
     expected = optimize.curve_fit(lambda x, a, tau, c: a * np.exp(-x / tau) + c, x, y, (60, 10, 20))[0]
     assert app.fit.parameters == pytest.approx(expected, rel=1e-5) and r"\tau" in box.typeset.latex
-    app.push("Start or hold", box)
-    QTest.mouseClick(box.rows[2][2], LEFT, pos=box.rows[2][2].rect().center())
-    app.type(box.rows[2][1], "20")
+    value, hold = app.control("parameters").cells["c"][:2]
+    QTest.mouseClick(hold, LEFT, pos=hold.rect().center())
+    app.type(value, "20")
     expected = optimize.curve_fit(lambda x, a, tau: a * np.exp(-x / tau) + 20, x, y, (60, 10))[0]
     assert app.fit.parameters == pytest.approx(expected, rel=1e-5)
     app.push("My line")
@@ -190,22 +190,23 @@ def test_a_search_leaves_the_window_free_and_can_be_stopped(launch, monkeypatch)
 
 def test_several_predictors_and_what_each_adds(launch):
     app = launch(examples.example("penguins").document())
-    panel = app.panel("variables")
-    panel.predictors.setFocus()
-    panel.predictors.setCurrentRow(2)
-    QTest.keyClick(panel.predictors, Qt.Key.Key_Space)
+    predictors = app.control("predictors").list
+    predictors.setFocus()
+    predictors.setCurrentRow(1)
+    QTest.keyClick(predictors, Qt.Key.Key_Space)
     app.settle()
     sample = app.fit.data
     expected = sm.OLS(sample.y, sm.add_constant(np.column_stack(sample.x))).fit().params
     assert len(expected) == 3 and app.fit.parameters == pytest.approx(expected)
     assert app.plot.pane.labels.x == "Fitted Body mass (g)"
+    panel = app.panel("variables")
     app.choose(panel.added, "Bill length")
     assert panel.plot.slope == pytest.approx(expected[2])
 
 
 def test_a_transform_reports_its_rows_and_a_log_axis_changes_no_fit(launch):
     app = launch(points([1, 2, 3, 4], [10, 0, 900, 11000]))
-    panel = app.panel("variables")
+    panel = app.control("transforms")
     before = app.fit.parameters
     app.push("Log y axis", panel)
     assert app.plot.pane.y.log and list(app.fit.parameters) == list(before)
@@ -231,7 +232,7 @@ def test_gradient_descent_steps_diverges_and_newton_lands_at_once(app):
 
 
 def test_with_a_fixed_sigma_descent_and_ascent_take_one_path(app):
-    app.type(app.window.controls["scale"].slider.box, "1")
+    app.type(app.control("scale").slider.box, "1")
     panel = app.panel("optimiser")
     for _ in range(4):
         app.push("Step", panel)
@@ -240,21 +241,22 @@ def test_with_a_fixed_sigma_descent_and_ascent_take_one_path(app):
 
 
 def test_ridge_and_lasso_move_the_fit_and_show_no_classical_errors(app):
-    panel = app.panel("prior")
-    app.choose(panel.family, "Ridge")
+    family = app.control("priorFamily").family
+    app.choose(family, "Ridge")
+    assert app.window.tabs.current.name == "prior"
+    panel = app.control("prior")
     app.type(panel.strength.box, "5")
     assert app.fit.parameters[1] == pytest.approx(0.3) and "±" not in app.text("estimatesCard")
-    assert "AIC" not in app.text(app.panel("uncertainty"))
-    app.panel("prior")
-    app.choose(panel.family, "Lasso")
+    assert "AIC" not in app.text(app.panel("results"))
+    app.choose(family, "Lasso")
     app.slide(panel.strength, 1.0)
     assert app.fit.parameters[1] == 0
-    app.choose(app.window.controls["noise"].choice, "Huber")
+    app.choose(app.control("noise").choice, "Huber")
     assert app.fit is None and "prior" in app.text("readouts")
 
 
 def test_a_posterior_starts_from_no_points_and_tightens(app):
-    app.choose(app.panel("prior").family, "Normal")
+    app.choose(app.control("priorFamily").family, "Normal")
     app.push("Clear")
     widths = [app.fit.std_errors[1]]
     for x, y in ((2, 3), (8, 6), (5, 4)):

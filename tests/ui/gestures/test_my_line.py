@@ -16,7 +16,7 @@ def curves(app):
 
 
 def test_my_line_starts_flat_with_its_scores_beside_the_best(app):
-    app.type(app.window.controls["scale"].slider.box, "1")
+    app.type(app.control("scale").slider.box, "1")
     app.push("My line")
     card = app.text("myLineCard")
     assert "6.000" in card and "best 2.400" in card and "−7.595" in card and "best −5.795" in card
@@ -83,7 +83,7 @@ def test_tried_lines_leave_a_trail_on_the_exact_relation(app):
 
 
 def test_fixing_sigma_changes_the_bells_and_l_but_not_the_line(app):
-    slider, before = app.window.controls["scale"].slider, app.picture()
+    slider, before = app.control("scale").slider, app.picture()
     for sigma, level in (("0.5", "−5.929"), ("2", "−8.360")):
         app.type(slider.box, sigma)
         assert level in app.text("likelihoodCard") and "y = 2.200 + 0.6000x" in app.text("likelihoodCard")
@@ -91,7 +91,7 @@ def test_fixing_sigma_changes_the_bells_and_l_but_not_the_line(app):
     steps = app.editor.undo_stack.count()
     app.slide(slider, 0.3)
     assert app.fit.scale < 0.5 and app.editor.undo_stack.count() == steps + 1
-    app.push("estimate", app.window.controls["scale"])
+    app.push("estimate", app.control("scale"))
     assert "−5.260" in app.text("likelihoodCard")
 
 

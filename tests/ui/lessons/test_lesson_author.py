@@ -54,7 +54,7 @@ def test_a_teacher_writes_tries_and_hands_out_a_lesson(app, launch, tmp_path):
     student.settle()
     strip = student.window.lessons.strip
     assert (strip.title.text(), strip.text.text()) == ("Mine", "The best score is 2.400")
-    student.choose(student.window.controls["noise"].choice, "Laplace")
+    student.choose(student.control("noise").choice, "Laplace")
     assert strip.text.text() == "✓ Done."
     student.push_button(strip.next)
     assert strip.choices[0].text() == "① 6"

@@ -96,8 +96,8 @@ ACTIONS = {
     "counts": [pick("noise", "Poisson"), pick("noise", "Bernoulli")],
     "optimiser": [push("Step", 3), play_the_optimiser, play_the_optimiser],
     "priors": [
-        lambda app: app.slide(tab(app).strength, 0.6),
-        lambda app: app.choose(tab(app).family, "Lasso"),
+        lambda app: app.slide(app.window.lessons.strip.controls["prior"].strength, 0.6),
+        lambda app: app.choose(app.window.lessons.strip.controls["priorFamily"].family, "Lasso"),
         add((4, 6)),
         add((0, 2), (2, 4), (6, 7), (8, 10), (9, 10)),
     ],
@@ -119,9 +119,7 @@ def assert_nothing_is_clipped(strip):
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_student_plays_the_lesson_to_its_end(app, name):
     own = app.editor.document
-    app.keys("F5")
-    app.window.showNormal()
-    app.window.resize(1280, 720)
+    app.present()
     strip, actions, heights = begin(app, name), list(ACTIONS[name]), set()
     for number, step in enumerate(bundled(name).steps, 1):
         assert strip.place.text() == f"Step {number} of {len(bundled(name).steps)}"

@@ -41,7 +41,7 @@ def test_every_axis_has_numbers_when_it_is_first_shown(launch):
 
 
 def test_the_likelihood_is_live_from_the_first_frame_of_a_sigma_drag(app):
-    bar = app.window.controls["scale"].slider.bar
+    bar = app.control("scale").slider.bar
     app.press(app.slider_place(bar), bar)
     app.move(app.slider_place(bar, 0.8), bar)
     sigma = app.fit.scale
@@ -75,7 +75,7 @@ def test_chi2_in_the_derivation_is_against_the_bars_as_given(launch):
 
 
 def test_made_up_error_bars_change_no_standard_error(app):
-    app.choose(app.panel("variables").errors, "Add my own")
+    app.choose(app.control("errors").errors, "Add my own")
     assert "0.60 ± 0.28" in app.text("estimatesCard") and "rescaled" in app.text()
 
 
@@ -98,7 +98,7 @@ def test_rounding_noise_is_printed_as_zero(launch):
 
 def test_a_fit_lost_in_a_drag_leaves_no_numbers(launch):
     app = launch(points([1, 2, 3, 4, 5], [0, 0, 1, 0, 1], noise="bernoulli"))
-    panel = app.panel("uncertainty")
+    panel = app.block("estimates")
     app.press(app.pixel(4, 0))
     app.move(app.pixel(4, 1))
     assert app.fit is None and {cell for line in panel.table.texts() for cell in line[1:]} == {"–"}

@@ -41,7 +41,7 @@ def test_a_whole_fit_by_keyboard(launch):
     assert list(app.fit.data.x[0]) == [sample.x[0][0], *sample.x[0][2:]]
     app.keys("M", "Right", "Right")
     assert app.editor.analysis.my_line.parameters[1] > 0
-    tab_to(app, app.window.controls["noise"].choice)
+    tab_to(app, app.control("noise").choice)
     app.keys("Down")
     assert app.fit.noise.family == "laplace"
     tab_to(app, app.window.tabs.panels["curves"].curves)

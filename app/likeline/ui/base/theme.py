@@ -72,9 +72,13 @@ def bar_sheet(style: Style) -> str:
         QToolButton:focus {{ border-color: {style.likelihood}; }}
         QToolButton::menu-indicator {{ image: none; }}
         QTabBar {{ font-size: {round(style.em)}px; }}
-        QTabBar::tab {{ color: {style.muted}; padding: {small + 2}px {pad}px; border: 0;
+        QTabBar::tab {{ color: {style.muted}; padding: {small + 2}px {small + 2}px; border: 0;
                         border-bottom: 3px solid transparent; }}
         QTabBar::tab:hover {{ color: {style.foreground}; }}
         QTabBar::tab:selected {{ color: {style.foreground}; border-bottom-color: {style.likelihood}; }}
+        QTabBar#pageBar::tab {{ padding: {small}px {pad}px; margin: {small + 1}px 0 {small - 1}px {small}px;
+                                border: 0; border-radius: {round(0.7 * style.em)}px; }}
+        QTabBar#pageBar::tab:selected {{ background: {style.tint(style.likelihood, 0.18)}; }}
+        QTabBar#pageBar::tab:focus {{ background: {style.tint(style.likelihood, 0.36)}; }}
         QTabBar::tab:focus {{ background: {style.tint(style.likelihood, 0.2)}; }}
     """

@@ -13,6 +13,8 @@ from likeline.text.numbers import UNDEFINED, number, with_error
 from likeline.ui.base.style import Style
 from likeline.ui.controls.my_line_sliders import MyLineSliders
 from likeline.ui.controls.panel import Panel
+from likeline.ui.controls.registry import VERDICTS
+from likeline.ui.controls.rows import RowList
 from likeline.ui.plots.core.fit_lines import best_name, likeliest_route
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.card import Card, Readout
@@ -107,11 +109,7 @@ def _estimates(analysis: Analysis, fit: Fit) -> list[Readout]:
         for name, value, error in zip(names, values, errors, strict=True)
     ]
     if len(figures) > _MOST_ESTIMATES:
-        figures = [
-            Readout(
-                f"{len(figures)} parameters", "see Uncertainty", "they are listed under More, Uncertainty."
-            )
-        ]
+        figures = [Readout(f"{len(figures)} parameters", "see Results", "the Results tab lists them all.")]
     return [
         *figures,
         Readout(
@@ -131,8 +129,16 @@ class Readouts(Panel):
             tooltip("Two separate solvers: one factorises a matrix to minimise SSE, and the other climbs ℓ.")
         )
         self.stop = button("Stop", editor.stop_fitting, "Give up on this fit.")
-        self.sliders = MyLineSliders(editor)
-        cards = (self.mine, self.sliders, self.least_squares, self.likelihood, self.agreement, self.estimates)
+        self.sliders, self.verdicts = MyLineSliders(editor), RowList(editor, VERDICTS)
+        cards = (
+            self.mine,
+            self.sliders,
+            self.least_squares,
+            self.likelihood,
+            self.agreement,
+            self.verdicts,
+            self.estimates,
+        )
         self.drop_prior = button(
             "Remove the prior",
             lambda: editor.apply("Remove the prior", edits.set_model(editor.document, prior=None)),
@@ -151,7 +157,7 @@ class Readouts(Panel):
         ):
             card.set_theme(style, colour)
         self.agreement.setFont(style.font(bold=True))
-        self.agreement.setFixedSize(round(19 * style.em), round(1.5 * style.em))
+        self.agreement.setFixedSize(round(16.5 * style.em), round(1.5 * style.em))
         self.notes.setFont(style.font(0.92))
 
     def prepare(self, analysis: Analysis) -> object:
@@ -220,7 +226,7 @@ class Readouts(Panel):
             bool(analysis.failure and analysis.document.model.prior) and not analysis.pending
         )
         # A formula's controls and equations are tall, and its estimates are what it was typed for.
-        after = self.sliders if fit and not fit.curve.linear else self.agreement
+        after = self.sliders if fit and not fit.curve.linear else self.verdicts
         if self._stack.indexOf(self.estimates) != self._stack.indexOf(after) + 1:
             self._stack.removeWidget(self.estimates)
             self._stack.insertWidget(self._stack.indexOf(after) + 1, self.estimates)

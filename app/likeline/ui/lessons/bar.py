@@ -21,14 +21,14 @@ from likeline.lessons.playback import Playback, answer_text
 from likeline.lessons.values import VALUES, filled
 from likeline.text.escaping import one_line
 from likeline.ui.base.style import Style
-from likeline.ui.controls.model_controls import CONTROLS
 from likeline.ui.controls.panel import Panel
+from likeline.ui.controls.registry import CONTROLS
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import button, label, paint
 
 _TEXT_SIZE = 1.06
 _HEADING_EMS = 9.6
-_CONTROL_EMS = {"curve": 27, "noise": 21, "scale": 21}
+_CONTROL_EMS = {"curve": 27, "noise": 21, "scale": 21, "priorFamily": 15, "prior": 33}
 _PAIR = "−0.000 ± 0.000"
 _WRAPPED = Qt.TextFlag.TextWordWrap.value
 
@@ -160,7 +160,11 @@ class LessonBar(Panel):
     def _offered(self, step: Step) -> list[str]:
         """The side panel has them all, when it is there."""
         sidebar = self.window().findChild(QWidget, "sidebar")
-        return [] if sidebar and not sidebar.isHidden() else list(dict.fromkeys(step.controls))
+        if sidebar and not sidebar.isHidden():
+            return []
+        # Steps that show the prior's page ask for its controls without naming them.
+        of_prior = ("priorFamily", "prior") if self.editor.document.viewport.panel == "prior" else ()
+        return list(dict.fromkeys((*step.controls, *of_prior)))
 
     def _widths(self, step: Step) -> list[float]:
         style = self.theme

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from likeline.document.document import Document
 from likeline.document.table import NO_ROWS
@@ -91,8 +91,7 @@ class LessonPlayer(QWidget):
         if self.strip is None:
             self.strip = LessonBar(self._editor, self.step, self._choose, self._editor.end_lesson)
             self.setLayout(column(self.strip))
-            if tabs := self.window().findChild(QTabWidget, "tabs"):
-                tabs.currentChanged.connect(self._show_tabs)
+            self._editor.panel_wanted.connect(self._show_tabs)
         playing = Playback(lesson)
         self._move(playing, lambda: playing.skip_to(first))
 

@@ -1,21 +1,37 @@
 """Every page beside the data plot. A page's module is not imported until the page is first shown."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from PySide6.QtWidgets import QWidget
 
+from likeline.document.document import Document
 from likeline.ui.session.editor import Editor
+
+TABS = {
+    "Likelihood": "Why least squares and maximum likelihood meet, and when they part",
+    "Results": "The estimates, how sure they are, and predictions",
+    "Table": "Every point, with its residual and its term of ℓ",
+    "Check": "Whether the model suits the data, and how it compares with others",
+    "Experiment": "Repeat the experiment, or watch the optimiser climb",
+}
 
 
 @dataclass(frozen=True)
 class Page:
+    tab: str
     name: str  # as documents and lessons save it
     factory: str  # "module:Class", within this package
     title: str
     tip: str
-    share: float = 0.48  # of the width that it divides with the data plot
-    always: bool = False  # whether it has a tab while another page is shown
+    manual: str  # the section that its “?” opens, as "page#heading"
+    applies: Callable[[Document], bool] = lambda _: True  # whether it is offered while another is shown
+    section: str = ""  # on the left, which holds its controls and unfolds when it is asked for by name
+
+    @property
+    def command(self) -> str:
+        return f"showPage{self.name[0].upper()}{self.name[1:]}"
 
     def build(self, editor: Editor) -> QWidget:
         widget: QWidget = resolve_name(f"{__package__}.{self.factory}")(editor)
@@ -24,55 +40,88 @@ class Page:
 
 PAGES = (
     Page(
+        "Likelihood",
         "curves",
         "curves:CurvesPanel",
         "Curves",
         "SSE and the log-likelihood as the line moves",
-        0.39,
-        always=True,
+        "window#curves",
+    ),
+    Page("Likelihood", "map", "map:MapPanel", "Map", "The log-likelihood over two parameters", "window#map"),
+    Page(
+        "Likelihood",
+        "noise",
+        "loss:LossPanel",
+        "Loss",
+        "The noise density, and the loss that it implies",
+        "window#loss",
     ),
     Page(
+        "Likelihood",
         "derivation",
         "derivation:DerivationPanel",
         "Derivation",
         "Why the two routes meet, step by step",
-        0.58,
-        always=True,
+        "window#derivation",
     ),
     Page(
-        "table",
-        "table.panel:TablePanel",
-        "Table",
-        "Every point, with its residual and its term of ℓ",
-        0.58,
-        always=True,
+        "Likelihood",
+        "prior",
+        "prior:PriorPanel",
+        "Prior",
+        "Ridge, lasso and the Bayesian posterior",
+        "window#prior",
+        applies=lambda document: document.model.prior is not None,
+        section="curve",
     ),
-    Page("map", "map:MapPanel", "Map", "The log-likelihood over two parameters", always=True),
+    Page("Results", "results", "results.panel:ResultsPanel", "Results", TABS["Results"], "window#results"),
+    Page("Table", "table", "table.panel:TablePanel", "Table", TABS["Table"], "window#table"),
     Page(
-        "variables",
-        "variables:VariablesPanel",
-        "Variables",
-        "Several predictors, error bars, transforms and log axes",
-    ),
-    Page("noise", "loss:LossPanel", "Loss", "The noise density, and the loss that it implies"),
-    Page(
-        "uncertainty", "uncertainty:UncertaintyPanel", "Uncertainty", "Intervals, bands and predictions", 0.58
-    ),
-    Page(
+        "Check",
         "diagnostics",
         "diagnostics:DiagnosticsPanel",
-        "Diagnostics",
+        "Residuals",
         "Whether the residuals look as assumed, and which points pull hardest",
-    ),
-    Page("compare", "compare:ComparePanel", "Compare", "Pinned fits, and choosing a polynomial’s degree"),
-    Page(
-        "sampling", "sampling.panel:SamplingPanel", "Sampling", "Repeat the experiment, or bootstrap the data"
+        "window#residuals",
     ),
     Page(
+        "Check",
+        "compare",
+        "compare:ComparePanel",
+        "Compare",
+        "Pinned fits, and choosing a polynomial’s degree",
+        "window#compare",
+    ),
+    Page(
+        "Check",
+        "variables",
+        "predictors:PredictorsPanel",
+        "Predictors",
+        "What each predictor adds to the others",
+        "window#predictors",
+        applies=lambda document: len(document.variables.x) > 1,
+        section="data",
+    ),
+    Page(
+        "Experiment",
+        "sampling",
+        "sampling.panel:SamplingPanel",
+        "Sampling",
+        "Repeat the experiment, or bootstrap the data",
+        "window#sampling",
+    ),
+    Page(
+        "Experiment",
         "optimiser",
         "optimiser:OptimiserPanel",
         "Optimiser",
         "Watch gradient descent and Newton’s method climb",
+        "window#optimiser",
     ),
-    Page("prior", "prior:PriorPanel", "Prior", "Ridge, lasso and the Bayesian posterior"),
 )
+_FORMER_NAMES = {"uncertainty": "results"}  # as documents and lessons of format 1 save them
+
+
+def page_named(name: str) -> Page:
+    """Return the page that a document or lesson means by this name; for an unknown one, the first."""
+    return next((page for page in PAGES if page.name == _FORMER_NAMES.get(name, name)), PAGES[0])

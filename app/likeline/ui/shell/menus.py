@@ -13,7 +13,7 @@ from likeline.storage import examples
 from likeline.ui.base.commands import Command, Item, Menu
 from likeline.ui.base.theme import TEXT_SIZES, THEMES
 from likeline.ui.gestures import viewing
-from likeline.ui.pages.registry import PAGES
+from likeline.ui.pages.registry import PAGES, TABS
 from likeline.ui.session.editor import Editor
 from likeline.ui.shell import dialogs
 
@@ -121,7 +121,7 @@ def _data(window: "Window") -> list[Item]:
             lambda: editor.set_editable(not editor.editable),
             ["Ctrl+L"],
             "Allow measurements from a file to be moved, added and removed. Changed points are marked",
-            lambda: editor.document.table.measured,
+            None,
             lambda: editor.editable,
             short="Edit points",
         ),
@@ -151,7 +151,7 @@ def _data(window: "Window") -> list[Item]:
         Command(
             "variables",
             "Error &bars, transforms and predictors",
-            partial(window.tabs.show_panel, "variables"),
+            window.unfold_data,
         ),
         Command("leftOut", "Rows &left out…", window.files.show_left_out),
         None,
@@ -248,16 +248,13 @@ def _view(window: "Window") -> list[Item]:
             for value, text in options.items()
         ]
 
-    panels: list[Item] = [
-        Command(
-            f"panel-{tab.name}",
-            tab.title,
-            partial(window.tabs.show_panel, tab.name),
-            [f"Ctrl+{place}"] * (place < 10),
-            tab.tip,
-        )
-        for place, tab in enumerate(PAGES, 1)
-    ]
+    first_pages = [next(page for page in PAGES if page.tab == tab) for tab in TABS]
+    pages: list[Item] = []
+    for page in PAGES:
+        keys = [f"Ctrl+{first_pages.index(page) + 1}"] if page in first_pages else []
+        pages += [None] * bool(keys and pages)
+        show = partial(editor.panel_wanted.emit, page.name)
+        pages.append(Command(page.command, page.title, show, keys, page.tip))
     return [
         Command(
             "showSquares",
@@ -314,7 +311,7 @@ def _view(window: "Window") -> list[Item]:
             checked=lambda: window.maximiser.plot is not None,
         ),
         None,
-        Menu("&Panel", panels),
+        Menu("&Page", pages),
         Menu("T&heme", choices("theme", THEMES)),
         Menu("Text si&ze", choices("textSize", TEXT_SIZES)),
         None,

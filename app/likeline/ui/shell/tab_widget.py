@@ -1,58 +1,95 @@
-"""The panels beside the data. Four have tabs, the rest wait under More, and none is built until shown."""
+"""The right of the window: five tabs, some with several pages. No page is built until it is shown."""
 
-from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QTabWidget, QToolButton, QWidget
 
 from likeline.ui.base.style import Style
 from likeline.ui.base.theme import bar_sheet
-from likeline.ui.pages.registry import PAGES, Page
+from likeline.ui.pages.registry import PAGES, TABS, Page, page_named
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import column, named
 
 
+class _Tab(QWidget):
+    """One tab's pages, with a bar to choose among them if there are several."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.pages = [page for page in PAGES if page.tab == title]
+        self.bar = named(QTabBar(drawBase=False, expanding=False), f"Pages of {title}", "pageBar")
+        self.bar.setUsesScrollButtons(False)
+        for place, page in enumerate(self.pages):
+            self.bar.addTab(page.title)
+            self.bar.setTabToolTip(place, page.tip)
+        self.stack = QStackedWidget()
+        self.stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setLayout(column(self.bar, self.stack, spacing=0))
+        self.bar.setVisible(len(self.pages) > 1)
+
+
 class Tabs(QTabWidget):
+    page_changed = Signal()
+
     def __init__(self, editor: Editor) -> None:
         super().__init__(documentMode=True, usesScrollButtons=False)
         self.setObjectName("tabs")  # lessons hide it by this name
         self._editor = editor
         self.panels: dict[str, QWidget] = {}
-        self.tabBar().setAccessibleName("Panels")
+        self.tabBar().setAccessibleName("Tabs")
         self.tabBar().setDrawBase(False)
         self.tabBar().setExpanding(False)
-        for index, tab in enumerate(PAGES):
-            page = QWidget()
-            page.setLayout(column())
-            self.addTab(page, tab.title)
-            self.setTabToolTip(index, tab.tip)
-        self.more = named(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), "More panels")
-        self.more.setText("More ▾")
-        self.more.setMenu(QMenu(self.more, toolTipsVisible=True))
-        self.setCornerWidget(self.more)
+        self._tabs = [_Tab(title) for title in TABS]
+        for index, (tab, (title, tip)) in enumerate(zip(self._tabs, TABS.items(), strict=True)):
+            self.addTab(tab, title)
+            self.setTabToolTip(index, tip)
+            tab.bar.currentChanged.connect(self._fill)
+        self.help = named(QToolButton(), "Help on this page", "pageHelp")
+        self.help.setText("?")
+        self.help.setToolTip("Read about this page")
+        self.setCornerWidget(self.help)
         self.currentChanged.connect(self._fill)
+        editor.changed.connect(self._offer_pages)
 
     @property
     def current(self) -> Page:
-        return PAGES[self.currentIndex()]
+        tab = self._tabs[self.currentIndex()]
+        return tab.pages[tab.bar.currentIndex()]
 
     def show_panel(self, name: str) -> None:
-        index = next((index for index, tab in enumerate(PAGES) if tab.name == name), 0)
-        self.setTabVisible(index, True)
-        self.setCurrentIndex(index)
-        self._fill()
+        page = page_named(name)
+        index = list(TABS).index(page.tab)
+        tab = self._tabs[index]
+        with QSignalBlocker(tab.bar):
+            tab.bar.setTabVisible(tab.pages.index(page), True)
+            tab.bar.setCurrentIndex(tab.pages.index(page))
+        self._build(tab, page)
+        if index == self.currentIndex():
+            self._fill()
+        else:
+            self.setCurrentIndex(index)
 
     def set_style(self, style: Style) -> None:
-        for widget in (self.tabBar(), self.more):
+        for widget in (self.tabBar(), self.help, *(tab.bar for tab in self._tabs)):
             widget.setStyleSheet(bar_sheet(style))
-        self._keep_tabs_whole()
+        # No page asks for room, so the data plot is the same size beside each. The tabs stay whole.
+        self.setMinimumWidth(self.tabBar().sizeHint().width() + self.help.sizeHint().width() + 2)
 
-    def _keep_tabs_whole(self) -> None:
-        self.setMinimumWidth(self.tabBar().sizeHint().width() + self.more.sizeHint().width() + 8)
+    def _offer_pages(self) -> None:
+        for tab in self._tabs:
+            for place, page in enumerate(tab.pages):
+                offered = page is self.current or page.applies(self._editor.document)
+                if offered != tab.bar.isTabVisible(place):
+                    with QSignalBlocker(tab.bar):
+                        tab.bar.setTabVisible(place, offered)
+
+    def _build(self, tab: _Tab, page: Page) -> None:
+        if page.name not in self.panels:
+            self.panels[page.name] = page.build(self._editor)
+            tab.stack.addWidget(self.panels[page.name])
+        tab.stack.setCurrentWidget(self.panels[page.name])
 
     def _fill(self) -> None:
-        tab, layout = self.current, self.currentWidget().layout()
-        self._editor.set_viewport(panel=tab.name)
-        for index, other in enumerate(PAGES):
-            self.setTabVisible(index, other.always or other is tab)
-        self._keep_tabs_whole()
-        if tab.name not in self.panels and layout:
-            self.panels[tab.name] = tab.build(self._editor)
-            layout.addWidget(self.panels[tab.name])
+        self._editor.set_viewport(panel=self.current.name)
+        self._offer_pages()
+        self._build(self._tabs[self.currentIndex()], self.current)
+        self.page_changed.emit()

@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolBar, QToolButton, QWidget
 
 from likeline.document.document import Document
@@ -13,14 +13,12 @@ from likeline.ui.base.commands import Actions, stand_for
 from likeline.ui.base.preferences import remembered, settings
 from likeline.ui.base.style import Style
 from likeline.ui.base.workers import Worker
-from likeline.ui.controls.model_controls import CONTROLS
-from likeline.ui.controls.panel import scrolling
-from likeline.ui.controls.readouts import Readouts
+from likeline.ui.controls.sidebar import Sidebar
 from likeline.ui.export.menu import Exports
 from likeline.ui.files.menu import Files
 from likeline.ui.gestures.data_input import DataInput, ResidualInput
 from likeline.ui.lessons.player import LessonPlayer
-from likeline.ui.pages.registry import PAGES
+from likeline.ui.pages.registry import page_named
 from likeline.ui.plots.data.data_plot import DataPlot
 from likeline.ui.plots.data.residual_plot import ResidualPlot
 from likeline.ui.session.editor import Editor
@@ -33,14 +31,14 @@ from likeline.ui.shell.tab_widget import Tabs
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.layouts import boxed, column, named, row
 
-_SIDEBAR_EMS = 22.6
+_SIDEBAR_EMS = (19.4, 23.0)  # in a small window, and in a large one
+_PAGE_SHARE = 0.44  # of the width that the pages divide with the data plot
 
 
 class Window(QMainWindow):
     def __init__(self, document: Document | None = None) -> None:
         super().__init__()
         self.presenting = False
-        self._shares: dict[str, float] = {}  # of the stage that the user has given each panel
         defaults = {"theme": "system", "textSize": theme.system_text_size()}
         self._preferred = {name: remembered(name, default) for name, default in defaults.items()}
         theme.dress(style := self._style())
@@ -59,8 +57,8 @@ class Window(QMainWindow):
             signal.connect(self._refresh)
         editor.replaced.connect(self._take_view)
         self.files.lesson_wanted.connect(self.lessons.open_file)
-        editor.panel_wanted.connect(self.tabs.show_panel)
-        self.tabs.currentChanged.connect(self._panel_changed)
+        editor.panel_wanted.connect(self.show_page)
+        self.tabs.page_changed.connect(self.maximiser.restore)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         desktop.accessibility().contrastPreferenceChanged.connect(self._restyle)
         self._full_screen = FullScreen(self)
@@ -74,12 +72,8 @@ class Window(QMainWindow):
 
     def _build_stage(self) -> None:
         editor = self.editor
-        self.controls = {name: make(editor) for name, make in CONTROLS.items()}
-        self.readouts = Readouts(editor)
-        self.sidebar = scrolling(
-            boxed(column(*self.controls.values(), self.readouts, None, margin=8, spacing=4))
-        )
-        self.sidebar.setObjectName("sidebar")
+        self.sidebar = Sidebar(editor)
+        self.readouts = self.sidebar.readouts
         self.data_plot = DataPlot()
         self.residual_plot = ResidualPlot(self.data_plot)
         self.data_plot.input = self.data_input = DataInput(editor, self.data_plot)
@@ -94,7 +88,7 @@ class Window(QMainWindow):
         self._stage = QSplitter(childrenCollapsible=False, handleWidth=3)
         self._stage.addWidget(self._plots)
         self._stage.addWidget(self.tabs)
-        self._stage.splitterMoved.connect(self._keep_share)
+        self._stage.setSizes([round(10_000 * (1 - _PAGE_SHARE)), round(10_000 * _PAGE_SHARE)])
         self._body = boxed(row(self.sidebar, self._stage, spacing=0))
         self.maximiser = PlotMaximiser(self._stage)
         self.revealer = FitRevealAnimation(editor, self.data_plot)
@@ -116,8 +110,6 @@ class Window(QMainWindow):
             else:
                 self._tools[name] = self.toolbar.addWidget(self._tool_button(name))
         self.addToolBar(self.toolbar)
-        if more := self.tabs.more.menu():
-            more.addActions([self.commands[f"panel-{tab.name}"] for tab in PAGES if not tab.always])
 
     def _tool_button(self, name: str) -> QToolButton:
         made = named(QToolButton(), name=f"{name}Button")
@@ -137,7 +129,9 @@ class Window(QMainWindow):
         self.commands.refresh()
         for name in ("open", "redo", "clear"):
             self._tools[name].setVisible(not self.presenting)
-        self._tools["editPoints"].setVisible(editor.document.table.measured)
+        self._tools["editPoints"].setVisible(
+            editor.document.table.measured or not editor.editable or editor.protected
+        )
         self._tools["showControls"].setVisible(self.presenting or self.sidebar.isHidden())
         noise = editor.analysis.noise
         self.commands["showSquares"].setIconText(noise.loss_name.capitalize())
@@ -196,8 +190,15 @@ class Window(QMainWindow):
                 made.setIconSize(QSize(1, 1) * round(1.38 * style.em))
         self.tabs.set_style(style)
         self.banner.set_style(style)
-        self.sidebar.setFixedWidth(round(_SIDEBAR_EMS * style.em))
         self.editor.set_style(style)
+        self._size_sidebar()
+
+    def _size_sidebar(self) -> None:
+        narrow, wide = (ems * self.editor.style.em for ems in _SIDEBAR_EMS)
+        self.sidebar.setFixedWidth(round(min(max(0.21 * self.width(), narrow), wide)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._size_sidebar()
 
     def toggle_controls(self) -> None:
         self._show_controls(self.sidebar.isHidden())
@@ -231,29 +232,27 @@ class Window(QMainWindow):
 
     # Layout
 
+    def show_page(self, name: str) -> None:
+        """Show a page, and unfold the section that holds its controls."""
+        page = page_named(name)
+        if page.section:
+            self.sidebar.unfold(page.section)
+        self.tabs.show_panel(name)
+
+    def unfold_data(self) -> None:
+        self._show_controls(True)
+        self.sidebar.unfold("data")
+        self.sidebar.sections["data"].heading.setFocus()
+
     def _take_view(self) -> None:
         self.maximiser.restore()
-        self.tabs.show_panel(self.editor.document.viewport.panel)
-        self._share_stage()
-
-    def _panel_changed(self) -> None:
-        self.maximiser.restore()
-        self._share_stage()
-
-    def _share_stage(self) -> None:
-        share = self._shares.get(self.tabs.current.name, self.tabs.current.share)
-        self._stage.setSizes([round(10_000 * (1 - share)), round(10_000 * share)])
-
-    def _keep_share(self) -> None:
-        self._shares[self.tabs.current.name] = self.tabs.width() / self._stage.width()
+        self.show_page(self.editor.document.viewport.panel)
 
     def _restore_layout(self) -> None:
         if not self.restoreGeometry(remembered("geometry", QByteArray())):
             self.resize(self.screen().availableSize().boundedTo(QSize(1500, 880)))
         self._plots.restoreState(remembered("plots", QByteArray()))
-        for tab in PAGES:
-            if 0.05 < (share := remembered(f"share/{tab.name}", 0.0)) < 0.95:
-                self._shares[tab.name] = share
+        self._stage.restoreState(remembered("stage", QByteArray()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not (self.lessons.may_close() and self.files.may_close()):
@@ -265,8 +264,7 @@ class Window(QMainWindow):
         stored = settings()
         stored.setValue("geometry", self.saveGeometry())
         stored.setValue("plots", self._plots.saveState())
-        for name, share in self._shares.items():
-            stored.setValue(f"share/{name}", share)
+        stored.setValue("stage", self._stage.saveState())
         self.editor.shut_down()
         for worker in self.findChildren(Worker):
             worker.shut_down()

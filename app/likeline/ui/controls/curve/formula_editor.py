@@ -1,9 +1,7 @@
-"""Typing a formula, and giving its parameters a start or holding them fixed."""
-
-from functools import partial
+"""Typing a formula."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from likeline.analysis.analysis import Analysis
 from likeline.document import edits
@@ -12,8 +10,7 @@ from likeline.stats.curves.formula import Formula, parse_formula
 from likeline.ui.controls.panel import Panel
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets import math_label
-from likeline.ui.widgets.layouts import boxed, button, check_box, column, grid, label, named, paint, row, say
-from likeline.ui.widgets.number_box import NumberBox
+from likeline.ui.widgets.layouts import button, column, label, named, paint, row, say
 
 _PAUSE_MS = 120
 _CONTEXT = 14  # letters either side of a mistake
@@ -33,16 +30,6 @@ class FormulaEditor(Panel):
         self.typeset, self.mistake = math_label.MathLabel(centred=True), label(wrap=True)
         self.notes = label(wrap=True)
         self.use_degrees = button("Take x in degrees", self._use_degrees, "Rewrite the formula with deg(…).")
-        self._grid = grid(6, 2)
-        self._grid.setColumnStretch(0, 1)
-        self.parameters = boxed(self._grid)
-        self.expand = check_box(
-            "Start or hold parameters",
-            self.parameters.setVisible,
-            "No starting values are needed, but you can give them.",
-        )
-        self.rows: list[tuple[QLabel, NumberBox, QCheckBox]] = []
-        self._names: tuple[str, ...] = ()
         self._shown = ""
         self.setLayout(
             column(
@@ -51,12 +38,9 @@ class FormulaEditor(Panel):
                 self.mistake,
                 self.notes,
                 self.use_degrees,
-                self.expand,
-                self.parameters,
                 spacing=4,
             )
         )
-        self.parameters.hide()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._read)
         self.text.textEdited.connect(lambda: self._pause.start())
@@ -94,28 +78,8 @@ class FormulaEditor(Panel):
                 edits.set_model(self.editor.document, curve=formula, starts=starts, held=held),
             )
 
-    def _set(self, index: int, value: float | None, hold: bool) -> None:
-        name, model = self._names[index], self.editor.document.model
-        starts, held = (
-            [pair for pair in named.items() if pair[0] != name] for named in (model.starts, model.fixed)
-        )
-        if value is not None:
-            (held if hold else starts).append((name, value))
-        self.editor.apply(
-            f"Set {name}", edits.set_model(self.editor.document, starts=tuple(starts), held=tuple(held))
-        )
-
-    def _typed(self, index: int, value: float | None) -> None:
-        self._set(index, value, self.rows[index][2].isChecked())
-
-    def _held(self, index: int, hold: bool) -> None:
-        name, fit = self._names[index], self.editor.analysis.fit
-        fitted = dict(zip(fit.names, fit.parameters.tolist(), strict=True)) if fit else {}
-        value = self.editor.document.model.starts.get(name, float(f"{fitted.get(name, 1.0):.4g}"))
-        self._set(index, value if hold else None, hold)
-
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        curve, model = analysis.curve, analysis.document.model
+        curve = analysis.curve
         if steady or not isinstance(curve, Formula):
             return
         if curve.formula != self._shown:
@@ -125,28 +89,3 @@ class FormulaEditor(Panel):
         say(self.notes, "\n".join(analysis.formula_notes))
         paint(self.notes, self.theme.legible(self.theme.warning))
         self.use_degrees.setVisible(self._in_degrees(analysis) is not None)
-        self._names, given = curve.parameter_names, model.starts | model.fixed
-        while len(self.rows) < len(self._names):
-            index = len(self.rows)
-            self.rows.append(
-                (
-                    label(),
-                    NumberBox("", partial(self._typed, index), letters=10),
-                    check_box("hold", partial(self._held, index)),
-                )
-            )
-            self.rows[-1][1].setPlaceholderText("automatic")
-            for place, widget in enumerate(self.rows[-1]):
-                self._grid.addWidget(widget, index, place)
-        for index, widgets in enumerate(self.rows):
-            for widget in widgets:
-                widget.setVisible(index < len(self._names))
-        for name, (caption, box, hold) in zip(self._names, self.rows, strict=False):
-            caption.setText(name[:10])
-            box.setAccessibleName(f"Start or held value of {name}")
-            box.show_number(given.get(name), 10)
-            hold.setAccessibleName(f"Hold {name}")
-            hold.setChecked(name in model.fixed)
-        if given:
-            self.expand.setChecked(True)
-            self.parameters.show()

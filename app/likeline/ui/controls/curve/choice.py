@@ -1,0 +1,74 @@
+"""Choosing the curve, with a polynomial's degree or a typed formula."""
+
+from PySide6.QtWidgets import QWidget
+
+from likeline.analysis.analysis import Analysis
+from likeline.document import edits
+from likeline.stats.curves.formula import Formula
+from likeline.stats.curves.registry import HIGHEST_DEGREE, Polynomial, curve_choices
+from likeline.ui.controls.inputs import ComboBox, Slider
+from likeline.ui.controls.rows import Row
+from likeline.ui.session.editor import Editor
+from likeline.ui.widgets.layouts import column
+
+_TYPED = "formula"
+
+
+class CurveControl(Row):
+    name = "curve"
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.choice = ComboBox("Curve", self._choose, "The shape that is fitted.")
+        self.degree = degree_slider(editor)
+        self.formula: QWidget | None = None
+        self._layout = column(self.choice, self.degree, spacing=4)
+        self.setLayout(self._layout)
+        editor.watch(self)
+
+    def _choose(self, spec: str) -> None:
+        if spec != _TYPED:
+            self.set_model("Change the curve", curve=spec)
+            return
+        analysis, count = self.editor.analysis, len(self.editor.document.variables.x)
+        curve = analysis.curve
+        plane = " + ".join(["a", *(f"b{index}*x{index}" for index in range(1, count + 1))])
+        self.set_model(
+            "Type a formula",
+            curve=curve.formula if isinstance(curve, Formula) else plane if count > 1 else "a + b*x",
+        )
+        if self.formula:
+            self.formula.setFocus()
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        curve = analysis.cache.model.curve
+        polynomial = isinstance(curve, Polynomial) and curve.spec != "constant"
+        if isinstance(curve, Polynomial):
+            self.degree.show_value(curve.degree, (0, HIGHEST_DEGREE), whole=True)
+        if steady:
+            return
+        options = [
+            (curve.spec if one.title == curve.title else one.spec, one.title) for one in curve_choices()
+        ]
+        self.choice.offer(
+            [*options, (_TYPED, "Type a formula…")], curve.spec if curve.spec in dict(options) else _TYPED
+        )
+        self.degree.setVisible(polynomial)
+        if isinstance(curve, Formula) and self.formula is None:
+            from likeline.ui.controls.curve.formula_editor import FormulaEditor
+
+            self.formula = editor = FormulaEditor(self.editor)
+            editor.setFocusProxy(editor.text)
+            self._layout.addWidget(editor)
+        if self.formula:
+            self.formula.setVisible(isinstance(curve, Formula))
+
+
+def degree_slider(editor: Editor) -> Slider:
+    return Slider(
+        editor,
+        "Degree",
+        lambda degree: edits.set_model(editor.document, curve=f"poly:{degree:.0f}"),
+        caption="Degree",
+        letters=2,
+    )

@@ -1,0 +1,1 @@
+"""The rows of the Data section: which columns are fitted, and how."""

@@ -1,0 +1,1 @@
+"""The rows of the Noise section: what is believed about the scatter."""

@@ -1,0 +1,59 @@
+"""Everything on the left of the window. A new control is a Row in a file of its own, and one name here."""
+
+from dataclasses import dataclass
+
+from likeline.ui.controls.curve.choice import CurveControl
+from likeline.ui.controls.curve.parameters import ParametersControl
+from likeline.ui.controls.curve.prior import PriorControl, PriorStrengthControl
+from likeline.ui.controls.data.columns import ColumnsControl, PredictorsControl
+from likeline.ui.controls.data.error_bars import ErrorBarsControl
+from likeline.ui.controls.data.transforms import TransformsControl
+from likeline.ui.controls.noise.choice import NoiseControl
+from likeline.ui.controls.noise.scale import ScaleControl
+from likeline.ui.controls.rows import Row
+
+
+@dataclass(frozen=True)
+class SectionSpec:
+    name: str
+    title: str
+    hint: str  # what unfolding it offers
+    always: tuple[type[Row], ...]
+    unfolded: tuple[type[Row], ...]
+
+
+SECTIONS = (
+    SectionSpec(
+        "data",
+        "Data",
+        "error bars, transforms",
+        always=(ColumnsControl,),
+        unfolded=(
+            ErrorBarsControl,
+            TransformsControl,
+            PredictorsControl,
+        ),
+    ),
+    SectionSpec(
+        "curve",
+        "Curve",
+        "parameters, prior",
+        always=(CurveControl, PriorStrengthControl),
+        unfolded=(
+            ParametersControl,
+            PriorControl,
+        ),
+    ),
+    SectionSpec(
+        "noise",
+        "Noise",
+        "more assumptions",
+        always=(NoiseControl, ScaleControl),
+        unfolded=(),
+    ),
+)
+
+# Under the sections, straight after the line that says whether the two routes agree.
+VERDICTS: tuple[type[Row], ...] = ()
+
+CONTROLS = {kind.name: kind for section in SECTIONS for kind in (*section.always, *section.unfolded)}

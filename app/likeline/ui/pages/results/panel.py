@@ -1,0 +1,29 @@
+"""The Results page. A new result is a Block in a file of its own, and one name in BLOCKS."""
+
+from likeline.analysis.analysis import Analysis
+from likeline.ui.controls.panel import Panel, scrolling
+from likeline.ui.controls.rows import RowList
+from likeline.ui.pages.results.estimates import EstimatesBlock
+from likeline.ui.pages.results.prediction import PredictionBlock
+from likeline.ui.pages.results.scores import ScoresBlock
+from likeline.ui.plots.core.plot import no_fit
+from likeline.ui.session.editor import Editor
+from likeline.ui.widgets.layouts import boxed, column, label, say
+
+BLOCKS = (
+    EstimatesBlock,
+    ScoresBlock,
+    PredictionBlock,
+)
+
+
+class ResultsPanel(Panel):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.absent, self.blocks = label(wrap=True, muted=True), RowList(editor, BLOCKS, spacing=16)
+        self.setLayout(column(scrolling(boxed(column(self.absent, self.blocks, None, margin=10)))))
+        editor.watch(self)
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        if not steady:
+            say(self.absent, "" if analysis.shown_fit else no_fit(analysis))
