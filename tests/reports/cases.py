@@ -72,6 +72,8 @@ MODELS = {
     "far named": {"curve": "exponential", "variables": {"x": (6,)}},
     "laplace formula": {"curve": "exponential", "noise": "laplace"},
     "poisson formula": {"curve": "power", "noise": "poisson", "variables": {"y": 4}},
+    "bernoulli formula": {"curve": "1/(1+exp(a-b*x))", "noise": "bernoulli", "variables": {"y": 5}},
+    "few quantile": {"n": 9, "noise": "quantile:0.9", "variables": KNOWN},
     "ridge": {"prior": "ridge:3", "curve": "poly:4", "variables": WEIGHTS},
     "lasso": {"prior": "lasso:30", "variables": {"x": (0, 2, 3)}},
     "normal": {"prior": "normal:10,2", "sigma": 1.5},

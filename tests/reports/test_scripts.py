@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
@@ -71,16 +72,32 @@ def assert_same(found, fit):
     assert (np.abs(np.array(found["estimates"]) - fit.parameters) <= 2e-5 * errors).all()
     if fit.log_likelihood is not None:
         assert found["log_likelihood"] == pytest.approx(fit.log_likelihood, abs=1e-5)
-    reproduces_errors = fit.noise.power != 1 and (fit.curve.takes_link or not fit.noise.discrete)
-    if fit.std_errors is not None and reproduces_errors:
+    if fit.std_errors is not None:
         np.testing.assert_allclose(found["std_errors"], fit.std_errors, rtol=1e-4)
 
 
+@pytest.fixture
+def figures(monkeypatch):
+    """Collect what a Python script would save, as drawing every figure would be slow."""
+    plt.switch_backend("agg")
+    saved = []
+    monkeypatch.setattr(plt.Figure, "savefig", lambda figure, *_, **__: saved.append(figure))
+    monkeypatch.setattr(plt, "show", lambda: None)
+    with plt.rc_context():
+        yield saved
+    plt.close("all")
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_python_script_gives_the_same_numbers(name, analyses, tmp_path, capsys):
+def test_python_script_gives_the_same_numbers_and_curve(name, analyses, tmp_path, capsys, figures):
     found = runpy.run_path(str(written(python_script(analyses[name]), tmp_path / "fit.py")))
     assert_same(found, analyses[name].fit)
     assert repr(float(found["estimates"][0])) in capsys.readouterr().out
+    fit = analyses[name].fit
+    if fit.n and analyses[name].one_predictor:
+        grid, curve = figures[0].axes[0].lines[-1].get_data()
+        x = (grid, *(np.full(len(grid), others[-1]) for others in fit.data.x[1:]))
+        np.testing.assert_allclose(curve, fit.best(x), atol=1e-4 * np.ptp(fit.data.y))
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +109,8 @@ def from_r(analyses, tmp_path_factory):
     driver = f"""
     for (index in 0:{len(NAMES) - 1}) {{
       run <- new.env()
-      try(capture.output(source(paste0(index, ".R"), run)))
+      run$png <- function(...) pdf(NULL)  # quicker
+      if (inherits(try(capture.output(source(paste0(index, ".R"), run))), "try-error")) next
       for (name in intersect(c{RESULTS}, ls(run)))
         cat(index, " ", name, " [", paste(sprintf("%.17g", run[[name]]), collapse = ","), "]\\n", sep = "")
     }}"""
@@ -117,12 +135,29 @@ def test_r_script_finds_its_data_from_another_folder(analyses, tmp_path):
     path = written(r_script(analyses["large"]), tmp_path / "my work" / "fit.R")
     done = subprocess.run([RSCRIPT, path], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert float(done.stdout.split()[-1]) == pytest.approx(analyses["large"].fit.log_likelihood)
+    assert (tmp_path / "likeline-figure.png").stat().st_size > 20_000
+
+
+@needs_r
+@pytest.mark.parametrize("call", ["source('my work/fit.R')", "source('my work/fit.R', chdir = TRUE)"])
+def test_r_script_finds_its_data_under_source(analyses, tmp_path, call):
+    written(r_script(analyses["large"]), tmp_path / "my work" / "fit.R")
+    done = subprocess.run([RSCRIPT, "-e", call], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert float(done.stdout.split()[-1]) == pytest.approx(analyses["large"].fit.log_likelihood)
+
+
+def test_a_script_names_just_the_packages_that_it_uses(analyses):
+    assert (
+        "# It needs: pip install numpy scipy statsmodels matplotlib\n" in python_script(analyses["line"]).text
+    )
+    assert "# It needs: only R itself\n" in r_script(analyses["line"]).text
+    assert '# It needs: install.packages(c("quantreg"))\n' in r_script(analyses["quantile"]).text
 
 
 def test_small_data_is_in_the_script_and_large_data_beside_it(analyses):
     assert python_script(analyse(five_points())).data is None
     large = python_script(analyses["large"])
-    assert len(large.text.splitlines()) < 50
+    assert len(large.text.partition("# The figure")[0].splitlines()) < 50
     assert b"".join(large.data).count(b"\n") == 401
 
 

@@ -9,6 +9,7 @@ from likeline.text.escaping import one_line
 # Retired format characters, which have no width, so a marked label is measured and cut like any text.
 BASELINE, SUBSCRIPT, SUPERSCRIPT = "\u206a", "\u206b", "\u206c"
 _MARK = re.compile(f"([{BASELINE}{SUBSCRIPT}{SUPERSCRIPT}])")
+_DIGITS = "0123456789−"
 _GREEK = {
     unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
     for letter in "αβγδεζηθικλμνξοπρστυφχψω"
@@ -54,3 +55,17 @@ def runs(label: str) -> Iterator[tuple[str, str]]:
     """Yield each stretch of a marked label as its level and its text."""
     pieces = _MARK.split(BASELINE + label)[1:]
     return ((level, text) for level, text in zip(pieces[::2], pieces[1::2], strict=True) if text)
+
+
+def unmarked(label: str) -> str:
+    """Return a marked label as plain text, with raised or lowered digits where those are enough."""
+
+    def plain(level: str, text: str) -> str:
+        if level == BASELINE:
+            return text
+        sign, small = ("_", "₀₁₂₃₄₅₆₇₈₉₋") if level == SUBSCRIPT else ("^", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+        if not text.strip(_DIGITS):
+            return text.translate(str.maketrans(_DIGITS, small))
+        return sign + (text if text.isalnum() else f"({text})")
+
+    return "".join(plain(*run) for run in runs(label))

@@ -1,10 +1,12 @@
 """The part of a script that defines the model and fits it."""
 
+import math
 from dataclasses import asdict
 
 import numpy as np
 
 from likeline.reports.scripts import snippets
+from likeline.reports.scripts.snippets import Code
 from likeline.reports.scripts.writer import Writer
 from likeline.stats.base.dataset import Array
 from likeline.stats.curves.formula import BoundFormula
@@ -47,12 +49,12 @@ class FitWriter:
 
     def _formula(self, form: BoundFormula) -> None:
         out, curve, held = self._out, form.family, self._fit.model.fixed
-        for name, index in curve.variables.items():
-            if name != self._x[index]:
-                out.assign(name, self._x[index])
         names = dict(zip(curve.parameter_names, curve.source_names(out.language), strict=True))
         parameters = [names[name] for name in form.names] + [f"{names[name]}={held[name]!r}" for name in held]
-        out.add(snippets.FORMULA_MEAN, parameters=", ".join(parameters), formula=curve.source(out.language))
+        arguments = ", ".join([*curve.variables, *parameters])
+        out.add(snippets.FORMULA, arguments=arguments, formula=curve.source(out.language))
+        used = ", ".join(self._x[index] for index in curve.variables.values())
+        out.add(snippets.CURVE, x=", ".join(self._x), mean=out.code(snippets.FORMULA_VALUES, x=used))
 
     def _design(self) -> None:
         out, fit = self._out, self._fit
@@ -60,45 +62,48 @@ class FitWriter:
         assert isinstance(form, BoundLinear)
         if form.has_intercept and not held and not fit.penalised and len(form.names) > 1:
             self._centred = bool(np.linalg.cond(form.inverse_map) > _WELL_CONDITIONED)
+        given, centred = ", ".join(x), ""
         if self._centred:
-            x = self._centre(form)
-        ones = out.code(snippets.ONES)
-        terms = {
-            index: out.power(x[predictor], power) if power else ones
-            for index, (predictor, power) in enumerate(form.terms)
-        }
+            x, centred = self._centre(form)
+        terms = {index: out.power(x[predictor], power) for index, (predictor, power) in enumerate(form.terms)}
         fixed = {form.names.index(name): value for name, value in held.items()}
-        free = (term for index, term in terms.items() if index not in fixed)
-        out.assign("X", out.code(snippets.COLUMNS, columns=", ".join(free)))
-        eta = out.code(snippets.LINEAR_VALUES)
+        free = ", ".join(term for index, term in terms.items() if index not in fixed)
+        out.add(snippets.TERMS, x=given, centred=centred, columns=out.code(snippets.COLUMNS, columns=free))
+        out.assign("X", f"terms_at({given})")
+        eta = out.code(snippets.LINEAR_VALUES, x=given)
         if fixed:
-            out.assign("held", " + ".join(f"{value!r} * {terms[index]}" for index, value in fixed.items()))
-            self._offset, eta = True, f"held + {eta}"
-        out.add(snippets.LINEAR_MEAN, mean=out.code(snippets.MEAN_OF_LINK[fit.best.link.name], eta=eta))
+            offset = " + ".join(f"{value!r} * {terms[index]}" for index, value in fixed.items())
+            out.assign("held", offset)
+            self._offset, eta = True, f"{offset} + {eta}"
+        out.add(snippets.CURVE, x=given, mean=out.code(snippets.MEAN_OF_LINK[fit.best.link.name], eta=eta))
 
-    def _centre(self, form: BoundLinear) -> list[str]:
+    def _centre(self, form: BoundLinear) -> tuple[list[str], str]:
+        """Write the centres. Return the centred predictors' names, and the lines that work them out."""
         out, size = self._out, len(form.names)
         out.remark("Fit in centred coordinates, which lose no digits; to_raw converts the coefficients back.")
         centres, widths = zip(*form.scaling, strict=True)
         out.assign("centre", out.vector(centres))
         out.assign("width", out.vector(widths))
         names = [name.replace("x", "u") for name in self._x]
-        for index, (name, x) in enumerate(zip(names, self._x, strict=True)):
-            out.assign(name, f"({x} - {out.item('centre', index)}) / {out.item('width', index)}")
+        lines = "".join(
+            out.code(Code("    §u = §value\n", "  §u <- §value\n"), u=name, value=value)
+            for index, (name, x) in enumerate(zip(names, self._x, strict=True))
+            for value in [f"({x} - {out.item('centre', index)}) / {out.item('width', index)}"]
+        )
         to_raw = snippets.POLYNOMIAL_TO_RAW if isinstance(form, BoundPolynomial) else snippets.PLANE_TO_RAW
         out.add(to_raw, size=size, degree=size - 1)
         self._to_script = form.with_scaling(((0.0, 1.0),) * len(names)).parameter_map
-        return names
+        return names, lines
 
     def _likelihood(self) -> None:
         out, noise = self._out, self._fit.noise
         if self._scale is not None:
             out.assign("scale", self._scale)
         if noise.shape and not self._frees_shape:
-            out.assign("knob", f"{self._shape!r}  # {noise.shape.name.partition(' (')[0].lower()}")
+            out.assign("shape", f"{self._shape!r}  # {noise.shape.name.partition(' (')[0].lower()}")
         if noise.family in snippets.CONSTANTS:
             out.add(snippets.CONSTANTS[noise.family])
-        more = ", s" * noise.has_scale + ", knob" * self._frees_shape
+        more = ", s" * noise.has_scale + ", shape" * self._frees_shape
         out.add(snippets.LOG_LIKELIHOOD, more=more, density=out.code(snippets.LOG_DENSITIES[noise.family]))
 
     def _solve(self) -> bool:
@@ -126,11 +131,20 @@ class FitWriter:
             method = ', method = "fn"' * (fit.n > _MOST_FOR_SIMPLEX)
             out.add(snippets.QUANTILE_REGRESSION, target=target, tau=noise.check_loss.tau, method=method)
         else:
-            return self._climb()
+            return self._maximise()
         if noise.has_scale and estimated:
             arms = asdict(noise.check_loss) if noise.check_loss else {}
             out.assign("scale", out.code(snippets.SCALES[noise.power or 2], **arms))
-        return fit.std_errors is not None and not noise.check_loss
+        if fit.std_errors is not None and noise.check_loss:
+            self._sparsity_errors()
+        return fit.std_errors is not None
+
+    def _sparsity_errors(self) -> None:
+        noise = self._fit.noise
+        assert noise.check_loss
+        tau = noise.check_loss.tau
+        self._out.add(snippets.SPARSITY, tau=tau, assumed=f"{math.exp(-noise.log_normaliser(0.0)):.15g}")
+        self._out.add(snippets.WEIGHTED_COVARIANCE, unit=f"({tau} * (1 - {tau}))**0.5 * sparsity * spread")
 
     def _start(self, *positive: float) -> Array:
         """Writes the starting values, and gives about one standard error for each."""
@@ -148,11 +162,11 @@ class FitWriter:
         )
         return np.append(steps, np.array(positive) / np.sqrt(fit.n))
 
-    def _climb(self) -> bool:
+    def _maximise(self) -> bool:
         out, fit, size = self._out, self._fit, len(self._fit.names)
         free = {"scale": fit.scale} if fit.model.estimates_scale and fit.scale else {}
         if self._frees_shape and self._shape:
-            free["knob"] = self._shape
+            free["shape"] = self._shape
         if fit.noise.has_scale and fit.scale is None:
             out.remark("The fit is exact, so the likelihood has no maximum over the scale: hold that small.")
             out.assign("scale", f"{fit.working_scale * 1e-6:.1g}")
@@ -167,10 +181,17 @@ class FitWriter:
             values=", ".join(found.values()),
             assignments="\n".join(f"{name} <- {value}" for name, value in found.items()),
         )
-        has_errors = fit.std_errors is not None and not (fit.noise.discrete or fit.noise.check_loss)
-        if has_errors:
+        if fit.std_errors is None:
+            return False
+        if not (fit.noise.discrete or fit.noise.check_loss):
             out.add(snippets.HESSIAN_COVARIANCE, size=size)
-        return has_errors
+            return True
+        out.add(snippets.JACOBIAN, size=size)
+        if fit.noise.check_loss:
+            self._sparsity_errors()
+        else:
+            out.add(snippets.WEIGHTED_COVARIANCE, unit=f"({snippets.VARIANCES[fit.noise.family]})**0.5")
+        return True
 
     def _arguments(self, found: dict[str, str]) -> str:
         """Of `log_likelihood_at`."""
@@ -178,7 +199,7 @@ class FitWriter:
         if self._fit.noise.has_scale:
             arguments.append(f"{found.get('scale', 'scale')} * spread")
         if self._frees_shape:
-            arguments.append(found.get("knob", "knob"))
+            arguments.append(found.get("shape", "shape"))
         return ", ".join(arguments)
 
     def _results(self, has_errors: bool) -> None:

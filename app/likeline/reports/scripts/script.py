@@ -1,5 +1,6 @@
 """Short Python and R scripts that repeat a fit with the usual libraries."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.reports.content import summarise
 from likeline.reports.points_csv import CELLS_A_PIECE, csv_lines, number_cells
 from likeline.reports.scripts import snippets
+from likeline.reports.scripts.figure import write_figure
 from likeline.reports.scripts.fits import FitWriter
 from likeline.reports.scripts.writer import Writer
 from likeline.stats.base.dataset import Array
@@ -52,10 +54,22 @@ def _script(analysis: Analysis, language: Language, data_name: str) -> Script:
     _prepare(out, analysis, x_names)
     out.paragraph()
     FitWriter(out, fit, x_names).write()
-    body = "\n".join(out.lines)
-    imports = [line for sign, line in snippets.IMPORTS.items() if out.python and sign in body]
-    parts = ["\n".join(_preface(analysis)), "\n".join(imports), body]
+    out.paragraph()
+    write_figure(out, analysis, data_name.removesuffix("-data.csv") + "-figure.png")
+    body = "\n".join(out.lines).rstrip()
+    code = re.sub(r'"(?:\\.|[^"\\\n])*"|#.*', "", body)  # without the user's own words
+    imports = [line for sign, line in snippets.IMPORTS.items() if out.python and sign in code]
+    parts = ["\n".join([*_preface(analysis), _needs(code, language)]), "\n".join(imports), body]
     return Script("\n\n".join(filter(None, parts)) + "\n", None if inline else _csv(values))
+
+
+def _needs(code: str, language: Language) -> str:
+    """Return the comment that says how to install what the script uses."""
+    names = [name for sign, name in snippets.PACKAGES[language].items() if sign in code]
+    if language == "python":
+        return comment(f"It needs: pip install {' '.join(names)}")
+    install = f"install.packages(c({', '.join(map(string_literal, names))}))"
+    return comment(f"It needs: {install if names else 'only R itself'}")
 
 
 def _preface(analysis: Analysis) -> Iterator[str]:

@@ -11,9 +11,12 @@ class Code(NamedTuple):
 VECTOR = Code("np.array([§values])", "c(§values)")
 READ = Code(
     '§names = np.loadtxt(Path(__file__).with_name(§file), delimiter=",", skiprows=1, ndmin=2).T',
-    """script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
-folder <- dirname(gsub("~+~", " ", c(script, ".")[1], fixed = TRUE))
-invisible(list2env(read.csv(file.path(folder, §file), colClasses = "numeric"), environment()))""",
+    """# The data lies beside this script, whether it is run by source() or by Rscript.
+sourced <- unlist(Filter(is.character, lapply(rev(sys.frames()), function(frame) frame$ofile)))
+given <- gsub("~+~", " ", sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE)), fixed = TRUE)
+places <- file.path(dirname(c(sourced, given, ".")), §file)
+place <- c(places[file.exists(places)], places)[1]
+invisible(list2env(read.csv(place, colClasses = "numeric"), environment()))""",
 )
 ONES = Code("np.ones(len(y))", "rep(1, length(y))")
 COLUMNS = Code("np.column_stack([§columns])", "cbind(§columns)")
@@ -36,16 +39,21 @@ PLANE_TO_RAW = Code(
     "to_raw = np.diag([1, *(1 / width)])\nto_raw[0, 1:] = -centre / width",
     "to_raw <- diag(c(1, 1 / width))\nto_raw[1, -1] <- -centre / width",
 )
-LINEAR_MEAN = Code("def mean_at(p):\n    return §mean", "mean_at <- function(p) §mean")
-LINEAR_VALUES = Code("X @ p", "drop(X %*% p)")
+TERMS = Code(
+    "def terms_at(§x):\n§centred    return §columns\n",
+    "terms_at <- function(§x) {\n§centred  §columns\n}",
+)
+LINEAR_VALUES = Code("terms_at(§x) @ p", "drop(terms_at(§x) %*% p)")
 MEAN_OF_LINK = {
     "identity": Code("§eta", "§eta"),
     "log": Code("np.exp(§eta)", "exp(§eta)"),
     "logit": Code("scipy.special.expit(§eta)", "plogis(§eta)"),
 }
-FORMULA_MEAN = Code(
-    "def curve(§parameters):\n    return §formula\n\ndef mean_at(p):\n    return curve(*p)",
-    "curve <- function(§parameters) §formula\nmean_at <- function(p) do.call(curve, as.list(unname(p)))",
+FORMULA = Code("def formula(§arguments):\n    return §formula\n", "formula <- function(§arguments) §formula")
+FORMULA_VALUES = Code("formula(§x, *p)", "do.call(formula, c(list(§x), unname(p)))")
+CURVE = Code(
+    "def curve_at(p, §x):\n    return §mean\n\ndef mean_at(p):\n    return curve_at(p, §x)",
+    "curve_at <- function(p, §x) §mean\nmean_at <- function(p) curve_at(p, §x)",
 )
 
 LOG_LIKELIHOOD = Code(
@@ -57,23 +65,23 @@ LOG_DENSITIES = {
     "gaussian": Code("scipy.stats.norm.logpdf(y, mean, s)", "dnorm(y, mean, s, log = TRUE)"),
     "laplace": Code("scipy.stats.laplace.logpdf(y, mean, s)", "-abs(y - mean) / s - log(2 * s)"),
     "quantile": Code(
-        "np.log(knob * (1 - knob) / s) - (y - mean) * (knob - (y < mean)) / s",
-        "log(knob * (1 - knob) / s) - (y - mean) * (knob - (y < mean)) / s",
+        "np.log(shape * (1 - shape) / s) - (y - mean) * (shape - (y < mean)) / s",
+        "log(shape * (1 - shape) / s) - (y - mean) * (shape - (y < mean)) / s",
     ),
     "student-t": Code(
-        "scipy.stats.t.logpdf(y, knob, mean, s)", "dt((y - mean) / s, knob, log = TRUE) - log(s)"
+        "scipy.stats.t.logpdf(y, shape, mean, s)", "dt((y - mean) / s, shape, log = TRUE) - log(s)"
     ),
     "huber": Code(
-        "-scipy.special.huber(knob, (y - mean) / s) - np.log(s * area)",
-        "pmax(abs(y - mean) / s - knob, 0)^2 / 2 - ((y - mean) / s)^2 / 2 - log(s * area)",
+        "-scipy.special.huber(shape, (y - mean) / s) - np.log(s * area)",
+        "pmax(abs(y - mean) / s - shape, 0)^2 / 2 - ((y - mean) / s)^2 / 2 - log(s * area)",
     ),
     "bernoulli": Code("scipy.stats.bernoulli.logpmf(y, mean)", "dbinom(y, 1, mean, log = TRUE)"),
     "poisson": Code("scipy.stats.poisson.logpmf(y, mean)", "dpois(y, mean, log = TRUE)"),
 }
 CONSTANTS = {
     "huber": Code(
-        "area = np.sqrt(2 * np.pi) * scipy.special.erf(knob / 2**0.5) + 2 * np.exp(-knob**2 / 2) / knob",
-        "area <- sqrt(2 * pi) * (2 * pnorm(knob) - 1) + 2 * exp(-knob^2 / 2) / knob",
+        "area = np.sqrt(2 * np.pi) * scipy.special.erf(shape / 2**0.5) + 2 * np.exp(-shape**2 / 2) / shape",
+        "area <- sqrt(2 * pi) * (2 * pnorm(shape) - 1) + 2 * exp(-shape^2 / 2) / shape",
     )
 }
 GLM_FAMILIES = {"logit": Code("Binomial", "binomial"), "log": Code("Poisson", "poisson")}
@@ -136,6 +144,43 @@ HESSIAN_COVARIANCE = Code(
 cov = (np.linalg.inv(hessian) * np.outer(step, step))[:§size, :§size]""",
     """hessian <- optimHess(z, cost, control = list(ndeps = 1e-4 + 0 * z))
 cov <- (solve(hessian) * outer(step, step))[1:§size, 1:§size, drop = FALSE]""",
+)
+JACOBIAN = Code(
+    """moves = 1e-4 * np.diag(step[:§size])
+X = np.column_stack([(mean_at(p + move) - mean_at(p - move)) / (2 * move.sum()) for move in moves])""",
+    """moves <- diag(1e-4 * step[1:§size], §size)
+X <- apply(moves, 2, function(move) (mean_at(p + move) - mean_at(p - move)) / (2 * sum(move)))""",
+)
+# The covariance of least squares on the columns of X, for points whose errors are §unit.
+WEIGHTED_COVARIANCE = Code(
+    'root = np.linalg.inv(np.linalg.qr(X / (§unit)[:, None], mode="r"))\ncov = root @ root.T',
+    "cov <- chol2inv(qr.R(qr(X / (§unit), tol = 0)))",
+)
+# The variance of a count, given its mean.
+VARIANCES = {"bernoulli": "mean_at(p) * (1 - mean_at(p))", "poisson": "mean_at(p)"}
+SPARSITY = Code(
+    """# Errors come from how densely the residuals lie around the curve, in a Hall-Sheather window.
+r = (y - mean_at(p)) / spread
+r = np.sort(np.append(0, r[abs(r) > 1e-6 * abs(r).mean()]))  # the points on the curve count once
+n, z = len(r), scipy.stats.norm.ppf(§tau)
+h = min((1.5 * 1.96**2 * scipy.stats.norm.pdf(z) ** 2 / (2 * z**2 + 1) / n) ** (1 / 3), 0.2)
+low = min(max(round((§tau - h) * (n + 1)), 1), n - 1)
+high = min(max(round((§tau + h) * (n + 1)), low + 1), n)
+sparsity = (r[high - 1] - r[low - 1]) * (n + 1) / (high - low) if n > 2 else 0
+if sparsity <= 1e-6 * abs(r).mean() or n * min(§tau, 1 - §tau) < 2:  # ties, or too few points on one side
+    sparsity = max(sparsity, §assumed * scale)""",
+    """# Errors come from how densely the residuals lie around the curve, in a Hall-Sheather window.
+r <- (y - mean_at(p)) / spread
+r <- sort(c(0, r[abs(r) > 1e-6 * mean(abs(r))]))  # the points on the curve count once
+n <- length(r)
+z <- qnorm(§tau)
+h <- min((1.5 * 1.96^2 * dnorm(z)^2 / (2 * z^2 + 1) / n)^(1 / 3), 0.2)
+low <- min(max(round((§tau - h) * (n + 1)), 1), n - 1)
+high <- min(max(round((§tau + h) * (n + 1)), low + 1), n)
+sparsity <- if (n > 2) (r[high] - r[low]) * (n + 1) / (high - low) else 0
+if (sparsity <= 1e-6 * mean(abs(r)) || n * min(§tau, 1 - §tau) < 2) {  # ties, or too few points on one side
+  sparsity <- max(sparsity, §assumed * scale)
+}""",
 )
 
 _STANDARDISE = Code(
@@ -216,4 +261,9 @@ IMPORTS = {
     "scipy.special.": "import scipy.special",
     "scipy.stats.": "import scipy.stats",
     "sm.": "import statsmodels.api as sm",
+}
+# And the packages to install, likewise. R has the rest built in.
+PACKAGES = {
+    "python": {"np.": "numpy", "scipy.": "scipy", "sm.": "statsmodels", "plt.": "matplotlib"},
+    "r": {f"{name}::": name for name in ("quantreg", "MASS", "nlme")},
 }

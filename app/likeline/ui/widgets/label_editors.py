@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from likeline.document.document import Span
 from likeline.document.figure import LONGEST_LABEL, LabelRole
+from likeline.reports.labels import automatic
 from likeline.text.numbers import digits_to_resolve
 from likeline.ui.plots.core.pane import Pane
-from likeline.ui.plots.data.labels import LabelPlace, automatic
+from likeline.ui.plots.data.labels import LabelPlace
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import label, named, row, tooltip
 from likeline.ui.widgets.number_box import NumberBox

@@ -10,6 +10,7 @@ from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis, same_axes
 from likeline.document.document import Document, Span
 from likeline.reports.equation import equation
+from likeline.reports.labels import drawn
 from likeline.stats.base.dataset import Array
 from likeline.stats.inference.diagnostics import Influence
 from likeline.ui.base.style import PRINT
@@ -29,7 +30,7 @@ _EMPTY: Span = (0.0, 10.0)
 def x_axis(analysis: Analysis) -> tuple[str, AxisKind]:
     points = analysis.points
     kind: AxisKind = "log" if analysis.display.log_x else "date" if points.x_is_date else "linear"
-    return labels.drawn(analysis, "x_label"), kind
+    return drawn(analysis, "x_label"), kind
 
 
 def _along(span: Span, log: bool) -> Span:
@@ -103,8 +104,8 @@ class DataPlot(Plot):
             y_kind: AxisKind = "log" if analysis.display.log_y else "linear"
             # On screen only a typed title shows; a figure draws its own.
             typed = analysis.display.figure.title and not self.theme.for_print
-            title = labels.drawn(analysis, "title") if typed else ""
-            self.pane.name(Labels(title, None, name, labels.drawn(analysis, "y_label"), kind, y_kind))
+            title = drawn(analysis, "title") if typed else ""
+            self.pane.name(Labels(title, None, name, drawn(analysis, "y_label"), kind, y_kind))
             if bool(title) != self.pane.titled:
                 self.pane.titled = bool(title)
                 self.lay_out()

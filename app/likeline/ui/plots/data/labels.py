@@ -1,4 +1,4 @@
-"""The data plot's title, axis labels and legend entries: what they say, and where they are."""
+"""Where the data plot's labels are, and its legend in the user's own words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 
 from likeline.analysis.analysis import Analysis
 from likeline.document.figure import LabelRole
-from likeline.text.labels import marked, with_powers
+from likeline.text.labels import marked
 from likeline.ui.plots.core.plot import Key, Plot
 
 
@@ -16,24 +16,6 @@ class LabelPlace:
     role: LabelRole
     rect: QRectF
     entry: str = ""  # the automatic text of a legend entry
-
-
-def automatic(analysis: Analysis, role: LabelRole) -> str:
-    """Return the title or an axis label as it is until the user types one."""
-    points, title = analysis.points, analysis.document.table.title
-    if role == "title":
-        against = f"{points.data.y_name} against {', '.join(points.data.x_names)}"
-        return against if analysis.document.table.measured or not title else title
-    if role == "y_label":
-        return points.y_label
-    plain_x = analysis.one_predictor or analysis.fit is None
-    return points.x_labels[0] if plain_x else f"Fitted {points.y_label}"
-
-
-def drawn(analysis: Analysis, role: LabelRole) -> str:
-    """Return the title or an axis label, marked for drawing."""
-    typed = analysis.display.figure.label(role, "")
-    return with_powers(automatic(analysis, role)) if typed is None else marked(typed)
 
 
 def renamed(keys: Sequence[Key], analysis: Analysis) -> list[Key]:
