@@ -42,6 +42,16 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def x_error(self) -> Array | None:
+        """The error bars on the first predictor."""
+        return self.extra.get("x_error")
+
+    @property
+    def trials(self) -> Array | None:
+        """How many trials each y is a proportion of."""
+        return self.extra.get("trials")
+
     def map(self, change: Callable[[Any], Any]) -> "Dataset":
         """Return the data with `change` applied to every column."""
         y_error = None if self.y_error is None else change(self.y_error)

@@ -54,6 +54,20 @@ class BoundCurve(ABC):
         """Return the values (n,) and ∂values/∂θ (p, n) together."""
         return self.values(theta, x), self.jacobian(theta, x).T
 
+    def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        """Return the values and their slope in the first predictor, each (n,), or (k, n) for θ (k, p).
+
+        With k curves, x may be (k, n) as well. By default the slope is a central difference.
+        """
+        if x[0].ndim > 1:
+            curves = zip(theta, *np.broadcast_arrays(*x), strict=True)
+            pairs = [self.tangent(one, tuple(columns)) for one, *columns in curves]
+            return np.array([pair[0] for pair in pairs]), np.array([pair[1] for pair in pairs])
+        step = 1e-6 * (self.scaling[0][1] if self.scaling else np.abs(x[0]) + 1e-100)
+        ahead, behind = x[0] + step, x[0] - step
+        rise = self.values(theta, (ahead, *x[1:])) - self.values(theta, (behind, *x[1:]))
+        return self.values(theta, x), rise / (ahead - behind)
+
     @abstractmethod
     def to_parameters(self, theta: Array) -> Array:
         """The parameters as people read them, for θ of shape (p,) or (k, p)."""

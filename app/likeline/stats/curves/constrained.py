@@ -53,6 +53,9 @@ class ConstrainedCurve(BoundCurve):
     def jacobian(self, theta: Array, x: Predictors) -> Array:
         return (self._directions.T @ self._parent.jacobian(self.lift(theta), x).T).T
 
+    def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        return self._parent.tangent(self.lift(theta), x)
+
     def to_parameters(self, theta: Array) -> Array:
         return self._parent.to_parameters(self.lift(theta))[..., self._free]
 

@@ -127,6 +127,9 @@ class BoundFormula(BoundCurve):
     def linearise(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
         return self._tape.linearise(theta, x, range(len(self.names)))
 
+    def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        return self._tape.tangent(theta, x)
+
     def to_parameters(self, theta: Array) -> Array:
         return theta
 

@@ -137,6 +137,14 @@ class BoundPlane(BoundLinear):
             row *= 1 / half_width
         return rows
 
+    def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        if not self.straight:
+            return super().tangent(theta, x)
+        centre, half_width = self.scaling[0]
+        slope = theta[..., -1:] / half_width
+        values = slope * (x[0] - centre) + theta[..., :1] * self._first
+        return values, np.broadcast_to(slope, values.shape)
+
     def twofold_basis(self, x: Predictors) -> DoubleDouble:
         units = [self._twofold_unit(x, predictor) for predictor in range(len(x))]
         return DoubleDouble.stack([DoubleDouble.of(np.ones(len(x[0])))] * self._first + units)
@@ -209,6 +217,16 @@ class BoundPolynomial(BoundLinear):
                 row = np.multiply(twice, rows[order - 1], out=rows[order])
                 row -= rows[order - 2]
         return rows
+
+    def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        """Return the values and slopes by Clenshaw's recurrence and its derivative."""
+        centre, half_width = self.scaling[0]
+        unit = (x[0] - centre) / half_width
+        last = before = slope = slope_before = np.zeros(())
+        for order in range(len(self.names) - 1, 0, -1):
+            slope, slope_before = 2 * (last + unit * slope) - slope_before, slope
+            last, before = theta[..., order, None] + 2 * unit * last - before, last
+        return theta[..., :1] + unit * last - before, (last + unit * slope - slope_before) / half_width
 
     def twofold_basis(self, x: Predictors) -> DoubleDouble:
         unit = self._twofold_unit(x, 0)

@@ -94,7 +94,7 @@ class Tape:
             slots[slot] = OPERATIONS[op](*[slots[operand] for operand in operands], out=out)
         values = slots[self._result]
         if not overwrite:
-            values = np.empty((*theta.shape[:-1], len(x[0])))
+            values = np.empty((*theta.shape[:-1], x[0].shape[-1]))
             values[...] = slots[self._result]
         values[np.isinf(values)] = np.nan
         return values, slots
@@ -116,14 +116,27 @@ class Tape:
                 np.copyto(jacobian, np.nan, where=np.isnan(values)[..., None, :])
         return values, jacobian
 
-    def _backward(self, slots: list[Any], wanted: Sequence[int], jacobian: Array, at_limits: bool) -> None:
+    def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        """Return the values (…, n) and their derivatives by the first predictor, which may be (…, n) too."""
+        with np.errstate(all="ignore"):
+            values, slots = self._forward(theta, x, {})
+            slopes = np.empty((*values.shape[:-1], 1, values.shape[-1]))
+            wanted = [slot for slot, index in self._variables if not index] or [-1]
+            self._backward(slots, wanted, slopes, at_limits=False, by_x=True)
+            if np.isnan(slopes.sum()):
+                self._backward(slots, wanted, slopes, at_limits=True, by_x=True)
+        return values, slopes[..., 0, :]
+
+    def _backward(
+        self, slots: list[Any], wanted: Sequence[int], jacobian: Array, at_limits: bool, by_x: bool = False
+    ) -> None:
         adjoints: dict[int, Any] = {self._result: 1.0}
         for slot, op, operands in reversed(self._steps):
             if slot not in adjoints:
                 continue
             arguments = (adjoints.pop(slot), slots[slot], *[slots[operand] for operand in operands])
             for operand, rule in zip(operands, _ADJOINT_RULES[op], strict=True):
-                if self._depends_on[operand].isdisjoint(wanted):
+                if operand not in self._with_x if by_x else self._depends_on[operand].isdisjoint(wanted):
                     continue
                 adjoint = rule(*arguments)
                 if at_limits:

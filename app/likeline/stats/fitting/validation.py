@@ -31,15 +31,10 @@ def unusable_values(data: Dataset, model: Model) -> Failure | None:
     noise = model.noise
     if model.scale is not None and not 1e-100 <= model.scale <= 1e100:
         return Failure("σ must be a positive number, between 10⁻¹⁰⁰ and 10¹⁰⁰.")
-    name = noise.family.capitalize()
     if not noise.has_scale and (data.y_error is not None or model.scale is not None):
-        return Failure(f"{name} noise sets its own spread, so it takes no error bars, weights or σ.")
-    if noise.allowed and not (allowed := noise.given(data).permits(data.y)).all():
-        index = int(allowed.argmin())
-        found = f"row {data.line_of(index)} has {data.y[index]:.15g}"
-        return Failure(
-            f"{name} noise needs {data.y_name} to be {noise.allowed}, but {found}.", FailureCode.BAD_VALUE
-        )
+        return Failure(f"{noise.name} noise sets its own spread, so it takes no error bars, weights or σ.")
+    if reason := noise.refusal(data):
+        return reason
     if data.y_error is not None and len(data) and not 0 < data.y_error.min() <= data.y_error.max() < np.inf:
         row = data.line_of(int(((data.y_error > 0) & (data.y_error < np.inf)).argmin()))
         return Failure(

@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.base.failure import Failure, FailureCode
 from likeline.stats.noise.links import IDENTITY, Link
 from likeline.stats.numerics.linalg import central_differences
 from likeline.text.numbers import number_text
@@ -26,6 +27,7 @@ class Shape:
     limits: tuple[float, float] | None = None  # between which an estimate stays, if there can be one
     usual: float = 1.0  # where an estimate starts
     limit_notes: tuple[str, str] = ("", "")  # what to say of an estimate at each limit
+    key: str = "df"  # what reports call an estimate
 
     @property
     def estimable(self) -> bool:
@@ -94,10 +96,12 @@ class Noise(ABC):
     link: ClassVar[Link] = IDENTITY
     has_scale: ClassVar[bool] = True
     discrete: ClassVar[bool] = False
+    alternates: ClassVar[bool] = False  # the shape is orthogonal to θ, and `likeliest_shape` finds it
     quadratic: ClassVar[bool] = False
     convex: ClassVar[bool] = False  # the loss is convex in η, so a linear curve has one maximum
     power: ClassVar[int | None] = None  # doubling every residual multiplies the loss by 2^power
     allowed: ClassVar[str] = ""  # finishes "needs y to be …", if `permits` refuses anything
+    needs_trials: ClassVar[bool] = False  # y is a proportion of the data's `trials`
 
     @property
     def collapse_share(self) -> float | None:
@@ -128,6 +132,11 @@ class Noise(ABC):
         )
 
     @property
+    def name(self) -> str:
+        """The family's name at the start of a sentence."""
+        return self.title.partition(" (")[0]
+
+    @property
     def usage(self) -> str:
         """As `--help` shows it: the family, then any shape, in brackets if it may be left out."""
         return self.family if self.shape is None else f"{self.family}[:{self.shape_word}]"
@@ -143,6 +152,20 @@ class Noise(ABC):
     def given(self, data: Dataset) -> Self:
         """Return the noise of these very rows, for a family that reads a column of `data.extra`."""
         return self
+
+    def refusal(self, data: Dataset) -> Failure | None:
+        """Return a failure that names the first row which this noise cannot give, if there is one."""
+        if not self.allowed or (allowed := self.permits(data.y)).all():
+            return None
+        index = int(allowed.argmin())
+        found = f"row {data.line_of(index)} has {data.y[index]:.15g}"
+        return Failure(
+            f"{self.name} noise needs {data.y_name} to be {self.allowed}, but {found}.", FailureCode.BAD_VALUE
+        )
+
+    def likeliest_shape(self, y: Array, mean: Array, start: float | None) -> float | None:
+        """Return the shape that maximises ℓ at these means, for a family that fits it and θ in turn."""
+        return None
 
     @abstractmethod
     def loss(self, y: Values, mean: Values, scale: Values | None) -> Array:

@@ -17,6 +17,14 @@ _TABLED = 128
 _POISSON_NORMALISERS = np.array([y * math.log(y or 1) - y - math.lgamma(y + 1) for y in range(_TABLED + 1)])
 
 
+def likely_counts(mean: float, variance: float, most: float = math.inf) -> Array:
+    """Return evenly spaced whole numbers, from 0 to `most`, that cover 3.5 standard deviations each way."""
+    reach = 3.5 * math.sqrt(variance) + 1
+    low, high = float(max(math.floor(mean - reach), 0)), float(min(math.ceil(mean + reach), most))
+    stride = float(math.ceil((high - low + 1) / _MOST_BARS))
+    return low + stride * np.arange((high - low) // stride + 1)
+
+
 @dataclass(frozen=True)
 class Bernoulli(Discrete):
     family = "bernoulli"
@@ -40,7 +48,7 @@ class Bernoulli(Discrete):
     def permits(self, y: Array) -> NDArray[np.bool_]:
         return np.asarray((y == 0) | (y == 1))
 
-    def log_normaliser(self, y: Values) -> float:
+    def log_normaliser(self, y: Values) -> Values:
         return 0.0
 
     def loss(self, y: Values, mean: Values, scale: Values | None) -> Array:
@@ -131,10 +139,7 @@ class Poisson(Discrete):
     def outcomes(self, mean: float) -> Array:
         if not 0 <= mean < math.inf:
             return np.empty(0)
-        reach = 3.5 * math.sqrt(mean) + 1
-        low, high = float(max(math.floor(mean - reach), 0)), float(math.ceil(mean + reach))
-        stride = float(math.ceil((high - low + 1) / _MOST_BARS))
-        return low + stride * np.arange((high - low) // stride + 1)
+        return likely_counts(mean, float(self.variance(np.array(mean))))
 
     def snap(self, y: float) -> float:
         return float(max(round(y), 0))

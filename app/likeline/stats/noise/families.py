@@ -88,7 +88,7 @@ class LocationScale(Noise):
 class Discrete(Noise):
     """Whole-numbered y, whose variance follows from its mean.
 
-    `variance` and `derivatives` assume the canonical link; a family with another link replaces both.
+    `variance` and `linked_score` assume the canonical link; a family with another link replaces both.
     """
 
     has_scale = False
@@ -99,6 +99,10 @@ class Discrete(Noise):
     @abstractmethod
     def cumulative(self, y: Array, mean: Array) -> Array:
         """Return P(Y ≤ y), shaped as y."""
+
+    def below(self, y: Array, mean: Array) -> Array:
+        """Return P(Y < y), shaped as y."""
+        return self.cumulative(y - 1, mean)
 
     @abstractmethod
     def canonical_loss(self, y: Array, eta: Array) -> Array:
@@ -117,6 +121,10 @@ class Discrete(Noise):
         # A probability that has rounded to 1 is not thereby certain.
         return np.asarray(self.link.slope(mean) + 1e-16 * (mean == 1))
 
+    def linked_score(self, y: Array, mean: Array) -> tuple[Array, Array]:
+        """Return the score in η and its expected curvature, each shaped as y."""
+        return y - mean, self.variance(mean)
+
     def residual_unit(self, mean: Array, scale: Values) -> Array:
         return np.sqrt(np.maximum(self.variance(mean), 1e-300))
 
@@ -126,11 +134,11 @@ class Discrete(Noise):
     def derivatives(
         self, data: Dataset, eta: Array, link: Link, scale: float, free: tuple[bool, bool] = (False, False)
     ) -> NoiseDerivatives:
-        y, mean = data.y, link.mean(eta)
-        loss, variance = self.linked_loss(y, eta, 1.0, link), self.variance(mean)
+        y, mean, noise = data.y, link.mean(eta), self.given(data)
+        loss = noise.linked_loss(y, eta, 1.0, link)
         if link is not IDENTITY:
-            return NoiseDerivatives(loss, y - mean, variance)
-        weight = 1 / np.maximum(variance, 1e-100)
+            return NoiseDerivatives(loss, *noise.linked_score(y, mean))
+        weight = 1 / np.maximum(noise.variance(mean), 1e-100)
         # The expected curvature gives the usual errors; a softened y is a barrier, which needs its own.
-        curvature = np.where(self.permits(y), weight, np.fmax(weight, self.curvature(y, mean)))
+        curvature = np.where(noise.permits(y), weight, np.fmax(weight, noise.curvature(y, mean)))
         return NoiseDerivatives(loss, (y - mean) * weight, curvature)

@@ -2,13 +2,25 @@
 
 from likeline.stats.base.failure import SpecError
 from likeline.stats.noise.base import Noise
+from likeline.stats.noise.binomial import Binomial
 from likeline.stats.noise.discrete import Bernoulli, Poisson
 from likeline.stats.noise.gaussian import Gaussian
 from likeline.stats.noise.huber import Huber
 from likeline.stats.noise.laplace import Laplace, Quantile
+from likeline.stats.noise.negative_binomial import NegativeBinomial
 from likeline.stats.noise.student_t import USUAL_DF, StudentT
 
-NOISES: list[Noise] = [Gaussian(), Laplace(), StudentT(USUAL_DF), Huber(), Quantile(), Bernoulli(), Poisson()]
+NOISES: list[Noise] = [
+    Gaussian(),
+    Laplace(),
+    StudentT(USUAL_DF),
+    Huber(),
+    Quantile(),
+    Bernoulli(),
+    Binomial(),
+    Poisson(),
+    NegativeBinomial(),
+]
 
 # Fits under these give other noises their starts.
 GAUSSIAN, LAPLACE, CAUCHY = Gaussian(), Laplace(), StudentT(1.0)

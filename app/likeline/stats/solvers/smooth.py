@@ -61,6 +61,34 @@ class BarrierSolver:
         return replace(start, loss=loss, status=status, hessian=None, at_edge=True)
 
 
+class AlternatingSolver:
+    """For a shape that is orthogonal to θ: each is fitted in turn, and θ's Hessian treats it as known."""
+
+    def accepts(self, problem: Problem) -> bool:
+        return problem.model.noise.alternates and problem.model.noise.estimates_shape
+
+    def solve(self, problem: Problem, start: Solution, budget: Budget) -> Solution:
+        design, family = problem.design, problem.model.noise
+        assert family.shape and family.shape.limits
+        solver = BarrierSolver() if BarrierSolver().accepts(problem) else NewtonSolver()
+        shape = start.noise.shape.value if start.noise.shape else family.shape.limits[1]
+        for round_ in range(100):
+            noise = family.with_shape(shape or family.shape.usual)
+            if round_ or shape is None or not budget.draft:
+                if not len(start.theta):
+                    loss = problem.terms(start.theta, 1.0, replace(start, noise=noise)).loss.sum()
+                    start = replace(start, noise=noise, loss=float(loss), status=Status.CONVERGED)
+                else:
+                    start = solver.solve(problem.holding(noise, None), replace(start, noise=noise), budget)
+                if not start.converged:
+                    return start
+            mean = design.link.mean(design.eta(start.theta))
+            shape, before = family.likeliest_shape(design.data.y, mean, shape), shape
+            if round_ and shape and before and abs(shape / before - 1) < (2e-2 if budget.draft else 1e-8):
+                return start
+        return start
+
+
 def observed_hessian(problem: Problem, found: Solution, directions: Array) -> Array | None:
     """Return the Hessian with the curve's second derivatives included, by differencing the gradient."""
     if found.hessian is None:
