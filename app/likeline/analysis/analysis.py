@@ -96,7 +96,7 @@ class Analysis:
 
     @property
     def one_predictor(self) -> bool:
-        return len(self.document.variables.x) == 1
+        return len(self.points.data.x if self.points.categories else self.document.variables.x) == 1
 
     def point(self, row: int) -> Point:
         return _point(self, row)
@@ -253,7 +253,7 @@ class Analysis:
 
 @part(Cost.FRAME)
 def _point(analysis: Analysis, row: int) -> Point:
-    return locate(analysis.document.table, analysis.document.variables, row)
+    return locate(analysis.document.table, analysis.document.variables, row, analysis.points.categories)
 
 
 @part()
@@ -301,8 +301,7 @@ def draft_analysis(document: Document, previous: Analysis | None) -> Analysis:
 
 def same_axes(one: Document, other: Document) -> bool:
     """Whether both plot the same quantities of the same table, edits apart."""
-    axes = replace(one.variables, errors=other.variables.errors, errors_are=other.variables.errors_are)
-    return one.table.lines is other.table.lines and axes == other.variables
+    return one.table.lines is other.table.lines and one.variables.axes == other.variables.axes
 
 
 def _continues(before: Document, after: Document) -> bool:

@@ -1,10 +1,12 @@
 """The frames of a drag: this document with one point moved, at a cost that does not grow with the data."""
 
-from likeline.analysis.analysis import SMALL, Analysis
+from likeline.analysis.analysis import SMALL, Analysis, draft_analysis
 from likeline.analysis.cache import FitCache
 from likeline.analysis.residuals import sample_across
 from likeline.document.document import Document
 from likeline.document.fit_rows import gather, locate
+from likeline.document.row_filter import is_selected
+from likeline.document.table import as_rows
 from likeline.stats.fitting.drag import DragUpdater
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.slices import LikelihoodSlices
@@ -21,19 +23,27 @@ class Drag:
         self._cache = cache = grabbed.cache
         index = cache.points.index_of(row)
         self._across = None if grabbed.one_predictor else sample_across(grabbed)
+        self._grabbed, self._was_selected = grabbed, self._is_selected(grabbed.document)
         self._live = None
         if index is not None and not cache.points.problem and not grabbed.pending:
             self._live = DragUpdater(cache.outcome, cache.points.data, cache.model, index)
 
+    def _is_selected(self, document: Document) -> bool:
+        variables = document.variables
+        is_limited = variables.filters or variables.fit_range != (None, None)
+        return not is_limited or bool(is_selected(document.table, variables, as_rows([self.row]))[0])
+
     def frame(self, document: Document) -> Analysis:
         """The draft for a document that differs from the grabbed one in this row alone."""
         before = self._cache
+        small = len(before.points.data) <= SMALL
+        if small and self._is_selected(document) != self._was_selected:  # it has crossed the fit range
+            return draft_analysis(document, self._grabbed)
         outcome, slices = before.outcome, before.slices
         if self._live:
-            point = locate(document.table, document.variables, self.row)
+            point = locate(document.table, document.variables, self.row, before.points.categories)
             outcome = self._live.moved(point.x, point.y, point.y_error)
             slices = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
-        small = len(before.points.data) <= SMALL
         points = gather(document.table, document.variables) if small else before.points
         cache = FitCache(points, before.requested, before.model, outcome, slices, final=False)
         if not small and self._across is not None:

@@ -1,7 +1,8 @@
 """A document is data, what is fitted to it, and what is shown. Every part is immutable."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from likeline.document.figure import FigureSettings
 from likeline.document.table import DataTable
@@ -15,13 +16,26 @@ Named = tuple[tuple[str, float], ...]
 Span = tuple[float, float]
 Transform = Literal["none", "log", "log10", "sqrt", "square", "reciprocal"]
 ErrorKind = Literal["known", "rescaled", "weights"]
+Relation = Literal["=", "≠", "<", "≤", ">", "≥"]
+Limits = tuple[float | None, float | None]  # None is an open end
 
+# The fields of Variables that each hold a column or None.
+OPTIONAL_COLUMNS = ("errors", "x_errors")
 DEFAULT_MODEL = Model(parse_curve("line"), parse_noise("gaussian"))
 
 
 @dataclass(frozen=True)
+class RowFilter:
+    """A test that a row's cell must pass for the row to be drawn and fitted."""
+
+    column: int
+    relation: Relation
+    value: float | str  # a label, in a column of text
+
+
+@dataclass(frozen=True)
 class Variables:
-    """Which columns are fitted, by position, and through which transforms."""
+    """Which columns are fitted, by position, through which transforms, and in which rows."""
 
     x: tuple[int, ...] = (0,)
     y: int = 1
@@ -29,6 +43,10 @@ class Variables:
     errors_are: ErrorKind = "known"
     x_transform: Transform = "none"
     y_transform: Transform = "none"
+    x_errors: int | None = None
+    categorical: tuple[int, ...] = ()  # predictors whose numbers are labels; those of text always are
+    fit_range: Limits = (None, None)  # of the first x, before any transform
+    filters: tuple[RowFilter, ...] = ()
 
     @property
     def has_error_bars(self) -> bool:
@@ -36,7 +54,35 @@ class Variables:
 
     @property
     def columns(self) -> tuple[int, ...]:
-        return (*self.x, self.y, *(() if self.errors is None else (self.errors,)))
+        """The columns in which a fitted row needs a value."""
+        optional = (getattr(self, name) for name in OPTIONAL_COLUMNS)
+        return (*self.x, self.y, *(index for index in optional if index is not None))
+
+    @property
+    def every_column(self) -> tuple[int, ...]:
+        """Those, and the columns that are filtered."""
+        return (*self.columns, *(test.column for test in self.filters))
+
+    @property
+    def axes(self) -> "Variables":
+        """What is plotted against what, whatever the error bars and the choice of rows."""
+        return replace(
+            self, errors=None, errors_are="known", x_errors=None, fit_range=(None, None), filters=()
+        )
+
+    def renumbered(self, places: Mapping[int, int]) -> "Variables":
+        """Return the variables with each column at its new place. An optional one with none is dropped."""
+        optional: dict[str, Any] = {name: places.get(getattr(self, name)) for name in OPTIONAL_COLUMNS}
+        return replace(
+            self,
+            x=tuple(places[index] for index in self.x),
+            y=places[self.y],
+            categorical=tuple(places[index] for index in self.categorical if index in places),
+            filters=tuple(
+                replace(one, column=places[one.column]) for one in self.filters if one.column in places
+            ),
+            **optional,
+        )
 
 
 @dataclass(frozen=True)
@@ -105,6 +151,7 @@ class Display:
     standardised_residuals: bool = False
     log_x: bool = False
     log_y: bool = False
+    replicates: Literal["points", "sd", "sem"] = "points"  # how rows with the same x are drawn
     figure: FigureSettings = field(default_factory=FigureSettings)
 
 

@@ -1,11 +1,13 @@
 """Every way to change a document. Each takes a document and gives a new one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 
+from likeline.document import computed
+from likeline.document.categories import is_categorical, term_names
 from likeline.document.document import (
     DEFAULT_MODEL,
     Display,
@@ -14,13 +16,14 @@ from likeline.document.document import (
     OptimiserSettings,
     SamplingSettings,
     Transform,
+    Variables,
     Viewport,
 )
 from likeline.document.model_spec import ModelSpec, changed_model
 from likeline.document.table import DataColumn, as_rows, union, without
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.base.dataset import Array, Dataset, Indices
-from likeline.stats.base.failure import Failure
+from likeline.stats.base.failure import Failure, SpecError
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
 
@@ -28,7 +31,10 @@ TRAIL_LENGTH = 120
 
 
 def with_table(document: Document, **changes: Any) -> Document:
-    return replace(document, table=replace(document.table, **changes))
+    table = replace(document.table, **changes)
+    if "columns" in changes or "added" in changes:
+        table = computed.recomputed(table)
+    return replace(document, table=table)
 
 
 def with_display(document: Document, **changes: Any) -> Document:
@@ -75,15 +81,22 @@ def without_conflicts(document: Document) -> Document:
     """Return the document without a given σ, error bars or a transform of y, if its noise takes none."""
     if not document.model.noise.discrete:
         return document
-    return with_variables(set_model(document, sigma=None), errors=None, y_transform="none")
+    return with_variables(set_model(document, sigma=None), errors=None, x_errors=None, y_transform="none")
 
 
 def with_variables(document: Document, **changes: Any) -> Document:
+    """Return the document with these fields of its variables changed.
+
+    Unless they are named, error bars follow a new x or y, and the fit range goes with the old x.
+    """
     before = document.variables
-    after = replace(before, **changes)
+    after = _with_own_errors(document, replace(before, **changes), changes.keys())
+    if after.x[0] != before.x[0] and "fit_range" not in changes:
+        after = replace(after, fit_range=(None, None))
+    after = replace(after, categorical=tuple(index for index in after.categorical if index in after.x))
     if (after.errors, after.errors_are) != (before.errors, before.errors_are):
         document = set_model(document, sigma=None)  # error bars take the place of a given noise scale
-    if replace(after, errors=before.errors, errors_are=before.errors_are) != before:
+    if after.axes != before.axes:
         document = with_display(without_candidates(document), predict_at=None)
         document = replace(document, viewport=Viewport(panel=document.viewport.panel))
     figure = document.display.figure
@@ -95,10 +108,42 @@ def with_variables(document: Document, **changes: Any) -> Document:
     return follow_parameters(document, replace(document, variables=after))
 
 
+def _with_own_errors(document: Document, after: Variables, named: Collection[str]) -> Variables:
+    """Return the variables with the uncertainties of their columns as error bars."""
+    before, columns = document.variables, document.table.columns
+
+    def uncertainty(index: int) -> int | None:
+        return columns[index].errors if index < len(columns) and not document.model.noise.discrete else None
+
+    if "y" in named and "errors" not in named:
+        own, old = uncertainty(after.y), uncertainty(before.y)
+        if own is not None and (after.y != before.y or after.errors is None):
+            kind = "known" if after.errors_are == "weights" else after.errors_are
+            after = replace(after, errors=own, errors_are=kind)
+        elif own is None and old == after.errors:
+            after = replace(after, errors=None)
+    if "x_errors" not in named and ("x" in named or after.has_error_bars != before.has_error_bars):
+        due = x_errors_due(replace(document, variables=after))
+        if due is not None or after.x != before.x or uncertainty(before.x[0]) == after.x_errors:
+            after = replace(after, x_errors=due)
+    return after
+
+
+def x_errors_due(document: Document) -> int | None:
+    """Return the column of x's uncertainty, if the fit can use it: that takes one x, and error bars on y."""
+    variables = document.variables
+    if (
+        len(variables.x) > 1
+        or not variables.has_error_bars
+        or is_categorical(document.table, variables, variables.x[0])
+    ):
+        return None
+    return document.table.columns[variables.x[0]].errors
+
+
 def _term_names(document: Document) -> tuple[str, ...]:
     """Return the parameters of the document's curve. Those of a plane are named after its columns."""
-    variables, columns = document.variables, document.table.columns
-    names = tuple(TRANSFORMS[variables.x_transform].name(columns[index].name) for index in variables.x)
+    names = term_names(document.table, document.variables)
     curve = document.model.curve.bind(Dataset((np.empty(0),) * len(names), np.empty(0), x_names=names), {})
     return () if isinstance(curve, Failure) else curve.names
 
@@ -129,7 +174,7 @@ def without_candidates(document: Document) -> Document:
 
 
 def with_cells(document: Document, rows: Indices, cells: Mapping[int, Array]) -> Document:
-    """Set these rows of each given column. NaN blanks a cell."""
+    """Set these rows of each given column. NaN blanks a cell. A computed column goes by its sources."""
     columns = list(document.table.columns)
     for index, values in cells.items():
         columns[index] = columns[index].with_values(rows, values)
@@ -143,20 +188,40 @@ def add_rows(document: Document, count: int) -> Document:
 
 def add_column(document: Document, name: str, value: float = np.nan) -> Document:
     data = document.table
-    column = DataColumn(_unused(name, data.columns), np.full(len(data.lines), value))
+    column = DataColumn(unused_name(name, data.columns), np.full(len(data.lines), value))
     if data.added and not np.isnan(value):
         column = column.with_values(np.arange(len(data.lines), data.size), np.full(data.added, value))
     return with_table(document, columns=(*data.columns, column))
 
 
 def rename_column(document: Document, index: int, name: str) -> Document:
+    """Return the document with a column renamed, in the formulas that use it and in its error bars too.
+
+    Raises SpecError.
+    """
     columns = list(document.table.columns)
-    column = columns.pop(index)
-    columns.insert(index, replace(column, name=_unused(name.strip() or column.name, columns)))
-    return follow_parameters(document, with_table(document, columns=tuple(columns)))
+    old, errors = columns[index].name, columns[index].errors
+    new = unused_name(name.strip() or old, columns[:index] + columns[index + 1 :])
+    if new == old:
+        return document
+    columns[index] = replace(columns[index], name=new)
+    columns = [
+        replace(c, formula=computed.respelt(c.formula, {old: new})) if c.formula else c for c in columns
+    ]
+    try:
+        renamed = follow_parameters(document, with_table(document, columns=tuple(columns)))
+    except SpecError as error:
+        raise SpecError(f"A formula uses “{old}”, and could not use the name “{new}”.") from error
+    if errors is not None and columns[errors].name == error_name(document.table.columns[index]):
+        return rename_column(renamed, errors, error_name(columns[index]))
+    return renamed
 
 
-def _unused(name: str, columns: tuple[DataColumn, ...] | list[DataColumn]) -> str:
+def error_name(column: DataColumn) -> str:
+    return f"{column.name} ±"
+
+
+def unused_name(name: str, columns: tuple[DataColumn, ...] | list[DataColumn]) -> str:
     taken = {column.name for column in columns}
     numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
     return next(choice for choice in (name, *numbered) if choice not in taken)
@@ -170,17 +235,29 @@ def _untransformed(transform: Transform, plotted: float, was: float) -> Array:
 
 
 def move_point(document: Document, row: int, x: float | None, y: float | None) -> Document:
-    """Put a row where x and y are plotted. None leaves that one as it is."""
-    variables, columns = document.variables, document.table.columns
-    axes = [(variables.x[0], variables.x_transform, x), (variables.y, variables.y_transform, y)]
-    cells = {
-        column: _untransformed(transform, value, columns[column].value(row))
-        for column, transform, value in axes
-        if value is not None
-    }
-    if not all(np.isfinite(value[0]) for value in cells.values()):
-        return document
-    return with_cells(document, as_rows([row]), cells)
+    """Put a row where x and y are plotted. None leaves that one as it is, and so does a category.
+
+    A computed column moves by way of a measured one behind it; for y, one that x does not rest on.
+    """
+    variables, columns, moved = document.variables, document.table.columns, document
+    x = None if is_categorical(document.table, variables, variables.x[0]) else x
+    fixed: list[int] = []
+    for index, transform, plotted in (
+        (variables.x[0], variables.x_transform, x),
+        (variables.y, variables.y_transform, y),
+    ):
+        sources = computed.measured_sources(columns, index)
+        free = [source for source in sources if source not in fixed]
+        if plotted is not None and free:
+            value = _untransformed(transform, plotted, columns[index].value(row))
+            if columns[index].is_computed:
+                value[0] = computed.source_value(moved.table, row, index, free[0], value[0])
+            if not np.isfinite(value[0]):
+                return document
+            moved = with_cells(moved, as_rows([row]), {free[0]: value})
+        if columns[variables.y].is_computed:
+            fixed = sources
+    return moved
 
 
 def add_point(document: Document, x: float, y: float) -> Document:

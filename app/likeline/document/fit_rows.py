@@ -6,12 +6,30 @@ from zlib import crc32
 
 import numpy as np
 
+from likeline.document.categories import (
+    Categories,
+    as_terms,
+    category_codes,
+    category_problem,
+    find_categories,
+    is_categorical,
+    term_names,
+)
+from likeline.document.computed import first_gap, uncertain_sources
 from likeline.document.document import Transform, Variables
-from likeline.document.table import DataTable, as_rows, position
+from likeline.document.row_filter import (
+    is_selected,
+    outside_range,
+    passes_filters,
+    range_text,
+    selection_text,
+)
+from likeline.document.table import DataTable, as_rows, position, union
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset, Indices, Predictors
 from likeline.stats.base.failure import Failure
+from likeline.text.words import plural
 
 
 @dataclass(frozen=True)
@@ -42,6 +60,7 @@ class FitRows:
     excluded: ExcludedPoints
     dropped: Indices  # every row not fitted, excluded ones too; removed rows no longer count
     problem: Failure | None  # why these columns cannot be fitted at all
+    categories: Categories
 
     @cached_property
     def altered(self) -> Indices:
@@ -55,7 +74,7 @@ class FitRows:
     @cached_property
     def symbols(self) -> Dataset:
         """The sample with x and y for names, still showing any transform."""
-        variables, count = self.variables, len(self.variables.x)
+        variables, count = self.variables, len(self.data.x)
         names = ["x"] if count == 1 else [f"x{place + 1}" for place in range(count)]
         x_names = tuple(map(TRANSFORMS[variables.x_transform].name, names))
         return replace(self.data, x_names=x_names, y_name=TRANSFORMS[variables.y_transform].name("y"))
@@ -63,8 +82,7 @@ class FitRows:
     @cached_property
     def x_labels(self) -> tuple[str, ...]:
         """The predictors' names for an axis, with their units and any transform."""
-        transform = TRANSFORMS[self.variables.x_transform]
-        return tuple(transform.name(self.table.columns[index].label) for index in self.variables.x)
+        return term_names(self.table, self.variables, self.categories, units=True)
 
     @cached_property
     def y_label(self) -> str:
@@ -73,7 +91,12 @@ class FitRows:
     @property
     def x_is_date(self) -> bool:
         x, transform = self.variables.x, self.variables.x_transform
-        return len(x) == 1 and self.table.columns[x[0]].kind == "date" and transform == "none"
+        return (
+            len(x) == 1
+            and self.table.columns[x[0]].kind == "date"
+            and transform == "none"
+            and not self.categories
+        )
 
     def index_of(self, row: int) -> int | None:
         """A row's place in the sample, if it is fitted."""
@@ -90,7 +113,17 @@ class FitRows:
             return data.set_aside[row]
         if position(data.excluded, row) is not None:
             return "excluded by you"
-        for column in (data.columns[index] for index in variables.columns):
+        rows = as_rows([row])
+        if not passes_filters(data, variables, rows)[0]:
+            return f"outside the filter {selection_text(data, replace(variables, fit_range=(None, None)))}"
+        if outside_range(data, variables, rows)[0]:
+            return f"outside the fit range {range_text(data, variables)}"
+        for index in variables.columns:
+            if data.columns[index].kind == "text" and np.isfinite(category_codes(data, index, rows)[0]):
+                continue
+            column = data.columns[first_gap(data.columns, index, row)]
+            if column.is_computed and np.isnan(column.value(row)):
+                return f"{column.name} cannot be computed from this row’s values"
             if np.isinf(column.value(row)):
                 return f"{column.name} is infinite"
             if np.isnan(column.value(row)):
@@ -112,8 +145,13 @@ class FitRows:
     def notes(self) -> tuple[str, ...]:
         """What a reader of the result must know about its rows."""
         notes = list(self.table.notes)
-        if count := len(self.dropped):
-            shown = [int(row) for row in self.dropped[:3]]
+        dropped, variables = self.dropped, self.variables
+        if selection := selection_text(self.table, variables):
+            dropped = dropped[is_selected(self.table, variables, dropped)]
+            beyond = plural(len(self.dropped) - len(dropped), "row")
+            notes.append(f"The fit is limited to {selection}, which leaves out {beyond}.")
+        if count := len(dropped):
+            shown = [int(row) for row in dropped[:3]]
             shown += [
                 row for row in list(self.table.set_aside)[:3] if row not in shown and self._is_dropped(row)
             ]
@@ -124,6 +162,9 @@ class FitRows:
             notes.append(f"{_rows(len(self.altered))} moved or added by hand since the file was read.")
         if deleted := self.table.measured and int(np.searchsorted(self.table.removed, len(self.table.lines))):
             notes.append(f"{_rows(deleted)} of the file removed by hand.")
+        x = self.table.columns[variables.x[0]]
+        if x.errors is not None and variables.x_errors is None and not variables.has_error_bars:
+            notes.append(f"The uncertainty of {x.name} is not used until y has one too.")
         return tuple(notes)
 
     def _is_dropped(self, row: int) -> bool:
@@ -134,19 +175,34 @@ def _rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
-def _plotted(variables: Variables, cells: list[Array]) -> tuple[Predictors, Array, Array | None]:
-    """Transformed x, y and spread from the cells of `variables.columns`."""
-    count = len(variables.x)
-    along_y = TRANSFORMS[variables.y_transform]
+def _plotted(table: DataTable, variables: Variables, rows: Indices | None = None) -> Dataset:
+    """Return these rows, or all, transformed and with their gaps. A category stands as its code."""
+
+    def cells(index: int) -> Array:
+        return table.columns[index].values(table.size) if rows is None else table.columns[index].at(rows)
+
+    def error_bars(errors: int, index: int, transform: Transform) -> Array:
+        if transform == "none":
+            return cells(errors)
+        return cells(errors) * np.abs(TRANSFORMS[transform].slope(cells(index)))
+
     with np.errstate(all="ignore"):
-        x = tuple(_transformed(variables.x_transform, values) for values in cells[:count])
-        y = _transformed(variables.y_transform, cells[count])
-        if variables.errors is None:
-            return x, y, None
-        if variables.errors_are == "weights":
+        x = tuple(
+            category_codes(table, index, rows)
+            if is_categorical(table, variables, index)
+            else _transformed(variables.x_transform, cells(index))
+            for index in variables.x
+        )
+        y, y_error, extra = _transformed(variables.y_transform, cells(variables.y)), None, {}
+        if variables.errors is not None and variables.errors_are == "weights":
             # A negative weight keeps its sign, so that it is refused rather than left out.
-            return x, y, np.copysign(1 / np.sqrt(np.abs(cells[-1])), cells[-1])
-        return x, y, cells[-1] * np.abs(along_y.slope(cells[count]))
+            weights = cells(variables.errors)
+            y_error = np.copysign(1 / np.sqrt(np.abs(weights)), weights)
+        elif variables.errors is not None:
+            y_error = error_bars(variables.errors, variables.y, variables.y_transform)
+        if variables.x_errors is not None:
+            extra["x_error"] = error_bars(variables.x_errors, variables.x[0], variables.x_transform)
+    return Dataset(x, y, y_error, extra=extra)
 
 
 def _transformed(transform: Transform, values: Array) -> Array:
@@ -155,48 +211,62 @@ def _transformed(transform: Transform, values: Array) -> Array:
     return np.where(np.isfinite(values), TRANSFORMS[transform].forward(values), np.nan)
 
 
-def locate(data: DataTable, variables: Variables, row: int) -> Point:
-    x, y, y_error = _plotted(variables, [np.array([data.columns[c].value(row)]) for c in variables.columns])
-    return Point(
-        row, tuple(float(v[0]) for v in x), float(y[0]), None if y_error is None else float(y_error[0])
-    )
+def locate(data: DataTable, variables: Variables, row: int, categories: Categories | None = None) -> Point:
+    """Return where a row is plotted. Without the fit's `categories`, a category stands as its code."""
+    one = _plotted(data, variables, as_rows([row]))
+    x = tuple(float(values[0]) for values in as_terms(variables, categories or {}, one.x))
+    return Point(row, x, float(one.y[0]), None if one.y_error is None else float(one.y_error[0]))
 
 
 def gather(data: DataTable, variables: Variables) -> FitRows:
-    x, y, y_error = _plotted(variables, [data.columns[c].values(data.size) for c in variables.columns])
-    drawable = np.isfinite(y)
-    for values in x:
+    every = _plotted(data, variables)
+    drawable = np.isfinite(every.y)
+    for values in every.x:
         drawable &= np.isfinite(values)
     drawable[data.removed] = False
     drawable[as_rows(list(data.set_aside))] = False
-    hollow = data.excluded[drawable[data.excluded]]
-    usable = drawable if y_error is None else drawable & np.isfinite(y_error)
+    if variables.filters:
+        drawable &= passes_filters(data, variables)
+    hollow, usable = data.excluded[drawable[data.excluded]], drawable.copy()
+    if variables.fit_range != (None, None):
+        outside = outside_range(data, variables)
+        hollow, usable = union(hollow, np.flatnonzero(drawable & outside)), usable & ~outside
+    for values in (*every.extra.values(), *(() if every.y_error is None else (every.y_error,))):
+        usable &= np.isfinite(values)
     usable[data.excluded] = False
     rows = np.flatnonzero(usable)
     usable[data.removed] = True
     dropped = np.flatnonzero(~usable)
-
-    def fitted(values: Array) -> Array:
-        return values if len(rows) == data.size else values[rows]
-
-    sample = Dataset(
-        tuple(map(fitted, x)),
-        fitted(y),
-        None if y_error is None else fitted(y_error),
-        data.lines_of(rows),
-        tuple(TRANSFORMS[variables.x_transform].name(data.columns[c].name) for c in variables.x),
-        TRANSFORMS[variables.y_transform].name(data.columns[variables.y].name),
+    categories = find_categories(data, variables, rows)
+    sample = every if len(rows) == data.size else every.take(rows)
+    sample = replace(
+        sample,
+        x=as_terms(variables, categories, sample.x),
+        lines=data.lines_of(rows),
+        x_names=term_names(data, variables, categories),
+        y_name=TRANSFORMS[variables.y_transform].name(data.columns[variables.y].name),
     )
-    excluded = ExcludedPoints(hollow, tuple(values[hollow] for values in x), y[hollow])
-    return FitRows(data, variables, sample, rows, excluded, dropped, _problem(data, variables, sample, rows))
+    hollow_x = as_terms(variables, categories, tuple(values[hollow] for values in every.x))
+    excluded = ExcludedPoints(hollow, hollow_x, every.y[hollow])
+    problem = _problem(data, variables, sample, rows) or category_problem(data, categories, len(rows))
+    return FitRows(data, variables, sample, rows, excluded, dropped, problem, categories)
 
 
 def _problem(data: DataTable, variables: Variables, sample: Dataset, rows: Indices) -> Failure | None:
-    for column in (data.columns[index] for index in variables.columns):
+    for column in (data.columns[index] for index in variables.every_column):
         if column.question:
             return Failure(column.question.text)
-        if column.kind == "text":
-            return Failure(f"The column “{column.name}” holds text, not numbers.")
+    for index in variables.columns[len(variables.x) :]:
+        if data.columns[index].kind == "text":
+            return Failure(f"The column “{data.columns[index].name}” holds text, not numbers.")
+    if variables.x_errors is not None and variables.errors is not None:
+        of_x, of_y = (set(uncertain_sources(data.columns, index)) for index in (variables.x[0], variables.y))
+        if shared := of_x & of_y:
+            return Failure(
+                f"x and y both rest on “{data.columns[min(shared)].name}”, "
+                "so its uncertainty moves them together, "
+                "but the fit takes their errors to be independent. Plot columns that share no uncertain one."
+            )
     if variables.errors_are == "weights" and sample.y_error is not None and (sample.y_error < 0).any():
         line = data.line_of(int(rows[np.argmax(sample.y_error < 0)]))
         return Failure(f"The weight in row {line} is negative; weights must be positive.")

@@ -1,11 +1,15 @@
 """Carrying a document's model and settings over to its file, read again with other options."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from likeline.document import edits
+from likeline.document.column_edits import define_column, set_uncertainty
+from likeline.document.computed import formula_chain, has_own_uncertainty, operands, respelt
 from likeline.document.document import Document, Variables, Viewport
 from likeline.document.table import DataTable
+from likeline.stats.base.failure import SpecError
 
 
 def matching_column(table: DataTable, index: int, names: Sequence[str]) -> int | None:
@@ -16,29 +20,62 @@ def matching_column(table: DataTable, index: int, names: Sequence[str]) -> int |
     return index if len(names) == len(table.columns) and names[index] not in old_names else None
 
 
-def _moved(variables: Variables, places: Sequence[int | None]) -> Variables | None:
-    """Return the same variables at their new places, or None if one of them has gone."""
-    found = [place for index in variables.columns if (place := places[index]) is not None]
-    if len(found) < len(variables.columns):
-        return None
-    count, has_errors = len(variables.x), variables.errors is not None
-    return replace(
-        variables, x=tuple(found[:count]), y=found[count], errors=found[-1] if has_errors else None
-    )
+def _with_definitions(document: Document, table: DataTable) -> tuple[DataTable, dict[int, int]]:
+    """Return the table with the document's computed columns and uncertainties, and each column's new place.
+
+    A column that the table lacks has no place, nor has any that is computed from it.
+    """
+    old, names = document.table.columns, [column.name for column in table.columns]
+    measured = [index for index, column in enumerate(old) if not column.is_computed]
+    as_read = replace(document.table, columns=tuple(old[index] for index in measured))
+    matches = {index: matching_column(as_read, place, names) for place, index in enumerate(measured)}
+    places = {index: place for index, place in matches.items() if place is not None}
+    after = Document(table)
+    for index in dict.fromkeys(one for last in range(len(old)) for one in formula_chain(old, last)):
+        if old[index].formula and places.keys() >= set(operands(old, index)):
+            now_called = {
+                old[one].name: after.table.columns[places[one]].name for one in operands(old, index)
+            }
+            with suppress(SpecError):
+                text = f"{{{old[index].name}}} = {respelt(old[index].formula, now_called)}"
+                after, places[index] = define_column(after, text)
+    for index, place in places.items():
+        if (errors := old[index].errors) is not None and has_own_uncertainty(old, index):
+            rule = old[errors].error_rule
+            with suppress(SpecError):
+                after = set_uncertainty(after, place, replace(rule, of=place) if rule else places.get(errors))
+    for index, column in enumerate(old):
+        owner = places.get(column.error_rule.of) if column.error_rule else None
+        if owner is not None and (errors := after.table.columns[owner].errors) is not None:
+            places[index] = errors
+    return after.table, places
 
 
 def carried_over(document: Document, table: DataTable, chosen: Variables) -> tuple[Document, list[str]]:
-    """Return the document with this table, and the names of further predictors that the table lacks.
+    """Return the document with this table, and the names of the further columns that it loses.
 
-    Of `chosen`, only the first x, the y and the error column count.
+    Of `chosen`, only the first x, the y and the error column count, and none in place of a computed one.
     """
-    names, before = [column.name for column in table.columns], document.variables
-    places = [matching_column(document.table, index, names) for index in range(len(document.table.columns))]
-    matches = (places[index] for index in before.x[1:])
-    further = [place for place in matches if place is not None and place not in chosen.columns]
-    variables = replace(before, x=(chosen.x[0], *further), y=chosen.y, errors=chosen.errors)
+    before, old = document.variables, document.table.columns
+    table, places = _with_definitions(document, table)
+
+    def kept(index: int | None) -> int | None:
+        return places.get(index) if index is not None and old[index].is_computed else None
+
+    x, y = kept(before.x[0]) or chosen.x[0], kept(before.y) or chosen.y
+    errors = chosen.errors
+    if errors is None and y == places.get(before.y):
+        errors = kept(before.errors)
+    matches = (places.get(index) for index in before.x[1:])
+    further = [place for place in matches if place is not None and place not in (x, y, errors)]
+    variables = replace(before, x=before.x[:1]).renumbered({before.x[0]: x, before.y: y} | places)
+    variables = replace(variables, x=(x, *further), y=y, errors=errors)
+    if x != places.get(before.x[0]):
+        variables = replace(variables, fit_range=(None, None), x_errors=None)
     pins = tuple(
-        replace(pin, variables=moved) for pin in document.pins if (moved := _moved(pin.variables, places))
+        replace(pin, variables=pin.variables.renumbered(places))
+        for pin in document.pins
+        if places.keys() >= set(pin.variables.every_column)
     )
     # The same columns may now hold other numbers, so nothing that was placed among the old ones stays.
     after = replace(
@@ -50,5 +87,10 @@ def carried_over(document: Document, table: DataTable, chosen: Variables) -> tup
     )
     if variables.errors is not None and before.errors is None:
         after = edits.without_conflicts(edits.set_model(after, sigma=None))
-    lost = [document.table.columns[index].name for index in before.x[1:] if places[index] is None]
+    wanted = (
+        *before.x[1:],
+        *(test.column for test in before.filters),
+        *(i for i, c in enumerate(old) if c.formula),
+    )
+    lost = [old[index].name for index in dict.fromkeys(wanted) if index not in places]
     return edits.follow_parameters(document, after), lost

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from likeline.stats.base.dataset import Array, Indices
 from likeline.tables.table import Kind, Question, SkippedLine, Table
 
 NO_ROWS: Indices = np.empty(0, np.int64)
+_NAME_AND_UNIT = re.compile(r"(.*\S) (?:\((.+)\)|/ (.+))|(.*\S) ?\[(.+)\]")
 
 
 def as_rows(rows: Sequence[int] | Indices) -> Indices:
@@ -33,6 +35,15 @@ def position(rows: Indices, row: int) -> int | None:
     return index if index < len(rows) and rows[index] == row else None
 
 
+@dataclass(frozen=True)
+class ErrorRule:
+    """How a column of error bars follows from the column at `of`."""
+
+    of: int
+    kind: Literal["constant", "percent", "sqrt", "propagated"]
+    size: float = 0.0  # the constant or the percentage
+
+
 @dataclass(frozen=True, eq=False)
 class DataColumn:
     name: str
@@ -43,6 +54,25 @@ class DataColumn:
     edited_rows: Indices = field(default_factory=lambda: NO_ROWS)  # sorted
     edited_values: Array = field(default_factory=lambda: np.empty(0))
     unit: str = ""
+    formula: str = ""  # over other columns, by name
+    error_rule: ErrorRule | None = None
+    errors: int | None = None  # the column that holds this one's uncertainty
+
+    @property
+    def is_computed(self) -> bool:
+        """Whether its cells follow from other columns, and so cannot be edited."""
+        return bool(self.formula or self.error_rule)
+
+    @property
+    def name_and_unit(self) -> tuple[str, str]:
+        """Its label in two parts: "t (s)" gives "t" and "s"."""
+        match = _NAME_AND_UNIT.fullmatch(self.label)
+        return (match[1] or match[4], match[2] or match[3] or match[5]) if match else (self.name, "")
+
+    def renumbered(self, places: Mapping[int, int]) -> "DataColumn":
+        """Return the column with those that it refers to at their new places."""
+        rule = self.error_rule and replace(self.error_rule, of=places[self.error_rule.of])
+        return replace(self, error_rule=rule, errors=None if self.errors is None else places.get(self.errors))
 
     @property
     def label(self) -> str:
@@ -56,6 +86,15 @@ class DataColumn:
             return self.base
         values = np.concatenate([self.base, np.full(size - len(self.base), np.nan)])
         values[self.edited_rows] = self.edited_values
+        return values
+
+    def at(self, rows: Indices) -> Array:
+        """Return the values in these rows, at a cost that does not grow with the column."""
+        values, in_base = np.full(len(rows), np.nan), rows < len(self.base)
+        values[in_base] = self.base[rows[in_base]]
+        if len(self.edited_rows):
+            edit = self.edited_rows.searchsorted(rows).clip(max=len(self.edited_rows) - 1)
+            np.copyto(values, self.edited_values[edit], where=self.edited_rows[edit] == rows)
         return values
 
     def value(self, row: int) -> float:
@@ -113,7 +152,10 @@ class DataTable:
     @classmethod
     def from_table(cls, table: Table, title: str) -> "DataTable":
         columns = tuple(
-            DataColumn(c.name, c.values, c.kind, c.texts, c.question, unit=c.unit) for c in table.columns
+            DataColumn(
+                c.name, c.values, c.kind, c.texts, c.question, unit=c.unit, errors=table.errors_of(index)
+            )
+            for index, c in enumerate(table.columns)
         )
         return cls(
             columns,

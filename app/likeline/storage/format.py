@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from likeline.document.computed import recomputed
 from likeline.document.document import Document, Variables, Viewport
 from likeline.document.table import DataColumn, DataTable
+from likeline.stats.base.failure import SpecError
 from likeline.storage.migrations import VERSION, migrated
 from likeline.storage.records import (
     ColumnRecord,
@@ -91,7 +93,10 @@ def decode(raw: bytes, base: DataTable | None = None) -> Document:
         raise _damaged(fault)
     for part, field in unsound_fields(settings, table):
         raise _damaged(f"{part}.{field} is not valid")
-    return settings.document(table)
+    try:
+        return settings.document(recomputed(table, None))
+    except SpecError as error:
+        raise _damaged(str(error).removesuffix(".")) from error
 
 
 def to_record(document: Document) -> dict[str, Any]:
@@ -183,6 +188,10 @@ def _read_column(record: ColumnRecord) -> DataColumn:
         record.question,
         unpack(record.edited_rows, np.int64),
         unpack(record.edited_values, np.float64),
+        record.unit,
+        record.formula,
+        record.error_rule,
+        record.errors,
     )
 
 
@@ -235,6 +244,8 @@ def _data(data: DataTable, with_base: bool) -> Iterator[bytes]:
 
 def _column(column: DataColumn, with_base: bool) -> Iterator[bytes]:
     members: dict[str, Any] = {"name": column.name, "kind": column.kind, "question": column.question}
+    optional = {name: getattr(column, name) for name in ("unit", "formula", "error_rule", "errors")}
+    members |= {name: value for name, value in optional.items() if value not in ("", None)}
     if with_base:
         members |= {"values": _array(column.base), "texts": _mapping(column.texts)}
     members |= {"edited_rows": _array(column.edited_rows), "edited_values": _array(column.edited_values)}

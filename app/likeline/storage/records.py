@@ -20,7 +20,7 @@ from likeline.document.document import (
     Viewport,
 )
 from likeline.document.model_spec import changed_model
-from likeline.document.table import DataTable
+from likeline.document.table import DataTable, ErrorRule
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.curves.base import Scaling
 from likeline.stats.model.model import Model
@@ -62,6 +62,9 @@ class ColumnRecord(StrictRecord):
     edited_rows: Rows = []
     edited_values: Numbers = []
     unit: str = ""
+    formula: str = ""
+    error_rule: ErrorRule | None = None
+    errors: int | None = None
 
 
 class DataRecord(StrictRecord):

@@ -5,6 +5,8 @@ from math import isfinite
 
 import numpy as np
 
+from likeline.document.categories import categorical_predictors
+from likeline.document.column_edits import MOST_COMPUTED
 from likeline.document.document import MyLine, Span, Variables
 from likeline.document.limits import MOST_OPTIMISER_STEPS, MOST_PINS, MOST_SAMPLE_POINTS, MOST_SAMPLES
 from likeline.document.table import DataTable
@@ -35,6 +37,11 @@ def data_faults(data: DataTable, variables: Variables) -> Iterator[str]:
             yield f"the edits of column {number} do not match its rows"
         if not _within(column.texts, base):
             yield f"the texts of column {number} do not match its rows"
+        links = (column.errors, column.error_rule.of if column.error_rule else None)
+        if not _within([index for index in links if index is not None], len(data.columns)):
+            yield f"column {number} refers to a column that does not exist"
+    if sum(column.is_computed for column in data.columns) > 3 * MOST_COMPUTED:
+        yield "it has too many computed columns"
     if not (_sorted(data.removed, data.size) and _sorted(data.excluded, data.size)):
         yield "the removed or excluded rows are out of order or out of range"
     if not _within(data.set_aside, data.size):
@@ -52,7 +59,7 @@ def _within(indices: Collection[int], size: int) -> bool:
 
 
 def _has_columns(data: DataTable, variables: Variables) -> bool:
-    return 0 < len(variables.x) <= len(data.columns) and _within(variables.columns, len(data.columns))
+    return 0 < len(variables.x) <= len(data.columns) and _within(variables.every_column, len(data.columns))
 
 
 def unsound_fields(settings: Settings, table: DataTable) -> Iterator[tuple[str, str]]:
@@ -85,7 +92,9 @@ def _scene_checks(scene: Scene, variables: Variables, table: DataTable) -> dict[
         "parameter": 0 <= scene.parameter < MOST_PARAMETERS,
         "map_parameters": _within(scene.map_parameters, MOST_PARAMETERS),
         "added_variable": 0 <= scene.added_variable < MOST_PARAMETERS,
-        "predict_at": scene.predict_at is None or len(scene.predict_at) == len(variables.x),
+        "predict_at": scene.predict_at is None
+        or len(scene.predict_at) == len(variables.x)
+        or bool(categorical_predictors(table, variables)),
         "pins": len(scene.pins) <= MOST_PINS and all(_is_pin(pin, table) for pin in scene.pins),
         "descent": _positive(descent.rate)
         and _is_line(descent.start)
@@ -132,6 +141,8 @@ def _is_line(line: MyLine | None) -> bool:
 def _is_pin(pin: PinRecord, data: DataTable) -> bool:
     if not (_has_columns(data, pin.variables) and all(_setup_checks(pin.setup).values())):
         return False
+    if categorical_predictors(data, pin.variables):  # its terms were those of the rows that it had then
+        return _is_frame(pin.frame)
     names = tuple(data.columns[index].name for index in pin.variables.x)
     nothing = Dataset((np.empty(0),) * len(names), np.empty(0), x_names=names)
     form = pin.setup.model().curve.bind(nothing, dict(pin.setup.held))

@@ -173,6 +173,14 @@ class Table:
         )
         return replace(self, columns=(*self.columns, rows))
 
+    def errors_of(self, index: int) -> int | None:
+        """Return the column of errors that a column's cells give after ±, if each of its values has one."""
+        column = self.columns[index]
+        if column.errors is None:
+            return None
+        lacking = np.flatnonzero(np.isnan(self.columns[column.errors].values) & ~np.isnan(column.values))
+        return column.errors if all(row in self.set_aside for row in lacking.tolist()) else None
+
     def offered_errors(self, x: Sequence[int], y: int) -> int | None:
         """Return the column that is likeliest to hold the error bars of y, going by names and places."""
         spare = [i for i in self.usable_columns() if self.columns[i].is_error and i not in (*x, y)]

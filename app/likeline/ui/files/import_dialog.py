@@ -181,7 +181,7 @@ class ImportDialog(QDialog):
             self._picked["y" if axis == "x" else "x"] = before
         columns, y = self._table.columns, self._picked["y"]
         if axis != "errors" and y is not None and self._picked["errors"] in {one.errors for one in columns}:
-            self._picked["errors"] = columns[y].errors  # ± errors go with their own values
+            self._picked["errors"] = self._table.errors_of(y)  # ± errors go with their own values
         self._wanted = {one: None if at is None else columns[at].name for one, at in self._picked.items()}
         self._list(self._table)
         self._judge()
@@ -222,7 +222,7 @@ class ImportDialog(QDialog):
             if picked[axis] is None:
                 picked[axis] = next((index for index in usable if index not in picked.values()), None)
         if "errors" not in self._wanted and picked["y"] is not None:
-            picked["errors"] = table.columns[picked["y"]].errors
+            picked["errors"] = table.errors_of(picked["y"])
         self._picked = picked
 
     def _variables(self) -> Variables | None:

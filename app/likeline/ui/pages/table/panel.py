@@ -12,6 +12,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.analysis.sweeps import one_optimum
 from likeline.document import edits
 from likeline.stats.base.dataset import Indices
+from likeline.stats.base.failure import SpecError
 from likeline.tables.table import Question, ReadOptions
 from likeline.text.numbers import number
 from likeline.ui.base.selection import Selection
@@ -184,7 +185,10 @@ class TablePanel(Panel):
             return
         before = self.model.document.table.columns[index].name
         if (name := self._ask_name("Rename the column", before)) and name != before:
-            self.editor.apply("Rename a column", edits.rename_column(self.editor.document, index, name))
+            try:
+                self.editor.apply("Rename a column", edits.rename_column(self.editor.document, index, name))
+            except SpecError as error:
+                self.editor.said.emit(str(error))
 
     # The clipboard
 

@@ -1,0 +1,60 @@
+"""A column's distinct values, for categories, groups and filters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from likeline.document.table import DataColumn
+from likeline.stats.base.dataset import Indices
+from likeline.tables.cells.cells import format_date, shown, sort_of
+
+MISSING = -1
+# Gaps among numbers, but among labels they name the control.
+_CONTROLS = ("none", "nil", "-", "–", "−")
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    codes: Indices  # for each row, its place in `labels`, or MISSING
+    labels: Sequence[str]  # numbers in rising order, then words in alphabetical order
+
+    def used_in(self, rows: Indices) -> Indices:
+        """Return the codes that these rows hold, in rising order."""
+        return np.flatnonzero(np.bincount(self.codes[rows] + 1)[1:])
+
+
+_known: WeakKeyDictionary[DataColumn, Levels] = WeakKeyDictionary()
+
+
+def levels_of(column: DataColumn, size: int) -> Levels:
+    """Return the levels of the column's first `size` rows. They are worked out once for each column."""
+    levels = _known.get(column)
+    if levels is None or len(levels.codes) != size:
+        levels = _known[column] = _levels(column, size)
+    return levels
+
+
+def label_of(column: DataColumn, value: float) -> str:
+    """Return a number as a level of this column."""
+    return format_date(value) if column.kind == "date" else shown(value + 0.0)
+
+
+def _levels(column: DataColumn, size: int) -> Levels:
+    values, codes = column.values(size), np.full(size, MISSING)
+    present = np.isfinite(values)
+    numbers, codes[present] = np.unique(values[present], return_inverse=True)
+    labels = [label_of(column, number) for number in numbers.tolist()]
+    if column.kind == "text":
+        texts = list(column.texts.values())
+        words = sorted(filter(_is_label, set(texts)), key=lambda word: (word.casefold(), word))
+        places = {label: place for place, label in enumerate(dict.fromkeys([*labels, *words]))}
+        labels, typed = list(places), codes[column.edited_rows]
+        codes[np.fromiter(column.texts, np.int64, len(texts))] = [places.get(text, MISSING) for text in texts]
+        codes[column.edited_rows] = typed
+    return Levels(codes, labels)
+
+
+def _is_label(text: str) -> bool:
+    return sort_of(text) != "gap" or text.lower() in _CONTROLS
