@@ -172,13 +172,19 @@ def command(*arguments, **settings):
     return subprocess.run(call, capture_output=True, encoding="utf-8", env=os.environ | settings, check=True)
 
 
-@pytest.mark.parametrize(
-    ("arguments", "says"), [("--version", __version__), ("--help", "likeline fit"), ("fit --help", "--noise")]
-)
+@pytest.mark.parametrize(("arguments", "says"), [("--version", __version__), ("--help", "likeline fit")])
 def test_help_and_version_need_no_numpy(arguments, says):
     done = command(*arguments.split())
     assert says in done.stdout
     assert "numpy" not in done.stderr
+
+
+def test_the_help_of_fit_lists_the_noises_and_loads_no_heavy_library():
+    done = command("fit", "--help")
+    assert "gaussian (default), laplace, student-t[:DF], huber[:K], quantile:TAU" in " ".join(
+        done.stdout.split()
+    )
+    assert not [name for name in ("scipy", "pandas", "PySide6") if name in done.stderr]
 
 
 def test_fit_prints_utf8_in_any_locale_and_loads_no_qt(tmp_path):

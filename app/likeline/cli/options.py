@@ -1,4 +1,4 @@
-"""The command's arguments. This module must not import numpy: `--help` is instant."""
+"""The command's arguments. Only `fit --help` may import numpy, so that a slip is answered at once."""
 
 import math
 import os
@@ -11,13 +11,21 @@ from likeline import __version__
 from likeline.api.errors import UsageError
 
 _TRANSFORMS = ("none", "log", "log10", "sqrt", "square", "reciprocal")
-_NOISES = "gaussian (default), laplace, student-t[:DF], huber[:K], quantile:TAU, bernoulli, poisson"
 _FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(message, self.prog)
+
+    def format_help(self) -> str:
+        for action in self._actions:
+            if action.dest == "noise":
+                from likeline.stats.noise.registry import noise_choices
+
+                first, *others = (noise.usage for noise in noise_choices())
+                action.help = ", ".join([f"{first} (default)", *others])
+        return super().format_help()
 
 
 class _Once(Action):
@@ -80,7 +88,7 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
     ],
     "model": [
         ("--model M", "line (default), origin, constant, poly:N, a named curve, or a formula in x", {}),
-        ("--noise N", _NOISES, {}),
+        ("--noise N", "the noise model", {}),
         ("--sigma S", "the noise scale, if it is known", {"type": _positive}),
         ("--prior P", "ridge:LAMBDA, lasso:LAMBDA, normal:SD0,SD1,… or none", {}),
         ("--start a=1,b=2", "starting values for a formula or a named curve", {"type": _assignments}),

@@ -50,6 +50,7 @@ def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
     sample = fit.data
     against = f"{analysis.points.y_label} against {', '.join(analysis.points.x_labels)}"
     notes = (
+        *analysis.formula_notes,
         *fit.notes,
         *data.notes,
         *_pin_notes(analysis),
@@ -113,7 +114,7 @@ def _assumptions(analysis: Analysis, fit: Fit) -> Iterator[str]:
     if variables.errors is None:
         yield story
     else:
-        yield story.replace(", with the same σ at every point", "")
+        yield story.replace(fit.noise.story.equal_scales, "")
         y_error = (
             "divided by the root of its weight"
             if variables.errors_are == "weights"

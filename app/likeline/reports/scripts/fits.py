@@ -101,10 +101,10 @@ class FitWriter:
             out.assign("scale", self._scale)
         if noise.shape and not self._frees_shape:
             out.assign("shape", f"{self._shape!r}  # {noise.shape.name.partition(' (')[0].lower()}")
-        if noise.family in snippets.CONSTANTS:
-            out.add(snippets.CONSTANTS[noise.family])
+        if noise.script.constants:
+            out.add(Code(*noise.script.constants))
         more = ", s" * noise.has_scale + ", shape" * self._frees_shape
-        out.add(snippets.LOG_LIKELIHOOD, more=more, density=out.code(snippets.LOG_DENSITIES[noise.family]))
+        out.add(snippets.LOG_LIKELIHOOD, more=more, density=out.code(Code(*noise.script.log_density)))
 
     def _solve(self) -> bool:
         """Whether the solver leaves a covariance."""

@@ -60,30 +60,6 @@ LOG_LIKELIHOOD = Code(
     "def log_likelihood_at(p§more):\n    mean = mean_at(p)\n    return np.sum(§density)",
     "log_likelihood_at <- function(p§more) {\n  mean <- mean_at(p)\n  sum(§density)\n}",
 )
-# In `mean` and `s`, the scale at each point; by the noise model's family.
-LOG_DENSITIES = {
-    "gaussian": Code("scipy.stats.norm.logpdf(y, mean, s)", "dnorm(y, mean, s, log = TRUE)"),
-    "laplace": Code("scipy.stats.laplace.logpdf(y, mean, s)", "-abs(y - mean) / s - log(2 * s)"),
-    "quantile": Code(
-        "np.log(shape * (1 - shape) / s) - (y - mean) * (shape - (y < mean)) / s",
-        "log(shape * (1 - shape) / s) - (y - mean) * (shape - (y < mean)) / s",
-    ),
-    "student-t": Code(
-        "scipy.stats.t.logpdf(y, shape, mean, s)", "dt((y - mean) / s, shape, log = TRUE) - log(s)"
-    ),
-    "huber": Code(
-        "-scipy.special.huber(shape, (y - mean) / s) - np.log(s * area)",
-        "pmax(abs(y - mean) / s - shape, 0)^2 / 2 - ((y - mean) / s)^2 / 2 - log(s * area)",
-    ),
-    "bernoulli": Code("scipy.stats.bernoulli.logpmf(y, mean)", "dbinom(y, 1, mean, log = TRUE)"),
-    "poisson": Code("scipy.stats.poisson.logpmf(y, mean)", "dpois(y, mean, log = TRUE)"),
-}
-CONSTANTS = {
-    "huber": Code(
-        "area = np.sqrt(2 * np.pi) * scipy.special.erf(shape / 2**0.5) + 2 * np.exp(-shape**2 / 2) / shape",
-        "area <- sqrt(2 * pi) * (2 * pnorm(shape) - 1) + 2 * exp(-shape^2 / 2) / shape",
-    )
-}
 GLM_FAMILIES = {"logit": Code("Binomial", "binomial"), "log": Code("Poisson", "poisson")}
 
 # Each solver leaves the coefficients in `p`, and their covariance in `cov` if it has one.

@@ -55,7 +55,7 @@ class NoiseDerivation:
 
 
 class NoiseScript(NamedTuple):
-    """Source in Python and in R, in terms of y, mean, the scale s and the shape, which is called knob."""
+    """Source in Python and in R, in terms of y, mean, the scale s and `shape`."""
 
     log_density: tuple[str, str]
     constants: tuple[str, str] | None = None  # statements to run first
@@ -90,7 +90,7 @@ class Noise(ABC):
     title: ClassVar[str]
     loss_name: ClassVar[str]
     story: ClassVar[NoiseDerivation]
-    script: ClassVar[NoiseScript | None] = None  # without one, no script can repeat the fit
+    script: ClassVar[NoiseScript]
     shape_word: ClassVar[str] = "SHAPE"  # stands for the shape in `usage`
     scale_symbol: ClassVar[str] = ""
     link: ClassVar[Link] = IDENTITY

@@ -24,12 +24,13 @@ class Huber(LocationScale):
     convex = True
     script = NoiseScript(
         (
-            "-scipy.special.huber(knob, (y - mean) / s) - np.log(s * area)",
-            "pmax(abs(y - mean) / s - knob, 0)^2 / 2 - ((y - mean) / s)^2 / 2 - log(s * area)",
+            "-scipy.special.huber(shape, (y - mean) / s) - np.log(s * area)",
+            "pmax(abs(y - mean) / s - shape, 0)^2 / 2 - ((y - mean) / s)^2 / 2 - log(s * area)",
         ),
         (
-            "area = np.sqrt(2 * np.pi) * scipy.special.erf(knob / 2**0.5) + 2 * np.exp(-knob**2 / 2) / knob",
-            "area <- sqrt(2 * pi) * (2 * pnorm(knob) - 1) + 2 * exp(-knob^2 / 2) / knob",
+            "area = np.sqrt(2 * np.pi) * scipy.special.erf(shape / 2**0.5) "
+            "+ 2 * np.exp(-shape**2 / 2) / shape",
+            "area <- sqrt(2 * pi) * (2 * pnorm(shape) - 1) + 2 * exp(-shape^2 / 2) / shape",
         ),
     )
     story = NoiseDerivation(

@@ -68,8 +68,8 @@ class Quantile(AsymmetricLaplace):
     shape_word = "TAU"
     script = NoiseScript(
         (
-            "np.log(knob * (1 - knob) / s) - (y - mean) * (knob - (y < mean)) / s",
-            "log(knob * (1 - knob) / s) - (y - mean) * (knob - (y < mean)) / s",
+            "np.log(shape * (1 - shape) / s) - (y - mean) * (shape - (y < mean)) / s",
+            "log(shape * (1 - shape) / s) - (y - mean) * (shape - (y < mean)) / s",
         )
     )
     story = NoiseDerivation(

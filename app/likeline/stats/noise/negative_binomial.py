@@ -57,8 +57,8 @@ class NegativeBinomial(Poisson):
     alternates = True
     script = NoiseScript(
         (
-            "scipy.stats.nbinom.logpmf(y, knob, knob / (knob + mean))",
-            "dnbinom(y, size = knob, mu = mean, log = TRUE)",
+            "scipy.stats.nbinom.logpmf(y, shape, shape / (shape + mean))",
+            "dnbinom(y, size = shape, mu = mean, log = TRUE)",
         )
     )
     story = NoiseDerivation(

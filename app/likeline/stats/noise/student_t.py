@@ -41,7 +41,7 @@ class StudentT(LocationScale):
     scale_symbol = "s"
     shape_word = "DF"
     script = NoiseScript(
-        ("scipy.stats.t.logpdf(y, knob, mean, s)", "dt((y - mean) / s, knob, log = TRUE) - log(s)")
+        ("scipy.stats.t.logpdf(y, shape, mean, s)", "dt((y - mean) / s, shape, log = TRUE) - log(s)")
     )
     story = NoiseDerivation(
         "Each y is the curve plus independent Student-t noise: a bell whose tails grow heavier as ν falls.",

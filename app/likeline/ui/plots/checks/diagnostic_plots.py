@@ -7,7 +7,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.analysis.parts import Cost, part
 from likeline.stats.base.dataset import Array
 from likeline.stats.inference import diagnostics
-from likeline.stats.noise.gaussian import Gaussian
+from likeline.stats.noise.registry import GAUSSIAN
 from likeline.text.numbers import number
 from likeline.ui.plots.core import markers
 from likeline.ui.plots.core.painter import PlotPainter
@@ -80,7 +80,7 @@ class HistogramPlot(QuantilesPlot):
 
     def _density(self, x: Array) -> Array:
         assert self.analysis is not None
-        noise = Gaussian() if self.analysis.noise.discrete else self.analysis.noise
+        noise = GAUSSIAN if self.analysis.noise.discrete else self.analysis.noise
         return np.exp(noise.log_density(x, 0.0, 1.0))
 
     def _frame(self, expected: Array, seen: Array, unit: str, noise: str) -> None:

@@ -10,7 +10,7 @@ from likeline.analysis.residuals import Residuals
 from likeline.document.document import Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.noise.base import Noise
-from likeline.stats.noise.gaussian import Gaussian
+from likeline.stats.noise.registry import GAUSSIAN
 from likeline.ui.plots.core import markers
 from likeline.ui.plots.core.painter import AROUND, PlotPainter
 from likeline.ui.plots.core.pane import Labels
@@ -68,11 +68,11 @@ class LossPlot(Plot):
             seen = np.unique(terms.y)
             outcomes = seen[np.unique(np.linspace(0, len(seen) - 1, _MOST_OUTCOMES).round().astype(int))]
             self._curves = [(f"y = {y:g}", _spots(noise, x, np.full(len(x), y), x, 1.0)) for y in outcomes]
-            self._gaussians = [_spots(Gaussian(), x, np.full(len(x), y), x, y_error) for y in outcomes]
+            self._gaussians = [_spots(GAUSSIAN, x, np.full(len(x), y), x, y_error) for y in outcomes]
         else:
             x = np.sort(np.concatenate([x, np.clip(residuals.bell(noise)[0], *span)]))
             self._curves = [("", _spots(noise, x, x, np.zeros(len(x)), 1.0))]
-            self._gaussians = [] if noise.quadratic else [_spots(Gaussian(), x, x, np.zeros(len(x)), 1.0)]
+            self._gaussians = [] if noise.quadratic else [_spots(GAUSSIAN, x, x, np.zeros(len(x)), 1.0)]
         if moves:
             self._frame(noise, span)
         return None
