@@ -1,47 +1,116 @@
-"""How often each kind of 95% interval holds the truth, for a line with the assumed noise."""
+"""How often 95% intervals hold the truth, under the assumed model. Seeded, so a rerun gives the same table.
 
+    python -m tests.benchmarks.coverage [--trials 1000] [--only TEXT]
+
+A new model is one line of CASES.
+"""
+
+import argparse
 from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from likeline.document.document import DEFAULT_MODEL
+from likeline.document.model_spec import changed_model
 from likeline.stats.base.dataset import Dataset
-from likeline.stats.curves.registry import parse_curve
 from likeline.stats.fitting.fit import Fit, fit
-from likeline.stats.inference.intervals import bands, intervals, profile_intervals
-from likeline.stats.model.model import Model
-from likeline.stats.noise.registry import parse_noise
+from likeline.stats.inference.intervals import bands, reported_intervals
+from likeline.stats.model.design import Design
+from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.model.registry import problem_type
+from likeline.stats.model.solution import Solution
 
-INTERCEPT, SLOPE, SCALE = -1.0, 0.6, 0.5
-NOISES = ("gaussian", "laplace", "quantile:0.9", "student-t:4", "student-t", "huber", "bernoulli", "poisson")
+SIZES = (8, 15, 40)
+SPACINGS = {"even": 1, "uneven": 3}  # x is this power of an even grid, from 0 to 5
+AT = 2.0  # where the bands are tried
 
 
-def coverage(spec, n, trials, profiles):
-    """Shares of the trials that had a fit. Profiles are slower, so only the first few trials get one."""
-    rng, noise, hits = np.random.default_rng(n), parse_noise(spec), defaultdict(list)
-    x, new_x = np.linspace(0, 5, n), np.array([4.0])
-    mean, new_mean = (noise.link.mean(INTERCEPT + SLOPE * at) for at in (x, new_x))
-    for trial in range(trials):
-        found = fit(Dataset((x,), noise.draw(rng, mean, SCALE)), Model(parse_curve("line"), noise))
-        if not isinstance(found, Fit) or found.std_errors is None:
+@dataclass(frozen=True)
+class Case:
+    """`fitted` is a ModelSpec, and `drawn` changes it to the model that makes the data."""
+
+    name: str
+    fitted: dict
+    drawn: dict = field(default_factory=dict)
+    parameters: tuple = (-1.0, 0.6)
+    scale: float = 0.5
+    nuisance: tuple = ()  # the truth's, as its Problem takes them
+    columns: Callable[[Dataset], Dataset] = lambda data: data  # adds error bars, trials and the like
+
+
+DECAY = {"curve": "a*exp(-x/tau)", "starts": (("a", 10.0), ("tau", 2.0))}
+CASES = (
+    Case("Gaussian", {}),
+    Case("Laplace", {"noise": "laplace"}),
+    Case("quantile, τ = 0.9", {"noise": "quantile:0.9"}),
+    Case("quantile, τ = 0.25", {"noise": "quantile:0.25"}),
+    Case("Student-t, ν = 4", {"noise": "student-t:4"}),
+    Case("Student-t, ν = 1", {"noise": "student-t:1"}),
+    Case("Student-t, ν = 4 estimated", {"noise": "student-t"}, {"noise": "student-t:4"}),
+    Case("Student-t, ν = 4, scale given", {"noise": "student-t:4", "sigma": 0.5}),
+    Case("Huber", {"noise": "huber"}),
+    Case("Huber, scale given", {"noise": "huber", "sigma": 0.5}),
+    Case("Bernoulli", {"noise": "bernoulli"}),
+    Case("Poisson", {"noise": "poisson"}, parameters=(1.0, 0.3)),
+    Case("decay, Gaussian", DECAY, parameters=(10.0, 2.0), scale=1.0),
+    Case("decay, Student-t, ν = 4", DECAY | {"noise": "student-t:4"}, parameters=(10.0, 2.0)),
+    Case("decay, Laplace", DECAY | {"noise": "laplace"}, parameters=(10.0, 2.0)),
+)
+
+
+def samples(case, x, count, rng):
+    """Return the true curve and `count` data sets drawn around it."""
+    model = changed_model(DEFAULT_MODEL, **case.fitted | case.drawn)
+    data = case.columns(Dataset((x,), np.zeros(len(x))))
+    curve = model.curve.bind(data, model.fixed)
+    truth = FittedCurve(curve, curve.from_parameters(np.array(case.parameters)), model.link_for(curve))
+    problem = problem_type(data, model)(Design(data, curve, truth.link), model)
+    drawn = problem.draw(rng, Solution(truth.theta, case.scale, model.noise, case.nuisance), count)
+    return truth, [drawn.map(lambda column, i=i: column[i % len(column)]) for i in range(count)]
+
+
+def coverage(case, n, power, trials):
+    """Return, by kind of interval, the share of the fitted samples for which it held the truth."""
+    rng, hits, at = np.random.default_rng([n, power]), defaultdict(list), np.array([AT])
+    model = changed_model(DEFAULT_MODEL, **case.fitted)
+    truth, drawn = samples(case, 5 * np.linspace(0, 1, n) ** power, trials, rng)
+    noise = changed_model(model, **case.drawn).noise
+    for data in drawn:
+        found = fit(data, model)
+        if not isinstance(found, Fit) or (limits := reported_intervals(found)) is None:
             continue
-        band = bands(found, (new_x,))
-        claims = {"slope": (intervals(found)[1], SLOPE), "band": (band.confidence[:, 0], new_mean[0])}
-        if band.prediction is not None:
-            claims["prediction"] = band.prediction[:, 0], noise.draw(rng, new_mean, SCALE)[0]
-        if trial < profiles:
-            claims["profile"] = profile_intervals(found)[1], SLOPE
-        for kind, ((low, high), truth) in claims.items():
-            hits[kind].append(low <= truth <= high)
+        band = bands(found, (at,))
+        claims = {"first": (limits[0], case.parameters[0]), "last": (limits[-1], case.parameters[-1])}
+        if band.confidence is not None:
+            claims["band"] = band.confidence[:, 0], truth((at,))[0]
+        if band.prediction is not None and found.problem.location_scale:
+            claims["new point"] = band.prediction[:, 0], noise.draw(rng, truth((at,)), case.scale)[0]
+        for kind, ((low, high), value) in claims.items():
+            hits[kind].append(low <= value <= high)
+        hits["unbounded"].append(np.isinf(limits).any())
     return {kind: float(np.mean(found)) for kind, found in hits.items()}
 
 
 def main():
-    kinds = ("slope", "profile", "band", "prediction")
-    print(f"{'noise':14}{'points':>7}", *(f"{kind:>11}" for kind in kinds))
-    for spec in NOISES:
-        for n in (10, 50, 200):
-            rates = coverage(spec, n, trials=1000, profiles=400)
-            print(f"{spec:14}{n:7}", *(f"{rates[k]:11.1%}" if k in rates else " " * 11 for k in kinds))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--only", default="")
+    options = parser.parse_args()
+    kinds = ("first", "last", "band", "new point", "unbounded")
+    print(f"Percentages at n = {' / '.join(map(str, SIZES))}\n")
+    print("| model | x | first parameter | last parameter | confidence band | prediction band | unbounded |")
+    print("|---" * 7 + "|")
+    for case in (one for one in CASES if options.only in one.name):
+        for spacing, power in SPACINGS.items():
+            rates = [coverage(case, n, power, options.trials) for n in SIZES]
+            cells = (
+                " / ".join(f"{100 * rate[kind]:.0f}" for rate in rates if kind in rate)
+                * any(rate.get(kind) for rate in rates)
+                for kind in kinds
+            )
+            print(f"| {case.name} | {spacing} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

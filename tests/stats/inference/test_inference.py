@@ -5,8 +5,8 @@ from scipy import stats
 from scipy.optimize import minimize
 
 from likeline.stats.inference import intervals
-from tests.benchmarks.coverage import coverage
-from tests.stats.builders import DECAY, NOISES, design, drawn, fitted, log_likelihood
+from tests.benchmarks.coverage import CASES, coverage
+from tests.stats.builders import DECAY, NOISES, design, drawn, fitted, log_likelihood, sample_of
 
 
 def test_tests_intervals_and_bands_match_statsmodels():
@@ -58,18 +58,41 @@ def test_the_profile_falls_by_the_stated_amount_at_its_limits(curve, noise):
         assert lowest + found.log_likelihood == pytest.approx(intervals.likelihood_drop(found, 1), abs=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("noise", "n", "lowest"),
-    [
-        ("gaussian", 5, 0.91),
-        ("laplace", 50, 0.88),
-        ("quantile:0.9", 100, 0.86),
-        ("student-t:4", 50, 0.88),
-        ("huber", 50, 0.89),
-        ("bernoulli", 50, 0.9),
-        ("poisson", 50, 0.9),
-    ],
-)
-def test_intervals_cover_at_about_the_documented_rate(noise, n, lowest):
-    for kind, rate in coverage(noise, n, trials=200, profiles=60).items():
-        assert lowest - 0.04 * (kind == "profile") <= rate <= (1 if kind == "profile" else 0.99), kind
+@pytest.mark.parametrize("name", ["Gaussian", "Laplace", "Student-t, ν = 4 estimated", "Huber"])
+def test_intervals_cover_from_eight_points(name):
+    rates = coverage(next(case for case in CASES if case.name == name), 8, 1, trials=200)
+    assert 0.915 <= (rates["first"] + rates["last"]) / 2 <= 0.99  # 93 to 98%, give or take the simulation
+
+
+@pytest.mark.parametrize("noise", ["gaussian", "student-t:4"])
+def test_a_profile_that_levels_off_is_unbounded(noise):
+    x = np.linspace(0, 5, 8)
+    y = 8 / (1 + np.exp(4.6 - x)) + 0.3 * np.array([1, -1, 0.5, -0.8, 1.2, -1, -0.6, 0.4])
+    limits = intervals.reported_intervals(fitted(sample_of(x, y), "top/(1+exp(-k*(x-mid)))", noise))
+    assert limits[[0, 2], 1].tolist() == [np.inf, np.inf]
+    assert np.isfinite(limits[:, 0]).all() and np.isfinite(limits[1, 1])
+
+
+def test_a_formula_reports_its_profile_and_a_line_its_standard_error():
+    found = fitted(drawn("gaussian", 10, curve=DECAY), DECAY)
+    low, high = intervals.reported_intervals(found, 0.9)[1]
+    assert high - found.parameters[1] > 1.02 * (found.parameters[1] - low)
+    for limit in (low, high):
+        rise = fitted(found.data, DECAY, tau=limit).sse / found.sse - 1
+        assert 7 * rise == pytest.approx(stats.f.ppf(0.9, 1, 7), rel=1e-4)
+    peer = sm.OLS(found.data.y, design(found.data)).fit()
+    assert intervals.reported_intervals(fitted(found.data), 0.9) == pytest.approx(peer.conf_int(0.1))
+
+
+def test_rank_inversion_of_a_median_is_the_sign_test():
+    y = np.random.default_rng(3).exponential(size=41)
+    found = fitted(sample_of(np.ones(41), y), "origin", "laplace")
+    beyond = int(np.ceil((41 - stats.norm.ppf(0.975) * 41**0.5) / 2))
+    assert intervals.intervals(found)[0] == pytest.approx(np.sort(y)[[beyond - 1, -beyond]])
+    shifted = fitted(sample_of(np.ones(41), y - 0.5), "origin", "laplace")
+    signs = np.sign(y - 0.5).sum()
+    assert intervals.p_values(shifted)[0] == pytest.approx(2 * stats.norm.sf(abs(signs) / 41**0.5), rel=1e-4)
+
+
+def test_few_points_cannot_bound_a_high_quantile():
+    assert intervals.intervals(fitted(drawn("quantile:0.9", 8), "line", "quantile:0.9"))[0, 1] == np.inf

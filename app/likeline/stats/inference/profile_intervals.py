@@ -12,6 +12,10 @@ from likeline.stats.inference.evaluate import Surface
 from likeline.stats.inference.profile import Profiler, profile_directions
 from likeline.stats.numerics.linalg import lengths
 
+# A profile whose depth changes by less than this, while it goes half as far again, has levelled off.
+_PLATEAU = 2e-3
+_CAUTIONS = 3
+
 
 @np.errstate(all="ignore")
 def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel, level: float = LEVEL) -> Array | None:
@@ -26,7 +30,8 @@ def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel, level: float
     for index in range(len(fit.names)):
         profile = _Profile(fit, index, top, cancel)
         limits[index] = [fit.parameters[index] + profile.crossing(side, goal) for side in (-1.0, 1.0)]
-    return limits
+    # A limit at the edge of a formula's domain, as for a time constant, is found only to this accuracy.
+    return np.where(np.abs(limits) < 1e-6 * np.abs(fit.parameters)[:, None], 0.0, limits)
 
 
 class _Profile:
@@ -41,10 +46,15 @@ class _Profile:
         """√(2 · drop), which is nearly straight in the parameter; and the refitted θ."""
         fit = self._fit
         theta, found, problem = None, None, self._profiler.problem
-        if fit.is_least_squares and not fit.curve.takes_link:
+        if problem.location_scale and not fit.curve.takes_link:
             from likeline.stats.solvers.search.optima import refit_others  # loads the formula language
 
             theta = refit_others(fit.curve, fit.data, start, self._index, self._cancel)
+        if theta is not None and not fit.is_least_squares:
+            # Least squares follows an amplitude that grows without end, as Newton's method cannot.
+            pair = np.array([start, theta])
+            heights = self._surface.values(pair, fit.design, self._cancel, rough=True).log_likelihood
+            start, theta = pair[np.nan_to_num(heights, nan=-np.inf).argmax()], None
         if theta is None:
             found = self._profiler.by_likelihood(start)
             theta = found.theta
@@ -60,14 +70,22 @@ class _Profile:
         outer, outer_gap, was_inside, heading = math.inf, math.inf, True, side * self._direction
         # A formula's profile can rise again further out, so its first crossing is approached in short steps.
         distance, growth = (goal, 3.0) if self._fit.curve.takes_link else (goal / 16, 1.4)
-        doubted = 0.0
+        doubted, marker, cautions = 0.0, (0.0, 0.0), _CAUTIONS
+        zero = -side * float(self._fit.parameters[self._index]) / self._unit  # the distance to a value of 0
         for _ in range(100):
+            if inner < zero < distance and cautions and outer == math.inf and growth < 3:
+                # Beyond zero a formula often has a mirror image, so a ridge on the way must not be jumped.
+                distance, cautions = inner + 0.75 * (zero - inner), cautions - 1
             root, found = self._root_deviance(theta + (distance - inner) * heading)
             gap = root - goal
             if abs(gap) < 1e-8 or outer - inner < 1e-7 * distance:
                 break
             # False position, halving a stale end's gap so that both ends close in.
             if gap < 0:
+                if distance > max(1.5 * marker[0], 2 * zero):
+                    if root > 0.1 and abs(root - marker[1]) < _PLATEAU:
+                        return side * math.inf  # further out, only overflow would make ℓ fall
+                    marker = distance, root
                 if distance - inner > 1e-3 * distance:
                     heading = (found - theta) / (distance - inner)
                 inner, inner_gap, theta, outer_gap = distance, gap, found, outer_gap / (1 + was_inside)
