@@ -1,6 +1,6 @@
 """A document's fit and display, as the views need them. Each part is computed when first asked for."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, cast
 
@@ -128,22 +128,6 @@ class Analysis:
         """Return a part if it is stored, and never compute it."""
         value = self.cache.recall(wanted.key(self, *arguments))
         return None if value is MISSING else cast("T", value)
-
-    def refined(self, key: Hashable, compute: Callable[[bool], T]) -> T:
-        """A part made by `compute(draft)`. A draft takes the exact form, if that has been computed."""
-        exact: T = self.cache.recall((key, False))
-        if exact is not MISSING:
-            return exact
-        return self.cache.part((key, self.draft), lambda: compute(self.draft))
-
-    def slow(self, key: Hashable, compute: Callable[[], T]) -> T | None:
-        """A part that is too slow for a frame: a draft goes without it."""
-        value: T = self.cache.recall(key) if self.draft else self.cache.part(key, compute)
-        return None if value is MISSING else value
-
-    def per_point(self, key: Hashable, compute: Callable[[], T]) -> T | None:
-        """A part that visits every point: instant for small data, slow for large."""
-        return self.cache.part(key, compute) if len(self.points.data) <= SMALL else self.slow(key, compute)
 
     @cached_property
     def template(self) -> FittedCurve | None:

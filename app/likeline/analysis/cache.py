@@ -1,10 +1,10 @@
 """What depends on the data and the model alone, so that moving my line refits nothing."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from likeline.document.document import Document, model_to_fit
 from likeline.document.fit_rows import FitRows
@@ -14,8 +14,6 @@ from likeline.stats.fitting.fit import Fit, fit, refit, starting_curve
 from likeline.stats.inference.slices import LikelihoodSlices
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
-
-Part = TypeVar("Part")
 
 MOST_PARTS = 48
 MISSING: Any = object()
@@ -50,13 +48,6 @@ class FitCache:
             if key in self._parts:
                 self._parts.move_to_end(key)
             return self._parts.get(key, MISSING)
-
-    def part(self, key: Hashable, compute: Callable[[], Part]) -> Part:
-        """Compute something once. Parts that depend on a moving line pile up, so old ones are dropped."""
-        value: Part = self.recall(key)
-        if value is MISSING:
-            self.keep(key, value := compute())
-        return value
 
     def keep(self, key: Hashable, value: object) -> None:
         """Store a part. Parts that depend on a moving line pile up, so the least used are dropped."""

@@ -2,7 +2,7 @@
 
 from likeline.analysis.analysis import SMALL, Analysis, draft_analysis
 from likeline.analysis.cache import FitCache
-from likeline.analysis.residuals import sample_across
+from likeline.analysis.residuals import predictions, sample_across
 from likeline.document.document import Document
 from likeline.document.fit_rows import gather, locate
 from likeline.document.row_filter import is_selected
@@ -46,6 +46,7 @@ class Drag:
             slices = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
         points = gather(document.table, document.variables) if small else before.points
         cache = FitCache(points, before.requested, before.model, outcome, slices, final=False)
+        frame = Analysis(document, cache, draft=True)
         if not small and self._across is not None:
-            cache.part("across", lambda: self._across)  # the crowd stays where it was drawn
-        return Analysis(document, cache, draft=True)
+            frame.keep(predictions, self._across)  # the crowd stays where it was drawn
+        return frame
