@@ -37,6 +37,7 @@ class Driver:
     def __init__(self, document=None, size=(1280, 720)):
         self.window = Window(document)
         self.editor, self.plot = self.window.editor, self.window.data_plot
+        self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(*size)
         self.window.show()
         self.window.activateWindow()

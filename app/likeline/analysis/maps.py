@@ -109,7 +109,10 @@ class ParameterMap:
             places = np.vstack([places, np.where(free, places[0], 0.0)])
         room = np.maximum(0.17 * (high - low), 0.15 * np.ptp(places, axis=0))
         low, high = np.fmin(low, places.min(axis=0) - room), np.fmax(high, places.max(axis=0) + room)
-        return (float(low[0]), float(high[0])), (float(low[1]), float(high[1]))
+        x, y = (
+            sweeps.off_centre(self.analysis, (float(low[axis]), float(high[axis])), axis) for axis in (0, 1)
+        )
+        return x, y
 
     def terrain(self, x: Span, y: Span, slope: float = 0.0) -> MapGrid:
         return _terrain(self.analysis, self.slices, self.pair, self.centred, self.through, x, y, slope)

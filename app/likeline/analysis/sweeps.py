@@ -1,6 +1,7 @@
 """SSE and ℓ along one parameter or the noise scale, and against each other."""
 
 import math
+import random
 
 import numpy as np
 
@@ -91,6 +92,41 @@ def has_own_scale(analysis: Analysis) -> bool:
     )
 
 
+def scale_ratio(analysis: Analysis) -> float | None:
+    """Return the scale that the user has fixed, over the likeliest one; None where it is estimated."""
+    given = analysis.document.model.scale
+    natural = natural_scale(analysis) if given else None
+    return given / natural if given and natural else None
+
+
+def peak_levels(analysis: Analysis) -> tuple[float, float] | None:
+    """Return the peak of ℓ at the user's fixed scale, and at the likeliest one.
+
+    Moving σ moves that peak by far more than the curve's own height, so plots then measure ℓ from it.
+    None where they show ℓ itself.
+    """
+    fit, slices = analysis.shown_fit, analysis.cache.slices
+    if fit is None or slices is None or fit.log_likelihood is None or scale_ratio(analysis) is None:
+        return None
+    return fit.log_likelihood, _likeliest_level(analysis, fit, slices)
+
+
+@part(Cost.DRAFTED)
+def _likeliest_level(analysis: Analysis, fit: Fit, slices: LikelihoodSlices) -> float:
+    return float(slices.over_scale(fit.best, np.array([natural_scale(analysis)]), draft=analysis.draft)[0])
+
+
+def off_centre(analysis: Analysis, span: Span, axis: int = 0) -> Span:
+    """Return the span; with the best fit hidden, stretched to one side so that its middle is no answer."""
+    fit, (low, high) = analysis.fit, span
+    if analysis.display.best_fit or fit is None:
+        return span
+    # Arbitrary, but the same for as long as the points are.
+    chance = random.Random(f"{fit.n} {fit.sse:.1g} {axis}")
+    room = chance.uniform(0.35, 1.0) * (high - low)
+    return (low - room, high) if chance.random() < 0.5 else (low, high + room)
+
+
 def held_line(analysis: Analysis) -> FittedCurve | None:
     """The line whose other parameters stay put along the sweep; None where they are refitted."""
     if not analysis.pages.others_held or analysis.fit is None:
@@ -102,12 +138,13 @@ def parameter_span(analysis: Analysis, fit: Fit, slices: LikelihoodSlices) -> Sp
     """Wide enough that the ends are visibly worse lines, and that my line and the valley are both inside."""
     index, through = parameter_index(analysis), held_line(analysis)
     # One standard error shrinks with n; what the eye can see on the data plot does not.
-    half = slices.error_scale(index, held=through is not None) * max(math.sqrt(fit.n) * 1.6, 4.0)
+    error = slices.error_scale(index, held=through is not None)
+    if (ratio := scale_ratio(analysis)) and not fit.penalised:
+        # As if the scale were estimated, so that moving it changes the curve and not the axis.
+        error *= (math.sqrt(fit.n / max(fit.residual_df, 1)) if fit.is_least_squares else 1.0) / ratio
+    half = error * max(math.sqrt(fit.n) * 1.6, 4.0)
     if not fit.curve.linear:
-        half = min(
-            half,
-            max(4 * slices.error_scale(index, held=through is not None), abs(fit.parameters[index]) / 2),
-        )
+        half = min(half, max(4 * error, abs(fit.parameters[index]) / 2))
     centre = float(fit.parameters[index])
     wanted = [analysis.my_line.parameters[index]] if analysis.my_line else []
     if through is not None and analysis.my_line:
@@ -117,7 +154,7 @@ def parameter_span(analysis: Analysis, fit: Fit, slices: LikelihoodSlices) -> Sp
     furthest = max((abs(value - centre) for value in wanted), default=0.0) * 1.1
     if furthest > half > 0:
         half *= 1.5 ** math.ceil(math.log(furthest / half, 1.5))
-    return centre - half, centre + half
+    return off_centre(analysis, (centre - half, centre + half))
 
 
 def slider_span(analysis: Analysis, line: FittedCurve, index: int) -> Span:
@@ -152,7 +189,11 @@ def _valley(slices: LikelihoodSlices, index: int, through: FittedCurve, half: fl
 def sweep(analysis: Analysis, fit: Fit, slices: LikelihoodSlices, span: Span) -> Sweep:
     index, through = parameter_index(analysis), held_line(analysis)
     # With the optimum among the values, a sharp peak is drawn where it is.
-    values = np.sort(np.append(spaced(span), np.clip(fit.parameters[index], *span)))
+    best, values = float(np.clip(fit.parameters[index], *span)), spaced(span)
+    if (ratio := scale_ratio(analysis) or 1.0) < 0.5:  # a narrow peak needs values of its own
+        near = best + (values[1::2] - values[30]) * ratio
+        values = np.append(values[::2], near[(near > span[0]) & (near < span[1])])
+    values = np.sort(np.append(values, best))
     return slices.sweep(index, values, through=through, draft=analysis.draft, cancel=analysis.cancel)
 
 
@@ -188,7 +229,7 @@ def _best_scale(analysis: Analysis, fit: Fit, slices: LikelihoodSlices) -> float
 
 
 def scale_span(analysis: Analysis) -> Span:
-    given, natural = analysis.cache.model.scale, natural_scale(analysis)
+    given, natural = analysis.cache.model.scale, analysis.shown_fit and natural_scale(analysis)
     scales = [scale for scale in (natural, given, analysis.subject_scale) if scale] or [1.0]
     return 0.0, max(3 * scales[0], 1.2 * max(scales))
 

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolBar, QToolButton, QWidget
 
@@ -24,6 +24,7 @@ from likeline.ui.plots.data.residual_plot import ResidualPlot
 from likeline.ui.session.editor import Editor
 from likeline.ui.shell import menus
 from likeline.ui.shell.fit_reveal import FitRevealAnimation
+from likeline.ui.shell.headline_label import HeadlineLabel
 from likeline.ui.shell.icons import glyphs
 from likeline.ui.shell.present_mode import PRESENT_SCALE, PRESENT_WEIGHT, FullScreen, PlotMaximiser
 from likeline.ui.shell.status_bar import Status
@@ -32,6 +33,7 @@ from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.layouts import boxed, column, named, row
 
 _SIDEBAR_EMS = (19.4, 23.0)  # in a small window, and in a large one
+_SIZE, _FRAME = QSize(1500, 880), QMargins(8, 40, 8, 8)  # the frame is the system's, with its title bar
 _PAGE_SHARE = 0.44  # of the width that the pages divide with the data plot
 
 
@@ -79,10 +81,13 @@ class Window(QMainWindow):
         self.data_plot.input = self.data_input = DataInput(editor, self.data_plot)
         self.residual_plot.input = ResidualInput(editor, self.residual_plot)
         self._plots = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        self.headline = HeadlineLabel(editor)
+        self._plots.addWidget(self.headline)
         for plot in (self.data_plot, self.residual_plot):
             self._plots.addWidget(plot)
             editor.watch(plot)
-        self._plots.setSizes([7800, 2200])
+        self._plots.setSizes([1, 7900, 2100])
+        self._plots.handle(1).setEnabled(False)
         self.tabs = Tabs(editor)
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._stage = QSplitter(childrenCollapsible=False, handleWidth=3)
@@ -127,6 +132,8 @@ class Window(QMainWindow):
         if editor.in_gesture:
             return
         self.commands.refresh()
+        if not self.maximiser.plot:
+            self.headline.setVisible(not editor.in_lesson)  # a lesson has its own words, and answers to keep
         for name in ("open", "redo", "clear"):
             self._tools[name].setVisible(not self.presenting)
         self._tools["editPoints"].setVisible(
@@ -250,8 +257,11 @@ class Window(QMainWindow):
 
     def _restore_layout(self) -> None:
         if not self.restoreGeometry(remembered("geometry", QByteArray())):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 880)))
-        self._plots.restoreState(remembered("plots", QByteArray()))
+            room = self.screen().availableSize().shrunkBy(_FRAME)
+            self.resize(room.boundedTo(_SIZE))
+            if room.boundedTo(_SIZE) != _SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        self._plots.restoreState(remembered("plotColumn", QByteArray()))
         self._stage.restoreState(remembered("stage", QByteArray()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -263,7 +273,7 @@ class Window(QMainWindow):
         self.maximiser.restore()
         stored = settings()
         stored.setValue("geometry", self.saveGeometry())
-        stored.setValue("plots", self._plots.saveState())
+        stored.setValue("plotColumn", self._plots.saveState())
         stored.setValue("stage", self._stage.saveState())
         self.editor.shut_down()
         for worker in self.findChildren(Worker):

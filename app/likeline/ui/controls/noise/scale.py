@@ -8,6 +8,8 @@ from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import check_box, column, label, row, say
 
+_REACH = 8  # the slider's ends are this many times below and above the likeliest scale
+
 
 class ScaleControl(Row):
     """The noise scale. Touching the slider fixes it."""
@@ -30,22 +32,21 @@ class ScaleControl(Row):
         editor.watch(self)
 
     def _estimate(self, estimated: bool) -> None:
-        now = float(f"{sweeps.natural_scale(self.editor.analysis) or 1.0:.3g}")
+        now = float(f"{self.editor.analysis.subject_scale or 1.0:.3g}")
         self.set_model("Estimate or fix the noise scale", sigma=None if estimated else now)
 
     def prepare(self, analysis: Analysis) -> object:
-        return sweeps.natural_scale(analysis)
+        return sweeps.natural_scale(analysis), analysis.subject_scale
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         given, variables = analysis.document.model.scale, analysis.document.variables
-        applies, known = sweeps.has_own_scale(analysis), given or sweeps.natural_scale(analysis)
-        natural = sweeps.natural_scale(analysis) or given or 1.0
-        if not analysis.display.best_fit and given is None:
-            known = analysis.subject_scale  # the best fit's scale would give its SSE away
-            natural = known or natural
+        applies, shown = sweeps.has_own_scale(analysis), given or analysis.subject_scale
         if applies:
-            self.slider.show_value(given or natural, (natural / 8, natural * 8), log=True)
-            if not known:
+            # The best fit's scale would give its SSE away, so while it is hidden the track is not set by it.
+            middle = analysis.shown_fit and sweeps.natural_scale(analysis)
+            span = (middle / _REACH, middle * _REACH) if middle else self.slider.around(shown or 1.0, _REACH)
+            self.slider.show_value(shown or middle or 1.0, span, log=True)
+            if not shown:
                 self.slider.box.show_number(None)
         if steady:
             return

@@ -157,10 +157,12 @@ class PlotPainter:
     ) -> None:
         self.line((self.x.start, y), (self.x.end, y), colour, width, alpha, dash)
 
-    def segments(self, ends: Sequence[Any], colour: str, width: float = 1.0, alpha: float = 1.0) -> None:
+    def segments(
+        self, ends: Sequence[Any], colour: str, width: float = 1.0, alpha: float = 1.0, dash: Dash = "solid"
+    ) -> None:
         """Many lines, from x0, y0, x1, y1."""
         if np.broadcast(*ends).size:
-            self.painter.setPen(self.pen(colour, width, alpha))
+            self.painter.setPen(self.pen(colour, width, alpha, dash))
             self.painter.drawLines(*_packed(QLineF, ends))
 
     def sticks(self, x: Array, y0: Any, y1: Any, colour: str, width: float = 1.0, alpha: float = 1.0) -> None:

@@ -212,6 +212,13 @@ class Pane:
             painter.boxes([self._grid[0], rect.top(), 1, rect.height()], style.grid)
             if self.show_y_ticks:
                 painter.boxes([rect.left(), self._grid[1], rect.width(), 1], style.grid)
+            length = round(0.35 * style.em)
+            if self.x_ticks.minor:
+                x = AxisScale(self.x.span, rect.left(), rect.right()).pixel(np.array(self.x_ticks.minor))
+                painter.boxes([x, rect.bottom() - length, 1, length], style.muted, 0.7)
+            if self.y_ticks.minor and self.show_y_ticks:
+                y = AxisScale(self.y.span, rect.bottom(), rect.top()).pixel(np.array(self.y_ticks.minor))
+                painter.boxes([rect.left(), y, length, 1], style.muted, 0.7)
             painter.boxes([rect.left(), rect.top(), 1, rect.height()], style.rule)
             painter.boxes([rect.left(), rect.bottom() - 1, rect.width(), 1], style.rule)
             if style.for_print:  # a faint grid may not survive a printer

@@ -28,6 +28,7 @@ _FIRST_DAY, _LAST_DAY = -354_285, 2_932_896  # the years 1000 and 9999
 class Ticks:
     marks: tuple[tuple[float, str], ...] = ()
     remark: str = ""  # what the labels leave out, for the axis name: "× 10⁶"
+    minor: tuple[float, ...] = ()  # unlabelled
 
 
 def round_step(at_least: float) -> float:
@@ -105,7 +106,13 @@ def _log_ticks(low: float, high: float, room: float) -> Ticks:
         (math.log10(value), power_of_ten(round(math.log10(value))) if as_powers else number(value, 1))
         for value in values
     )
-    return Ticks(tuple(mark for mark in marks if low <= mark[0] <= high))
+    between = range(1, 10) if high - low <= 1.2 * room else (1,)
+    decades = range(math.floor(low), math.ceil(high)) if high - low <= 8 * room else ()
+    minor = (power + math.log10(factor) for power in decades for factor in between)
+    return Ticks(
+        tuple(mark for mark in marks if low <= mark[0] <= high),
+        minor=tuple(at for at in minor if low <= at <= high),
+    )
 
 
 def _date_ticks(low: float, high: float, room: float) -> Ticks:

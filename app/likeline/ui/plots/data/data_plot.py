@@ -24,6 +24,7 @@ from likeline.ui.plots.data import densities, hover_card, influence, labels
 from likeline.ui.plots.data.losses import draw_losses, subject_colour
 from likeline.ui.plots.data.posterior import draw_posterior_lines
 
+_DENSE = 100  # points, above which they would bury the curve
 _EMPTY: Span = (0.0, 10.0)
 
 
@@ -35,6 +36,17 @@ def x_axis(analysis: Analysis) -> tuple[str, AxisKind]:
 
 def _along(span: Span, log: bool) -> Span:
     return (float(np.log10(span[0])), float(np.log10(span[1]))) if log else span
+
+
+def _around(extent: Span, share: float, *, log: bool) -> Span:
+    """Return the extent with room at both ends, though for data of one sign no more past zero than a dot."""
+    low, high = padded(_along(extent, log), share)
+    sliver = 0.025 * (high - low)
+    if not log and extent[0] >= 0 and extent[1] > 0:
+        low = max(low, min(extent[0] - sliver, 0.0))
+    elif not log and extent[1] <= 0 and extent[0] < 0:
+        high = min(high, max(extent[1] + sliver, 0.0))
+    return low, high
 
 
 class DataPlot(Plot):
@@ -161,12 +173,8 @@ class DataPlot(Plot):
                     else _EMPTY
                 )
             else:
-                spans.append(
-                    padded(
-                        _along(found, axis_scale.log),
-                        room if len(self.analysis.points.data) < 100 else 0.06,
-                    )
-                )
+                share = room if len(self.analysis.points.data) < 100 else 0.06
+                spans.append(_around(found, share, log=axis_scale.log))
         self.pane.aim(*spans, glide=glide)
 
     def _is_yes_no(self) -> bool:
@@ -207,6 +215,8 @@ class DataPlot(Plot):
         if self.underlay:
             self.underlay(painter)
         self._draw_terms(painter, analysis)
+        if dense := len(analysis.points.data) > _DENSE:
+            markers.draw_points(painter, analysis, self.selection)
         fit_lines.draw_fits(painter, analysis, self.reveal, strong=topic == "fit")
         point = markers.hovered_point(analysis, self.selection)
         one = markers.hovered_terms(analysis, self.selection)
@@ -225,7 +235,8 @@ class DataPlot(Plot):
                 influence.draw_without(painter, analysis, point)
         if analysis.my_line and analysis.one_predictor:
             fit_lines.draw_my_line(painter, analysis.my_line, self.handle_places())
-        markers.draw_points(painter, analysis, self.selection)
+        if not dense:
+            markers.draw_points(painter, analysis, self.selection)
         if fit:
             fit_lines.draw_prediction(painter, analysis, fit)
         if (band := self.rubber_band) is not None:
@@ -249,8 +260,8 @@ class DataPlot(Plot):
                 painter, analysis, point, one, (painter.x.pixel(across), painter.y.pixel(point.y)), more
             )
         if not len(analysis.points.data) and not len(analysis.points.dropped):
-            painter.message("Click anywhere to place a point, or drop a table here.", at_top=fit is not None)
-        elif analysis.failure:
+            painter.message("Click anywhere to place a point.", at_top=fit is not None)
+        elif analysis.failure and (self.terse or painter.style.for_print):  # else the headline has it
             painter.message(analysis.failure.text, at_top=True)
 
     def _draw_terms(self, painter: PlotPainter, analysis: Analysis) -> None:

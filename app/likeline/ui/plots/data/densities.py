@@ -73,9 +73,11 @@ def _draw_densities(
     if marked and terms.log_density is not None:
         y = painter.y.pixel(terms.y)
         tips = base + peaks * np.exp(terms.log_density) * scales / heights.max()
-        thickness = (4 if strong else 2) * painter.style.scale
-        painter.boxes([base, y - thickness / 2, tips - base, thickness], colour)
-        painter.marks(tips, y, colour, 4 if strong else 3)
+        if strong:
+            painter.boxes([base, y - 2 * painter.style.scale, tips - base, 4 * painter.style.scale], colour)
+        else:  # dotted, since a solid stick would be read as an error bar on x
+            painter.segments([base, y, tips, y], colour, 1, 0.8, "dotted")
+        painter.marks(tips, y, colour, 4 if strong else 3.6, "disc" if strong else "ring")
 
 
 def _draw_bars(

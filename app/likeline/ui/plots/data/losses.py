@@ -31,6 +31,12 @@ def draw_losses(
         # Each box goes on the side where the line runs away from it.
         rising = count < 2 or (mean[np.argmax(x)] <= mean[np.argmin(x)])
         left = np.where((y < mean) == rising, x - width, x)
+        if (cut := (left < painter.x.start) | (left + width > painter.x.end)).any():
+            # One that the edge would cut takes the other side, or failing that slides along its residual.
+            other = 2 * x - width - left
+            fits = (other >= painter.x.start) & (other + width <= painter.x.end)
+            slid = np.clip(np.clip(left, painter.x.start + 1, painter.x.end - width - 1), x - width, x)
+            left = np.where(cut, np.where(fits, other, slid), left)
         fill = 0.42 if strong else 0.2 if count <= 40 else 0.07
         frames = [values[seen] for values in (left, np.minimum(y, mean), width, height)]
         painter.boxes(frames, colour, fill, 1.0 if strong else 0.65 if count <= 40 else 0.3)

@@ -1,5 +1,6 @@
 """SSE over ℓ on one axis, so that the valley sits exactly above the peak."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,12 @@ class Track:
     cursor: tuple[float, float] | None
     trail: tuple[Array, Array] | None = None
 
+    def lowered(self, drop: float) -> "Track":
+        """Return the track with every height less by this much."""
+        best, cursor = (spot and (spot[0], spot[1] - drop) for spot in (self.best, self.cursor))
+        trail = self.trail and (self.trail[0], self.trail[1] - drop)
+        return Track(self.values, self.heights - drop, best, cursor, trail)
+
 
 def _turning_point(values: Array, heights: Array) -> tuple[float, float] | None:
     """The lowest point of a sampled curve, from the parabola through its three lowest samples."""
@@ -52,6 +59,7 @@ class CurvesPlot(Plot):
         self.likelihood_pane = self.add_pane(self._draw_likelihood)
         self.sse_pane.show_x_ticks = False
         self.sweep: Sweep | None = None
+        self._peak: float | None = None  # of ℓ, while heights are measured from it
 
     def prepare(self, analysis: Analysis) -> object:
         found = sweeps.fit_and_slices(analysis)
@@ -61,11 +69,17 @@ class CurvesPlot(Plot):
         found = sweeps.fit_and_slices(analysis)
         if isinstance(found, Failure):
             return found.text
+        if not (analysis.subject or (analysis.display.best_fit and steady)):
+            return "The best fit is hidden. Switch on My line to try a line of your own."
         held = self.sse_pane.target if steady else None
         span = held[0] if held else _span(analysis, *found)
         self.sweep, self.sse, self.likelihood = _tracks(analysis, *found, span)
-        if not held:
-            over_scale = sweeps.over_scale(analysis)
+        over_scale = sweeps.over_scale(analysis)
+        levels = None if over_scale else sweeps.peak_levels(analysis)
+        switched, self._peak = (levels is None) != (self._peak is None), levels and levels[0]
+        if self._peak is not None:
+            self.likelihood = self.likelihood.lowered(self._peak)
+        if switched or not held:
             name = (
                 f"Noise scale ({analysis.noise.scale_symbol})"
                 if over_scale
@@ -78,11 +92,17 @@ class CurvesPlot(Plot):
                     self.theme.least_squares,
                 )
             )
-            self.likelihood_pane.name(Labels("Log-likelihood (ℓ)", self.theme.likelihood, name))
+            self.likelihood_pane.name(
+                Labels("Log-likelihood (ℓ)" + ", from its peak" * bool(levels), self.theme.likelihood, name)
+            )
             label = 2 * self.theme.em
             room = label / max(self.sse_pane.rect.height() - label, label)
-            self.sse_pane.aim(span, _sse_span(self.sse, over_scale, room))
-            self.likelihood_pane.aim(span, _likelihood_span(self.likelihood, found[0], over_scale, room))
+            if levels:
+                heights = _span_from_peak(self.sse, found[0], levels[1], room)
+            else:
+                heights = _likelihood_span(self.likelihood, found[0], over_scale, room)
+            self.sse_pane.aim(span, _sse_span(self.sse, over_scale, room), glide=not switched)
+            self.likelihood_pane.aim(span, heights, glide=not switched)
         return None
 
     def describe(self) -> str:
@@ -160,7 +180,7 @@ class CurvesPlot(Plot):
         analysis, style = self.analysis, painter.style
         assert analysis is not None
         over_scale = sweeps.over_scale(analysis)
-        revealed = analysis.display.best_fit or over_scale
+        revealed = analysis.display.best_fit or over_scale  # over σ, the curve is my line's own
         if revealed:
             for optimum, its_colour in (
                 (self.sse.best, style.least_squares),
@@ -192,7 +212,7 @@ class CurvesPlot(Plot):
             painter.label(
                 x,
                 min(max(y, painter.y.end), painter.y.start),
-                number(track.cursor[1]),
+                number(track.cursor[1] + ((track is self.likelihood and self._peak) or 0.0)),
                 self._cursor_colour(painter),
                 AROUND,
                 bold=True,
@@ -299,4 +319,16 @@ def _likelihood_span(track: Track, fit: Fit, over_scale: bool, room: float) -> S
     elif fit.log_likelihood is None:
         # The spike of an exact fit has no top, so the axis ends part of the way up.
         high = (residuals.extent(np.sort(track.heights[np.isfinite(track.heights)])[:-2]) or (low, high))[1]
-    return rounded_outwards((padded((low, high), 0.16)[0], padded((low, high), 1.16 * room)[1]))
+    return _with_room((low, high), room)
+
+
+def _with_room(span: Span, room: float) -> Span:
+    return rounded_outwards((padded(span, 0.16)[0], padded(span, 1.16 * room)[1]))
+
+
+def _span_from_peak(sse: Track, fit: Fit, top: float, room: float) -> Span:
+    """Return the span that ℓ has with the scale estimated, less its peak `top`. No fixed σ changes it."""
+    least, most = _heights(sse)
+    depth = fit.n / 2 * math.log(most / least) if most > least > 0 else fit.n
+    low, high = _with_room((top - depth, top), room)
+    return low - top, high - top

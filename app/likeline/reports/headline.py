@@ -1,0 +1,67 @@
+"""The sentence over the plot: what is on screen, and what to try next."""
+
+from typing import NamedTuple
+
+from likeline.analysis import sweeps
+from likeline.analysis.analysis import Analysis
+from likeline.stats.fitting.fit import Fit
+
+
+class Headline(NamedTuple):
+    statement: str
+    suggestion: str = ""
+
+
+def headline(analysis: Analysis, *, editable: bool) -> Headline:
+    """Return the sentence for this state. `editable` says whether points can be dragged."""
+    fit, points = analysis.fit, analysis.points
+    if not len(points.data) and not len(points.dropped):
+        statement = "This is the prior, before any data." if fit else "There are no points yet."
+        return Headline(statement, "Click to add one, type in the Table, paste, or drop a file here.")
+    if analysis.failure:
+        return (
+            Headline("Fitting…") if analysis.pending else Headline("There is no fit.", analysis.failure.text)
+        )
+    assert fit is not None
+    noun = "line" if fit.curve.straight else "curve" if analysis.one_predictor else "fit"
+    if not analysis.display.best_fit:
+        aim = "the squares as small" if sweeps.one_optimum(fit) else "ℓ as great"
+        first = "Move my line to make" if analysis.my_line else "Switch on My line, and make"
+        return Headline("The best fit is hidden.", f"{first} {aim} as you can.")
+    if not sweeps.one_optimum(fit):
+        return _parted(fit, noun, editable)
+    if fit.exact:
+        return Headline(f"The {noun} passes through every point.", "Add a point that is off it." * editable)
+    if analysis.my_line:
+        return Headline(
+            "Whenever my line’s squares shrink, its likelihood rises.", "Try to beat the best fit."
+        )
+    if (ratio := sweeps.scale_ratio(analysis)) is not None:
+        effect = "A smaller σ narrows" if ratio < 1 else "A larger σ widens"
+        return Headline(f"{effect} the bells and the peak of ℓ.", f"The best {noun} does not move.")
+    if fit.data.y_error is not None:
+        heavier = "Short error bars" if analysis.document.variables.has_error_bars else "Great weights"
+        return Headline(
+            f"The {noun} with the smallest weighted squares is the likeliest.", f"{heavier} pull hardest."
+        )
+    return Headline(
+        f"The {noun} with the smallest squares is the likeliest {noun}.",
+        "Drag a point, or slide σ." if editable else "Results has its estimates.",
+    )
+
+
+def _parted(fit: Fit, noun: str, editable: bool) -> Headline:
+    """Return why the likeliest curve is not the least-squares one."""
+    if fit.penalised:
+        return Headline(f"The prior pulls the {noun} away from least squares.", "Change its strength.")
+    if fit.noise.quadratic:
+        return Headline(
+            f"The likeliest {noun} is not the plain least-squares one.",
+            "That takes an exact x, and noise that is independent and of one size.",
+        )
+    name = fit.noise.title.partition(" (")[0]
+    return Headline(
+        f"With {name} noise the two routes part.",
+        f"The likeliest {noun} has the smallest {fit.noise.loss_name}, not squares."
+        + " Drag a point far away." * (editable and not fit.noise.discrete),
+    )
