@@ -38,6 +38,8 @@ class Dataset:
     x_names: tuple[str, ...] = ("x",)
     y_name: str = "y"
     extra: Mapping[str, Array] = field(default_factory=dict)  # further columns, for a noise or a Problem
+    # The groups' labels. With any, the last column of x holds each point's place among them.
+    groups: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.y)
@@ -52,13 +54,27 @@ class Dataset:
         """How many trials each y is a proportion of."""
         return self.extra.get("trials")
 
+    @property
+    def predictors(self) -> Predictors:
+        """The columns of x, without the groups' code."""
+        return self.x[:-1] if self.groups else self.x
+
+    @property
+    def codes(self) -> Indices:
+        """Each point's group, (n,); all 0 where there are none."""
+        return self.x[-1].astype(np.int64) if self.groups else np.zeros(self.y.shape[-1], np.int64)
+
+    def pooled(self) -> "Dataset":
+        """Return the same points as one series."""
+        return replace(self, x=self.x[:-1], x_names=self.x_names[:-1], groups=()) if self.groups else self
+
     def map(self, change: Callable[[Any], Any]) -> "Dataset":
         """Return the data with `change` applied to every column."""
         y_error = None if self.y_error is None else change(self.y_error)
         lines = None if self.lines is None else change(self.lines)
         extra = self.extra and {name: change(column) for name, column in self.extra.items()}
         x = tuple(map(change, self.x))
-        return Dataset(x, change(self.y), y_error, lines, self.x_names, self.y_name, extra)
+        return Dataset(x, change(self.y), y_error, lines, self.x_names, self.y_name, extra, self.groups)
 
     def take(self, rows: Indices | slice) -> "Dataset":
         """Return these rows. Indices of shape (k, n) give k data sets at once, one in each row."""

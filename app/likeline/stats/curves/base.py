@@ -38,6 +38,12 @@ class BoundCurve(ABC):
         """∂θ/∂parameters."""
         return self.from_parameters(np.eye(len(self.names))).T
 
+    def flat(self, level: float) -> Array:
+        """Return the θ of a linear curve's level line; of the x axis, for one without an intercept."""
+        theta = np.zeros(len(self.names))
+        theta[0] = level * self.has_intercept
+        return theta
+
     def raw_design(self, x: Predictors) -> Array:
         """The textbook X of a linear form, of shape (n, p): values are X · parameters."""
         return self.jacobian(np.zeros(len(self.names)), x) @ self.inverse_map

@@ -6,6 +6,7 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array, Predictors
 from likeline.stats.curves.base import BoundCurve
+from likeline.stats.curves.grouped import BoundGroups
 from likeline.stats.noise.links import IDENTITY, Link
 
 
@@ -25,6 +26,13 @@ class FittedCurve:
     @property
     def parameters(self) -> Array:
         return self.curve.to_parameters(self.theta) if self.refined is None else self.refined
+
+    def members(self) -> tuple["FittedCurve", ...]:
+        """Return each group's own curve, which takes no group code; without groups, this curve alone."""
+        curve = self.curve
+        if not isinstance(curve, BoundGroups):
+            return (self,)
+        return tuple(FittedCurve(curve.member, theta, self.link) for theta in curve.member_thetas(self.theta))
 
     def with_theta(self, theta: Array) -> "FittedCurve":
         return FittedCurve(self.curve, theta, self.link)

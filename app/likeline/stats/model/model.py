@@ -1,8 +1,10 @@
 """Everything that is assumed about the data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
+from likeline.stats.base.cached import cached_property
 from likeline.stats.curves.base import BoundCurve, Curve
 from likeline.stats.model.priors import Prior
 from likeline.stats.noise.base import Noise
@@ -11,16 +13,34 @@ from likeline.stats.noise.links import IDENTITY, Link
 
 @dataclass(frozen=True)
 class Parameter:
-    """What is asked of one parameter: where its search starts, or the value at which it is held."""
+    """What is asked of one parameter: a start, a value to hold, bounds, and whether groups share it."""
 
     name: str
     start: float | None = None
     fixed: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    shared: bool = False
+    at_bound: bool = False  # in a fit's own model: `fixed` is a bound that the fit reached
 
 
-def parameters_from(starts: Mapping[str, float], fixed: Mapping[str, float]) -> tuple[Parameter, ...]:
-    """Return one Parameter for each name in either mapping, the fixed ones first."""
-    return tuple(Parameter(name, starts.get(name), fixed.get(name)) for name in {**fixed, **starts})
+# A parameter's name, with its lower and upper bounds. None is an open end.
+Bound = tuple[str, float | None, float | None]
+
+
+def parameters_from(
+    starts: Mapping[str, float],
+    fixed: Mapping[str, float],
+    bounds: Iterable[Bound] = (),
+    shared: Iterable[str] = (),
+) -> tuple[Parameter, ...]:
+    """Return one Parameter for each name that something is asked of, the fixed ones first."""
+    limits = {name: (lower, upper) for name, lower, upper in bounds if (lower, upper) != (None, None)}
+    common = sorted(shared)
+    return tuple(
+        Parameter(name, starts.get(name), fixed.get(name), *limits.get(name, (None, None)), name in common)
+        for name in dict.fromkeys([*fixed, *starts, *sorted(limits), *common])
+    )
 
 
 @dataclass(frozen=True)
@@ -41,6 +61,40 @@ class Model:
     @property
     def fixed(self) -> dict[str, float]:
         return {one.name: one.fixed for one in self.parameters if one.fixed is not None}
+
+    @cached_property
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        """The lower and upper bounds of each parameter that has any, with ±∞ for an open end."""
+        return {
+            name: (-math.inf if lower is None else lower, math.inf if upper is None else upper)
+            for name, lower, upper in self.bounds_as_given
+        }
+
+    @property
+    def bounds_as_given(self) -> tuple[Bound, ...]:
+        every = ((one.name, one.lower, one.upper) for one in self.parameters)
+        return tuple(bound for bound in every if bound[1:] != (None, None))
+
+    @property
+    def shared(self) -> tuple[str, ...]:
+        return tuple(sorted(one.name for one in self.parameters if one.shared))
+
+    @property
+    def at_bounds(self) -> dict[str, float]:
+        """The parameters that are held only because the fit reached their bounds."""
+        return {one.name: one.fixed for one in self.parameters if one.at_bound and one.fixed is not None}
+
+    def with_at_bounds(self, values: Mapping[str, float]) -> "Model":
+        """Return the model with just these parameters held at their bounds."""
+        own = tuple(one for one in self.parameters if not one.at_bound)
+        reached = tuple(Parameter(name, fixed=value, at_bound=True) for name, value in values.items())
+        return replace(self, parameters=own + reached)
+
+    def unbounded(self) -> "Model":
+        """Return the model without its bounds. A parameter that is at one stays held there."""
+        return replace(
+            self, parameters=tuple(replace(one, lower=None, upper=None) for one in self.parameters)
+        )
 
     @property
     def estimates_scale(self) -> bool:

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.curves.base import BoundCurve
@@ -16,10 +14,8 @@ from likeline.stats.solvers.refinement import Refined
 
 
 def flat_theta(curve: BoundCurve, level: float) -> Array:
-    """A linear form's level line; the x axis for one without an intercept."""
-    theta = np.zeros(len(curve.names))
-    theta[0] = level * curve.has_intercept
-    return theta
+    """Return the θ of a linear curve's level line."""
+    return curve.flat(level)
 
 
 def keeps_plain_sums(design: Design) -> bool:
@@ -79,5 +75,5 @@ class LeastSquaresReference:
         # Far from zero, an x with a fraction has lost digits that a whole timestamp keeps.
         return any(
             self.least_sse <= (EPSILON * centre / half) ** 2 * self.moments.variation and (column % 1).any()
-            for (centre, half), column in zip(self.curve.scaling, self.data.x, strict=True)
+            for (centre, half), column in zip(self.curve.scaling, self.data.predictors, strict=True)
         )
