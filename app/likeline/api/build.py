@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from likeline.analysis.analysis import Analysis, analyse
+from likeline.api import prepare
 from likeline.api.columns import find_column, list_columns
 from likeline.api.errors import FitError, UsageError
 from likeline.api.options import FitOptions
@@ -20,7 +21,7 @@ from likeline.stats.model.priors import parse_prior
 from likeline.stats.noise.registry import parse_noise
 from likeline.storage import disk
 from likeline.storage.format import DocumentError
-from likeline.tables.table import ReadOptions, TableError
+from likeline.tables.table import CellRange, ReadOptions, TableError
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def check(options: FitOptions) -> None:
 def read(path: Path, options: FitOptions) -> tuple[Document, Request]:
     """Return a saved document as it is, or a table as a document with no columns chosen."""
     given = {one.name: getattr(options, one.name, None) for one in fields(ReadOptions)}
-    answers = {name: value for name, value in given.items() if value is not None}
+    answers = {name: value for name, value in given.items() if value not in (None, False)}
     try:
         if disk.is_document(path):
             if answers:
@@ -92,11 +93,24 @@ def read(path: Path, options: FitOptions) -> tuple[Document, Request]:
             return disk.load(path), Request(options, None)
         from likeline.tables.reader import read_table
 
+        if options.cells is not None:
+            answers["cells"] = CellRange.parse(options.cells)
         table = read_table(path, ReadOptions(**answers))
     except (TableError, DocumentError) as error:
         raise FitError(str(error)) from error
-    document = Document(DataTable.from_table(table, path.name), Variables())
-    return document, Request(options, table.usable_columns())
+    usable = table.usable_columns()
+    if len(usable) < 2:  # repeated readings of one quantity are drawn against their row numbers
+        usable = [len(table.columns)] * (options.model == "constant") + usable
+        table = table.with_row_numbers()
+    return Document(DataTable.from_table(table, path.name), Variables()), Request(options, usable)
+
+
+def _define_columns(document: Document, request: Request) -> Document:
+    return prepare.define_columns(document, request.options)
+
+
+def _choose_rows(document: Document, request: Request) -> Document:
+    return prepare.choose_rows(document, request.options)
 
 
 def _choose_columns(document: Document, request: Request) -> Document:
@@ -110,14 +124,19 @@ def _choose_columns(document: Document, request: Request) -> Document:
             changes |= {"errors": find_column(document, name), "errors_are": kind}
     if usable is not None:
         taken = (*changes.get("x", ()), changes.get("y"), changes.get("errors"))
-        spare = [index for index in usable if index not in taken]
+        columns = document.table.columns
+        taken += tuple(column.errors for column in columns)
+        computed = [index for index, column in enumerate(columns) if column.formula]
+        spare = [index for index in (*usable, *computed) if index not in taken]
         if "x" in changes:
             spare.sort(key=lambda index: index not in usable[1:2])  # choosing x leaves the usual y as it is
         missing = [axis for axis in ("x", "y") if axis not in changes]
         if len(spare) < len(missing):
             raise FitError(
                 f"A fit needs a column of numbers for x and another for y, but there is none for "
-                f"{missing[len(spare)]}. The columns are {list_columns(document.table.columns)}."
+                f"{missing[len(spare)]}. The columns are {list_columns(columns)}."
+                + f" For the mean of one column, add {options.flag('model')} constant."
+                * (len(usable) == 1)
             )
         changes |= {
             axis: (index,) if axis == "x" else index for axis, index in zip(missing, spare, strict=False)
@@ -162,8 +181,10 @@ def _refuse_idle_starts(document: Document, request: Request) -> Document:
 
 
 def _refuse_questions(document: Document, request: Request) -> Document:
-    for index in document.variables.columns:
+    for index in document.variables.every_column:
         if question := document.table.columns[index].question:
+            if not question.answers:
+                raise FitError(question.text)
             flag = request.options.flag(question.option)
             choices = " or ".join(
                 f"{flag} {value if len(value) > 1 else repr(value)} for {reading}"
@@ -187,7 +208,9 @@ def _set_level(document: Document, request: Request) -> Document:
 
 
 STEPS: tuple[Callable[[Document, Request], Document], ...] = (
+    _define_columns,
     _choose_columns,
+    _choose_rows,
     _rescale_errors,
     _set_model,
     _refuse_idle_starts,

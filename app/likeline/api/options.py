@@ -20,6 +20,13 @@ class FitOptions:
     weights: Column | None = None
     x_transform: Transform | None = None
     y_transform: Transform | None = None
+    categorical: Sequence[Column] = ()
+
+    # Each is a list of NAME=VALUE texts, or a mapping.
+    column: Mapping[str, str] | Sequence[str] = ()
+    uncertainty: Mapping[str, str | float] | Sequence[str] = ()
+    where: Mapping[str, object] | Sequence[str] = ()
+    range: str | tuple[float | str | None, float | str | None] | None = None
 
     model: str | None = None
     noise: str | None = None
@@ -35,6 +42,11 @@ class FitOptions:
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     encoding: str | None = None
+    cells: str | None = None
+    all_blocks: bool = False
+    unnamed: Literal["first", "last"] | None = None
+    codes: Literal["missing", "numbers"] | None = None
+    times: Literal["h:mm", "m:ss"] | None = None
 
     def flag(self, name: str) -> str:
         """Return a field's name as the user writes it, for a message."""

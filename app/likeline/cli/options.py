@@ -76,6 +76,7 @@ def _figure(text: str) -> Path:
 
 
 _SWITCH: dict[str, Any] = {"action": "store_true"}
+_SEVERAL: dict[str, Any] = {"action": "append"}
 _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
     "columns, by name or by position from 1": [
         ("--x COL", "a predictor; repeat for several (default: first usable column)", {"action": "append"}),
@@ -85,6 +86,13 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--weights COL", "relative weights", {}),
         ("--x-transform T", ", ".join(_TRANSFORMS), {"choices": _TRANSFORMS}),
         ("--y-transform T", "likewise", {"choices": _TRANSFORMS}),
+        ("--categorical COL", "a predictor whose numbers are labels, as text always is", _SEVERAL),
+    ],
+    "before the fit (all but --range can be repeated)": [
+        ("--column NAME=FORMULA", "a computed column, such as \"T=t10/10\"", _SEVERAL),
+        ("--uncertainty COL=U", "a column’s error bars: a column, a number, 2%% or sqrt", _SEVERAL),
+        ("--range LO:HI", "fit only the rows with x in this range; either end may be empty", {}),
+        ("--where COL=VALUE", "fit only the rows with this value; also !=, <, <=, > and >=", _SEVERAL),
     ],
     "model": [
         ("--model M", "line (default), origin, constant, poly:N, a named curve, or a formula in x", {}),
@@ -99,6 +107,11 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--decimal MARK", "the decimal mark, . or ,", {"choices": (".", ",")}),
         ("--dates ORDER", "day-first or month-first", {"choices": ("day-first", "month-first")}),
         ("--encoding NAME", "the text encoding, such as cp1251", {}),
+        ("--cells A3:C20", "read just this rectangle of the sheet or text file", {}),
+        ("--all-blocks", "read every stacked run, each as a group", _SWITCH),
+        ("--unnamed END", "a short header skips the first or last column", {"choices": ("first", "last")}),
+        ("--codes AS", "a repeated -9999: missing or numbers", {"choices": ("missing", "numbers")}),
+        ("--times FORM", "an elapsed 1:30: h:mm or m:ss", {"choices": ("h:mm", "m:ss")}),
     ],
     "output": [
         ("--json", "print one JSON object, at full precision", _SWITCH),

@@ -80,6 +80,7 @@ class Block:
     cells: CellRange  # with its header, if it has its own
     label: str  # the line that it stands under, such as "Run 2", or else its names or ""
     rows: int
+    is_working: bool = False  # a few numbers worked out from the rows above
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ class ReadOptions:
     separator: str | None = None  # " " stands for any run of white space
     header_line: int | None = None  # 0 for no header
     cells: CellRange | None = None  # read as one block, whatever interrupts it
+    all_blocks: bool | None = None  # read stacked runs as one table, with a column that names each
     unnamed: Literal["first", "last"] | None = None  # the column that a header one name short leaves out
     codes: Literal["missing", "numbers"] | None = None  # what a repeated -9999 far from the rest is
     times: Literal["h:mm", "m:ss"] | None = None  # how an elapsed 1:30 is read
@@ -149,6 +151,7 @@ class Table:
     cells: CellRange = field(default_factory=CellRange)  # where it lies, with its header
     blocks: tuple[Block, ...] = ()  # all the file's, this one too, if there are several
     grid: RawCells | None = None
+    group: int | None = None  # the column that names each row's run, if all the blocks were read
 
     def usable_columns(self) -> list[int]:
         """Return the visible number and date columns that have values, the best default x and y first."""

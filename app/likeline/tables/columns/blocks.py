@@ -29,6 +29,8 @@ _MOST_BLOCKS = 1000
 _MOST_BLANKS = 200  # more are the file's spacing
 _NEARBY = 30  # rows on each side that show a trend
 _LINEST_ROWS = 5
+_REGRESSION = "Regression output"
+_FEWEST_IN_A_RUN = 3
 _LONGEST_BY_HAND = 10_000
 _DEEPEST = 12  # lines of one interruption that are looked at, from its end
 
@@ -96,10 +98,15 @@ class _Splitter:
                     (place, gap.header_line or int(lines[place]), gap.label or gap.comment or gap.names)
                 )
         if linest := self._linest(starts[1][0] if starts[1:] else len(lines)):
-            starts.insert(1, (linest, int(lines[linest]), "Regression output"))
+            starts.insert(1, (linest, int(lines[linest]), _REGRESSION))
         stops = [start[0] for start in starts[1:]] + [len(lines)]
         blocks = [
-            Block(CellRange(line, int(lines[stop - 1])), label, stop - place)
+            Block(
+                CellRange(line, int(lines[stop - 1])),
+                label,
+                stop - place,
+                is_working=place == linest or stop - place < _FEWEST_IN_A_RUN,
+            )
             for (place, line, label), stop in zip(starts, stops, strict=True)
         ]
         return blocks, blocks[0].cells.last_line if blocks[1:] else self._end_before_working()

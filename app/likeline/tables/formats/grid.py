@@ -10,6 +10,7 @@ from likeline.tables import limits
 from likeline.tables.cells.cells import sort_of
 from likeline.tables.columns.assemble import Body, assemble
 from likeline.tables.columns.blocks import find_blocks, is_count_line
+from likeline.tables.formats.runs import MOST_RUNS, join_runs
 from likeline.tables.formats.transposed import read_sideways
 from likeline.tables.layout.dialect import Dialect, Record
 from likeline.tables.layout.layout import Layout, find_layout, headings_above
@@ -65,6 +66,8 @@ def read_grid(grid: Grid, options: ReadOptions, progress: Progress) -> Table:
             table = _read_rectangle(grid, cells, options, progress)
         else:
             table = _read_first_table(grid, cells, options, progress)
+            if options.all_blocks:
+                table = _read_all_blocks(grid, table.blocks, options, progress)
     except TableError as error:
         error.grid = grid
         raise
@@ -146,6 +149,18 @@ def _read_first_table(grid: Grid, cells: CellRange, options: ReadOptions, progre
         f"To read another, such as {_described(other)}, choose its cells: {other.cells}."
     )
     return replace(table, blocks=blocks, notes=(note, *table.notes))
+
+
+def _read_all_blocks(grid: Grid, blocks: Sequence[Block], options: ReadOptions, progress: Progress) -> Table:
+    runs = [block for block in blocks if not block.is_working]
+    if len(runs) < 2:
+        raise TableError("The file holds one table, so there are no runs to read as groups.")
+    limits.require_within(len(runs), MOST_RUNS, "runs")
+    tables = []
+    for run in runs:
+        cells = replace(run.cells, first_column=grid.first_column)
+        tables.append((run, _read_rectangle(grid, cells, replace(options, cells=cells), progress)))
+    return replace(join_runs(tables), blocks=tuple(blocks))
 
 
 def _read_first_block(grid: Grid, cells: CellRange, options: ReadOptions, progress: Progress) -> Table:

@@ -58,7 +58,8 @@ class ImportDialog(QDialog):
         if like:
             used = like.variables
             for axis, index in zip(_AXES, (used.x[0], used.y, used.errors), strict=True):
-                self._wanted[axis] = None if index is None else like.table.columns[index].name
+                if index is None or not like.table.columns[index].is_computed:
+                    self._wanted[axis] = None if index is None else like.table.columns[index].name
         self._build()
         self.resize(parent.size().boundedTo(QSize(66, 45) * style.em))
         if table is None:
@@ -99,7 +100,7 @@ class ImportDialog(QDialog):
         self.grid = CellGrid()
         self.grid.dragged.connect(partial(self._change, "cells"))
         self.grid.line_clicked.connect(self._pick_block_at)
-        self.block = ComboBox("Block", partial(self._change, "cells"), width=24)
+        self.block = ComboBox("Block", self._pick_block, width=24)
         self._block_box = boxed(row(label("Block"), self.block))
         self.cells = named(QLineEdit(placeholderText="A3:C20"), "Cells")
         self.cells.setFixedWidth(round(9 * self._style.em))
@@ -110,6 +111,11 @@ class ImportDialog(QDialog):
         bar = row(label("Cells"), self.cells, self.automatic, hint, None, self._block_box, spacing=8)
         return boxed(column(shared(bar, 0, 0, 0, 0, 1, 6), self.grid, margin=6))
 
+    def _pick_block(self, cells: CellRange | None) -> None:
+        """Read one block, or with None all of them as groups."""
+        self._options = replace(self._options, cells=cells, all_blocks=cells is None, header_line=None)
+        self._read()
+
     def _change(self, option: str, value: Any) -> None:
         if value != getattr(self._options, option):
             self._options = replace(self._options, **{option: value})
@@ -117,7 +123,7 @@ class ImportDialog(QDialog):
                 self._options, self._wanted, self._blocks = ReadOptions(sheet=value), {}, ()
                 self._drop_questions()
             elif option == "cells":
-                self._options = replace(self._options, header_line=None)
+                self._options = replace(self._options, header_line=None, all_blocks=None)
             self._read()
         self._show_answers()
 
@@ -140,6 +146,8 @@ class ImportDialog(QDialog):
             self._change("cells", cells)
 
     def _chosen_block(self) -> CellRange | None:
+        if self._options.all_blocks:
+            return None
         return self._options.cells or (self._block_at(int(self._table.lines[0])) if self._table else None)
 
     def _show_cells(self, read: Table | TableError) -> None:
@@ -154,9 +162,13 @@ class ImportDialog(QDialog):
             f" ({plural(block.rows, 'row')})"
             for place, block in enumerate(self._blocks, 1)
         )
+        runs = sum(not block.is_working for block in self._blocks)
+        choices = zip((block.cells for block in self._blocks), names, strict=True)
         self.block.offer(
-            zip((block.cells for block in self._blocks), names, strict=True), self._chosen_block()
+            [*choices, *[(None, f"All {runs:,} runs, as groups")] * (runs > 1)], self._chosen_block()
         )
+        if self._options.cells is None and not self._options.all_blocks and self._table is None:
+            self.block.setCurrentIndex(-1)
         self._block_box.setVisible(bool(self._blocks))
 
     def _offered(self) -> int | None:

@@ -240,6 +240,9 @@ class Files(QObject):
                 self._banner.notify(f"Read this way, the table has no {names}, so the fit goes without.")
         else:
             document = Document(data, chosen, viewport=Viewport(panel=self._editor.document.viewport.panel))
+            if table.columns[chosen.x[0]].counts_rows:
+                document = edits.set_model(document, curve="constant")
+            document = edits.with_variables(document, x_errors=edits.x_errors_due(document))
             if data.size > _MOST_SQUARES:
                 document = edits.with_display(document, residuals="sticks")
         self._sources[table_of(document)] = source, options
