@@ -9,7 +9,13 @@ from likeline.stats.base.failure import Failure, never_cancel
 from likeline.stats.fitting.fit import fit, refit
 from likeline.stats.fitting.gaussian import gaussian_fit
 from likeline.stats.fitting.least_squares import least_squares_reference
-from likeline.stats.fitting.point_update import fit_with, fit_without, reference_with, reference_without
+from likeline.stats.fitting.point_update import (
+    fit_moved,
+    fit_with,
+    fit_without,
+    reference_with,
+    reference_without,
+)
 from likeline.stats.fitting.result import Fit
 from likeline.stats.fitting.validation import OUT_OF_RANGE, out_of_range, unusable_values
 from likeline.stats.model.design import Design
@@ -32,6 +38,11 @@ def _rest(
 
     Both come from the fit in hand, unless the point is too large a part of it to be subtracted.
     """
+    if not problem_type(data, model).independent:
+        if isinstance(start, Failure):
+            return start
+        # These sums are only a contrast, so a point that cannot be taken out of them may count twice.
+        return reference_without(start.reference, index) or _lagging(start.reference, data)
     curve = start.curve if isinstance(start, Fit) else model.curve.bind(data, model.fixed)
     if model.noise.quadratic and not isinstance(curve, Failure) and curve.linear:
         if isinstance(start, Fit) and (subtracted := reference_without(start.reference, index)):
@@ -48,10 +59,7 @@ def _rest(
 
 
 class DragUpdater:
-    """Made when a point is grabbed. Above `SMALL` independent points, its fits keep the unmoved data.
-
-    Any other Problem is refitted in each frame, from the frame before.
-    """
+    """Made when a point is grabbed. Above `SMALL` points, its fits keep the unmoved data."""
 
     @np.errstate(all="ignore")
     def __init__(
@@ -64,8 +72,8 @@ class DragUpdater:
         self._start, self._data, self._model, self._index = start, data, model, index
         self._last = start if isinstance(start, Fit) else None
         self._point = replace(data.take(slice(index, index + 1)), lines=np.array([data.line_of(index)]))
-        constant_time = len(data) > SMALL and problem_type(data, model).independent
-        self._rest = _rest(start, data, model, index) if constant_time else None
+        self._independent = problem_type(data, model).independent
+        self._rest = _rest(start, data, model, index) if len(data) > SMALL else None
 
     @np.errstate(all="ignore")
     def moved(self, x: tuple[float, ...], y: float, y_error: float | None = None) -> Fit | Failure:
@@ -104,6 +112,8 @@ class DragUpdater:
             return reason
         if isinstance(rest, Fit):
             return fit_with(rest, Design(one, rest.curve, rest.best.link))
+        if not self._independent and isinstance(self._start, Fit):
+            return fit_moved(self._start, rest, self._index, Design(one, rest.curve))
         reference = reference_with(rest, Design(one, rest.curve))
         if out_of_range(reference.moments, rest.curve) or not np.isfinite(reference.weighted.factor).all():
             return OUT_OF_RANGE

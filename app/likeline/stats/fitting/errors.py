@@ -61,6 +61,17 @@ def _root_of_inverse(hessian: Array | None, size: int) -> Array | None:
     return None if lower is None else invert(lower[-size:, -size:]).T[::-1]
 
 
+def _from_squares(problem: Problem, found: Solution, tangent: QRFactor, whitener: Array) -> StandardErrors:
+    """Return the errors of least squares on the whitened rows, with s in place of an estimated scale."""
+    if tangent.inverse is None:
+        return StandardErrors(whitener * found.scale, None, _LEVEL)
+    n, root = len(problem.design), tangent.inverse * found.scale
+    if not problem.model.estimates_scale:
+        return StandardErrors(root, 1.0, f"{problem.error_method}, with the noise as given.")
+    method = f"{problem.error_method}, scaled by the residual standard deviation (s)."
+    return StandardErrors(root, math.sqrt(n / (n - len(found.theta))), method)
+
+
 def standard_errors(
     problem: Problem,
     found: Solution,
@@ -80,10 +91,12 @@ def standard_errors(
             return StandardErrors(whitener * width, None, _LEVEL)
         factor = math.sqrt(arms.tau * (1 - arms.tau)) * sparsity / width
         return StandardErrors(tangent.inverse * width, factor, _FROM_SPARSITY)
+    if problem.generalised_squares:
+        return _from_squares(problem, found, tangent, whitener)
     if found.at_edge:
         return StandardErrors(whitener * 5 * reference.moments.nominal_scale, None, _AT_THE_EDGE)
     # The curve's own second derivatives fade from the Hessian as the points grow many.
-    curved = problem.independent and not (design.curve.linear or found.noise.discrete or len(design) > BLOCK)
+    curved = not (design.curve.linear or found.noise.discrete or len(design) > BLOCK)
     if curved and not draft and directions is not None:
         hessian = observed_hessian(problem, found, directions)
     if (root := _root_of_inverse(hessian, len(found.theta))) is None:

@@ -27,7 +27,7 @@ from likeline.stats.solvers.multistart import (
     feasible_means,
     multistart,
 )
-from likeline.stats.solvers.qr import reduce
+from likeline.stats.solvers.qr import reduce, reduce_rows
 from likeline.stats.solvers.reference import LeastSquaresReference
 from likeline.stats.solvers.registry import maximise
 
@@ -85,7 +85,7 @@ def likelihood_fit(
     if isinstance(noise, Discrete) and found.status is Status.DIVERGED and curve.takes_link:
         return Failure(noise.unbounded, FailureCode.UNBOUNDED)
     if not found.converged:
-        return NOT_CONVERGED
+        return problem.explain(found) or NOT_CONVERGED
     shape = found.noise.shape
     if (
         noise.estimates_shape
@@ -136,7 +136,13 @@ def _assemble(
     draft: bool,
 ) -> Fit | Failure:
     design, noise, cancel = problem.design, found.noise, problem.cancel
-    if design.curve.linear and design.link is IDENTITY:
+    least_squares = reference.weighted_optimum if reference.at_optimum else None
+    if problem.generalised_squares and not exact_note:
+        if (weighted := reduce_rows(found.theta, problem.whitened(found))) is None:
+            return NOT_CONVERGED
+        # The second route: a linear solve of the whitened rows, which uses no derivative of ℓ.
+        least_squares = FittedCurve(design.curve, weighted.optimum)
+    elif design.curve.linear and design.link is IDENTITY:
         weighted = reference.weighted
     else:
         at = linearised_at(found.theta, design, cancel, reference.moments)
@@ -154,6 +160,7 @@ def _assemble(
             [EXACT] * through_all
             + [_NOT_UNIQUE] * (not found.unique)
             + [errors.method] * (errors.factor is None)
+            + problem.notes(found)
         )
         if problem.model.noise.estimates_shape and (shape := noise.shape) and shape.limits:
             notes += [shape.limit_notes[0]] * (shape.value == shape.limits[0])
@@ -164,12 +171,12 @@ def _assemble(
         noise=noise,
         nuisance=found.nuisance,
         best=best,
-        least_squares=reference.weighted_optimum if reference.at_optimum else None,
+        least_squares=least_squares,
         maximum_likelihood=best,
         sse=0.0 if through_all else weighted.sse_at(found.theta),
         tangent=weighted,
         scale=found.scale if noise.has_scale and not exact_note else None,
-        saturated_log_likelihood=len(design) * problem.log_normaliser(noise) - reference.moments.log_y_error,
+        saturated_log_likelihood=problem.saturated(found) - reference.moments.log_y_error,
         loss=0.0 if exact_note else max(found.loss, 0.0) if problem.independent else found.loss,
         covariance_root=errors.root,
         error_factor=errors.factor,
@@ -205,6 +212,12 @@ def _rescaled_fit(
         return _at_limit(reference, model, None, cancel)
     theta, slopes = curve.to_parent(found.best.theta)
     best, local = FittedCurve(parent, theta), reduce(reference.design, theta, cancel)
+    least_squares = found.least_squares and reference.weighted_optimum
+    if found.routes_coincide and found.least_squares:
+        local = reduce_rows(
+            theta, found.problem.on(reference.design).whitened(replace(found.solution, theta=theta))
+        )
+        least_squares = FittedCurve(parent, curve.to_parent(found.least_squares.theta)[0])
     if local is None:
         return NOT_CONVERGED
     return replace(
@@ -213,6 +226,6 @@ def _rescaled_fit(
         best=best,
         tangent=local,
         covariance_root=slopes @ found.covariance_root,
-        least_squares=found.least_squares and reference.weighted_optimum,
+        least_squares=least_squares,
         maximum_likelihood=best,
     )

@@ -143,3 +143,58 @@ def fit_with(rest: Fit, point: Design) -> Fit | Failure:
         provisional=True,
         notes=(),
     )
+
+
+def _whitened(fit: Fit, columns: Array) -> tuple[Array, Array]:
+    """Return whitened slopes (p, m) and residuals (m,), scaled to make the information the identity."""
+    return fit.covariance_root.T @ columns[:-1] / fit.working_scale, columns[-1] / fit.working_scale
+
+
+def theta_without(fit: Fit, index: int) -> Array:
+    """Return θ without one point's y, by a linear update of the whitened rows that it enters."""
+    point = fit.data.take(slice(index, index + 1))
+    nudged = replace(
+        point, y=point.y + 1e-3 * fit.working_scale * (1.0 if point.y_error is None else point.y_error)
+    )
+    before, after = fit.problem.whitened_near(fit.solution, index, nudged)
+    (slopes, residuals), own = _whitened(fit, before), after[-1] - before[-1]
+    own /= np.linalg.norm(own) or 1.0
+    pull = slopes @ own
+    move: Array = fit.covariance_root @ pull * (residuals @ own / max(1 - pull @ pull, 1e-10))
+    return fit.best.theta - move
+
+
+def fit_moved(fit: Fit, rest: LeastSquaresReference, index: int, point: Design) -> Fit | Failure:
+    """Return the fit with one point moved, for any Problem: one Gauss–Newton step on the rows that change.
+
+    `rest` holds the least-squares sums of the other points. Nuisance values stay as they were.
+    """
+    columns = fit.problem.whitened_near(fit.solution, index, point.data)
+    (old, old_misses), (new, new_misses) = (_whitened(fit, part) for part in columns)
+    pull = new @ new_misses - old @ old_misses
+    information = np.eye(len(pull)) + new @ new.T - old @ old.T
+    if not np.isfinite(information.sum() + pull.sum()):
+        return NOT_CONVERGED
+    move = np.linalg.lstsq(information, pull)[0]
+    rise = 0.5 * float(new_misses @ new_misses - old_misses @ old_misses - pull @ move)
+    best, scale = fit.best.with_theta(fit.best.theta + fit.covariance_root @ move), fit.working_scale
+    stretch = math.sqrt(max(1 + 2 * rise / fit.n, 1e-12)) if fit.model.estimates_scale else 1.0
+    reference, meets = reference_with(rest, point), fit.routes_coincide
+    reference = replace(reference, moments=replace(reference.moments, n=fit.n))
+    tangent = reference.weighted
+    if meets:
+        floor = max(fit.sse + 2 * rise * scale * scale, 0.0)
+        tangent = replace(fit.tangent, origin=best.theta, target=np.zeros(len(pull)), floor=floor)
+    return replace(
+        fit,
+        reference=reference,
+        best=best,
+        least_squares=best if meets else fit.least_squares and reference.weighted_optimum,
+        maximum_likelihood=best,
+        sse=tangent.sse_at(best.theta),
+        tangent=tangent,
+        scale=scale * stretch,
+        loss=fit.loss + rise * (not fit.model.estimates_scale),
+        covariance_root=fit.covariance_root * stretch,
+        provisional=True,
+    )

@@ -112,7 +112,7 @@ class Fit:
     @property
     def uses_t(self) -> bool:
         """Whether intervals allow for an estimated Gaussian σ."""
-        return self.is_least_squares and self.model.estimates_scale and self.residual_df > 0
+        return self.routes_coincide and self.model.estimates_scale and self.residual_df > 0
 
     @property
     def working_scale(self) -> float:
@@ -148,8 +148,8 @@ class Fit:
 
     @property
     def routes_coincide(self) -> bool:
-        """Whether least squares, weighted by any error bars, ends where the likelihood does."""
-        return self.is_least_squares
+        """Whether least squares, weighted by any error bars or generalised, ends where ℓ does."""
+        return self.is_least_squares or self.problem.generalised_squares
 
     @cached_property
     def agreement_digits(self) -> float | None:
@@ -168,7 +168,7 @@ class Fit:
 
     @property
     def residual_sd(self) -> float | None:
-        applies = self.is_least_squares and self.residual_df > 0 and not self.penalised
+        applies = self.routes_coincide and self.residual_df > 0 and not self.penalised
         return math.sqrt(self.sse / self.residual_df) if applies else None
 
     @property
@@ -243,13 +243,19 @@ class Fit:
 
     @property
     def chi2(self) -> float | None:
-        known = self.is_least_squares and self.model.scale is not None and not self.penalised
+        known = self.routes_coincide and self.model.scale is not None and not self.penalised
         return 2 * self.loss if known else None
 
     @property
     def df(self) -> float | None:
+        return self.assumed.get("df")
+
+    @property
+    def assumed(self) -> dict[str, float]:
+        """The numbers of the noise besides its scale, given or fitted, by their names in reports."""
         shape = self.noise.shape
-        return shape.value if shape and shape.estimable else None
+        own = {shape.key: shape.value} if shape and shape.estimable and shape.value else {}
+        return own | self.problem.reported(self.solution)
 
     @property
     def deviance(self) -> float | None:

@@ -10,7 +10,7 @@ from likeline.stats.curves.base import BoundCurve
 from likeline.stats.curves.linear import BoundPolynomial
 from likeline.stats.model.model import Model
 from likeline.stats.model.priors import Normal
-from likeline.stats.model.registry import problem_type
+from likeline.stats.model.registry import problem_type, undefined_combination
 from likeline.stats.numerics.linalg import EPSILON, lengths
 from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
@@ -31,6 +31,8 @@ def unusable_values(data: Dataset, model: Model) -> Failure | None:
     noise = model.noise
     if model.scale is not None and not 1e-100 <= model.scale <= 1e100:
         return Failure("σ must be a positive number, between 10⁻¹⁰⁰ and 10¹⁰⁰.")
+    if reason := undefined_combination(data, model):
+        return reason
     if not noise.has_scale and (data.y_error is not None or model.scale is not None):
         return Failure(f"{noise.name} noise sets its own spread, so it takes no error bars, weights or σ.")
     if reason := noise.refusal(data):
@@ -48,6 +50,8 @@ def unusable_model(data: Dataset, model: Model, curve: BoundCurve) -> Failure | 
     n, size, prior = len(data), len(curve.names), model.prior
     if not size:
         return Failure("This curve has no free parameter, so there is nothing to fit.")
+    if prior and (title := problem_type(data, model).title):
+        return Failure(f"A prior is worked out for plain least squares, so it cannot go with {title}.")
     if prior and not (problem_type(data, model).is_least_squares(model) and curve.linear):
         return Failure("A prior needs Gaussian noise and a line or polynomial with no parameter held.")
     needed = 0 if isinstance(prior, Normal) else min(2, size) if prior and prior.strength else size

@@ -1,6 +1,7 @@
 """What each point contributes to a fit, and whether the residuals look as they were assumed to."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,13 +9,14 @@ from likeline.stats.base.dataset import Array, Indices, stratified_rows
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.stats.fitting.drag import SMALL
 from likeline.stats.fitting.fit import refit
-from likeline.stats.fitting.point_update import point_derivatives
+from likeline.stats.fitting.point_update import point_derivatives, theta_without
 from likeline.stats.fitting.result import Fit
 from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.noise.base import normal_quantile
+from likeline.stats.noise.base import Values, normal_quantile
 from likeline.stats.noise.families import Discrete
 from likeline.stats.noise.links import IDENTITY
+from likeline.stats.solvers.qr import reduce_rows
 
 # A point with a leverage this close to 1 settles a parameter alone, so nothing can be said without it.
 _ALONE = 1e-10
@@ -39,6 +41,8 @@ class Terms:
     square: Array  # weighted by any error bar
     loss: Array
     log_density: Array
+    unit: Values  # what standardises the residual
+    nearest: Array | None  # with errors in x, the x of the curve's nearest place, where its height is `mean`
 
 
 @np.errstate(all="ignore")
@@ -47,33 +51,33 @@ def terms(
 ) -> Terms:
     """Each point's share of SSE and ℓ under a candidate. Without a scale, the fit's own is used."""
     problem, at = fit.problem, scale or fit.working_scale
-    # Where a term depends on other points, all of them are computed and then picked from.
-    first, then = (indices, slice(None)) if problem.independent else (slice(None), indices)
-    data = fit.data.take(first)
-    found = problem.on(Design(data, candidate.curve, candidate.link)).terms(candidate.theta, at, fit.solution)
+    data, design = fit.data.take(indices), Design(fit.data, candidate.curve, candidate.link)
+    found = problem.on(design).terms_at(indices, candidate.theta, at, fit.solution)
     residual = data.y - found.mean
-    square = data.per_y_error(residual) ** 2
-    columns = found.mean, residual, residual / found.unit, square, found.loss, found.log_density
-    return Terms(*(column[then] for column in columns))
+    square = 2 * at * at * found.loss if problem.generalised_squares else data.per_y_error(residual) ** 2
+    standardised = (
+        np.copysign(np.sqrt(square) / at, residual) if problem.generalised_squares else residual / found.unit
+    )
+    return Terms(
+        found.mean, residual, standardised, square, found.loss, found.log_density, found.unit, found.nearest
+    )
 
 
 def _leverages(fit: Fit, cancel: CancelCheck) -> tuple[Array, Array] | None:
-    """The hat values, and the residuals in units of spread or, for discrete noise, of their own SD."""
-    theta, problem = fit.best.theta, fit.problem
-
-    def system(block: Design) -> Array:
-        rows = block.linearised(theta)
-        if not problem.location_scale:
-            rows /= block.data.per_y_error(np.asarray(problem.on(block).terms(theta, 1.0, fit.solution).unit))
-        return rows
-
-    inverse = fit.weighted.inverse if problem.location_scale else fit.covariance_root / fit.working_scale
-    if fit.penalised or inverse is None or fit.reference.lagging or not problem.independent:
+    """Return the hat values and the whitened residuals, each (n,): for discrete noise, Pearson's."""
+    theta, problem = fit.best.theta, replace(fit.problem, cancel=cancel)
+    if fit.penalised or fit.weighted.inverse is None or fit.reference.lagging:
+        return None
+    inverse: Array | None = fit.weighted.inverse
+    systems: Iterable[Array] = (block.linearised(theta) for block in fit.design.blocks(cancel))
+    if not problem.location_scale:
+        sums, systems = reduce_rows(theta, problem.whitened(fit.solution)), problem.whitened(fit.solution)
+        inverse = sums.inverse if sums else None
+    if inverse is None:
         return None
     leverage, residuals, start = np.empty(fit.n), np.empty(fit.n), 0
-    for block in fit.design.blocks(cancel):
-        rows, part = system(block), slice(start, start + len(block))
-        whitened = inverse.T @ rows[:-1]
+    for rows in systems:
+        whitened, part = inverse.T @ rows[:-1], slice(start, start + rows.shape[1])
         leverage[part], residuals[part], start = (
             np.einsum("ij,ij->j", whitened, whitened),
             rows[-1],
@@ -122,10 +126,12 @@ def loocv_mse(fit: Fit, cancel: CancelCheck = never_cancel) -> float | None:
 def without_point(fit: Fit, index: int) -> FittedCurve | None:
     """The best curve if this point were left out: refitted on small data, by one Newton step on large."""
     theta = fit.best.theta
-    if fit.n <= SMALL or not fit.problem.independent:
+    if fit.n <= SMALL:
         found = refit(fit, fit.data.without(index), fit.model)
         return found.best if isinstance(found, Fit) else None
     point = fit.design.take(slice(index, index + 1))
+    if not fit.problem.independent:
+        return fit.best.with_theta(theta_without(fit, index))
     _, score, curvature = point_derivatives(fit, point, point.eta(theta))
     whitened = point.rows(theta)[:, 0] @ fit.covariance_root
     free = 1 - float(curvature[0] * (whitened @ whitened))
@@ -146,7 +152,7 @@ def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
         design = fit.design.thinned(100_000)
         mean = fit.best(design.data.x)
         noise = noise.given(design.data)
-        below, upto = noise.cumulative(design.data.y - 1, mean), noise.cumulative(design.data.y, mean)
+        below, upto = noise.below(design.data.y, mean), noise.cumulative(design.data.y, mean)
         observed = below + np.random.default_rng(_QQ_SEED).random(len(mean)) * (upto - below)
     elif not fit.problem.location_scale:
         observed = terms(fit, fit.best, None).standardised

@@ -35,7 +35,9 @@ class Surface:
     def __init__(self, fit: Fit) -> None:
         self.fit = fit
         self._floor = 1e-6 * fit.reference.rounding
-        self._sse_from_sums = fit.curve.linear and fit.best.link is IDENTITY
+        self._sse_from_sums = (
+            fit.curve.linear and fit.best.link is IDENTITY and not fit.problem.generalised_squares
+        )
 
     def design_for(self, count: int, *, draft: bool) -> Design:
         """All the points, or as many as can be afforded for this many candidates."""
@@ -46,11 +48,11 @@ class Surface:
 
     @cached_property
     def _draft_design(self) -> Design:
-        return self.fit.design.thinned(_DRAFT_POINTS)
+        return self.fit.problem.thinned(_DRAFT_POINTS)
 
     @cached_property
     def _careful_design(self) -> Design:
-        return self.fit.design.thinned(_CAREFUL_POINTS)
+        return self.fit.problem.thinned(_CAREFUL_POINTS)
 
     def values(
         self, thetas: Array, design: Design, cancel: CancelCheck, *, rough: bool = False
@@ -75,9 +77,12 @@ class Surface:
         if not fit.noise.has_scale:
             return np.full(len(scales), height)
         if noise is None:
-            problem = self._problem(design.thinned(4 * BLOCK), cancel)
-            values = np.array([problem.log_likelihood(theta, one, fit.solution) for one in (*scales, scale)])
-            return np.asarray(height + fit.n / len(problem.design) * (values[:-1] - values[-1]))
+            # Every other likelihood is Gaussian, so its loss goes as 1/scale².
+            loss = fit.n / 2
+            if not fit.model.estimates_scale:
+                few = self._problem(design if len(design) <= 4 * BLOCK else self._careful_design, cancel)
+                loss = fit.n * float(few.terms(theta, scale, fit.solution).loss.mean())
+            return np.asarray(height + fit.n * np.log(scale / scales) + loss * (1 - (scale / scales) ** 2))
         if noise.power:
             loss = max(fit.saturated_log_likelihood - fit.n * math.log(scale) - height, 0.0)
             return np.asarray(
@@ -116,7 +121,8 @@ class Surface:
             for i in range(0, len(thetas), batch)
         ]
         sse, loss, scale = parts[0] if len(parts) == 1 else np.hstack([np.zeros((3, 0)), *parts])
-        rough = rough and self.fit.model.estimates_scale and not self.fit.noise.power
+        iterated = self.fit.model.estimates_scale and not self.fit.noise.power
+        rough = rough and (iterated or (problem.generalised_squares and not self.fit.curve.straight))
         return SurfaceValues(
             sse, self.fit.saturated_log_likelihood - len(design) * np.log(scale) - loss, scale, rough=rough
         )

@@ -87,11 +87,12 @@ def bands(fit: Fit, x: Predictors, level: float = LEVEL) -> Bands:
     reach = critical_value(fit, level) * _SIDES[:, None]
     confidence = link.mean(eta + reach * errors)
     # A new point's own error bar is unknown, and counts and classes have no band.
-    if fit.scale is None or fit.data.y_error is not None or not fit.problem.location_scale:
+    if fit.scale is None or fit.data.y_error is not None or noise.discrete:
         return Bands(link.mean(eta), confidence, None)
     if noise.quadratic:
         sigma = fit.residual_sd if fit.uses_t and fit.residual_sd else fit.scale
-        return Bands(eta, confidence, eta + reach * np.hypot(errors, sigma))
+        spread = sigma * fit.problem.spread(eta, fit.solution)
+        return Bands(eta, confidence, eta + reach * np.hypot(errors, spread))
     tails = fit.scale * noise.quantile((1 + level * _SIDES) / 2)[:, None]
     return Bands(eta, confidence, eta + np.copysign(np.hypot(reach * errors, tails), tails))
 

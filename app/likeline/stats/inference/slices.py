@@ -139,7 +139,7 @@ class LikelihoodSlices:
     def _parts(self, indices: list[int], through: FittedCurve | None) -> tuple[bool, bool]:
         """Whether others are refitted at all, and whether least squares refits them differently."""
         profile = through is None and len(indices) < len(self.fit.names)
-        return profile, profile and not self.fit.is_least_squares
+        return profile, profile and not self.fit.routes_coincide
 
     def _refitters(
         self, indices: list[int], centred: bool, cancel: CancelCheck
@@ -287,9 +287,7 @@ class LikelihoodSlices:
     def error_scale(self, index: int, *, held: bool, centred: bool = False) -> float:
         """About one standard error of this parameter, with the others held or refitted."""
         fit, (forward, inverse) = self.fit, self._maps(centred)
-        root = (
-            fit.covariance_root * (fit.error_factor or 1.0) if fit.is_least_squares else fit.covariance_root
-        )
+        root = fit.covariance_root * (fit.error_factor or 1.0) if fit.routes_coincide else fit.covariance_root
         if held:
             return 1 / float(lengths(invert(root) @ inverse[:, index]))
         return float(lengths(forward[index] @ root))

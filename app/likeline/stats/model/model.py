@@ -10,6 +10,9 @@ from likeline.stats.model.priors import Prior
 from likeline.stats.noise.base import Noise
 from likeline.stats.noise.links import IDENTITY, Link
 
+# The names in `Model.nuisance`: the power of the curve by which σ grows, and the correlation of neighbours.
+SIGMA_POWER, RHO = "sigma_power", "rho"
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -99,6 +102,13 @@ class Model:
     @property
     def estimates_scale(self) -> bool:
         return self.noise.has_scale and self.scale is None
+
+    def nuisance_named(self, name: str) -> Parameter | None:
+        return next((one for one in self.nuisance if one.name == name), None)
+
+    def nuisance_value(self, name: str) -> float | None:
+        """Return the value that is given for it; None if it is fitted, or not in the model."""
+        return one.fixed if (one := self.nuisance_named(name)) else None
 
     def link_for(self, curve: BoundCurve) -> Link:
         return self.noise.link if curve.takes_link else IDENTITY

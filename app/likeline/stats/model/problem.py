@@ -2,13 +2,14 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from likeline.stats.base.cached import cached_property
-from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.base.dataset import Array, Dataset, Indices
 from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
 from likeline.stats.curves.constrained import ConstrainedCurve
 from likeline.stats.model.design import Design
@@ -37,6 +38,7 @@ class PointTerms(NamedTuple):
     unit: Values  # what standardises y − mean
     loss: Array
     log_density: Array
+    nearest: Array | None = None  # the x at which `mean` is the curve, where that is not the point's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,10 @@ class Problem(Objective):
 
     # Each term of ℓ depends on one point's η alone, which the simplex and the constant-time drag need.
     independent: ClassVar[bool] = False
+    # ℓ falls as the squares of the `whitened` residuals grow, so least squares on those meets it.
+    generalised_squares: ClassVar[bool] = False
+    title: ClassVar[str] = ""  # of the assumption that it drops, to stand inside a sentence
+    error_method: ClassVar[str] = ""  # opens the sentence on errors that come from the `whitened` rows
 
     @classmethod
     @abstractmethod
@@ -91,6 +97,45 @@ class Problem(Objective):
         """The noise, if ℓ depends on θ only through the residuals."""
         return self.model.noise if self.independent and isinstance(self.model.noise, LocationScale) else None
 
+    def terms_at(self, rows: Indices | slice, theta: Array, scale: float, at: Solution) -> PointTerms:
+        """Return `terms` for these rows alone, at a cost that does not grow with the others."""
+        return self.on(self.design.take(rows)).terms(theta, scale, at)
+
+    def reported(self, at: Solution) -> dict[str, float]:
+        """Return this likelihood's own numbers, given or fitted, by their names in reports."""
+        return {}
+
+    def notes(self, at: Solution) -> list[str]:
+        """Return a sentence for each nuisance value that ended at a limit."""
+        return []
+
+    def explain(self, found: Solution) -> Failure | None:
+        """Return why a solver did not converge, if where it ended shows the cause."""
+        return None
+
+    def spread(self, mean: Array, at: Solution) -> Values:
+        """Return what multiplies the scale of a new reading, where the curve has this height."""
+        return 1.0
+
+    def starts(self, guesses: list[Array]) -> list[Array]:
+        """Return the values of θ to start from under Gaussian noise, given those of least squares."""
+        return guesses
+
+    def thinned(self, count: int) -> Design:
+        """Return at most `count` rows whose likelihood is like that of all of them."""
+        return self.design.thinned(count)
+
+    def whitened(self, at: Solution) -> Iterator[Array]:
+        """Yield `Design.linearised`, in blocks (p + 1, m), with independent residuals of the same scale."""
+        for block in self.design.blocks(self.cancel):
+            unit = np.asarray(self.on(block).terms(at.theta, 1.0, at).unit)
+            yield block.linearised(at.theta) / block.data.per_y_error(unit)
+
+    def whitened_near(self, at: Solution, index: int, point: Dataset) -> tuple[Array, Array]:
+        """Return the columns of `whitened` that change when one row becomes `point`: before and after."""
+        before = self.design.take(slice(index, index + 1))
+        return next(self.on(before).whitened(at)), next(self.on(replace(before, data=point)).whitened(at))
+
     def on(self, design: Design) -> Self:
         """Return the same likelihood for other rows or another curve."""
         return self if design is self.design else type(self)(design, self.model, self.rounding, self.cancel)
@@ -120,6 +165,10 @@ class Problem(Objective):
             total += float(np.sum(part))
         return total / len(self.design)
 
+    def saturated(self, at: Solution) -> float:
+        """Return ℓ at a scale of 1 and no loss, less the Σ log y_error that all solutions share."""
+        return len(self.design) * self.log_normaliser(at.noise)
+
     def _loss(self, log_likelihood: Array, scale: Values, noise: Noise) -> Array:
         """Return the loss in ℓ = Σ log normaliser − Σ log y_error − n · log(scale) − loss."""
         y_error = self.design.data.y_error
@@ -130,7 +179,7 @@ class Problem(Objective):
 
     def attained(self, found: Solution) -> float:
         """Return the ℓ of a solution, less the Σ log y_error that all solutions share."""
-        return len(self.design) * (self.log_normaliser(found.noise) - math.log(found.scale)) - found.loss
+        return self.saturated(found) - len(self.design) * math.log(found.scale) - found.loss
 
     def start(self, theta: Array) -> Solution:
         """Return θ with a scale that suits it, and the starting nuisance values."""
@@ -233,10 +282,7 @@ class Problem(Objective):
 
     def information(self, at: Solution) -> Array:
         """Return a positive definite approximation to the information about θ, (p, p): Gauss–Newton's."""
-        design = self.design
-        rows = design.rows(at.theta) * design.link.slope(design.link.mean(design.eta(at.theta)))
-        rows /= self.terms(at.theta, at.scale, at).unit
-        return rows @ rows.T
+        return np.asarray(sum(rows[:-1] @ rows[:-1].T for rows in self.whitened(at)) / at.scale**2)
 
     def metric(self, z: Array) -> Array:
         size = len(z) - len(self.free)

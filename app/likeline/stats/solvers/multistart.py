@@ -102,7 +102,9 @@ def cold_starts(problem: Problem, guesses: Sequence[Array], mean_y: float) -> li
         return [np.eye(len(guesses[0]))[0] * few.link.eta(middle) * few.curve.has_intercept]
     if not isinstance(noise, LocationScale):
         return [start for theta in guesses for start in feasible_means(problem.on(few), theta, DRAFT)]
-    if noise.quadratic or (noise.check_loss and linear):
+    if noise.quadratic:
+        return problem.starts(list(guesses))
+    if noise.check_loss and linear:
         return list(guesses)
     budget = replace(FINAL, draft=not linear)
     medians = [_pilot(problem, few, LAPLACE, problem.model.scale, theta, budget) for theta in guesses]
@@ -153,7 +155,7 @@ def multistart(problem: Problem, thetas: list[Array], directions: Array | None) 
     Drafts on growing subsamples weed out the starts, and only the best is solved in full.
     """
     design, noise = problem.design, problem.model.noise
-    starts = list(map(problem.on(design.thinned(_STAGES[0])).start, thetas))
+    starts = list(map(problem.on(problem.thinned(_STAGES[0])).start, thetas))
     if noise.estimates_shape and not noise.convex:
         starts += [
             replace(s, noise=_heaviest(noise), scale=problem.model.scale or s.scale / 2) for s in starts
@@ -166,7 +168,7 @@ def multistart(problem: Problem, thetas: list[Array], directions: Array | None) 
         return sorted(((-stage.attained(s), s) for s in tried if s.converged), key=lambda pair: pair[0])
 
     for count in (count for count in _STAGES if staged and 2 * count < len(design)):
-        stage = problem.on(design.thinned(count))
+        stage = problem.on(problem.thinned(count))
         found = ranked(stage, [maximise(stage, start, draft, directions) for start in starts])
         # On a subsample, any maximum within the luck of the draw may yet turn out the best.
         starts = [

@@ -1,5 +1,7 @@
 """Least squares by orthogonal factorisation, and the few numbers that it reduces the data to."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from likeline.stats.base.dataset import Array
@@ -29,8 +31,13 @@ def reduce(design: Design, origin: Array, cancel: CancelCheck) -> QRFactor | Non
     """The sums about `origin`; None if the curve or its slopes are not finite there."""
     if len(design) > BLOCK and (sums := _by_products(design, origin, cancel)):
         return sums
+    return reduce_rows(origin, (block.linearised(origin) for block in design.blocks(cancel)))
+
+
+def reduce_rows(origin: Array, systems: Iterable[Array]) -> QRFactor | None:
+    """Return the sums of blocks (p + 1, m) of slopes above residuals; None unless they are finite."""
     size = len(origin) + 1
-    parts = [triangle(block.linearised(origin).T) for block in design.blocks(cancel)]
+    parts = [triangle(system.T) for system in systems]
     upper = parts[0] if len(parts) == 1 else triangle(np.vstack([np.zeros((0, size)), *parts]))
     return QRFactor.from_triangle(origin, upper) if np.isfinite(upper).all() else None
 

@@ -1,0 +1,238 @@
+"""The exact likelihood of Gaussian noise in which points correlate as ρ^(|Δx| / median step)."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array, Dataset, Indices
+from likeline.stats.base.failure import Failure, FailureCode
+from likeline.stats.model.design import BLOCK, Design
+from likeline.stats.model.generalised import GeneralisedSquares
+from likeline.stats.model.model import RHO, Model
+from likeline.stats.model.neighbours import Neighbours, neighbours
+from likeline.stats.model.problem import Nuisance, PointTerms
+from likeline.stats.model.solution import Solution
+from likeline.stats.noise.base import Values
+from likeline.stats.numerics.linalg import products
+from likeline.stats.numerics.newton import Derivatives
+from likeline.text.numbers import number_text
+
+_LOG_ROOT_TAU = 0.5 * math.log(2 * math.pi)
+# Of z = −log(1 − w), where w is the correlation of the two closest points. At the lower one ρ is 0.
+_LOWEST, _HIGHEST = 1e-10, 50.0
+_RUNS = 10
+
+
+def _log_complement(log: float) -> float:
+    """Return log(1 − e^log) for a negative log, keeping the digits at both ends."""
+    return math.log(-math.expm1(log)) if log > -0.7 else math.log1p(-math.exp(log))
+
+
+def _terms(data: Dataset, news: Array, left: Array, scale: Values) -> PointTerms:
+    y_error = 1.0 if data.y_error is None else data.y_error
+    unit, loss = scale * np.sqrt(left) * y_error, 0.5 * (news / scale) ** 2 / left
+    return PointTerms(data.y - news * y_error, unit, loss, -_LOG_ROOT_TAU - np.log(unit) - loss)
+
+
+class SharedNoise(GeneralisedSquares):
+    """The noise is Markov, so ℓ has a term for each point given the one before, and costs O(n).
+
+    A Solution holds log ρ. Newton's method works on the closest pair's correlation, of which every other is
+    a power of at least 1, so that ℓ is smooth at ρ = 0 however uneven the spacing.
+    """
+
+    title = "noise shared by neighbours"
+    error_method = "Standard errors are those of generalised least squares at this ρ"
+
+    @classmethod
+    def accepts(cls, data: Dataset, model: Model) -> bool:
+        return model.nuisance_named(RHO) is not None
+
+    @classmethod
+    def refusal(cls, data: Dataset, model: Model) -> Failure | None:
+        if not 0 <= (model.nuisance_value(RHO) or 0.0) < 1:
+            return Failure("The correlation of neighbours must be at least 0 and less than 1.")
+        if len(data.predictors) > 1:
+            return Failure("Neighbours are found along one x column, and several are chosen.")
+        if (index := (found := neighbours(data)).repeated) is not None:
+            first, second = data.line_of(int(found.before[index])), data.line_of(index)
+            return Failure(
+                f"Rows {first} and {second} have the same {data.x_names[0]} "
+                f"({number_text(data.x[0][index])}), so with shared noise they would need the same y. "
+                "Average the repeats, or treat the points as independent.",
+                FailureCode.BAD_VALUE,
+            )
+        return None
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return neighbours(self.design.data)
+
+    @property
+    def nuisance(self) -> tuple[Nuisance, ...]:
+        return (Nuisance(RHO, -1.0, _LOWEST, _HIGHEST, 0.5),) * (self.model.nuisance_value(RHO) is None)
+
+    def _log_rho(self, at: Solution) -> float:
+        if at.nuisance:
+            return at.nuisance[0]
+        return math.log(rho) if (rho := self.model.nuisance_value(RHO)) else -math.inf
+
+    def reported(self, at: Solution) -> dict[str, float]:
+        given = self.model.nuisance_value(RHO)
+        return {RHO: math.exp(self._log_rho(at)) if given is None else given}
+
+    def notes(self, at: Solution) -> list[str]:
+        text = "Neighbouring residuals are no more alike than any others, so ρ is 0."
+        return [text] * (at.nuisance == (-math.inf,))
+
+    def pack(self, at: Solution) -> Array:
+        if not self.nuisance:
+            return super().pack(at)
+        z = -_log_complement(min(at.nuisance[0] / self.neighbours.step, -1e-300))
+        return super().pack(replace(at, nuisance=(min(max(z, _LOWEST), _HIGHEST),)))
+
+    def unpack(self, z: Array) -> Solution:
+        at = super().unpack(z)
+        if not self.nuisance:
+            return at
+        log_rho = _log_complement(-z[-1]) * self.neighbours.step if z[-1] > _LOWEST else -math.inf
+        return replace(at, nuisance=(log_rho,))
+
+    def _links(self, log_rho: Values, rows: Indices | slice = slice(None)) -> tuple[Array, Array]:
+        """Return each point's correlation a with the one before, and 1 − a², the share of variance left."""
+        found = self.neighbours
+        logs = found.gaps[rows] * (log_rho / found.step)
+        linked = found.linked[rows]
+        return np.exp(logs) * linked, 1 - linked - np.expm1(2 * logs) * linked
+
+    def _pairs(self, theta: Array) -> Iterator[tuple[slice, Array, Array]]:
+        """Yield blocks of rows, with `Design.linearised` at them and at the rows before them."""
+        design, before = self.design, self.neighbours.before
+        for start in range(0, len(design), BLOCK):
+            self.cancel()
+            rows = slice(start, start + BLOCK)
+            if len(design) <= BLOCK:
+                system = design.linearised(theta)
+                yield rows, system, system[:, before]
+            else:
+                yield rows, design.take(rows).linearised(theta), design.take(before[rows]).linearised(theta)
+
+    def _innovations(self, theta: Array, log_rho: Values) -> tuple[Array, Array]:
+        """Return what each residual adds to the one before, in error bars, and its variance over σ²."""
+        residuals, (links, left) = self.design.residuals(theta), self._links(log_rho)
+        return residuals - links * residuals[..., self.neighbours.before], left
+
+    def terms(self, theta: Array, scale: Values, at: Solution) -> PointTerms:
+        return _terms(self.design.data, *self._innovations(theta, self._log_rho(at)), scale)
+
+    def terms_at(self, rows: Indices | slice, theta: Array, scale: float, at: Solution) -> PointTerms:
+        own, before = self.design.take(rows), self.design.take(self.neighbours.before[rows])
+        links, left = self._links(self._log_rho(at), rows)
+        return _terms(own.data, own.residuals(theta) - links * before.residuals(theta), left, scale)
+
+    def sum_of_squares(self, theta: Array, at: Solution, *, rough: bool = False) -> Array:
+        news, left = self._innovations(theta, self._log_rho(at))
+        return np.asarray(np.vecdot(news, news / left))
+
+    def whitened(self, at: Solution) -> Iterator[Array]:
+        for rows, system, previous in self._pairs(at.theta):
+            links, left = self._links(self._log_rho(at), rows)
+            yield (system - links * previous) / np.sqrt(left)
+
+    def whitened_near(self, at: Solution, index: int, point: Dataset) -> tuple[Array, Array]:
+        """Return the rows of the point and the next one, which keep their places in the chain."""
+        found, design = self.neighbours, self.design
+        rows = np.unique([index, found.after[index]])
+        links, left = self._links(self._log_rho(at), rows)
+        both = np.append(rows, found.before[rows])
+        old = design.take(both).linearised(at.theta)
+        new = np.where(both == index, Design(point, design.curve).linearised(at.theta), old)
+        first, second = ((s[:, : len(rows)] - links * s[:, len(rows) :]) / np.sqrt(left) for s in (old, new))
+        return first, second
+
+    def saturated(self, at: Solution) -> float:
+        blocks = (slice(start, start + BLOCK) for start in range(0, len(self.design), BLOCK))
+        logs = sum(float(np.log(self._links(self._log_rho(at), rows)[1]).sum()) for rows in blocks)
+        return -len(self.design) * _LOG_ROOT_TAU - 0.5 * logs
+
+    def offset(self, at: Solution) -> float:
+        return super().offset(at) - self.saturated(at)
+
+    def thinned(self, count: int) -> Design:
+        """Return a few evenly spread runs of consecutive points, since scattered ones share nothing."""
+        n, run = len(self.design), max(count // _RUNS, 1)
+        if n <= count:
+            return self.design
+        firsts = np.linspace(0, n - run, min(_RUNS, count)).astype(np.int64)
+        return self.design.take(self.neighbours.order[(firsts[:, None] + np.arange(run)).ravel()])
+
+    def draw(self, rng: "np.random.Generator", truth: Solution, count: int) -> Dataset:
+        data, order = self.design.data, self.neighbours.order
+        links, left = (column[order] for column in self._links(self._log_rho(truth)))
+        noise = rng.standard_normal((count, len(data))) * np.sqrt(left)
+        # The recurrence e[i] += a[i]·e[i − 1], by doubling its reach, in log n passes.
+        reach = 1
+        while reach < len(data) and links.max() > 1e-17:
+            noise[:, reach:] += links[reach:] * noise[:, :-reach]
+            links = np.append(np.zeros(reach), links[reach:] * links[:-reach])
+            reach *= 2
+        noise[:, order] = noise * truth.scale
+        y = self.design.eta(truth.theta) + noise * (1.0 if data.y_error is None else data.y_error)
+        return replace(data.map(lambda column: column[None]), y=y)
+
+    def start(self, theta: Array) -> Solution:
+        """Return θ with the likeliest ρ of a wide grid, as uneven spacing can give ℓ several maxima in ρ."""
+        few = self.on(self.thinned(2000))
+        logs = np.array([self._log_rho(Solution(theta, 1.0, self.model.noise))])
+        if self.nuisance:
+            logs = -np.geomspace(0.3 / len(few.design), 5 * few.neighbours.step, 24)
+        news, left = few._innovations(theta, logs[:, None])
+        squares = np.vecdot(news, news / left)
+        scales = few.best_scale(squares)
+        values = len(few.design) * np.log(scales) + 0.5 * (np.log(left).sum(axis=1) + squares / scales**2)
+        best = int(values.argmin())
+        return Solution(
+            theta, float(scales[best]), self.model.noise, (float(logs[best]),) * len(self.nuisance)
+        )
+
+    def derivatives(self, z: Array) -> Derivatives:
+        """Return −ℓ less a constant, its gradient, and its Hessian but for the curve's own in θ.
+
+        A point's term is log s + ½·log v + e²/2v, where e = r − a·q, v = 1 − a², and r and q are its own
+        residual and the one before, over s.
+        """
+        at, found, free = self.unpack(z), self.neighbours, bool(self.nuisance)
+        log_rho = _log_complement(-z[-1]) * found.step if free else self._log_rho(at)
+        p, squares = len(at.theta), 0.0
+        gradient, hessian = np.zeros(len(z)), np.zeros((len(z), len(z)))
+        for rows, system, previous in self._pairs(at.theta):
+            a, v = self._links(log_rho, rows)
+            previous = previous / at.scale
+            news = system / at.scale - a * previous
+            slopes, e, q, pull = news[:-1], news[-1], previous[-1], news[-1] / v
+            squares += float(e @ pull)
+            gradient[:p] -= slopes @ pull
+            hessian[:p, :p] += products(slopes / v, slopes)
+            if free:
+                w, gaps = -math.expm1(-z[-1]), found.gaps[rows]
+                rise = gaps * a * (math.exp(-z[-1]) / w)  # ∂a/∂z
+                by_squares = pull * (a * pull - q)
+                first = by_squares - a / v
+                second = (q * q - 1 - 2 * a * a / v + 4 * a * by_squares) / v + pull * pull
+                gradient[-1] += first @ rise
+                hessian[-1, -1] += (second * rise) @ rise
+                if w > 1e-2:  # nearer 0, this term is unbounded for gaps between 1 and 2
+                    hessian[-1, -1] += (first * rise) @ (gaps * math.exp(-z[-1]) - 1) / w
+                hessian[-1, :p] += slopes @ (rise * (q - 2 * a * pull) / v) + previous[:-1] @ (rise * pull)
+                if self._frees[0]:
+                    hessian[-1, p] -= 2 * by_squares @ rise
+        if self._frees[0]:
+            hessian[p, :p] = -2 * gradient[:p]
+            gradient[p], hessian[p, p] = len(self.design) - squares, 2 * squares
+        for index in range(p, len(z)):
+            hessian[:index, index] = hessian[index, :index]
+        sensitivity = math.sqrt((len(self.design) + squares) / -math.expm1(2 * log_rho / found.step))
+        return self._checked(0.5 * squares, at, gradient, hessian, 4 * self.rounding / at.scale * sensitivity)
