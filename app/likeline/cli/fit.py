@@ -18,7 +18,6 @@ from likeline.document.transforms import TRANSFORMS
 from likeline.reports.json_report import json_report
 from likeline.reports.options import Extras
 from likeline.reports.text_report import text_report
-from likeline.storage import disk
 
 _SECONDS_A_DAY = 86_400
 
@@ -34,7 +33,7 @@ def fit_command(options: Namespace) -> Iterable[str]:
     extras = Extras(options.points, options.profile, _place(document, options.predict))
     analysis = fitted(document)
     if options.figure:
-        _draw(analysis, options.figure, options.file)
+        _draw(analysis, options.figure)
     return (json_report if options.json else text_report)(analysis, extras)
 
 
@@ -77,11 +76,11 @@ def _days(text: str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / _SECONDS_A_DAY
 
 
-def _draw(analysis: Analysis, path: Path, source: Path) -> None:
+def _draw(analysis: Analysis, path: Path) -> None:
     try:
         from likeline.ui.export.figure import save_figure
 
-        save_figure(analysis, path, plain=not disk.is_document(source))
+        save_figure(analysis, path)
     except ImportError as error:
         raise FitError(f"The figure needs Qt, which cannot be loaded: {error}.") from error
     except OSError as error:

@@ -70,4 +70,9 @@ def _with_errors(fit: Fit) -> list[str]:
 
 def _text(candidate: FittedCurve, sample: Dataset, values: Sequence[str]) -> str:
     y, x = one_line(sample.y_name), [one_line(name) for name in sample.x_names]
-    return f"{_LEFT_SIDES[candidate.link.name].replace('{}', y)} = {candidate.curve.text(values, x)}"
+    return with_left_side(candidate, y, candidate.curve.text(values, x))
+
+
+def with_left_side(candidate: FittedCurve, y_name: str, right: str) -> str:
+    """Return an equation whose left side is y, or the link of its mean."""
+    return f"{_LEFT_SIDES[candidate.link.name].replace('{}', y_name)} = {right}"

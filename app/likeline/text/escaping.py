@@ -1,5 +1,6 @@
 """Users' text, made to stay text wherever it is written."""
 
+import re
 import unicodedata
 
 _LATEX = str.maketrans(
@@ -36,11 +37,20 @@ def latex_text(text: str) -> str:
     return rf"\text{{{one_line(text).translate(_LATEX)}}}"
 
 
-def csv_cell(text: str) -> str:
-    """A cell that a spreadsheet shows as text and never evaluates."""
+def markdown_text(text: str) -> str:
+    """Return text with a backslash before each mark that Markdown, or a table in it, could act on."""
+    return re.sub(r"([\\`*_{}\[\]<>|&$~^!#@])", r"\\\1", text)
+
+
+def sheet_text(text: str) -> str:
+    """Return a cell that a spreadsheet shows as text and never evaluates."""
     text = one_line(text)
-    if text.lstrip().startswith(_FORMULA_STARTS):
-        text = "'" + text
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def csv_cell(text: str) -> str:
+    """Return `sheet_text`, quoted where a CSV file needs that."""
+    text = sheet_text(text)
     # A spreadsheet in another locale splits at semicolons.
     return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',;"') else text
 

@@ -18,12 +18,14 @@ _GREEK |= {name.title(): letter.upper() for name, letter in _GREEK.items()}
 _NAMED = "|".join(sorted(_GREEK, key=len, reverse=True))
 _RAISED = re.compile(r"\^(?:\{([^{}]*)\}|\(([^()]*)\)|([-−+]?\d+(?:\.\d+)?|\w+))")
 # Only after a lone letter is a word lowered without braces, so that body_mass stays as it is.
-_LOWERED = re.compile(r"_\{([^{}]*)\}|_(\d+)|(?<![^\W\d])(?P<letter>[^\W\d_])_([^\W_]+)")
+_LOWERED = re.compile(r"_\{([^{}]*)\}|_(\d+)|(?<![^\W\d])(?P<letter>[^\W\d_])_(\d+|[^\W_]+)")
 
 
 def marked(text: str) -> str:
     r"""Return a typed label as it is drawn: `\tau` as τ, with `K_m`, `x^2` and `s^{-1}` marked."""
-    text = re.sub(rf"\\({_NAMED})", lambda found: _GREEK[found[1]], _MARK.sub("", one_line(text)))
+    text = re.sub(
+        rf"\\({_NAMED})(?: (?=[A-Za-z]\b))?", lambda found: _GREEK[found[1]], _MARK.sub("", one_line(text))
+    )
 
     def lowered(found: re.Match[str]) -> str:
         return (found["letter"] or "") + SUBSCRIPT + (found[1] or found[2] or found[4] or "") + BASELINE

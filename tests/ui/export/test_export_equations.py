@@ -5,7 +5,8 @@ import pytest
 import statsmodels.api as sm
 
 from likeline.analysis.analysis import analyse
-from likeline.document.document import Document
+from likeline.document.document import Display, Document
+from likeline.document.figure import FigureSettings
 from likeline.document.table import DataTable
 from likeline.tables.reader import read_text
 from likeline.text.numbers import with_error
@@ -64,7 +65,8 @@ def test_a_distant_polynomial_is_too():
 
 
 def test_every_line_in_a_figure_shares_the_origin(tmp_path):
-    save_figure(analyse(points(1997 + STEPS, Y)), path := tmp_path / "line.svg")
+    teaching = Display(figure=FigureSettings(teaching_marks=True))
+    save_figure(analyse(points(1997 + STEPS, Y, display=teaching)), path := tmp_path / "line.svg")
     text = svg_text(path.read_bytes())
     assert expected(STEPS - 3) in text and text.count("(x − 2000)") == 2
 

@@ -15,6 +15,7 @@ from PySide6.QtGui import QImage
 from likeline.analysis.analysis import analyse
 from likeline.document import edits
 from likeline.document.document import Display, Document
+from likeline.document.figure import FigureSettings
 from likeline.document.table import DataTable
 from likeline.ui.base.style import PRINT
 from likeline.ui.export.figure import REPORT_SIZE, Figure, alone, save_figure, with_residuals
@@ -32,7 +33,9 @@ PLAIN = Display(residuals="none", bells=False)
 @pytest.fixture
 def saved(tmp_path):
     def save(document, suffix):
-        save_figure(analyse(document), path := tmp_path / f"figure{suffix}", plain=False)
+        """With the teaching marks; test_result_figure.py has the figure without."""
+        document = edits.with_display(document, figure=FigureSettings(teaching_marks=True))
+        save_figure(analyse(document), path := tmp_path / f"figure{suffix}")
         return path
 
     return save
@@ -52,15 +55,16 @@ def test_a_png_has_its_size_and_resolution_and_both_lines_on_white(saved):
         assert coloured(pixels(image), colour).sum() > 3000
 
 
-def test_lines_and_marks_keep_their_proportions_at_any_size():
+def test_lines_and_marks_keep_their_proportion_to_the_type():
     def share(size):
-        with Figure(with_residuals(), analyse(points(X, Y, display=PLAIN))) as figure:
+        document = points(X, Y, display=replace(PLAIN, figure=FigureSettings(teaching_marks=True)))
+        with Figure(with_residuals(), analyse(document)) as figure:
             drawn = pixels(picture(figure.drawing(size)))
         return np.array([coloured(drawn, c, 50).mean() for c in (PRINT.least_squares, PRINT.data)])
 
-    small = share(Size(1000, 750, 100))
-    assert share(Size(3000, 2250, 100)) == pytest.approx(small, rel=0.25)
-    assert (share(Size(1000, 750, 100, text=150)) > 1.3 * small).all()
+    small = share(Size(160, 120, 200))
+    assert share(Size(160, 120, 600)) == pytest.approx(small, rel=0.25)
+    assert (share(Size(160, 120, 200, 13.5)) > 1.3 * small).all()
 
 
 def test_an_svg_is_shapes_and_text_of_the_right_size(saved):
@@ -191,11 +195,11 @@ def test_the_command_draws_a_clean_figure_with_no_display(tmp_path):
     [
         (points([], []), "Residuals appear here"),
         (points([1, 1, 1], [1, 2, 3]), "Residuals appear here"),
-        (points([1, 2], [1, 3]), "Least squares"),
+        (points([1, 2], [1, 3]), "slope = 2"),
         (points(X, Y, display=Display(log_x=True, log_y=True)), "±"),
     ],
 )
-@pytest.mark.parametrize("size", [Size(200, 8000, 36, 200), Size(8000, 200, 2400, 50)])
+@pytest.mark.parametrize("size", [Size(30, 1200, 36, 36), Size(1200, 30, 2400, 5)])
 def test_degenerate_data_and_extreme_shapes_still_draw(document, words, size, qtbot):
     with Figure(with_residuals(), analyse(document)) as figure:
         extreme, usual = (svg(figure.drawing(one)) for one in (size, REPORT_SIZE))

@@ -2,16 +2,15 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from threading import Event
 
 import pytest
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from likeline.document import edits
 from likeline.document.document import SamplingSettings
+from likeline.document.figure import FigureSettings
 from likeline.storage import disk, examples
 from likeline.ui.base.style import PRINT
 from likeline.ui.export.dialog import FigureDialog
@@ -19,7 +18,6 @@ from likeline.ui.export.figure import Figure
 from likeline.ui.export.formats import Size, svg
 from likeline.ui.export.layouts import on_screen, subjects
 from likeline.ui.pages.registry import PAGES
-from tests.ui.driver import points
 from tests.ui.exported import coloured, pixels, save_as, svg_text
 
 
@@ -42,12 +40,11 @@ def copied_figure(app):
 
 def test_the_chosen_size_is_previewed_saved_and_remembered(app, tmp_path):
     dialog = figure_dialog(app)
-    for box, value in zip(dialog.boxes, ("900", "300", "150"), strict=False):
-        box.selectAll()
-        QTest.keyClicks(box, value)
-    app.wait_until(lambda: "15.2 × 5.1 cm" in dialog.summary.text())
+    for box, value in zip(dialog.boxes, ("152.4", "50.8", "150"), strict=False):
+        app.type(box, value)
+    app.wait_until(lambda: "900 × 300 pixels" in dialog.summary.text())
     assert dialog.preview.image.width() / dialog.preview.image.height() == pytest.approx(3, abs=0.02)
-    assert app.drawn(PRINT.least_squares, dialog.preview).any()
+    assert app.drawn(PRINT.likelihood, dialog.preview).any()
     app.push("Save", dialog)
     save_as(app, tmp_path / "fit.v2")
     for image in (QImage(str(tmp_path / "fit.v2.png")), copied_figure(app)):
@@ -67,7 +64,8 @@ def test_another_tabs_plot_is_saved_in_the_chosen_format(app, tmp_path):
 
 
 def test_every_tabs_plots_say_in_a_figure_what_they_say_on_screen(launch):
-    document = edits.with_display(examples.example("study").document(), show_my_line=True)
+    teaching = FigureSettings(teaching_marks=True)
+    document = edits.with_display(examples.example("study").document(), show_my_line=True, figure=teaching)
     app = launch(edits.with_pages(document, sampling=SamplingSettings(count=50)))
     for tab in PAGES:
         app.panel(tab.name)
@@ -76,7 +74,7 @@ def test_every_tabs_plots_say_in_a_figure_what_they_say_on_screen(launch):
         with Figure(max(together, key=lambda one: len(one.parts)).parts, app.editor.analysis) as figure:
             said = [sorted(plot.accessibleDescription() for plot in plots) for plots in (figure.plots, shown)]
             assert said[0] == said[1]
-            text = svg_text(svg(figure.drawing(Size(1920, 1080, 144))))
+            text = svg_text(svg(figure.drawing(Size(338, 190))))
         names = [pane.labels.x for plot in shown for pane in plot.panes if pane.target]
         assert [name for name in names if name not in " ".join(text.split())] == []
         assert ("Newest sample" in text) == (tab.name == "sampling")
@@ -101,7 +99,7 @@ def test_a_figure_has_the_users_zoom(app, tmp_path):
 
 def test_the_dialog_copies_too_and_cancelling_does_nothing(app):
     QGuiApplication.clipboard().clear()
-    app.push("Cancel", figure_dialog(app))
+    app.push("Close", figure_dialog(app))
     assert QGuiApplication.clipboard().image().isNull()
     app.window.activateWindow()
     app.settle()
@@ -157,18 +155,14 @@ def test_starting_the_window_loads_no_export_code():
     assert not {b"likeline.ui.export.figure", b"likeline.reports.scripts.script", b"pandas"} & set(loaded)
 
 
-@pytest.mark.parametrize("measured", [True, False])
-def test_squares_and_bells_have_a_switch_that_is_off_for_measurements(launch, measured):
-    document = points([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])
-    app = launch(replace(document, table=replace(document.table, measured=measured)))
-
+def test_teaching_marks_are_left_out_until_they_are_asked_for(app):
     def has_squares(image):
         return coloured(pixels(image), PRINT.tint(PRINT.least_squares, 0.2), 3).mean() > 0.004
 
-    assert has_squares(copied_figure(app)) != measured
+    assert not has_squares(copied_figure(app))
     dialog = figure_dialog(app)
-    assert has_squares(dialog.preview.image) != measured
-    app.push("Squares and bells", dialog)
-    app.wait_until(lambda: has_squares(dialog.preview.image) == measured)
+    assert not has_squares(dialog.preview.image)
+    app.push("Teaching marks", dialog)
+    app.wait_until(lambda: has_squares(dialog.preview.image))
     app.push("Copy", dialog)
-    assert has_squares(QGuiApplication.clipboard().image()) == measured
+    assert has_squares(QGuiApplication.clipboard().image())

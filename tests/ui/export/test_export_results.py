@@ -99,26 +99,33 @@ def test_a_small_r_script_stands_alone(app, tmp_path, typed):
 
 
 @needs_poppler
-def test_the_report_is_one_light_page_with_every_section(launch, tmp_path):
+def test_the_report_is_light_and_has_every_section(launch, tmp_path):
     document = points([*X, 6], [*Y, 40], display=Display(show_my_line=True, predict_at=(10.0,)))
     document = replace(document, table=replace(document.table, excluded=np.array([5])))
     app = launch(pins.pin_fit(analyse(document)))
     app.window.prefer("theme", "dark")
-    path = export(app, "One-page", tmp_path / "report.pdf")
+    path = export(app, "Report", tmp_path / "report.pdf")
     text = pdf_text(path)
-    assert text.count("\f") == 1
-    expected = ("slope 0.60 ± 0.28", "Gaussian", "Assumptions", "5 rows fitted", "Row 6: excluded", "A: Line")
+    assert text.index("Residual") < text.index("Results") < text.index("Statistics")
+    expected = (
+        "slope 0.60 ± 0.28",
+        "Gaussian",
+        "x values have no error",
+        "5 rows fitted",
+        "Row 6: excluded",
+        "A: Line",
+    )
     assert [words for words in (*expected, "−5.2598", "Fitted y 8.2") if words not in text] == []
     assert "My line" not in text
     assert b"/Subtype /Image" not in path.read_bytes()
     page = pdf_pixels(path, 1240, 1754)
-    assert coloured(page[:900], PRINT.least_squares).sum() > 500
+    assert coloured(page[:900], PRINT.likelihood).sum() > 500
     assert coloured(page[1000:], PRINT.foreground, 40).sum() > 3000
 
 
 @needs_poppler
 @pytest.mark.parametrize("name", ["<b>p{}</b> &amp;", "Длина {} " + "long " * 60, "{}" + "w" * 500])
-def test_a_crowded_report_stays_inside_one_page_with_names_as_text(qapp, tmp_path, name):
+def test_a_crowded_report_stays_inside_its_pages_with_names_as_text(qapp, tmp_path, name):
     rng = np.random.default_rng(3)
     columns = {name.format(index): rng.normal(size=60) for index in range(16)}
     data = replace(DataTable.from_values(columns, title="<i>T</i>"), excluded=np.arange(0, 60, 3))
@@ -127,8 +134,10 @@ def test_a_crowded_report_stays_inside_one_page_with_names_as_text(qapp, tmp_pat
         document = pins.pin_fit(analyse(document))
     (path := tmp_path / "report.pdf").write_bytes(report_pdf(*prepare_report(analyse(document))))
     text = pdf_text(path)
-    assert text.count("\f") == 1
+    assert "page 2 of" in text
     assert all(words in text for words in ("<i>T</i>", name.format(14)[:16].strip(), "F: "))
-    assert text.count("±") >= 32
+    figure, _, results = text.partition("Results")
+    assert figure.count("±") + int(re.search(r"and (\d+) more", figure)[1]) == 16
+    assert len(re.findall(r"\d ± \d", results)) == 16
     blank = coloured(pdf_pixels(path, 620, 877), "#FFFFFF")
     assert blank[-18:].all() and blank[:, -30:].all()

@@ -1,169 +1,197 @@
 """Choosing what a figure shows and how large it is, beside a live preview."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 from functools import partial
 
-from PySide6.QtCore import QPoint, QRectF, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from likeline.analysis.analysis import Analysis
-from likeline.document.document import Document
+from likeline.document.document import Span
 from likeline.ui.base.preferences import settings
-from likeline.ui.base.style import PRINT
-from likeline.ui.export.figure import REPORT_SIZE, Figure, without_squares_and_bells
-from likeline.ui.export.formats import FORMATS, Size, picture
+from likeline.ui.export.figure import REPORT_SIZE, Figure
+from likeline.ui.export.formats import FORMATS, MOST_PIXELS, Size
 from likeline.ui.export.layouts import FigureLayout
+from likeline.ui.export.preview import FigurePreview
+from likeline.ui.session.editor import Editor
+from likeline.ui.widgets.label_editors import AxisLimits, LabelBox
 from likeline.ui.widgets.layouts import boxed, check_box, column, label, named, row, shared
-from likeline.ui.widgets.number_box import NumberBox
+from likeline.ui.widgets.number_box import NumberBox, commit_typing
 
 _SIZES = {
-    "Report, 16 × 12 cm": REPORT_SIZE,
-    "Wide report, 16 × 9 cm": Size(1890, 1063, 300),
-    "Journal column, 8.5 × 7 cm": Size(2008, 1654, 600, 130),
-    "Slide, 1920 × 1080 pixels": Size(1920, 1080, 144),
+    "Report, 160 × 120 mm": REPORT_SIZE,
+    "Wide report, 160 × 90 mm": Size(160, 90),
+    "Journal column, 85 × 80 mm": Size(85, 80, 600, 8),
+    "Slide, 1920 × 1080 pixels": Size(254, 142.875, 192, 14),
 }
-# The least and the most of each of a size's fields.
-_LIMITS = ((200, 8000), (200, 8000), (36, 2400), (50, 200))
+# Each of a size's fields: its name, the least and the most.
+_FIELDS = (("Width", 30, 1200), ("Height", 30, 1200), ("Resolution", 36, 2400), ("Type", 5, 36))
 _REDRAW_MS = 60
 _Role = QDialogButtonBox.ButtonRole
 
 
 def remembered_size() -> Size:
-    stored = [settings().value(f"figure/{name}", usual, int) for name, usual in vars(REPORT_SIZE).items()]
+    stored = [settings().value(f"figure/{name}", usual, float) for name, usual in vars(REPORT_SIZE).items()]
     fields = [
         value
-        for value, (low, high) in zip(stored, _LIMITS, strict=True)
-        if isinstance(value, int) and low <= value <= high
+        for value, (_, low, high) in zip(stored, _FIELDS, strict=True)
+        if isinstance(value, float) and low <= value <= high
     ]
-    return Size(*fields) if len(fields) == len(_LIMITS) else REPORT_SIZE
-
-
-class FigurePreview(QWidget):
-    resized = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.image = QImage()
-        self.setMinimumSize(320, 240)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.resized.emit()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            if self.image.isNull():
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Finishing the fit…")
-                return
-            size = QSizeF(self.image.size()).scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
-            place = QRectF(QPoint(), size)
-            place.moveCenter(QRectF(self.rect()).center())
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(place, self.image)
-            painter.setPen(self.palette().mid().color())
-            painter.drawRect(place.adjusted(0, 0, -1, -1))
+    return Size(*fields) if len(fields) == len(_FIELDS) else REPORT_SIZE
 
 
 class FigureDialog(QDialog):
-    """It opens at once; the preview and the buttons wait for `take`."""
+    """It opens at once; the preview and the buttons wait for `take`. Labels and limits edit the document."""
 
     save_wanted = Signal(object, object, object, str)  # the subject, the size, the analysis and the suffix
     copy_wanted = Signal(object, object, object)
+    print_wanted = Signal(object, object, object)
 
-    def __init__(self, parent: QWidget, subjects: Sequence[FigureLayout], document: Document) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        subjects: Sequence[FigureLayout],
+        editor: Editor,
+        look: Callable[[Span | None, Span | None], object],
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
-        self._analysis: Analysis | None = None
-        self._subjects = subjects
-        self.preview, self.summary = (
-            named(FigurePreview(), "Preview of the figure"),
-            label(wrap=True, muted=True),
-        )
+        self._exact: Analysis | None = None
+        self._subjects, self._editor, self._look = subjects, editor, look
+        self.chosen_size = REPORT_SIZE
+        self.preview = named(FigurePreview(editor), "Preview of the figure", "figurePreview")
+        self.summary = label(wrap=True, muted=True)
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._draw)
         self.preview.resized.connect(self._redraw.start)
-        self.layers = check_box("Squares and &bells", lambda _: self._redraw.start(), "As they are on screen")
-        self.layers.setEnabled(document.display.residuals != "none" or document.display.bells)
-        self.layers.setChecked(self.layers.isEnabled() and not document.table.measured)
-        controls = boxed(column(self._build_form(), self.layers, self.summary, None, spacing=12))
+        self.preview.limits_wanted.connect(self._focus_limits)
+        editor.changed.connect(self._show_settings)
+        form = QFormLayout()
+        self._add_content(form)
+        form.addRow(label())
+        self._add_size(form)
+        for box in (*self.boxes, *self.limits[0].boxes, *self.limits[1].boxes):
+            box.refused.connect(self.summary.setText)
+        controls = boxed(column(form, self.summary, None, spacing=12))
+        controls.setFixedWidth(form.sizeHint().width())
+        hint = label("Double-click a label to edit it. Drag the box to move it.", muted=True)
         self.setLayout(
             column(
                 shared(row(self.preview, controls, spacing=14), 1, 0),
-                self._build_buttons(),
+                row(hint, self._build_buttons()),
                 margin=14,
                 spacing=12,
             )
         )
         self._show_size(remembered_size())
-        self.resize(min(round(parent.width() * 0.85), 1200), min(round(parent.height() * 0.8), 720))
+        self._show_settings()
+        self.resize(min(round(parent.width() * 0.9), 1280), min(round(parent.height() * 0.85), 760))
 
-    def _build_form(self) -> QFormLayout:
-        self.subject, self.format, self.preset = QComboBox(), QComboBox(), QComboBox(placeholderText="My own")
+    def _add_content(self, form: QFormLayout) -> None:
+        self.subject = named(QComboBox(), "Plot")
         self.subject.addItems([subject.title for subject in self._subjects])
         self.subject.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.subject.view().setMinimumWidth(self.subject.view().sizeHintForColumn(0) + 24)
+        self.subject.currentIndexChanged.connect(lambda: self._redraw.start())
+        form.addRow("&Plot", self.subject)
+        self.labels = [LabelBox(self._editor, role) for role in ("title", "x_label", "y_label")]
+        for caption, box in zip(("T&itle", "&x label", "&y label"), self.labels, strict=True):
+            form.addRow(caption, box)
+        self.limits = [AxisLimits(axis, self._set_limits) for axis in (0, 1)]
+        for caption, limits in zip(("x from", "y from"), self.limits, strict=True):
+            form.addRow(caption, limits)
+        self.results = check_box("&Box of results", partial(self._switch, "results_box"))
+        self.teaching = check_box(
+            "Teaching &marks",
+            partial(self._switch, "teaching_marks"),
+            "Both routes’ lines with their equations, and the squares, bells and my line that are on screen",
+        )
+        form.addRow("", self.results)
+        form.addRow("", self.teaching)
+
+    def _add_size(self, form: QFormLayout) -> None:
+        self.format, self.preset = named(QComboBox(), "Format"), QComboBox(placeholderText="My own")
         for suffix, title in FORMATS.items():
             self.format.addItem(title, suffix)
         self.format.setCurrentIndex(max(self.format.findData(settings().value("figure/format")), 0))
         self.preset.addItems(list(_SIZES))
-        self._size = REPORT_SIZE
-        self.boxes = [
-            NumberBox("", partial(self._enter, field), letters=6, limits=limits, whole=True)
-            for field, limits in zip(vars(REPORT_SIZE), _LIMITS, strict=True)
-        ]
-        form = QFormLayout()
-        captions = (
-            "&Plot",
-            "&Format",
-            "Si&ze",
-            "&Width (pixels)",
-            "&Height (pixels)",
-            "&Resolution (dpi)",
-            "&Type and lines (%)",
-        )
-        for caption, widget in zip(
-            captions, (self.subject, self.format, self.preset, *self.boxes), strict=True
-        ):
-            form.addRow(caption, named(widget, caption.replace("&", "")))
-        self.subject.currentIndexChanged.connect(lambda: self._redraw.start())
         self.preset.textActivated.connect(lambda title: self._show_size(_SIZES[title]))
-        for field, box in zip(vars(REPORT_SIZE), self.boxes, strict=True):
-            box.textEdited.connect(partial(self._typing, field, box))
-            box.refused.connect(lambda sentence: self.summary.setText(sentence))
-        return form
+        self.boxes = [
+            NumberBox(name, partial(self._enter, field), letters=6, limits=(low, high))
+            for field, (name, low, high) in zip(vars(REPORT_SIZE), _FIELDS, strict=True)
+        ]
+        width, height, dpi, points = self.boxes
+        form.addRow("&Format", self.format)
+        form.addRow("Si&ze", named(self.preset, "Size"))
+        form.addRow("", row(width, label("×"), height, label("mm"), None))
+        form.addRow("Type", row(points, label("pt"), None))
+        form.addRow("Resolution", row(dpi, label("dpi"), None))
 
     def _build_buttons(self) -> QDialogButtonBox:
         box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        box.button(QDialogButtonBox.StandardButton.Cancel).setText(
+            "Close"
+        )  # edits stay; Undo takes them back
         box.rejected.connect(self.reject)
-        self._buttons = [box.addButton("&Save…", _Role.AcceptRole), box.addButton("&Copy", _Role.ActionRole)]
-        for made in self._buttons:
+        texts = {"&Save…": _Role.AcceptRole, "&Copy": _Role.ActionRole, "P&rint…": _Role.ActionRole}
+        self._buttons = [box.addButton(text, role) for text, role in texts.items()]
+        for made, wanted in zip(self._buttons, ("save", "copy", "print"), strict=True):
             made.setEnabled(False)
-            made.clicked.connect(partial(self._finish, saving=made is self._buttons[0]))
+            made.clicked.connect(partial(self._finish, wanted=wanted))
         return box
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Let Return in a box enter its text, and not also save."""
+        is_return = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not (is_return and isinstance(self.focusWidget(), QLineEdit)):
+            super().keyPressEvent(event)
 
     @property
     def chosen(self) -> FigureLayout:
         return self._subjects[self.subject.currentIndex()]
 
     @property
-    def chosen_size(self) -> Size:
-        return self._size
-
-    @property
     def analysis(self) -> Analysis | None:
-        given = self._analysis
-        return given if given is None or self.layers.isChecked() else without_squares_and_bells(given)
+        """The exact fit, with the labels and limits as they are now."""
+        if self._exact is None:
+            return None
+        now = self._editor.document
+        shown = replace(self._exact.display, figure=now.display.figure)
+        return Analysis(
+            replace(self._exact.document, display=shown, viewport=now.viewport), self._exact.cache
+        )
 
     def take(self, analysis: Analysis) -> None:
-        self._analysis = analysis
+        self._exact = analysis
         for made in self._buttons:
             made.setEnabled(True)
         self._buttons[0].setDefault(True)
         self._draw()
 
+    def _switch(self, field: str, on: bool) -> None:
+        figure = replace(self._editor.document.display.figure, **{field: on})  # type: ignore[arg-type]
+        self._editor.change_display("Change the figure", figure=figure)
+
+    def _show_settings(self) -> None:
+        figure = self._editor.document.display.figure
+        self.results.setChecked(figure.results_box and not figure.teaching_marks)
+        self.results.setEnabled(not figure.teaching_marks)
+        self.teaching.setChecked(figure.teaching_marks)
+        for box in self.labels:
+            box.refresh()
+        self._redraw.start()
+
+    def _focus_limits(self, axis: int) -> None:
+        self.limits[axis].boxes[0].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _set_limits(self, x: Span | None, y: Span | None) -> None:
+        self._look(x, y)
+        self._draw()
+
     def _show_size(self, size: Size) -> None:
-        self._size, sizes = size, list(_SIZES.values())
+        self.chosen_size, sizes = size, list(_SIZES.values())
         for box, value in zip(self.boxes, astuple(size), strict=True):
             box.show_number(value)
         self.preset.setCurrentIndex(sizes.index(size) if size in sizes else -1)
@@ -171,36 +199,34 @@ class FigureDialog(QDialog):
 
     def _enter(self, field: str, value: float | None) -> None:
         if value is not None:
-            self._show_size(replace(self._size, **{field: round(value)}))
-
-    def _typing(self, field: str, box: NumberBox, text: str) -> None:
-        """Let the preview follow the keys, as soon as they spell a size."""
-        if text.isdecimal() and box.limits[0] <= float(text) <= box.limits[1]:
-            self._enter(field, float(text))
+            self._show_size(replace(self.chosen_size, **{field: value}))
 
     def _draw(self) -> None:
-        if self.analysis is None or not self.isVisible():
+        if (analysis := self.analysis) is None or not self.isVisible():
             return
-        size, room = self.chosen_size, self.preview.size() * self.devicePixelRatioF()
-        with Figure(self.chosen.parts, self.analysis) as figure:
-            drawing = figure.drawing(size)
-            self.preview.image = picture(drawing, min(room.width() / size.width, room.height() / size.height))
-        self.preview.update()
-        paper, points = size.inches * 2.54, 72 * size.inches.width() * PRINT.em / drawing.extent.width()
-        self.summary.setText(
-            f"On paper: {paper.width():.1f} × {paper.height():.1f} cm, with {points:.0f} pt type."
-            "\n\nFor another tab’s plots, open that tab first."
-        )
+        size = self.chosen_size
+        with Figure(self.chosen.parts, analysis) as figure:
+            self.preview.show_figure(figure, size)
+            for limits in self.limits:
+                limits.setEnabled(figure.data_plot is not None)
+                if figure.data_plot:
+                    limits.show_axes(figure.data_plot.pane)
+        pixels = size.pixels
+        capped = f" No side can pass {MOST_PIXELS:,}." * (max(pixels.width(), pixels.height()) >= MOST_PIXELS)
+        self.summary.setText(f"A PNG has {pixels.width():,} × {pixels.height():,} pixels.{capped}")
 
-    def _finish(self, *_: object, saving: bool) -> None:
+    def _finish(self, *_: object, wanted: str) -> None:
         if not all(box.finish() for box in self.boxes):
             return
+        commit_typing()
         stored, size, suffix = settings(), self.chosen_size, self.format.currentData()
         stored.setValue("figure/format", suffix)
         for name, value in vars(size).items():
             stored.setValue(f"figure/{name}", value)
         self.accept()
-        if saving:
+        if wanted == "save":
             self.save_wanted.emit(self.chosen, size, self.analysis, suffix)
         else:
-            self.copy_wanted.emit(self.chosen, size, self.analysis)
+            (self.copy_wanted if wanted == "copy" else self.print_wanted).emit(
+                self.chosen, size, self.analysis
+            )

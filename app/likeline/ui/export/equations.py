@@ -1,6 +1,7 @@
 """Equations as they are exported. Far from x = 0, a rounded intercept would not reproduce the curve."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,9 @@ import numpy as np
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.residuals import thinned
 from likeline.analysis.sweeps import one_optimum
-from likeline.reports.equation import equation, equation_latex, equation_with_errors
+from likeline.document.transforms import TRANSFORMS
+from likeline.reports.equation import equation, equation_latex, equation_with_errors, with_left_side
+from likeline.reports.results import ResultRow
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.linear import BoundLinear
 from likeline.stats.fitting.fit import Fit
@@ -17,6 +20,7 @@ from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.tables.cells.cells import format_date, shown
 from likeline.text.escaping import one_line
+from likeline.text.labels import marked, marked_symbol, with_powers
 from likeline.ui.plots.core.fit_lines import best_name, with_brief_names
 from likeline.ui.plots.core.plot import Key
 
@@ -114,6 +118,36 @@ def best_latex(analysis: Analysis) -> str:
         text = text.replace(" − ", " $-$ ")
     unit = _unit(analysis, fit.best, origin)
     return text + (unit and rf"\text{{{unit}}}")
+
+
+def _symbols(analysis: Analysis, taken: Sequence[str]) -> list[str]:
+    """Return names for y and each x: the columns' without their units if all are short, or else y and x."""
+    variables, generic = analysis.points.variables, analysis.points.symbols
+    columns = (analysis.document.table.columns[index] for index in (variables.y, *variables.x))
+    bare = [re.sub(r" [(\[].*[)\]]$", "", column.name) for column in columns]
+    short = all(re.fullmatch(r"[^\W\d][\w^]{0,5}", name) for name in bare)
+    if not short or len({*bare, *taken}) < len(generic.x_names) + 1 + len(taken):
+        return [generic.y_name, *generic.x_names]
+    transforms = (variables.y_transform, *[variables.x_transform] * len(variables.x))
+    return [with_powers(TRANSFORMS[one].name(name)) for one, name in zip(transforms, bare, strict=True)]
+
+
+def in_symbols(analysis: Analysis, rows: Sequence[ResultRow]) -> tuple[str, Sequence[ResultRow]]:
+    """Return the formula in its parameters' names, marked for drawing, and the rows that give them.
+
+    On dates a line's intercept would lie in 1970, so it gives way to y₀, the height at a round date.
+    """
+    fit, points = analysis.fit, analysis.points
+    assert fit
+    names = list(fit.names)
+    y_name, *x_names = _symbols(analysis, names)
+    if origin := _origin(analysis, fit.best) if points.x_is_date else None:
+        moved, names[0], x_names = _fit_about(origin, fit), "y0", [origin.name]
+        error = None if moved.std_errors is None else float(moved.std_errors[0])
+        rows = [ResultRow("y0", float(moved.parameters[0]), error), *rows[1:]]
+    right = _tidied(fit.curve.text(list(map(marked_symbol, names)), x_names), origin)
+    formula = with_left_side(fit.best, y_name, right) + _unit(analysis, fit.best, origin)
+    return re.sub(r"\^(\([^()]*\)|[\d.]+|\w+(?![\w(\u206b]))", lambda power: marked(power[0]), formula), rows
 
 
 def _plain_equation(analysis: Analysis, line: FittedCurve) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 
@@ -13,40 +13,52 @@ from likeline.text.escaping import one_line
 from likeline.ui.base.style import PRINT
 
 FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
-_INCHES_PER_METRE = 1 / 0.0254
+MOST_PIXELS = 8000
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
 class Size:
-    """In pixels at this resolution, which also settles the size on paper."""
+    """A sheet as it measures on paper."""
 
-    width: int
-    height: int
-    dpi: int
-    text: int = 100  # the size of type, marks and lines, in per cent of the usual
+    width_mm: float
+    height_mm: float
+    resolution: float = 300  # of a PNG, in dots an inch
+    type_points: float = 9  # marks and lines keep in proportion to the type
 
     @property
     def inches(self) -> QSizeF:
-        return QSizeF(self.width, self.height) / self.dpi
+        return QSizeF(self.width_mm, self.height_mm) / 25.4
+
+    @property
+    def pixels(self) -> QSize:
+        """Of a PNG, whose resolution gives way to MOST_PIXELS."""
+        return (
+            self.inches * min(self.resolution, MOST_PIXELS * 25.4 / max(self.width_mm, self.height_mm))
+        ).toSize()
+
+    @property
+    def extent(self) -> QSizeF:
+        """In the style's units, which are what is painted."""
+        return self.inches * (72 * PRINT.em / self.type_points)
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """`paint` works in the style's units, of which the sheet measures `extent`."""
-
     title: str
     size: Size
-    extent: QSizeF
-    paint: Callable[[QPainter], None]
+    paint: Callable[[QPainter], None]  # over the size's `extent`
 
 
-def _paint(drawing: Drawing, painter: QPainter, width: float) -> None:
-    hints = QPainter.RenderHint
+def paint_sheet(drawing: Drawing, painter: QPainter, width: float) -> None:
+    """Paint the drawing this wide in the device's own units."""
+    hints, extent = QPainter.RenderHint, drawing.size.extent
+    painter.save()
     painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform | hints.LosslessImageRendering)
-    painter.scale(width / drawing.extent.width(), width / drawing.extent.width())
-    painter.fillRect(QRectF(-1, -1, drawing.extent.width() + 2, drawing.extent.height() + 2), PRINT.paper)
+    painter.scale(width / extent.width(), width / extent.width())
+    painter.fillRect(QRectF(-1, -1, extent.width() + 2, extent.height() + 2), PRINT.paper)
     drawing.paint(painter)
+    painter.restore()
 
 
 def _screen_dpi() -> int:
@@ -54,16 +66,13 @@ def _screen_dpi() -> int:
     return QPicture().logicalDpiX()
 
 
-def picture(drawing: Drawing, shrink: float = 1.0) -> QImage:
-    size = drawing.size
-    image = QImage(
-        max(round(size.width * shrink), 1), max(round(size.height * shrink), 1), QImage.Format.Format_RGB32
-    )
+def picture(drawing: Drawing, pixels: QSize | None = None) -> QImage:
+    image = QImage((pixels or drawing.size.pixels).expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
     image.fill(PRINT.paper)
     with QPainter(image) as painter:
-        _paint(drawing, painter, image.width())
-    image.setDotsPerMeterX(round(size.dpi * _INCHES_PER_METRE))
-    image.setDotsPerMeterY(round(size.dpi * _INCHES_PER_METRE))
+        paint_sheet(drawing, painter, image.width())
+    image.setDotsPerMeterX(per_metre := round(1000 * image.width() / drawing.size.width_mm))
+    image.setDotsPerMeterY(per_metre)
     return image
 
 
@@ -79,12 +88,15 @@ def svg(drawing: Drawing) -> bytes:
     generator.setOutputDevice(buffer)
     generator.setResolution(_screen_dpi())
     generator.setSize((drawing.size.inches * _screen_dpi()).toSize())
-    generator.setViewBox(QRectF(0, 0, drawing.extent.width(), drawing.extent.height()))
+    generator.setViewBox(QRectF(QPointF(), drawing.size.extent))
     generator.setTitle(one_line(drawing.title))
     generator.setDescription(f"Drawn by Likeline {__version__}")
     with QPainter(generator) as painter:
-        _paint(drawing, painter, drawing.extent.width())
+        paint_sheet(drawing, painter, drawing.size.extent.width())
     text = _NOT_IN_XML.sub("\ufffd", bytes(buffer.data().data()).decode())
+    # Qt rounds the size to the screen's pixels.
+    exact = f'<svg width="{drawing.size.width_mm:g}mm" height="{drawing.size.height_mm:g}mm"'
+    text = re.sub(r'<svg width="[^"]*" height="[^"]*"', exact, text, count=1)
     return re.sub(r'(?<=font-family=")[^"<>]*(?="[^<>]*>)', _css_families, text).encode()
 
 
@@ -95,8 +107,9 @@ def _css_families(found: re.Match[str]) -> str:
     return (name if plain else "'" + name.replace("'", "\\'") + "'") + ", sans-serif"
 
 
-def pdf(drawing: Drawing) -> bytes:
-    buffer = QBuffer()
+def pdf(*pages: Drawing) -> bytes:
+    """Return a PDF with the title and the size of its first page."""
+    buffer, drawing = QBuffer(), pages[0]
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setTitle(one_line(drawing.title))
@@ -107,7 +120,10 @@ def pdf(drawing: Drawing) -> bytes:
     )
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
-        _paint(drawing, painter, drawing.size.inches.width() * _screen_dpi())
+        for page in pages:
+            if page is not drawing:
+                writer.newPage()
+            paint_sheet(page, painter, page.size.inches.width() * _screen_dpi())
     return bytes(buffer.data().data())
 
 

@@ -1,25 +1,30 @@
 """File → Export. Whatever draws or words a result is imported when first used, to keep start-up quick."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from likeline.analysis.analysis import Analysis, analyse
 from likeline.stats.base.failure import CancelCheck, Failure
-from likeline.ui.base.commands import Command, Menu
+from likeline.ui.base.commands import Command, Keys, Menu
+from likeline.ui.gestures.viewing import look
 from likeline.ui.plots.core.plot import Plot
+from likeline.ui.plots.data.data_plot import DataPlot
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.export_saver import Content, Saver, in_background
+from likeline.ui.widgets.number_box import decimal_mark
 
 if TYPE_CHECKING:
-    from likeline.reports.content import ReportContent
-    from likeline.ui.export.formats import Size
+    from likeline.reports.content import ReportContent, ReportTable
+    from likeline.ui.export.formats import Drawing, Size
     from likeline.ui.export.layouts import FigureLayout
 
 Result = TypeVar("Result")
@@ -30,16 +35,22 @@ class Exports:
         self._window, self._editor, self._banner = window, editor, banner
         self._saver = Saver(window, editor, banner)
 
+    def _of_fit(self, name: str, text: str, run: Callable[[], None], tip: str = "", *keys: Keys) -> Command:
+        editor = self._editor
+        return Command(
+            name, text, run, keys, tip, lambda: editor.analysis.pending or bool(editor.analysis.fit)
+        )
+
+    def print_command(self) -> Command:
+        return self._of_fit(
+            "print", "&Print the report…", self._print_report, "", QKeySequence.StandardKey.Print
+        )
+
     def menu(self) -> Menu:
         def asking(kind: str, ending: str, save: Callable[[Path, Path], None]) -> Callable[[], None]:
             return partial(self._saver.ask_where, kind, ending, save)
 
-        def of_fit(name: str, text: str, run: Callable[[], None], tip: str = "") -> Command:
-            editor = self._editor
-            return Command(
-                name, text, run, [], tip, lambda: editor.analysis.pending or bool(editor.analysis.fit)
-            )
-
+        of_fit = self._of_fit
         report = asking("PDF report", "-report.pdf", self._save_report)
         points = asking("CSV table", "-points.csv", self._save_points)
         python = asking("Python script", "-fit.py", self._save_script)
@@ -50,15 +61,18 @@ class Exports:
             "&Export",
             [
                 Command("exportFigure", "&Figure…", self._choose_figure, ["Ctrl+E"], "As PNG, SVG or PDF"),
-                of_fit(
-                    "exportReport", "One-page &report…", report, "The figure, the model and the estimates"
-                ),
+                of_fit("exportReport", "&Report…", report, "The figure, the results and the method, as PDF"),
                 Command("exportPoints", "&Points table…", points, [], "Every row with its residual, as CSV"),
                 None,
                 of_fit("exportPython", "P&ython script…", python, "Repeats this fit"),
                 of_fit("exportR", "R &script…", r, "Repeats this fit"),
                 None,
                 Command("copyFigure", "&Copy the figure", self._copy_usual_figure, ["Ctrl+Shift+C"]),
+                of_fit("copyResults", "Copy resul&ts", self._copy_results, "As a table", "Ctrl+Shift+R"),
+                of_fit("copyResultsLatex", "Copy results as LaTe&X", partial(self._copy_markup, "latex")),
+                of_fit(
+                    "copyResultsMarkdown", "Copy results as &Markdown", partial(self._copy_markup, "markdown")
+                ),
                 of_fit("copyEquation", "Copy the &equation", as_text),
                 of_fit("copyLatex", "Copy the equation as &LaTeX", as_latex),
             ],
@@ -100,7 +114,9 @@ class Exports:
         from likeline.ui.export.dialog import FigureDialog
         from likeline.ui.export.layouts import subjects
 
-        dialog = FigureDialog(self._window, subjects(self._window), self._editor.document)
+        on_screen = partial(look, self._editor, self._window.findChildren(DataPlot)[0])
+        dialog = FigureDialog(self._window, subjects(self._window), self._editor, on_screen)
+        dialog.print_wanted.connect(self._print_figure)
         dialog.save_wanted.connect(self._save_figure)
         dialog.copy_wanted.connect(self._copy_figure)
         dialog.finished.connect(dialog.deleteLater)
@@ -127,16 +143,32 @@ class Exports:
 
     def _copy_usual_figure(self) -> None:
         from likeline.ui.export.dialog import remembered_size
-        from likeline.ui.export.figure import without_squares_and_bells
         from likeline.ui.export.layouts import subjects
 
-        subject, size = subjects(self._window)[0], remembered_size()
+        self._ready_to_draw(partial(self._copy_figure, subjects(self._window)[0], remembered_size()))
 
-        def copy(analysis: Analysis) -> None:
-            plain = analysis.document.table.measured
-            self._copy_figure(subject, size, without_squares_and_bells(analysis) if plain else analysis)
+    def _print_figure(self, subject: "FigureLayout", size: "Size", analysis: Analysis) -> None:
+        from likeline.ui.export.figure import Figure
 
-        self._ready_to_draw(copy)
+        @contextmanager
+        def pages() -> "Iterator[list[Drawing]]":
+            with Figure(subject.parts, analysis) as figure:
+                yield [figure.drawing(size)]
+
+        self._print(pages)
+
+    def _print_report(self) -> None:
+        from likeline.ui.export.pdf_report import prepare_report, report_pages
+
+        self._exactly(
+            lambda analysis: analysis.failure or prepare_report(analysis),
+            lambda prepared: self._print(partial(report_pages, *prepared)),
+        )
+
+    def _print(self, pages: "Callable[[], AbstractContextManager[list[Drawing]]]") -> None:
+        from likeline.ui.export.printing import ask_and_print
+
+        ask_and_print(self._window, pages, self._banner.notify)
 
     # Words and numbers
 
@@ -171,12 +203,32 @@ class Exports:
 
         self._exactly(files, partial(self._saver.write, agreed=[agreed]))
 
+    def _copy_text(self, word: Callable[[Analysis], str], what: str) -> None:
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._editor.said.emit(f"Copied {what}.")
+
+        self._exactly(lambda analysis: analysis.failure or word(analysis), copy)
+
     def _copy_equation(self, *, latex: bool) -> None:
         from likeline.ui.export.equations import best_equation, best_latex
 
-        def copy(text: str) -> None:
-            QGuiApplication.clipboard().setText(text)
-            self._editor.said.emit("Copied the equation.")
+        self._copy_text(best_latex if latex else best_equation, "the equation")
 
-        word = best_latex if latex else best_equation
-        self._exactly(lambda analysis: analysis.failure or word(analysis), copy)
+    def _copy_markup(self, language: str) -> None:
+        from likeline.reports.results_table import results_latex, results_markdown
+
+        self._copy_text(results_latex if language == "latex" else results_markdown, "the results")
+
+    def _copy_results(self) -> None:
+        from likeline.reports.results_table import as_html, as_tabs, results_cells
+
+        def copy(table: "ReportTable") -> None:
+            content = QMimeData()
+            content.setText(as_tabs(table))
+            content.setHtml(as_html(table))
+            QGuiApplication.clipboard().setMimeData(content)
+            self._editor.said.emit("Copied the results. Paste them into a document or a spreadsheet.")
+
+        mark = decimal_mark()
+        self._exactly(lambda analysis: analysis.failure or results_cells(analysis, mark), copy)

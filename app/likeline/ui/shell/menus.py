@@ -45,7 +45,10 @@ TOOLBAR = (
 def table(window: "Window") -> list[Menu]:
     quit_ = Command("quit", "&Quit", window.close, [_Key.Quit], role=QAction.MenuRole.QuitRole)
     return [
-        Menu("&File", [*window.files.items(), None, window.exports.menu(), None, quit_]),
+        Menu(
+            "&File",
+            [*window.files.items(), None, window.exports.menu(), window.exports.print_command(), None, quit_],
+        ),
         Menu("&Edit", _edit(window)),
         Menu("&Data", _data(window)),
         Menu("E&xamples", partial(_examples, window)),

@@ -4,6 +4,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.controls.rows import RowList
 from likeline.ui.pages.results.estimates import EstimatesBlock
+from likeline.ui.pages.results.hand_in import HandInBlock
 from likeline.ui.pages.results.prediction import PredictionBlock
 from likeline.ui.pages.results.scores import ScoresBlock
 from likeline.ui.plots.core.plot import no_fit
@@ -11,6 +12,7 @@ from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import boxed, column, label, say
 
 BLOCKS = (
+    HandInBlock,
     EstimatesBlock,
     ScoresBlock,
     PredictionBlock,
