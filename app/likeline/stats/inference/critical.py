@@ -57,11 +57,13 @@ def pivot(fit: Fit) -> Pivot:
     df = fit.residual_df
     if fit.uses_t:
         return Pivot(df)
-    if fit.is_least_squares or not _estimates_spread(fit):
+    if fit.is_least_squares or df <= 0 or not (fit.problem.location_scale or _estimates_spread(fit)):
         return Pivot()
     if arms := fit.noise.check_loss:
         # The sparsity is measured from the few points on the rarer side of the curve.
         return Pivot(min(df, max(3 * fit.n * min(arms.tau, 1 - arms.tau) - 1, 1.0)))
+    if not fit.model.estimates_scale:
+        return Pivot(df)  # the curvature is still measured from the residuals
     return Pivot(df * _scale_efficiency(fit), math.sqrt(fit.n / df))
 
 

@@ -34,20 +34,24 @@ def uses_ranks(fit: Fit) -> bool:
     )
 
 
-def _score_units(fit: Fit, rows: Array) -> tuple[float, Array]:
-    """Return τ, and the standard deviation (k,) of the loss's slope in each of rows · θ."""
+def _score_moments(fit: Fit, rows: Array) -> tuple[float, Array, Array]:
+    """Return τ, and the standard deviation and skewness, each (k,), of the loss's slope in rows · θ."""
     arms, root = fit.noise.check_loss, fit.tangent.inverse
     assert arms is not None and root is not None
-    return arms.tau, math.sqrt(arms.tau * (1 - arms.tau)) / lengths(rows @ root)
+    whitened, spread = rows @ root, math.sqrt(arms.tau * (1 - arms.tau))
+    sizes = lengths(whitened)
+    shares = (whitened / sizes[:, None]) @ root.T @ fit.design.linearised(fit.best.theta)[:-1]
+    return arms.tau, spread / sizes, (1 - 2 * arms.tau) / spread * (shares**3).sum(axis=1)
 
 
 def rank_limits(fit: Fit, rows: Array, level: float, cancel: CancelCheck = never_cancel) -> Array:
     """Return the limits (k, 2) of each of rows · θ, less its estimate; ±∞ where the signs never rule out."""
-    tau, units = _score_units(fit, rows)
-    system, critical = fit.design.linearised(fit.best.theta), Pivot().quantile(level)
+    tau, units, skews = _score_moments(fit, rows)
+    system, z = fit.design.linearised(fit.best.theta), Pivot().quantile(level)
     limits = np.empty((len(rows), 2))
     for index, row in enumerate(rows):
         for column, side in enumerate((-1.0, 1.0)):
+            critical = z + max(side * skews[index] * (z * z - 1) / 6, 0.0)  # Cornish–Fisher, on the long side
             step = tilted_step(system, tau, side * critical * units[index] * row, cancel)
             limits[index, column] = side * (math.inf if step is None else max(side * row @ step, 0.0))
     return limits
@@ -56,7 +60,7 @@ def rank_limits(fit: Fit, rows: Array, level: float, cancel: CancelCheck = never
 def rank_p_values(fit: Fit) -> Array:
     """Return the two-sided p-value (p,) of each parameter being zero."""
     rows = fit.curve.parameter_map
-    tau, units = _score_units(fit, rows)
+    tau, units, skews = _score_moments(fit, rows)
     scores = np.empty(len(rows))
     for index, row in enumerate(rows):
         along = profile_directions(fit.covariance_root, row[None])[:, 0]
@@ -71,4 +75,6 @@ def rank_p_values(fit: Fit) -> Array:
         step = 1e-5 * typical_size(fit.design.residuals(fit.best.theta)) / units[index]
         fall = loss(0.0) - loss(math.copysign(step, fit.parameters[index]))
         scores[index] = max(fall, 0.0) / step / units[index]
-    return Pivot().p_values(scores)
+    bends = np.maximum(-np.sign(fit.parameters) * skews / 6, 0.0)
+    normal = 2 * (scores + bends) / (1 + np.sqrt(1 + 4 * bends * (scores + bends)))
+    return Pivot().p_values(np.minimum(normal, scores))

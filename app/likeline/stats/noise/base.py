@@ -100,6 +100,7 @@ class Noise(ABC):
     quadratic: ClassVar[bool] = False
     convex: ClassVar[bool] = False  # the loss is convex in η, so a linear curve has one maximum
     power: ClassVar[int | None] = None  # doubling every residual multiplies the loss by 2^power
+    overdispersed: ClassVar[str] = ""  # the family for counts that vary more than this one allows
     allowed: ClassVar[str] = ""  # finishes "needs y to be …", if `permits` refuses anything
     needs_trials: ClassVar[bool] = False  # y is a proportion of the data's `trials`
 

@@ -82,6 +82,7 @@ class Bernoulli(Discrete):
 @dataclass(frozen=True)
 class Poisson(Discrete):
     family = "poisson"
+    overdispersed = "negative-binomial"
     title = "Poisson (counts)"
     loss_name = "deviance"
     link = LOG

@@ -7,8 +7,11 @@ from typing import ClassVar
 import numpy as np
 
 from likeline.stats.base.dataset import Array, Dataset
-from likeline.stats.noise.base import Noise, NoiseDerivatives, NuisanceDerivatives, Values
+from likeline.stats.noise.base import Noise, NoiseDerivatives, NuisanceDerivatives, Values, normal_quantile
 from likeline.stats.noise.links import IDENTITY, Link
+
+# Not a seed that anyone would generate data with: the same stream would tie the residuals to x.
+_RESIDUAL_SEED = 0x9E3779B97F4A7C15
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,13 @@ class Discrete(Noise):
     @abstractmethod
     def cumulative(self, y: Array, mean: Array) -> Array:
         """Return P(Y ≤ y), shaped as y."""
+
+    def quantile_residuals(self, data: Dataset, mean: Array) -> Array:
+        """Return Dunn and Smyth's seeded, randomised residuals (n,): standard normal at the true means."""
+        noise = self.given(data)
+        below, upto = noise.below(data.y, mean), noise.cumulative(data.y, mean)
+        shares = below + np.random.default_rng(_RESIDUAL_SEED).random(len(mean)) * (upto - below)
+        return normal_quantile(shares.clip(1e-16, 1 - 1e-16))
 
     def below(self, y: Array, mean: Array) -> Array:
         """Return P(Y < y), shaped as y."""
