@@ -4,15 +4,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from likeline.analysis import checks, uncertainty
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import Pin
 from likeline.reports.equation import equation, printed_parameters
 from likeline.reports.options import NO_EXTRAS, Extras, predict
 from likeline.reports.statistics import report_rows, score_text
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference import intervals
+from likeline.stats.inference.checks.base import Finding
+from likeline.stats.inference.checks.registry import most_serious
+from likeline.stats.inference.intervals import IntervalMethod, interval_method
 from likeline.text.escaping import one_line
-from likeline.text.numbers import UNDEFINED, digits_to_resolve, number, number_text, p_value, with_error
+from likeline.text.numbers import (
+    UNDEFINED,
+    digits_to_resolve,
+    interval_text,
+    number,
+    number_text,
+    p_value,
+    with_error,
+)
 
 Labelled = tuple[tuple[str, str], ...]
 
@@ -41,13 +52,15 @@ class ReportContent:
     rows: tuple[str, ...]  # how many were used, then those left out and altered
     notes: tuple[str, ...]
     pins: ReportTable | None
+    warning: str  # the most serious finding, if there is one
+    checks: tuple[str, ...]
 
 
 def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
     """For an analysis that has a fit."""
     fit, data = analysis.fit, analysis.document.table
     assert fit is not None
-    sample = fit.data
+    sample, found = fit.data, checks.findings(analysis) or ()
     against = f"{analysis.points.y_label} against {', '.join(analysis.points.x_labels)}"
     notes = (
         *analysis.formula_notes,
@@ -62,12 +75,14 @@ def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
         tuple((label, one_line(text)) for label, text in _model(analysis, fit)),
         tuple(map(one_line, _assumptions(analysis, fit))),
         _estimates(analysis, fit, extras.profile),
-        fit.error_method,
+        _method(fit),
         tuple(_statistics(analysis, fit)),
-        () if extras.predict_at is None else tuple(_prediction(fit, extras.predict_at)),
+        () if extras.predict_at is None else tuple(_prediction(analysis, fit, extras.predict_at)),
         tuple(map(one_line, _rows(analysis))),
         tuple(one_line(note) for note in notes if note != fit.error_method),
         _pins(analysis, fit) if analysis.document.pins else None,
+        one_line(worst.text) if (worst := most_serious(found)) else "",
+        tuple(one_line(_finding(one)) for one in found),
     )
 
 
@@ -133,30 +148,34 @@ def _assumptions(analysis: Analysis, fit: Fit) -> Iterator[str]:
         yield f"{name} is counted in days since 1970-01-01."
 
 
-def _interval(limits: list[float] | None) -> str:
-    if limits is None:
-        return UNDEFINED
-    step = (limits[1] - limits[0]) / 100
-    ends = {float("-inf"): "−∞", float("inf"): "∞"}
-    return " to ".join(ends.get(end) or number(end, digits_to_resolve(end, step, 3)) for end in limits)
+def _method(fit: Fit) -> str:
+    method = interval_method(fit)
+    lopsided = method in (IntervalMethod.PROFILE, IntervalMethod.RANKS) and fit.std_errors is not None
+    return f"{fit.error_method} {method.value}" if lopsided else fit.error_method
+
+
+def _finding(finding: Finding) -> str:
+    chance = "" if finding.p_value is None else f" (p = {p_value(finding.p_value)})".replace("= <", "<")
+    return f"{finding.check.title}, {'passed' if finding.passed else 'failed'}{chance}. {finding.text}"
 
 
 def _estimates(analysis: Analysis, fit: Fit, profile: bool) -> ReportTable:
+    level = uncertainty.level_text(analysis)
     per_day = " (per day)" if analysis.points.x_is_date else ""
     columns = {"Parameter": [one_line(name) + per_day * (name == "slope") for name in fit.names]}
-    errors, limits = fit.std_errors, intervals.intervals(fit)
+    errors, limits = fit.std_errors, uncertainty.parameter_intervals(analysis)
     if errors is None or limits is None:
         columns["Estimate"] = printed_parameters(fit.best, fit.data)
     else:
         error, kind = ("posterior SD", "credible") if fit.penalised else ("standard error", "confidence")
         columns[f"Estimate ± {error}"] = list(map(with_error, fit.parameters.tolist(), errors.tolist()))
-        columns[f"95% {kind} interval"] = list(map(_interval, limits.tolist()))
-    if (chances := intervals.p_values(fit)) is not None:
+        columns[f"{level} {kind} interval"] = list(map(interval_text, limits.tolist()))
+    if (chances := uncertainty.p_values(analysis)) is not None:
         columns["p-value"] = list(map(p_value, chances.tolist()))
-    if profile:
-        limits = intervals.profile_intervals(fit, analysis.cancel)
+    if profile and interval_method(fit) is not IntervalMethod.PROFILE:
+        limits = uncertainty.profile_limits(analysis)
         found = [None] * len(fit.names) if limits is None else limits.tolist()
-        columns["95% profile interval"] = list(map(_interval, found))
+        columns[f"{level} profile interval"] = list(map(interval_text, found))
     return ReportTable(tuple(columns), tuple(zip(*columns.values(), strict=True)))
 
 
@@ -165,20 +184,23 @@ def _statistics(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
     if fit.routes_coincide and fit.agreement_digits is not None:
         yield "Least squares and maximum likelihood agree to", f"{int(fit.agreement_digits)} digits"
     elif fit.least_squares:
-        yield "Plain least squares gives", equation(fit.least_squares, fit.data)
+        yield (
+            f"{'Plain' if fit.data.y_error is None else 'Weighted'} least squares gives",
+            equation(fit.least_squares, fit.data),
+        )
 
 
-def _prediction(fit: Fit, at: tuple[float, ...]) -> Iterator[tuple[str, str]]:
-    prediction = predict(fit, at)
+def _prediction(analysis: Analysis, fit: Fit, at: tuple[float, ...]) -> Iterator[tuple[str, str]]:
+    prediction, level = predict(fit, at, analysis.pages.level), uncertainty.level_text(analysis)
     places = (f"{name} = {number(x, 12, trim=True)}" for name, x in zip(fit.data.x_names, at, strict=True))
     yield "At", one_line(", ".join(places))
     low, high = prediction.confidence_interval or (0.0, 0.0)
     digits = digits_to_resolve(prediction.fit, (high - low) / 100, _DIGITS)
     yield one_line(f"Fitted {fit.data.y_name}"), number(prediction.fit, digits)
     if prediction.confidence_interval:
-        yield "95% interval for the curve", _interval(prediction.confidence_interval)
+        yield f"{level} interval for the curve", interval_text(prediction.confidence_interval)
     if prediction.prediction_interval:
-        yield "95% interval for a new point", _interval(prediction.prediction_interval)
+        yield f"{level} interval for a new point", interval_text(prediction.prediction_interval)
 
 
 def _row_or_rows(count: int) -> str:

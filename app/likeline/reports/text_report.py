@@ -4,8 +4,10 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.checks import findings
 from likeline.reports.content import ReportTable, summarise
 from likeline.reports.options import NO_EXTRAS, Extras, point_values
+from likeline.stats.inference.checks.registry import most_serious
 from likeline.text.numbers import UNDEFINED
 
 _ROWS_A_PIECE = 8192
@@ -28,12 +30,16 @@ def text_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]
         "Assumptions": summary.assumptions,
         "Estimates": [*_grid(summary.estimates), summary.error_method],
         "Statistics": _aligned(summary.statistics),
+        "Model checks": summary.checks,
         "Prediction": _aligned(summary.prediction),
         "Pinned fits": _grid(summary.pins) if summary.pins else (),
         "Rows": summary.rows,
         "Notes": summary.notes,
     }
     yield f"{summary.title}\n\n  {summary.equation}\n"
+    if worst := most_serious(findings(analysis) or ()):
+        remedy = f" Try {worst.remedy.option}." if worst.remedy else ""
+        yield f"\nWarning: {summary.warning}{remedy}\n"
     for heading, lines in sections.items():
         if lines:
             yield f"\n{heading}\n" + "".join(f"  {line}\n" for line in lines)

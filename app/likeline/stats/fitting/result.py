@@ -163,10 +163,6 @@ class Fit:
         return max(-math.log10(max(gap, 1e-15)), 0.0)
 
     @property
-    def plain_sse(self) -> float:
-        return self.sse
-
-    @property
     def residual_sd(self) -> float | None:
         applies = self.routes_coincide and self.residual_df > 0 and not self.penalised
         return math.sqrt(self.sse / self.residual_df) if applies else None
@@ -203,10 +199,6 @@ class Fit:
     @property
     def bic(self) -> float | None:
         return self._criterion(math.log(max(self.n, 1)))
-
-    @property
-    def r2_centred(self) -> bool:
-        return True
 
     @property
     def r2(self) -> float | None:

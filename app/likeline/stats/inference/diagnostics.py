@@ -13,15 +13,13 @@ from likeline.stats.fitting.point_update import point_derivatives, theta_without
 from likeline.stats.fitting.result import Fit
 from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.noise.base import Values, normal_quantile
+from likeline.stats.noise.base import Values
 from likeline.stats.noise.families import Discrete
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.solvers.qr import reduce_rows
 
 # A point with a leverage this close to 1 settles a parameter alone, so nothing can be said without it.
 _ALONE = 1e-10
-# Not a seed that anyone would generate data with: the same stream would tie the residuals to x.
-_QQ_SEED = 0x9E3779B97F4A7C15
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,10 +148,7 @@ def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
         return np.empty(0), np.empty(0)
     if isinstance(noise, Discrete):
         design = fit.design.thinned(100_000)
-        mean = fit.best(design.data.x)
-        noise = noise.given(design.data)
-        below, upto = noise.below(design.data.y, mean), noise.cumulative(design.data.y, mean)
-        observed = below + np.random.default_rng(_QQ_SEED).random(len(mean)) * (upto - below)
+        observed = noise.quantile_residuals(design.data, fit.best(design.data.x))
     elif not fit.problem.location_scale:
         observed = terms(fit, fit.best, None).standardised
     else:
@@ -166,8 +161,7 @@ def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
         # Crowded towards the ends, where single points matter.
         shares = 1 / (1 + np.exp(np.linspace(1, -1, most) * np.log(2 * n)))
         ranks = np.unique((shares * n).astype(np.int64).clip(0, n - 1))
-    chosen = normal_quantile(observed[ranks].clip(1e-16, 1 - 1e-16)) if noise.discrete else observed[ranks]
-    return noise.quantile((ranks + 0.5) / n), chosen
+    return noise.quantile((ranks + 0.5) / n), observed[ranks]
 
 
 @np.errstate(all="ignore")

@@ -94,6 +94,8 @@ def bands(fit: Fit, x: Predictors, level: float = LEVEL) -> Bands:
         spread = sigma * fit.problem.spread(eta, fit.solution)
         return Bands(eta, confidence, eta + reach * np.hypot(errors, spread))
     tails = fit.scale * noise.quantile((1 + level * _SIDES) / 2)[:, None]
+    if noise.check_loss and fit.model.estimates_scale:
+        tails *= fit.n / max(fit.residual_df, 1)  # the curve passes through p points, which shrinks the scale
     return Bands(eta, confidence, eta + np.copysign(np.hypot(reach * errors, tails), tails))
 
 

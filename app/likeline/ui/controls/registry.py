@@ -8,6 +8,7 @@ from likeline.ui.controls.curve.prior import PriorControl, PriorStrengthControl
 from likeline.ui.controls.data.columns import ColumnsControl, PredictorsControl
 from likeline.ui.controls.data.error_bars import ErrorBarsControl
 from likeline.ui.controls.data.transforms import TransformsControl
+from likeline.ui.controls.model_check import ModelCheck
 from likeline.ui.controls.noise.choice import NoiseControl
 from likeline.ui.controls.noise.scale import ScaleControl
 from likeline.ui.controls.rows import Row
@@ -54,6 +55,6 @@ SECTIONS = (
 )
 
 # Under the sections, straight after the line that says whether the two routes agree.
-VERDICTS: tuple[type[Row], ...] = ()
+VERDICTS: tuple[type[Row], ...] = (ModelCheck,)
 
 CONTROLS = {kind.name: kind for section in SECTIONS for kind in (*section.always, *section.unfolded)}

@@ -1,7 +1,9 @@
-"""The Diagnostics tab."""
+"""The model checks, and plots of the residuals."""
 
 from likeline.ui.controls.inputs import DisplaySwitch
 from likeline.ui.controls.panel import Panel
+from likeline.ui.controls.rows import RowList
+from likeline.ui.pages.check_list import CheckList
 from likeline.ui.plots.checks.diagnostic_plots import HistogramPlot, QqPlot
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import boxed, column, row, shared
@@ -11,7 +13,9 @@ class DiagnosticsPanel(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.histogram, self.qq = self.watched(HistogramPlot()), self.watched(QqPlot())
+        self.checks = RowList(editor, (CheckList,))
         switches = column(
+            self.checks,
             row(
                 DisplaySwitch(
                     editor,

@@ -58,7 +58,7 @@ def lumpy_counts(size, n=40):
 
 def short_decay(size, n=20):
     x = along(n) * (1 - 0.93 * size)
-    return fitted(sample_of(x, 10 * np.exp(-x / 2) + 1 + 0.2 * noise(n)), DECAY)
+    return fitted(sample_of(x, 10 * np.exp(-x / 2) + 1 + 0.2 * noise(n, 1)), DECAY)
 
 
 def twin_columns(size, n=30):

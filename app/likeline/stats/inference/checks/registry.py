@@ -19,7 +19,7 @@ CHECKS = (
         "F tests of whether smooth curves in x explain the residuals.",
         shape.pattern,
         "The residuals show no pattern.",
-        0.012,
+        0.01,
     ),
     Check(
         "neighbours",
@@ -27,7 +27,7 @@ CHECKS = (
         "The Durbin–Watson test, with the points in order of x.",
         shape.neighbours,
         "Neighbours do not seem to share noise.",
-        0.006,
+        0.005,
     ),
     Check(
         "spread",
@@ -35,7 +35,7 @@ CHECKS = (
         "A test of whether the ranks of the residuals’ sizes rise or fall with x or with the curve.",
         scatter.spread,
         "The scatter shows no trend.",
-        0.006,
+        0.005,
     ),
     Check(
         "outliers",
@@ -43,7 +43,7 @@ CHECKS = (
         "A Bonferroni test of the furthest points, and from 30 points a test of the kurtosis.",
         scatter.outliers,
         "No point is further out than chance explains.",
-        0.008,
+        0.007,
     ),
     Check(
         "error_bars",
@@ -51,7 +51,7 @@ CHECKS = (
         "The χ² test, on both sides.",
         scatter.error_bars,
         "The scatter agrees with the given errors.",
-        0.008,
+        0.007,
     ),
     Check(
         "overdispersion",

@@ -103,7 +103,7 @@ def error_bars(evidence: Evidence) -> Measurement | None:
         return None
     ratio = math.sqrt(fit.reduced_chi2)
     if fit.data.y_error is None:
-        given, remedy = "the given σ allows", Remedy("Estimate σ", "no --sigma", {"sigma": None})
+        given, remedy = "the given σ allows", Remedy("Estimate σ", "it without --sigma", {"sigma": None})
     else:
         changes = {"sigma": None}, {"errors_are": "rescaled"}
         given, remedy = (

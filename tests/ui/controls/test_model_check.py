@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from likeline.analysis import checks
+from likeline.ui.controls.model_check import ModelCheck
+from tests.ui.driver import points
+
+X = np.linspace(0, 10, 24)
+NOISE = np.random.default_rng(1).normal(size=24)
+COUNTS = np.random.default_rng(0).negative_binomial(2, 2 / (2 + np.exp(2 + X / 9)))
+
+
+def verdict(app):
+    view = app.window.findChild(ModelCheck)
+    app.wait_until(lambda: view.current)
+    return view
+
+
+@pytest.mark.parametrize(
+    ("document", "words", "click"),
+    [
+        (points(X, (X - 3) ** 2 + NOISE), "follow a pattern", "Fit a parabola"),
+        (points(X, X + NOISE + 15 * (X == 10)), "Row 24 lies", "Use Student-t"),
+        (points(X, X + NOISE, np.full(24, 0.2)), "error bars allow", "Rescale the error bars"),
+        (points(X, X + NOISE, sigma=5.0), "too wide", "Estimate σ"),
+        (points(X, COUNTS, noise="poisson"), "counts vary", "Use negative binomial"),
+    ],
+)
+def test_one_click_addresses_the_finding_and_can_be_undone(launch, document, words, click):
+    app = launch(document)
+    assert words in verdict(app).sentence.text()
+    app.push(click)
+    assert verdict(app).sentence.text() == "✓ Passes the model checks"
+    assert not verdict(app).remedy.isVisible()
+    app.keys("Ctrl+Z")
+    assert words in verdict(app).sentence.text()
+
+
+def test_no_check_runs_in_a_drag(launch, monkeypatch):
+    app = launch(points(X, X + NOISE))
+    assert verdict(app).sentence.text().startswith("✓")
+    runs, run = [], checks.run_checks
+    monkeypatch.setattr(checks, "run_checks", lambda *arguments: runs.append(1) or run(*arguments))
+    app.press(app.pixel(X[0], X[0] + NOISE[0]))
+    for height in (4, 8, 12):
+        app.move(app.pixel(X[0], height))
+        app.settle()
+    assert not runs
+    app.release(app.pixel(X[0], 12))
+    assert "Row 1 lies" in verdict(app).sentence.text()
+    assert len(runs) == 1
+
+
+def test_five_points_earn_no_tick_and_the_check_page_says_why(app):
+    assert not verdict(app).sentence.isVisible()
+    listed = app.panel("diagnostics").checks.rows["checks"]
+    app.wait_until(lambda: listed.current)
+    app.settle()
+    assert "The residuals show no pattern." in app.text(listed)
+    assert "so few points" in app.text(listed)
