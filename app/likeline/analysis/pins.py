@@ -1,5 +1,6 @@
 """Fits kept for comparison, as they were when they were pinned."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from likeline.analysis.analysis import Analysis
 from likeline.document import edits
-from likeline.document.document import Document, Pin, model_to_fit
+from likeline.document.document import Document, Estimates, Pin, model_to_fit
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.registry import Polynomial
@@ -30,7 +31,12 @@ def as_pin(analysis: Analysis, label: str) -> Pin:
     fit, document = analysis.fit, analysis.document
     assert fit is not None
     line = edits.as_my_line(fit.best)
-    scores = (fit.k, fit.log_likelihood, fit.aic, fit.bic)
+    errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
+    estimates = tuple(
+        (name, value, error if error is not None and math.isfinite(error) else None)
+        for name, value, error in zip(fit.names, fit.parameters.tolist(), errors, strict=True)
+    )
+    scores = (fit.k, fit.log_likelihood, fit.aic, fit.bic, estimates)
     return Pin(
         label, document.variables, document.model, line.theta, line.frame, analysis.points.checksum, *scores
     )
@@ -47,6 +53,20 @@ def pin_fit(analysis: Analysis) -> Document:
 def unpin(document: Document, index: int) -> Document:
     pins = document.pins
     return replace(document, pins=pins[:index] + pins[index + 1 :])
+
+
+def rename(document: Document, index: int, label: str) -> Document:
+    pins = document.pins
+    return replace(document, pins=(*pins[:index], replace(pins[index], label=label), *pins[index + 1 :]))
+
+
+def estimates(pin: Pin) -> Estimates:
+    """Return the pin's estimates. One saved in format 1 has only its curve, which gives no errors."""
+    if pin.estimates or len(pin.variables.x) > 1 or (curve := _curve(pin)) is None:
+        return pin.estimates
+    return tuple(
+        (name, value, None) for name, value in zip(curve.curve.names, curve.parameters.tolist(), strict=True)
+    )
 
 
 def drawable(analysis: Analysis) -> list[tuple[int, Pin, FittedCurve]]:

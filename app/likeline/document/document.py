@@ -13,6 +13,7 @@ from likeline.stats.noise.registry import parse_noise
 
 Theta = tuple[float, ...]
 Named = tuple[tuple[str, float], ...]
+Estimates = tuple[tuple[str, float, float | None], ...]  # each name, value and standard error
 Span = tuple[float, float]
 Transform = Literal["none", "log", "log10", "sqrt", "square", "reciprocal"]
 ErrorKind = Literal["known", "rescaled", "weights"]
@@ -108,6 +109,7 @@ class Pin:
     log_likelihood: float | None = None
     aic: float | None = None
     bic: float | None = None
+    estimates: Estimates = ()
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,7 @@ class DataColumn:
     formula: str = ""  # over other columns, by name
     error_rule: ErrorRule | None = None
     errors: int | None = None  # the column that holds this one's uncertainty
+    decimals: Mapping[int, int] = field(default_factory=dict)  # by row, of values typed with trailing zeros
 
     @property
     def is_computed(self) -> bool:
@@ -113,7 +114,8 @@ class DataColumn:
         order = all_rows.argsort(kind="stable")
         ranked = all_rows[order]
         order = np.append(order[:1], order[1:][ranked[1:] != ranked[:-1]])  # the newer edit wins
-        return replace(self, edited_rows=all_rows[order], edited_values=all_values[order])
+        decimals = self.decimals and {row: count for row, count in self.decimals.items() if row not in rows}
+        return replace(self, edited_rows=all_rows[order], edited_values=all_values[order], decimals=decimals)
 
     def without_edits(self, rows: Indices) -> "DataColumn":
         kept = ~np.isin(self.edited_rows, rows)

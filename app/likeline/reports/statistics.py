@@ -20,6 +20,11 @@ def score_text(value: float | None) -> str:
     return number(value, digits_to_resolve(value or 0.0, 0.01, 5))
 
 
+def r2_text(value: float | None) -> str:
+    """Return R² with places enough to show two digits of its gap from 1."""
+    return number(value, min(digits_to_resolve(value or 0.0, (1 - (value or 0.0)) / 10), 12))
+
+
 @dataclass(frozen=True)
 class Statistic:
     key: str  # in the JSON report and in a lesson's text
@@ -78,6 +83,7 @@ _TABLE = (
         "√(SSE/(n − p)) for p parameters. Standard errors use it.",
         "Residual standard deviation (s)",
         applies=_classical,
+        page_rank=2,
     ),
     Statistic(
         "df",
@@ -92,12 +98,15 @@ _TABLE = (
         "the share of y’s squared variation about its mean that the fit explains.",
         "Variance explained (R²)",
         applies=lambda fit: fit.noise.quadratic,
+        written=r2_text,
+        page_rank=2,
     ),
     Statistic(
         "r2_uncentred",
         "Uncentred R²",
         "R² about zero instead of the mean of y, as R and spreadsheets give for a line through the origin.",
         "Squares explained about zero (uncentred R²)",
+        written=r2_text,
         page_rank=2,
     ),
     Statistic(
@@ -105,6 +114,7 @@ _TABLE = (
         "Adjusted R²",
         "R², less an allowance for the number of parameters.",
         "Adjusted for the parameters (adjusted R²)",
+        written=r2_text,
         applies=_classical,
         page_rank=2,
     ),
@@ -159,6 +169,7 @@ _TABLE = (
         "Log-likelihood (ℓ)",
         applies=lambda _: True,
         report_written=score_text,
+        page_rank=3,
     ),
     Statistic(
         "log_evidence",

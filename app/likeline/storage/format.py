@@ -192,6 +192,7 @@ def _read_column(record: ColumnRecord) -> DataColumn:
         record.formula,
         record.error_rule,
         record.errors,
+        dict(record.decimals),
     )
 
 
@@ -246,6 +247,8 @@ def _column(column: DataColumn, with_base: bool) -> Iterator[bytes]:
     members: dict[str, Any] = {"name": column.name, "kind": column.kind, "question": column.question}
     optional = {name: getattr(column, name) for name in ("unit", "formula", "error_rule", "errors")}
     members |= {name: value for name, value in optional.items() if value not in ("", None)}
+    if column.decimals:
+        members["decimals"] = list(column.decimals.items())
     if with_base:
         members |= {"values": _array(column.base), "texts": _mapping(column.texts)}
     members |= {"edited_rows": _array(column.edited_rows), "edited_values": _array(column.edited_values)}

@@ -1,7 +1,7 @@
 """The shape of a document in a file, and how its arrays are spelt."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -11,6 +11,7 @@ from likeline.document.document import (
     DEFAULT_MODEL,
     Display,
     Document,
+    Estimates,
     MyLine,
     Named,
     PageSettings,
@@ -65,6 +66,7 @@ class ColumnRecord(StrictRecord):
     formula: str = ""
     error_rule: ErrorRule | None = None
     errors: int | None = None
+    decimals: tuple[tuple[int, Annotated[int, msgspec.Meta(ge=0, le=30)]], ...] = ()
 
 
 class DataRecord(StrictRecord):
@@ -116,6 +118,7 @@ class PinRecord:
     log_likelihood: float | None = None
     aic: float | None = None
     bic: float | None = None
+    estimates: Estimates = ()
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from scipy import optimize, stats
 
+from likeline.reports.statistics import score_text
 from likeline.storage import examples
 from tests.ui.driver import LEFT, points
 
@@ -102,7 +103,7 @@ def test_intervals_bands_and_a_prediction(app):
         .summary_frame()
     )
     app.type(panel.boxes[0], "3.5")
-    assert f"{frame.obs_ci_lower[0]:.1f} to {frame.obs_ci_upper[0]:.1f}" in app.text("predictionCard")
+    assert f"{frame.obs_ci_lower[0]:.2f} to {frame.obs_ci_upper[0]:.2f}" in app.text("predictionCard")
     app.push("Bells")
     edge = frame.mean_ci_lower[0]
     app.push("Confidence band", panel)
@@ -130,10 +131,13 @@ def test_pinned_fits_compare_until_the_data_changes(launch):
     app.push("Pin this fit", panel)
     app.choose(app.control("noise").choice, "Laplace")
     gaussian = sm.OLS(OUTLIER[1], sm.add_constant(np.arange(1.0, 8))).fit()
-    now, pinned = panel.table.texts()
-    assert float(pinned[3]) == pytest.approx(gaussian.aic + 2, abs=1e-3) and float(now[3]) < float(pinned[3])
+    rows = {name: cells for name, *cells in panel.table.texts()}
+    assert float(rows["AIC"][1]) == pytest.approx(gaussian.aic + 2, abs=1e-3)
+    assert rows["ΔAIC"] == ["0.0", f"{gaussian.aic + 2 - app.fit.aic:.1f}"]
+    assert rows["slope"][1] == f"{gaussian.params[1]:.2f} ± {gaussian.bse[1]:.2f}"
+    assert not panel.tests.isVisible() and not panel.plots[0].isVisible()
     app.drag(app.pixel(7, 17), app.pixel(7, 9))
-    assert panel.table.texts()[1][3] == "–" and panel.caveats.isVisible()
+    assert panel.table.texts()[4] == ["AIC", score_text(app.fit.aic), "–"] and panel.caveats.isVisible()
     assert any(
         app.drawn_near(app.editor.style.truth, app.pixel(x, -2.8 + 2.0643 * x), radius=2) for x in (6.2, 6.3)
     )

@@ -117,7 +117,7 @@ def test_the_table_follows_a_drag(launch, n, my_line):
     residuals = y - app.editor.analysis.subject((x,))
     assert y[0] == pytest.approx(6, abs=0.1)
     assert float(sheet.model.index(0, 4).data()) == pytest.approx(residuals[0], rel=1e-3)
-    expected = [(residuals**2).sum(), stats.norm.logpdf(residuals, scale=errors).sum()]
+    expected = [((residuals / errors) ** 2).sum(), stats.norm.logpdf(residuals, scale=errors).sum()]
     assert sheet.totals()[1:] == pytest.approx(expected, rel=1e-3)
     app.release(app.pixel(5, 6))
 
@@ -224,7 +224,7 @@ def test_a_copy_is_exact_and_safe_in_a_spreadsheet(launch):
     sheet.click(0, 0)
     sheet.click(1, 2, SHIFT)
     sheet.app.keys("Ctrl+C")
-    assert QApplication.clipboard().text() == "'=1+1\t1\t-0.30000000000000004\n'@b\t2\t4\n"
+    assert QApplication.clipboard().text() == "'=name\tx\ty\n'=1+1\t1\t-0.30000000000000004\n'@b\t2\t4\n"
     sheet.app.keys("Ctrl+A", "Ctrl+C")
     assert QApplication.clipboard().text().startswith("'=name\tx\ty\tFitted\t")
 
@@ -304,13 +304,13 @@ def test_work_does_not_grow_with_the_rows(launch, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["pendulum", "penguins", "stack-loss"])
-def test_the_computed_columns_are_in_view_on_a_small_screen(launch, name):
+def test_the_data_comes_first_and_is_in_view_on_a_small_screen(launch, name):
     sheet = Sheet(app := launch(examples.example(name).document()))
     layout = sheet.model.layout
     for width in (1280, 1700, 1280):
         app.window.resize(width, 720)
         app.settle()
-        assert sheet.shows(range(layout.first_term - 1, layout.after_terms))
+        assert sheet.shows(range(layout.count if name == "pendulum" else layout.columns))
 
 
 def test_a_transformed_y_is_shown_so_that_each_row_adds_up(launch):

@@ -18,7 +18,7 @@ from likeline.ui.controls.rows import RowList
 from likeline.ui.plots.core.fit_lines import best_name, likeliest_route
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.card import Card, Readout
-from likeline.ui.widgets.layouts import button, column, label, paint, say, tooltip
+from likeline.ui.widgets.layouts import button, column, label, say, tooltip
 
 _SSE, _LOG_LIKELIHOOD = STATISTICS["sse"], STATISTICS["log_likelihood"]
 _SURE_DIGITS = 12  # beyond this the count only flickers with rounding
@@ -27,7 +27,8 @@ _DATED = {"slope": "slope, per day", "intercept": "at 1970-01-01"}
 
 
 def _written(analysis: Analysis, line: FittedCurve | None) -> str:
-    return equation(line, analysis.points.symbols) if line else UNDEFINED
+    points = analysis.points
+    return equation(line, points.symbols if analysis.one_predictor else points.data) if line else UNDEFINED
 
 
 def _readouts(analysis: Analysis, fit: Fit, *keys: str) -> list[Readout]:
@@ -36,14 +37,12 @@ def _readouts(analysis: Analysis, fit: Fit, *keys: str) -> list[Readout]:
 
 def _least_squares(analysis: Analysis, fit: Fit) -> list[Readout]:
     sse = sweeps.least_sse(fit)
-    figures = [
-        Readout(_SSE.label, number(sse), _SSE.meaning),
-        Readout(
-            "Mean squared error (MSE)",
-            number(None if sse is None else sse / fit.n),
-            "SSE divided by the number of points.",
-        ),
-    ]
+    figures = [Readout(sweeps.sse_title(analysis), number(sse), _SSE.meaning)]
+    if fit.data.y_error is None:
+        mse = None if sse is None else sse / fit.n
+        figures.append(
+            Readout("Mean squared error (MSE)", number(mse), "SSE divided by the number of points.")
+        )
     spread = ("residual_sd", "r2")[fit.data.y_error is not None :] if sweeps.one_optimum(fit) else ()
     return figures + _readouts(analysis, fit, *spread)
 
@@ -79,16 +78,16 @@ def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
     return figures + _readouts(analysis, fit, *(key for key, shown in extra.items() if shown))
 
 
-def _agreement(fit: Fit) -> tuple[str, bool]:
+def _agreement(fit: Fit) -> str:
     digits = fit.agreement_digits
     if fit.penalised:
-        return "≠ The prior pulls on the line", False
+        return "≠ The prior pulls on the line"
     if not fit.routes_coincide:
-        return "≠ Only ℓ weighs the points" if fit.noise.quadratic else "≠ The two routes part", False
+        return "≠ The two routes part"
     if digits is None:
-        return "", False
+        return ""
     shown = f"{_SURE_DIGITS}+" if digits >= _SURE_DIGITS else str(int(digits))
-    return f"✓ Same {'line' if fit.curve.straight else 'curve'}, to {shown} digits", True
+    return f"= Same {'line' if fit.curve.straight else 'curve'}, to {shown} digits"
 
 
 def _estimates_title(fit: Fit) -> str:
@@ -193,9 +192,7 @@ class Readouts(Panel):
             meaning=found_by,
         )
         self.estimates.fill(_estimates_title(fit), "", _estimates(analysis, fit), steady=steady)
-        text, same = _agreement(fit)
-        self.agreement.setText("Refining…" if fit.provisional and fit.n > SMALL else text)
-        paint(self.agreement, self.theme.legible(self.theme.truth if same else self.theme.warning))
+        self.agreement.setText("Refining…" if fit.provisional and fit.n > SMALL else _agreement(fit))
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         fit = analysis.shown_fit
@@ -219,8 +216,7 @@ class Readouts(Panel):
         for widget in (self.likelihood, self.agreement, self.estimates):
             widget.setVisible(fit is not None)
         self.least_squares.setVisible(fit is not None and fit.least_squares is not None)
-        hidden = "The best fit is hidden. How small can you make the SSE? Best fit reveals it."
-        say(self.problem, analysis.failure.text if analysis.failure else "" if fit else hidden)
+        say(self.problem, analysis.failure.text if analysis.failure else "")
         self.stop.setVisible(analysis.pending)
         self.drop_prior.setVisible(
             bool(analysis.failure and analysis.document.model.prior) and not analysis.pending
@@ -239,10 +235,14 @@ class Readouts(Panel):
         about = "≈ " if score and score.provisional and len(analysis.points.data) > SMALL else ""
         if fit is None:
             return [
-                Readout(_SSE.label, number(sse), _SSE.meaning),
+                Readout(sweeps.sse_title(analysis), number(sse), _SSE.meaning),
                 Readout(_LOG_LIKELIHOOD.label, about + number(level), _LOG_LIKELIHOOD.meaning),
             ]
         return [
-            Readout(f"SSE (best {number(sweeps.least_sse(fit))})", number(sse), _SSE.meaning),
+            Readout(
+                f"{sweeps.sse_name(analysis)} (best {number(sweeps.least_sse(fit))})",
+                number(sse),
+                _SSE.meaning,
+            ),
             Readout(f"ℓ (best {number(fit.log_likelihood)})", about + number(level), _LOG_LIKELIHOOD.meaning),
         ]

@@ -1,28 +1,79 @@
 """Pinned fits side by side, and the choice of a polynomial's degree."""
 
+import textwrap
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QInputDialog
 
-from likeline.analysis import pins
+from likeline.analysis import comparison, pins
 from likeline.analysis.analysis import Analysis
 from likeline.document import edits
+from likeline.document.document import Pin
 from likeline.reports.content import comparison_problem
+from likeline.reports.statistics import score_text
 from likeline.stats.base.failure import Failure
-from likeline.text.numbers import UNDEFINED, number
-from likeline.ui.controls.panel import Panel
+from likeline.stats.curves.registry import Polynomial
+from likeline.stats.inference.nested import NestedTest
+from likeline.text.escaping import one_line
+from likeline.text.numbers import UNDEFINED, number, p_value, with_error
+from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.gestures.base import EditingInput
 from likeline.ui.plots.checks.degree_plot import DegreePlot, current_degree, degree_table
+from likeline.ui.plots.core.plot import no_fit
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import boxed, button, column, grid, label, row, say, shared
 from likeline.ui.widgets.results_table import ResultsTable
 
-_HEADINGS = (
-    ("Fit", "Pinned fits keep the numbers that they had when they were pinned."),
+_SCORES = (
     ("k", "How many numbers were estimated."),
     ("ℓ", "The log-likelihood. Greater is better, but more parameters always raise it."),
     ("AIC", "−2ℓ + 2k. Smaller is better."),
+    ("ΔAIC", "How far its AIC is above the best here. Under 2 is about as good, and over 10 far worse."),
     ("BIC", "−2ℓ + k·log n. Smaller is better."),
 )
+_INVITATION = "Pin this fit, then change the curve or the noise to see the two side by side."
+_SIGNIFICANT = 0.05
+
+
+def _verdict(pin: Pin, is_smaller: bool, test: NestedTest) -> str:
+    """Return the nested test of a pin against the present fit, in words."""
+    statistic = (
+        f"Likelihood ratio χ²({test.extra})"
+        if test.residual_df is None
+        else f"F({test.extra}, {test.residual_df:,})"
+    )
+    extra = f"{'this fit' if is_smaller else 'the pin'}’s extra parameter{'s' * (test.extra > 1)}"
+    finding = "The data call for" if test.p_value < _SIGNIFICANT else "The data do not call for"
+    result = f"{statistic} = {number(test.statistic, 3)}, p = {p_value(test.p_value)}"
+    return f"Against “{pin.label}”: {result}. {finding} {extra}."
+
+
+def _table(fits: Sequence[Pin], comparable: Sequence[bool]) -> tuple[list[list[str]], list[str]]:
+    """Return a row for each estimate and score, with a cell for each fit, and what each row means."""
+    estimates = [
+        {name: with_error(value, error) for name, value, error in pins.estimates(one)} for one in fits
+    ]
+    names = list(dict.fromkeys(name for one in estimates for name in one))
+    least = min(
+        (one.aic for one, ok in zip(fits, comparable, strict=True) if ok and one.aic is not None), default=0.0
+    )
+    scores = [
+        [
+            UNDEFINED if one.k is None else str(one.k),
+            score_text(one.log_likelihood),
+            score_text(one.aic),
+            UNDEFINED if one.aic is None else f"{one.aic - least:,.1f}",
+            score_text(one.bic),
+        ]
+        if ok
+        else [UNDEFINED] * len(_SCORES)
+        for one, ok in zip(fits, comparable, strict=True)
+    ]
+    rows = [[name, *(one.get(name, "") for one in estimates)] for name in names]
+    rows += [[name, *(one[place] for one in scores)] for place, (name, _) in enumerate(_SCORES)]
+    return rows, [f"{name} ± one standard error." for name in names] + [meaning for _, meaning in _SCORES]
 
 
 class DegreeInput(EditingInput):
@@ -45,19 +96,17 @@ class DegreeInput(EditingInput):
 
 
 class ComparePanel(Panel):
+    slow = True
+
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.table, self.caveats, self.advice = (
-            ResultsTable("Pinned fits"),
-            label(wrap=True, muted=True),
-            label(wrap=True, muted=True),
-        )
-        self.pin = button(
-            "Pin this fit",
-            editor.pin,
-            "Keep it on the plot and in this table.",
-        )
+        self.table, self.tests = ResultsTable("Pinned fits"), label(wrap=True)
+        self.caveats, self.invitation, self.advice = (label(wrap=True, muted=True) for _ in range(3))
+        self.tests.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.pin = button("Pin this fit", editor.pin, "Keep it on the plot and in this table.")
+        self.rename = button("Rename…", self._rename, "Rename the selected pin, or else the newest.")
         self.unpin = button("Unpin", self._unpin, "Remove the selected pin, or else the newest.")
+        self.table.horizontalHeader().sectionDoubleClicked.connect(self._rename)
         self.plots = [
             DegreePlot("SSE: always falls", {"sse": "SSE"}, "least_squares", log=True),
             DegreePlot("Leave-one-out error", {"loocv_mse": "Leave-one-out error"}, "truth", log=True),
@@ -67,53 +116,79 @@ class ComparePanel(Panel):
         cells = grid(1, 1)
         for place, plot in enumerate(self.plots):
             plot.input = DegreeInput(editor, self.watched(plot))
+            plot.setMinimumHeight(130)
             cells.addWidget(plot, place // 2, place % 2)
-        top = column(
-            shared(row(self.advice, self.pin, self.unpin), 1), self.table, self.caveats, margin=6, spacing=4
-        )
-        self.setLayout(shared(column(boxed(top), boxed(cells), spacing=0), 0, 1))
+        self._degrees = boxed(shared(column(row(self.advice, margin=6), cells, spacing=0), 0, 1))
+        self._degrees.hide()
+        buttons = row(self.pin, self.rename, self.unpin, None)
+        top = column(buttons, self.invitation, self.table, self.tests, self.caveats, margin=6)
+        content = shared(column(top, self._degrees, None, spacing=0), 0, 1000)
+        self.setLayout(column(scrolling(boxed(content))))
         editor.watch(self)
 
+    def _chosen(self) -> int:
+        count, chosen = len(self.editor.document.pins), self.table.currentColumn() - 2
+        return chosen if 0 <= chosen < count else count - 1
+
     def _unpin(self) -> None:
-        count, chosen = len(self.editor.document.pins), self.table.currentRow() - 1
-        self.editor.apply(
-            "Unpin a fit", pins.unpin(self.editor.document, chosen if 0 <= chosen < count else count - 1)
-        )
+        self.editor.apply("Unpin a fit", pins.unpin(self.editor.document, self._chosen()))
+
+    def _rename(self) -> None:
+        place = self._chosen()
+        before = self.editor.document.pins[place].label
+        text, accepted = QInputDialog.getText(self, "Rename the pin", "Its name in the legend", text=before)
+        if accepted and text.strip():
+            self.editor.apply("Rename a pin", pins.rename(self.editor.document, place, text.strip()[:100]))
 
     def prepare(self, analysis: Analysis) -> object:
-        return analysis.points.checksum
+        return analysis.points.checksum, comparison.nested_tests(analysis)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        fit, pinned = analysis.shown_fit, analysis.document.pins
-
-        def scores(k: int | None, *values: float | None) -> list[str]:
-            return [UNDEFINED if k is None else str(k), *(number(value, 5) for value in values)]
-
-        now = scores(fit.k, fit.log_likelihood, fit.aic, fit.bic) if fit else [UNDEFINED] * 4
-        rows = [[f"Now: {pins.model_title(analysis)}", *now]]
-        problems: dict[str, list[str]] = {}
-        for pin in pinned:
-            problem = "The points are changing." if analysis.points_lag else comparison_problem(analysis, pin)
-            rows.append(
-                [
-                    pin.label,
-                    *([UNDEFINED] * 4 if problem else scores(pin.k, pin.log_likelihood, pin.aic, pin.bic)),
-                ]
-            )
-            if problem:
-                problems.setdefault(problem, []).append(pin.label.partition(":")[0])
-        self.table.fill(_HEADINGS, rows, steady=steady)
+        pinned = analysis.document.pins
+        problems = [
+            "The points are changing." if analysis.points_lag else comparison_problem(analysis, pin)
+            for pin in pinned
+        ]
+        if pinned:
+            self._fill_table(analysis, problems, steady)
         if steady:
             return
-        self.table.setVisible(bool(pinned))
+        polynomial = isinstance(analysis.document.model.curve, Polynomial)
+        for widget in (self.table, self.rename, self.unpin):
+            widget.setVisible(bool(pinned))
         say(
-            self.caveats, "\n".join(f"{', '.join(labels)}: {problem}" for problem, labels in problems.items())
+            self.invitation,
+            "" if pinned or polynomial else _INVITATION if analysis.shown_fit else no_fit(analysis),
         )
+        caveats = (
+            f"{pin.label}: {problem}" for pin, problem in zip(pinned, problems, strict=True) if problem
+        )
+        say(self.caveats, "\n".join(caveats))
+        tests = comparison.nested_tests(analysis) if pinned and analysis.shown_fit else None
+        say(self.tests, "\n".join(_verdict(pinned[at], smaller, test) for at, smaller, test in tests or ()))
         self.pin.setEnabled(self.editor.may_pin)
-        self.unpin.setVisible(bool(pinned))
-        table = degree_table(analysis)
-        self.advice.setText(
-            table.text
-            if isinstance(table, Failure)
-            else " ".join(["Click a degree to take it.", *(table.notes if table else ())])
+        self._degrees.setVisible(polynomial)
+        if polynomial:
+            table = degree_table(analysis)
+            self.advice.setText(
+                table.text
+                if isinstance(table, Failure)
+                else " ".join(["Click a degree to take it.", *(table.notes if table else ())])
+            )
+
+    def _fill_table(self, analysis: Analysis, problems: Sequence[str | None], steady: bool) -> None:
+        document, title = analysis.document, f"Now: {pins.model_title(analysis)}"
+        shown = analysis.shown_fit is not None
+        now = (
+            pins.as_pin(analysis, title) if shown else Pin(title, document.variables, document.model, (), ())
         )
+        fits = (now, *document.pins)
+        rows, meanings = _table(fits, [shown, *(problem is None for problem in problems)])
+        headings = [
+            ("", ""),
+            *(
+                (textwrap.fill(one_line(one.label), 15, max_lines=3, placeholder=" …"), one.label)
+                for one in fits
+            ),
+        ]
+        self.table.fill(headings, rows, steady=steady, meanings=meanings)

@@ -21,6 +21,7 @@ from likeline.document.table import DataColumn
 from likeline.tables.cells.cells import format_date, shown
 from likeline.text.escaping import one_line
 from likeline.ui.widgets.layouts import tooltip
+from likeline.ui.widgets.table_copying import TableCopying
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -42,6 +43,8 @@ def value_text(column: DataColumn, value: float) -> str:
 
 
 def cell_text(column: DataColumn, row: int) -> str:
+    if row in column.decimals and math.isfinite(value := column.value(row)):
+        return f"{value:.{column.decimals[row]}f}"
     return value_text(column, column.value(row)) or one_line(column.text(row)[:_LONGEST_TEXT])
 
 
@@ -176,7 +179,8 @@ class Listing(GridView):
     def __init__(self, name: str) -> None:
         super().__init__(name, cells := _Cells())
         self._cells = cells
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        TableCopying(self)
 
     def list_rows(
         self,

@@ -60,6 +60,7 @@ class NumberBox(QLineEdit):
         self._entered, self._letters, self._shown = entered, letters, ""
         self.limits, self.whole, self.dates = limits, whole, False
         self._needed = 0
+        self._last_typed: tuple[float | None, str] = (None, "")
         self.editingFinished.connect(self.finish)
         self._resize()
 
@@ -81,6 +82,8 @@ class NumberBox(QLineEdit):
     def show_number(self, value: float | None, digits: int = 4) -> None:
         digits = 15 if self.whole else digits
         self._shown = "" if value is None else _as_date(value) if self.dates else _as_typed(value, digits)
+        if value is not None and value == self._last_typed[0]:
+            self._shown = self._last_typed[1]  # 0.200 stays 0.200
         if self._shown != self.text() and not (self.hasFocus() and self.isModified()):
             self.setText(self._shown)
             self.setCursorPosition(0)
@@ -103,6 +106,7 @@ class NumberBox(QLineEdit):
             return self.refuse(not_taken(text, cause))
         if value is not None and (wanted := self._wanted(value)):
             return self.refuse(not_taken(text, f"it needs {wanted}."))
+        self._last_typed = value, text.strip()
         self.setText(self._shown)
         self._entered(value)
         return True

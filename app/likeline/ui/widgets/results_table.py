@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableWidget, QTableWidgetItem
 
+from likeline.text.numbers import UNDEFINED
 from likeline.ui.widgets.layouts import tooltip
+from likeline.ui.widgets.table_copying import TableCopying
 
 
 class ResultsTable(QTableWidget):
@@ -16,22 +18,27 @@ class ResultsTable(QTableWidget):
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        TableCopying(self)
         self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
 
     def fill(
-        self, headings: Sequence[tuple[str, str]], rows: Sequence[Sequence[str]], *, steady: bool
+        self,
+        headings: Sequence[tuple[str, str]],
+        rows: Sequence[Sequence[str]],
+        *,
+        steady: bool,
+        meanings: Sequence[str] = (),
     ) -> None:
-        """Each heading comes with what it means."""
+        """Show these rows. Each heading comes with what it means, and `meanings` says that of each row."""
         self.setColumnCount(len(headings))
         self.setRowCount(len(rows))
         for down, texts in enumerate(rows):
@@ -45,23 +52,34 @@ class ResultsTable(QTableWidget):
                 cell.setText(text)
         if steady:
             return
+        for down, texts in enumerate(rows):
+            for across in range(len(texts) if meanings else 1):
+                if cell := self.item(down, across):
+                    cell.setToolTip(tooltip(meanings[down] if meanings else texts[0]))
         metrics = self.fontMetrics()
         for across, (heading, meaning) in enumerate(headings):
             self.setHorizontalHeaderItem(across, cell := QTableWidgetItem(heading))
             cell.setToolTip(tooltip(meaning))
             widest = max(
-                metrics.horizontalAdvance(text) for text in (heading, *(texts[across] for texts in rows))
+                metrics.horizontalAdvance(text)
+                for text in (*heading.splitlines(), *(texts[across] for texts in rows))
             )
             self.setColumnWidth(across, min(widest, 16 * metrics.height()) + round(0.7 * metrics.height()))
         self.verticalHeader().setDefaultSectionSize(round(1.5 * metrics.height()))
         self._fit_height()
 
+    def blank(self) -> None:
+        """Keep the rows in place without their numbers, as when a fit is lost in mid-drag."""
+        for down in range(self.rowCount()):
+            for across in range(1, self.columnCount()):
+                if cell := self.item(down, across):
+                    cell.setText(UNDEFINED)
+
     def _fit_height(self) -> None:
         bar = self.horizontalScrollBar()
         spare = bar.sizeHint().height() if bar.maximum() else 0
-        self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + spare
-        )
+        headings = 0 if self.horizontalHeader().isHidden() else self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(headings + self.verticalHeader().length() + spare)
 
     def texts(self) -> list[list[str]]:
         cells = [

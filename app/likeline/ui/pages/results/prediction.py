@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QFormLayout, QLabel
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.uncertainty import level_text
 from likeline.stats.inference import intervals
-from likeline.text.numbers import number
+from likeline.text.numbers import interval_text, number
 from likeline.ui.base.style import Style
 from likeline.ui.controls.inputs import DisplaySwitch
 from likeline.ui.pages.results.block import Block
-from likeline.ui.pages.results.estimates import interval_text
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.card import Card, Readout
 from likeline.ui.widgets.layouts import column, label, row
@@ -30,10 +30,16 @@ class PredictionBlock(Block):
         self._form = QFormLayout()
         bands = row(
             DisplaySwitch(
-                editor, "confidence_band", "Confidence band", "Where the true curve lies, 95 times in 100."
+                editor,
+                "confidence_band",
+                "Confidence band",
+                "Where the true curve lies, at the confidence level.",
             ),
             DisplaySwitch(
-                editor, "prediction_band", "Prediction band", "Where a new point will fall, 95 times in 100."
+                editor,
+                "prediction_band",
+                "Prediction band",
+                "Where a new point will fall, at the confidence level.",
             ),
             None,
         )
@@ -72,17 +78,18 @@ class PredictionBlock(Block):
                     box.show_number(at[index] if at else None, 15)
             self.card.setVisible(at is not None)
         if at:
-            bands = intervals.bands(fit, tuple(np.array([value]) for value in at))
+            bands = intervals.bands(fit, tuple(np.array([value]) for value in at), analysis.pages.level)
+            level = level_text(analysis)
             figures = [
                 Readout("Predicted mean", number(float(bands.fit[0])), "the fitted curve’s height there."),
                 Readout(
-                    "95% for the mean",
-                    interval_text(None if bands.confidence is None else bands.confidence[:, 0]),
+                    f"{level} for the mean",
+                    interval_text(None if bands.confidence is None else bands.confidence[:, 0].tolist()),
                     "where the true curve passes.",
                 ),
                 Readout(
-                    "95% for a new point",
-                    interval_text(None if bands.prediction is None else bands.prediction[:, 0]),
+                    f"{level} for a new point",
+                    interval_text(None if bands.prediction is None else bands.prediction[:, 0].tolist()),
                     "wider, because a new point has noise of its own.",
                 ),
             ]

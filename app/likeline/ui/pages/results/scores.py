@@ -2,11 +2,11 @@
 
 from likeline.analysis.analysis import Analysis
 from likeline.reports.statistics import page_rows
-from likeline.ui.base.style import Style
+from likeline.ui.base.style import with_hats
 from likeline.ui.pages.results.block import Block
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.card import Card, Readout
 from likeline.ui.widgets.layouts import column
+from likeline.ui.widgets.results_table import ResultsTable
 
 
 class ScoresBlock(Block):
@@ -14,16 +14,16 @@ class ScoresBlock(Block):
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.card = Card("scoresCard")
-        self.setLayout(column(self.heading, self.card, spacing=4))
+        self.table = ResultsTable(self.title)
+        self.table.horizontalHeader().hide()
+        self.setLayout(column(self.heading, self.table, spacing=4))
         editor.watch(self)
 
-    def set_style(self, style: Style) -> None:
-        super().set_style(style)
-        self.card.set_theme(style, style.muted)
-
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if fit := analysis.shown_fit:
-            self.card.fill("", "", [Readout(*line) for line in page_rows(analysis, fit)], steady=steady)
-        else:
-            self.card.blank()
+        if (fit := analysis.shown_fit) is None:
+            self.table.blank()
+            return
+        rows = [("Points fitted (n)", f"{fit.n:,}", "the rows used."), *page_rows(analysis, fit)]
+        meanings = [f"{name}: {meaning}" for name, _, meaning in rows]
+        cells = [[with_hats(name), value] for name, value, _ in rows]
+        self.table.fill((("Statistic", ""), ("Value", "")), cells, steady=steady, meanings=meanings)

@@ -20,7 +20,7 @@ from likeline.tables.table import CellRange, Question, ReadOptions, Table, Table
 from likeline.text.escaping import csv_cell, one_line
 from likeline.ui.pages.table import fit_columns
 from likeline.ui.pages.table.model import ColumnLayout
-from likeline.ui.widgets.listing import value_text
+from likeline.ui.widgets.listing import cell_text, value_text
 
 MOST_COPIED_ROWS = 1_048_575  # with their names, a whole sheet
 _BATCH = 2000
@@ -62,7 +62,7 @@ def copied(
 def _cells(column: DataColumn, rows: Indices, values: Array) -> list[str]:
     pairs = zip(rows.tolist(), values.tolist(), strict=True)
     return [
-        value_text(column, value)
+        (cell_text(column, row) if row in column.decimals else value_text(column, value))
         if math.isfinite(value)
         else csv_cell(value_text(column, value) or column.text(row))
         for row, value in pairs

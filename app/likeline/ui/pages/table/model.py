@@ -1,7 +1,8 @@
 """The document's table as Qt sees it. A place counts the rows on show; a row keeps its number for life."""
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,14 +37,14 @@ from likeline.ui.widgets.number_box import decimal_mark, not_taken
 _PAGE = 48  # rows whose terms are computed together
 _SHORT = 9  # a number of up to this many characters is never rounded
 _SHORT_WHOLE = 16
+_TRAILING_ZEROS = re.compile(r"[-−+]?\d*[.,](\d{0,14}0)")  # they say how precisely a value was measured
 
 
 @dataclass(frozen=True)
 class ColumnLayout:
-    """The data's columns in their order, with the computed ones after the last that is fitted."""
+    """The data's columns in their order, then each point's terms in the fit."""
 
     columns: int = 0
-    first_term: int = 0
     transformed: bool = False
 
     @property
@@ -53,28 +54,17 @@ class ColumnLayout:
         )
 
     @property
-    def after_terms(self) -> int:
-        return self.first_term + len(self.terms)
-
-    @property
     def count(self) -> int:
         return self.columns + len(self.terms)
 
     def column(self, section: int) -> int | None:
-        if section < self.first_term:
-            return section
-        return section - len(self.terms) if section >= self.after_terms else None
+        return section if section < self.columns else None
 
     def term(self, section: int) -> int | None:
-        return (
-            self.terms[section - self.first_term] if self.first_term <= section < self.after_terms else None
-        )
-
-    def section(self, column: int) -> int:
-        return column if column < self.first_term else column + len(self.terms)
+        return self.terms[section - self.columns] if self.columns <= section < self.count else None
 
     def term_section(self, term: int) -> int:
-        return self.first_term + term - self.terms.start
+        return self.columns + term - self.terms.start
 
 
 class TableModel(QAbstractTableModel):
@@ -96,7 +86,7 @@ class TableModel(QAbstractTableModel):
         before, document = self.document, self._editor.document
         data = document.table
         variables = document.variables
-        layout = ColumnLayout(len(data.columns), max(variables.columns) + 1, variables.y_transform != "none")
+        layout = ColumnLayout(len(data.columns), variables.y_transform != "none")
         count = data.size - len(data.removed)
         is_new = data.lines is not before.table.lines or layout != self.layout
         if is_new:
@@ -110,7 +100,7 @@ class TableModel(QAbstractTableModel):
         self.analysis = analysis if same_axes(analysis.document, document) else None
         if data.removed is not self._removed:
             self._removed, self._gaps = data.removed, data.removed - np.arange(len(data.removed))
-        computed = [self.heading(section) for section in range(layout.first_term, layout.after_terms)]
+        computed = [self.heading(section) for section in range(layout.columns, layout.count)]
         sources = computed, variables, [column.name for column in data.columns]
         is_renamed, self._heading_sources = sources != self._heading_sources, sources
         if is_new:
@@ -148,7 +138,7 @@ class TableModel(QAbstractTableModel):
         text, value = cell_text(column, row), column.value(row)
         if column.kind != "number" or column.question or not math.isfinite(value):
             return text
-        if len(text) > (_SHORT_WHOLE if value.is_integer() else _SHORT):
+        if row not in column.decimals and len(text) > (_SHORT_WHOLE if value.is_integer() else _SHORT):
             text = f"{value:.{self._digits_of(section)}g}"
         return text.replace("-", "−")
 
@@ -161,7 +151,7 @@ class TableModel(QAbstractTableModel):
         y = self.document.table.columns[variables.y]
         if y.kind == "date" and variables.y_transform == "none":
             return value_text(y, round(value * 86400) / 86400)
-        return number(value, self._digits_of(self.layout.section(variables.y)) - 2)
+        return number(value, self._digits_of(variables.y) - 2)
 
     def _digits_of(self, section: int) -> int:
         """Enough to tell a column's rows apart, even far from zero."""
@@ -273,7 +263,14 @@ class TableModel(QAbstractTableModel):
         if row is None:
             row, document = document.table.size, edits.add_rows(document, 1)
         document = edits.with_cells(document, as_rows([row]), {at: np.array([typed])})
-        editor.apply("Edit a cell", edits.with_table(document, typed=True))
+        columns = list(document.table.columns)
+        if (
+            column.kind == "number"
+            and (zeros := _TRAILING_ZEROS.fullmatch(text))
+            and typed == float(text.replace(",", ".").replace("−", "-"))
+        ):
+            columns[at] = replace(columns[at], decimals={**columns[at].decimals, row: len(zeros[1])})
+        editor.apply("Edit a cell", edits.with_table(document, columns=tuple(columns), typed=True))
         return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

@@ -38,8 +38,8 @@ class CellPainter:
         self._height = view.verticalHeader().defaultSectionSize()
         self._right = self._sections[-1][1] + self._sections[-1][2]
         layout = model.layout
-        self._terms_left = view.columnViewportPosition(layout.first_term)
-        self._terms_width = sum(map(view.columnWidth, range(layout.first_term, layout.after_terms)))
+        self._terms_left = view.columnViewportPosition(layout.columns)
+        self._terms_width = sum(map(view.columnWidth, range(layout.columns, layout.count)))
 
     def paint(self, selection: Selection, span: range) -> None:
         """`span` holds the columns of the selected block."""

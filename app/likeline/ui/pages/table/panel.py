@@ -131,7 +131,9 @@ class TablePanel(Panel):
     def _offer_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Copy", self.copy)
+        menu.addAction("Copy", lambda: self.copy())
+        menu.addAction("Copy without headings", lambda: self.copy(named=False))
+        menu.addAction("Select all", self.view.selectAll)
         menu.addAction("Paste here", self.paste)
         menu.addSeparator()
         for text, run in ((self._exclude.text(), self.exclude), ("Delete rows", self.remove_rows)):
@@ -141,9 +143,7 @@ class TablePanel(Panel):
     # Rows and columns
 
     def add_row(self) -> None:
-        self.view.go_to(
-            self.model.count, self.model.layout.section(min(self.model.document.variables.columns))
-        )
+        self.view.go_to(self.model.count, min(self.model.document.variables.columns))
         self.view.setFocus()
         self.view.edit(self.view.currentIndex())
 
@@ -175,7 +175,7 @@ class TablePanel(Panel):
         count = self.model.layout.columns
         if name := self._ask_name("Add a column", f"Column {count + 1}"):
             self.editor.apply("Add a column", edits.add_column(self.editor.document, name))
-            self.view.go_to(0, self.model.layout.section(count))
+            self.view.go_to(0, count)
             self.view.setFocus()
 
     def rename(self, section: int) -> None:
@@ -192,15 +192,15 @@ class TablePanel(Panel):
 
     # The clipboard
 
-    def copy(self) -> None:
-        """The selection; or, under its names, the whole table."""
+    def copy(self, *, named: bool = True) -> None:
+        """Copy the selection, or else the whole table. More than one cell goes under its headings."""
         model, rows = self.model, self.editor.selection.selected
         sections = self.view.sections if len(rows) else range(model.layout.count)
         rows = rows if len(rows) else model.rows(0, model.count)
         if len(rows) > clipboard.MOST_COPIED_ROWS:
             self.editor.said.emit(f"No more than {clipboard.MOST_COPIED_ROWS:,} rows can be copied at once.")
             return
-        named = len(rows) == model.count and len(sections) == model.layout.count
+        named = named and len(rows) * len(sections) > 1
         computed = [place for place, section in enumerate(sections) if model.column(section) is None]
         block = (model.document, model.analysis, model.layout, rows, sections)
 

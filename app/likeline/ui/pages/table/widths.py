@@ -1,4 +1,4 @@
-"""Column widths that keep the computed columns in view."""
+"""Column widths that keep as many columns in view as can be read."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -13,7 +13,7 @@ _SIZED_COLUMNS = 100
 
 
 class Widths:
-    """Short of room, headings wrap; then terms lose digits; then the data's first columns scroll away."""
+    """Short of room, headings wrap; then terms lose digits; then the table scrolls."""
 
     def __init__(self, view: GridView, model: TableModel) -> None:
         self._view, self._model = view, model
@@ -37,7 +37,7 @@ class Widths:
             needs = np.maximum(needs, self._needs)
         if afresh or (needs != self._needs).any():
             self._needs = needs
-            self._share_out(scroll=afresh)
+            self._share_out()
 
     def _need(self, section: int, cells: list[list[str]], totals: Sequence[str]) -> Sequence[int]:
         width_for, term = self._view.width_for, self._model.layout.term(section)
@@ -52,11 +52,10 @@ class Widths:
 
     def _follow_room(self) -> None:
         if self._view.viewport().width() != self._room:
-            in_use = self._view.hasFocus() or self._view.state() == GridView.State.EditingState
-            self._share_out(scroll=not in_use)
+            self._share_out()
 
-    def _share_out(self, *, scroll: bool) -> None:
-        view, end = self._view, self._model.layout.after_terms
+    def _share_out(self) -> None:
+        view, end = self._view, self._model.layout.count
         self._room = room = view.viewport().width()
         widths = self._needs[-1].copy()
         widths[:end] = self._needs[0, :end]
@@ -66,6 +65,3 @@ class Widths:
         for section, width in enumerate(widths.tolist()):
             view.setColumnWidth(section, width)
         view.set_heading_lines(2 if (widths == self._needs[-1]).all() else 3)
-        if scroll:
-            beyond = sum(map(view.columnWidth, range(end))) - view.viewport().width()
-            view.horizontalScrollBar().setValue(beyond)

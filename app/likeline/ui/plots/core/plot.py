@@ -278,7 +278,7 @@ class Plot(pg.GraphicsView):
             pane.draw_grid(painter)
             rect, labels = pane.rect, pane.labels
             y_remark = pane.y_ticks.remark if pane.show_y_ticks and pane.target else ""
-            if pane.titled:
+            if pane.titled and pane.target:  # else its title may be of other data
                 text, _ = fitted(
                     labels.title, "" if labels.y else y_remark, self.width() - 1.2 * em, 0.95, True
                 )
