@@ -8,9 +8,9 @@ import numpy as np
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, Failure, FailureCode, never_cancel
 from likeline.stats.curves.base import BoundCurve
-from likeline.stats.curves.registry import LinearCurve, parse_curve
-from likeline.stats.fitting.least_squares import least_squares_reference, linearised_at
-from likeline.stats.fitting.likelihood import likelihood_fit, with_note
+from likeline.stats.curves.registry import parse_curve
+from likeline.stats.fitting.least_squares import least_squares_reference
+from likeline.stats.fitting.likelihood import likelihood_fit
 from likeline.stats.fitting.result import Fit
 from likeline.stats.fitting.validation import (
     unusable_model,
@@ -21,7 +21,7 @@ from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
 from likeline.stats.model.registry import problem_type
 from likeline.stats.solvers.qr import least_squares
-from likeline.stats.solvers.reference import flat_theta
+from likeline.stats.solvers.reference import LeastSquaresReference, flat_theta
 
 __all__ = ["Fit", "fit", "refit", "starting_curve"]
 
@@ -30,12 +30,14 @@ __all__ = ["Fit", "fit", "refit", "starting_curve"]
 def fit(data: Dataset, model: Model, cancel: CancelCheck = never_cancel) -> Fit | Failure:
     """Return the maximum-likelihood fit from a cold start, which is the same on every run.
 
-    The least-squares optima are the first starts. If they lead nowhere, each of `OTHER_STARTS` is tried.
+    The least-squares optima are the first starts. A formula under any other likelihood has more.
     """
-    found = _attempt(data, model, None, cancel)
-    for rule in () if problem_type(data, model).is_least_squares(model) else OTHER_STARTS:
-        if found.vague if isinstance(found, Failure) else found.noise.discrete and found.std_errors is None:
-            found = _better(found, rule(data, model, cancel), data, model, cancel)
+    if reason := unusable_values(data, model):
+        return reason
+    reference = least_squares_reference(data, model, None, cancel)
+    found = reference if isinstance(reference, Failure) else likelihood_fit(reference, model, None, cancel)
+    if not problem_type(data, model).is_least_squares(model) and (isinstance(found, Fit) or found.vague):
+        found = _searched(found, reference, data, model, cancel)
     if isinstance(found, Fit) or not found.vague:
         return found
     from likeline.stats.fitting.explain_failure import plainer_cause  # loads the formula language
@@ -50,7 +52,13 @@ def refit(previous: Fit, data: Dataset, model: Model, cancel: CancelCheck = neve
     same_curve = (before.curve, [*before.fixed.items()]) == (model.curve, [*model.fixed.items()])
     suits = previous.reference.at_optimum or model.noise.discrete or model.noise == before.noise
     warm = same_curve and suits and len(previous.data.x) == len(data.x)
-    return _attempt(data, model, previous if warm else None, cancel)
+    found = _attempt(data, model, previous if warm else None, cancel)
+    stuck = warm and isinstance(found, Failure) and found.vague and not previous.curve.takes_link
+    if stuck and previous.reference.at_optimum and not previous.is_least_squares:
+        # A wild point can break least squares and leave the likelihood's own maximum where it was.
+        alone = replace(previous, reference=replace(previous.reference, at_optimum=False, lagging=True))
+        return _attempt(data, model, alone, cancel)
+    return found
 
 
 def _attempt(data: Dataset, model: Model, previous: Fit | None, cancel: CancelCheck) -> Fit | Failure:
@@ -68,48 +76,25 @@ def _attempt(data: Dataset, model: Model, previous: Fit | None, cancel: CancelCh
     return reference if isinstance(reference, Failure) else likelihood_fit(reference, model, previous, cancel)
 
 
-def _smoothed_start(data: Dataset, model: Model, cancel: CancelCheck) -> FittedCurve | Failure | None:
-    """Return least squares on y drawn towards a linked line, as on raw 0s and 1s it can make a step."""
-    if not model.noise.discrete or isinstance(model.curve, LinearCurve):
-        return None
-    line = _attempt(data, Model(parse_curve("line"), model.noise), None, cancel)
-    if isinstance(line, Failure):
-        return line if line.code is FailureCode.UNBOUNDED else None
-    guide = least_squares_reference(
-        replace(data, y=0.25 * data.y + 0.75 * line.best(data.x)), model, None, cancel
-    )
-    return None if isinstance(guide, Failure) else guide.weighted_optimum
-
-
-def _given_start(data: Dataset, model: Model, cancel: CancelCheck) -> FittedCurve | None:
-    """Return the user's own starting values, if every parameter has one."""
-    curve, given = model.curve.bind(data, model.fixed), model.starts
-    if isinstance(curve, Failure) or curve.takes_link or not given.keys() >= set(curve.names):
-        return None
-    return FittedCurve(curve, curve.from_parameters(np.array([given[name] for name in curve.names])))
-
-
-# Each gives a start, None, or a Failure that proves there is no maximum.
-OTHER_STARTS = [_smoothed_start, _given_start]
-
-
-def _better(
+def _searched(
     first: Fit | Failure,
-    start: FittedCurve | Failure | None,
+    reference: LeastSquaresReference | Failure,
     data: Dataset,
     model: Model,
     cancel: CancelCheck,
 ) -> Fit | Failure:
-    """Return the fit from `start`, if it is sound and at least as likely as the first."""
-    if not isinstance(start, FittedCurve):
-        return start or first
-    reference = linearised_at(start.theta, Design(data, start.curve), cancel)
-    second = reference if isinstance(reference, Failure) else likelihood_fit(reference, model, None, cancel)
-    if isinstance(second, Failure) or second.std_errors is None:
+    """Return a formula's best fit from any start, or the proof that its counts or classes have none."""
+    curve = model.curve.bind(data, model.fixed) if isinstance(reference, Failure) else reference.curve
+    if isinstance(curve, Failure) or curve.takes_link or (isinstance(first, Fit) and first.exact):
         return first
-    if isinstance(first, Failure):
-        return with_note(second, "Least squares has no best curve of this kind, but the likelihood has.")
-    return second if second.loss < first.loss + 1e-6 else first
+    from likeline.stats.fitting.starts import best_of_starts
+
+    found = best_of_starts(first, reference, Design(data, curve), model, cancel)
+    if model.noise.discrete and (isinstance(found, Failure) or found.std_errors is None):
+        line = _attempt(data, Model(parse_curve("line"), model.noise), None, cancel)
+        if isinstance(line, Failure) and line.code is FailureCode.UNBOUNDED:
+            return line
+    return found
 
 
 def _nearly_flat(curve: BoundCurve, data: Dataset, model: Model, level: float) -> Array:

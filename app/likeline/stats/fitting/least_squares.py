@@ -22,7 +22,7 @@ from likeline.stats.solvers.reference import LeastSquaresReference, flat_theta, 
 from likeline.stats.solvers.refinement import refine
 
 
-def _optima(design: Design, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
+def optima_of(design: Design, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
     """Return the optima, each (p,) and best first, of a curve that is not linear in θ."""
     if isinstance(design.curve, ConstrainedCurve) and design.curve.start is None:
         sums = least_squares(design, np.zeros(len(design.curve.names)), cancel)
@@ -70,7 +70,7 @@ def least_squares_reference(
         weighted = least_squares(design, start, cancel, tolerance=1e-6 / len(data), steps=8)
     else:
         try:
-            local_optima = _optima(design, model.starts, cancel)
+            local_optima = optima_of(design, model.starts, cancel)
         except SpecError as error:
             return Failure(str(error))
         weighted = reduce(design, local_optima[0], cancel) if local_optima else None

@@ -1,0 +1,154 @@
+"""A formula's fit under a likelihood that is not least squares, from starts that outliers cannot move."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.base.failure import CancelCheck, Failure
+from likeline.stats.fitting.least_squares import linearised_at, optima_of
+from likeline.stats.fitting.likelihood import likelihood_fit, with_note
+from likeline.stats.fitting.result import Fit
+from likeline.stats.fitting.validation import NOT_CONVERGED
+from likeline.stats.model.design import Design
+from likeline.stats.model.model import Model
+from likeline.stats.model.registry import problem_type
+from likeline.stats.noise.families import Discrete, LocationScale
+from likeline.stats.noise.registry import CAUCHY
+from likeline.stats.numerics.linalg import typical_size
+from likeline.stats.solvers.reference import LeastSquaresReference
+from likeline.stats.solvers.search.neighbours import is_wild, neighbours, stands_out
+
+_SAMPLE = 4000  # points on which starts are sought and compared
+_SAMPLE_IN_SEVERAL_X = 800
+_NO_LEAST_SQUARES = "Least squares has no best curve of this kind, but the likelihood has."
+_BENT = "A curve that is bent to pass through wild points has a higher ℓ. This one follows the other points."
+
+
+def best_of_starts(
+    first: Fit | Failure,
+    reference: LeastSquaresReference | Failure,
+    design: Design,
+    model: Model,
+    cancel: CancelCheck,
+) -> Fit | Failure:
+    """Return the likeliest of `first`, which climbed from least squares, and the fits from other starts.
+
+    It is never less likely than the user's start, or than the start that suits the bulk of the points.
+    """
+    curve, given = design.curve, model.starts
+    few = design.thinned(_SAMPLE if len(design.data.x) == 1 else _SAMPLE_IN_SEVERAL_X)
+    starts = sorted(_resistant_starts(few, model, cancel), key=lambda theta: _bulk_loss(few, theta))
+    trusted = starts[:1]
+    if given.keys() >= set(curve.names):
+        trusted.insert(0, curve.from_parameters(np.array([given[name] for name in curve.names])))
+    fits, tried = [first] if isinstance(first, Fit) else [], []
+    for theta in [*trusted, *starts[1:]]:
+        if any(_is_close(few, theta, other) for other in [*tried, *(f.best.theta for f in fits if _sound(f))]):
+            continue
+        if tried and len(few) < len(design) and fits and _is_hopeless(few, theta, fits):
+            continue
+        tried.append(theta)
+        about = linearised_at(theta, design, cancel)
+        found = about if isinstance(about, Failure) else likelihood_fit(about, model, None, cancel)
+        if isinstance(found, Fit):
+            fits.append(_beside_least_squares(found, reference))
+    floor = max((_start_height(design, model, theta, cancel) for theta in trusted), default=-math.inf)
+    fits = [found for found in fits if _height(found) >= floor - 1e-9 * (abs(floor) + len(design))]
+    if not fits:
+        return first if isinstance(first, Failure) else NOT_CONVERGED
+    return _likeliest([found for found in fits if _sound(found)] or fits, few)
+
+
+def _resistant_starts(design: Design, model: Model, cancel: CancelCheck) -> Iterator[Array]:
+    """Yield least-squares optima (p,) of the points that do not stand out, on several definitions of that."""
+    noise, n, size = model.noise, len(design), len(design.curve.names)
+    if noise.quadratic:
+        return
+    seen, least_size, found = [], 0.0, []
+    if isinstance(noise, Discrete):
+        design, least_size = replace(design, data=_with_own_spread(design.data, noise)), 1.0
+    else:
+        seen.append(np.zeros(n, dtype=bool))  # which is plain least squares
+    # A lone point, a few neighbours, a burst; and last, the points that the best curve so far misses.
+    for width in (3, 7, n // 3 | 1, None):
+        if width:
+            wild = stands_out(design.data, width, least_size)
+        elif found:
+            wild = is_wild(design.residuals(min(found, key=lambda theta: _bulk_loss(design, theta))))
+        if n - wild.sum() > size and not any((wild != other).sum() <= n // 200 * other.any() for other in seen):
+            seen.append(wild)
+            optima = optima_of(design.take(np.flatnonzero(~wild)), model.starts, cancel)[:2]
+            found += optima
+            yield from optima
+
+
+def _with_own_spread(data: Dataset, noise: Discrete) -> Dataset:
+    """Return counts or classes with error bars from their local mean, and drawn towards it where noisy."""
+    noise, local = noise.given(data), data.y[neighbours(data.x, int(math.sqrt(len(data))) | 1)].mean(axis=1)
+    variance = noise.variance(noise.softened(local, 0.2))
+    # Least squares on raw 0s and 1s can sharpen a curve into a step.
+    share = 0.75 * min(1 / np.mean(np.square(data.y - local) / variance), 1.0)
+    return replace(data, y=data.y + share * (local - data.y), y_error=np.sqrt(variance))
+
+
+def _bulk_loss(design: Design, theta: Array) -> float:
+    """Return −ℓ for each point under Cauchy noise, less a constant: how badly the curve suits most points."""
+    assert isinstance(CAUCHY, LocationScale)
+    residuals = design.residuals(theta)
+    size = typical_size(residuals)
+    scale = float(CAUCHY.best_scales(residuals, size, 1e-3 * size, 3))
+    loss = float(CAUCHY.rho(residuals / scale).mean() + np.log(scale))
+    return loss if loss < math.inf else math.inf
+
+
+def _is_close(design: Design, theta: Array, other: Array) -> bool:
+    """Say whether two curves differ by less than the noise everywhere, so that they lead to one maximum."""
+    residuals = design.residuals(theta)
+    gaps = np.abs(residuals - design.residuals(other))
+    return bool(gaps.max() <= typical_size(residuals) and gaps.mean() <= 0.3 * typical_size(residuals))
+
+
+def _is_hopeless(few: Design, theta: Array, fits: list[Fit]) -> bool:
+    """Say whether a start suits the sample so much less than some fit that a climb on all points is waste."""
+    best = min(_bulk_loss(few, found.best.theta) for found in fits)
+    return _bulk_loss(few, theta) > best + 0.05
+
+
+def _sound(found: Fit) -> bool:
+    return found.std_errors is not None or found.at_edge or found.exact
+
+
+def _height(found: Fit) -> float:
+    return math.inf if found.log_likelihood is None else found.log_likelihood
+
+
+def _start_height(design: Design, model: Model, theta: Array, cancel: CancelCheck) -> float:
+    """Return ℓ at θ, with a scale that suits it; −∞ where the curve is undefined."""
+    problem = problem_type(design.data, model)(design, model, cancel=cancel)
+    start = problem.start(theta)
+    height = float(problem.log_likelihood(theta, start.scale, start))
+    return height if math.isfinite(height) else -math.inf
+
+
+def _likeliest(fits: list[Fit], few: Design) -> Fit | Failure:
+    """Return the first fit with the highest ℓ, unless that is gained by giving up the bulk of the points.
+
+    A loss that grows in proportion, as Laplace's does, can be lowest for a spike through one huge outlier.
+    """
+    faithful = fits
+    if fits[0].model.noise.convex and not fits[0].model.noise.discrete:
+        losses = [_bulk_loss(few, found.best.theta) for found in fits]
+        faithful = [found for found, loss in zip(fits, losses, strict=True) if loss <= min(losses) + 0.5]
+    top = max(map(_height, faithful))
+    best = min((found for found in faithful if _height(found) >= top - 1e-6), key=lambda found: found.at_edge)
+    return with_note(best, _BENT) if max(map(_height, fits)) > top + 1e-6 else best
+
+
+def _beside_least_squares(found: Fit, reference: LeastSquaresReference | Failure) -> Fit:
+    """Return a fit that began elsewhere, with the least-squares route as its contrast if there is one."""
+    if isinstance(reference, Failure) or reference.weighted.inverse is None:
+        return replace(found, notes=(*found.notes, _NO_LEAST_SQUARES))
+    return replace(found, reference=reference, least_squares=reference.weighted_optimum)
