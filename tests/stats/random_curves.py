@@ -24,21 +24,29 @@ TWO_GAUSSIANS = "a*exp(-(x - m)^2/(2*s^2)) + b*exp(-(x - n)^2/(2*t^2)) + c"
 TWO_LORENTZIANS = "a/(1 + ((x - m)/s)^2) + b/(1 + ((x - n)/t)^2) + c"
 
 # The range of each true value, for x between 0 and 10.
-_TWO_PEAKS = dict(a=(3, 10), m=(2, 4), s=(0.3, 0.8), b=(3, 10), n=(6, 8), t=(0.3, 0.8), c=(1, 3))
+_TWO_PEAKS = {
+    "a": (3, 10),
+    "m": (2, 4),
+    "s": (0.3, 0.8),
+    "b": (3, 10),
+    "n": (6, 8),
+    "t": (0.3, 0.8),
+    "c": (1, 3),
+}
 CURVES = {
-    "exponential": dict(A=(1, 5), k=(0.1, 0.4)),
-    "decay": dict(A=(5, 60), tau=(1, 4), c=(1, 20)),
-    "power": dict(a=(1, 5), b=(0.4, 2)),
-    "logistic": dict(L=(5, 50), k=(0.8, 3), x0=(3, 7)),
-    "michaelis-menten": dict(V_max=(5, 20), K_m=(0.5, 3)),
-    "gaussian-peak": dict(A=(4, 20), mu=(3, 7), w=(0.4, 1.5), c=(1, 5)),
-    "sinusoid": dict(A=(2, 5), T=(2, 6), phi=(-3, 3), c=(6, 10)),
-    "damped-oscillation": dict(A=(3, 6), tau=(4, 12), T=(2, 4), phi=(-3, 3), c=(7, 12)),
-    "d + (a - d)/(1 + (x/c)^b)": dict(d=(1, 3), a=(8, 20), c=(2, 5), b=(2, 5)),
-    "a*(exp(-k*x) - exp(-m*x))": dict(a=(8, 20), k=(0.15, 0.35), m=(1, 2)),
-    "a*exp(-b*exp(-k*x))": dict(a=(8, 30), b=(3, 8), k=(0.5, 1)),
-    "a/sqrt((w^2 - x^2)^2 + (g*x)^2)": dict(a=(50, 90), w=(4, 7), g=(0.8, 2)),
-    "a/(1 + ((x - m)/g)^2) + b*x + c": dict(a=(5, 20), m=(3, 7), g=(0.4, 1), b=(0, 0.5), c=(1, 4)),
+    "exponential": {"A": (1, 5), "k": (0.1, 0.4)},
+    "decay": {"A": (5, 60), "tau": (1, 4), "c": (1, 20)},
+    "power": {"a": (1, 5), "b": (0.4, 2)},
+    "logistic": {"L": (5, 50), "k": (0.8, 3), "x0": (3, 7)},
+    "michaelis-menten": {"V_max": (5, 20), "K_m": (0.5, 3)},
+    "gaussian-peak": {"A": (4, 20), "mu": (3, 7), "w": (0.4, 1.5), "c": (1, 5)},
+    "sinusoid": {"A": (2, 5), "T": (2, 6), "phi": (-3, 3), "c": (6, 10)},
+    "damped-oscillation": {"A": (3, 6), "tau": (4, 12), "T": (2, 4), "phi": (-3, 3), "c": (7, 12)},
+    "d + (a - d)/(1 + (x/c)^b)": {"d": (1, 3), "a": (8, 20), "c": (2, 5), "b": (2, 5)},
+    "a*(exp(-k*x) - exp(-m*x))": {"a": (8, 20), "k": (0.15, 0.35), "m": (1, 2)},
+    "a*exp(-b*exp(-k*x))": {"a": (8, 30), "b": (3, 8), "k": (0.5, 1)},
+    "a/sqrt((w^2 - x^2)^2 + (g*x)^2)": {"a": (50, 90), "w": (4, 7), "g": (0.8, 2)},
+    "a/(1 + ((x - m)/g)^2) + b*x + c": {"a": (5, 20), "m": (3, 7), "g": (0.4, 1), "b": (0, 0.5), "c": (1, 4)},
     TWO_GAUSSIANS: _TWO_PEAKS,
     TWO_LORENTZIANS: _TWO_PEAKS,
 }
@@ -104,7 +112,9 @@ def sum_of_peaks(seed):
     """Return two to four Gaussian or Lorentzian peaks, which may overlap, on a level or sloping baseline."""
     rng = np.random.default_rng([2, seed])
     count = rng.choice([2, 2, 3, 4])
-    shape = rng.choice(["a#*exp(-(x - m#)^2/(2*w#^2))", "a#/(1 + ((x - m#)/w#)^2)", "a#*w#/((x - m#)^2 + w#^2)"])
+    shape = rng.choice(
+        ["a#*exp(-(x - m#)^2/(2*w#^2))", "a#/(1 + ((x - m#)/w#)^2)", "a#*w#/((x - m#)^2 + w#^2)"]
+    )
     ranges, room = {"c": (1, 3)} | ({"b": (-0.2, 0.2)} if rng.random() < 0.4 else {}), 8 / count
     for i in range(count):
         centre = (1 + room * (i + 0.2), 1 + room * (i + 0.8))
@@ -159,6 +169,6 @@ def reached_by_scipy(case):
     extra = {"poisson": 0, "bernoulli": 0, "student-t": 2}.get(case.noise, 1)
     z = np.append(truth, np.log([scale, 4])[:extra])
     for _ in range(2):
-        options = dict(xatol=1e-5, fatol=1e-6, maxfev=3000, adaptive=True)
+        options = {"xatol": 1e-5, "fatol": 1e-6, "maxfev": 3000, "adaptive": True}
         z = optimize.minimize(negated, z, method="Nelder-Mead", options=options).x
     return -negated(z)

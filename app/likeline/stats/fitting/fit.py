@@ -35,9 +35,7 @@ def fit(data: Dataset, model: Model, cancel: CancelCheck = never_cancel) -> Fit 
     if reason := unusable_values(data, model):
         return reason
     reference = least_squares_reference(data, model, None, cancel)
-    found = reference if isinstance(reference, Failure) else likelihood_fit(reference, model, None, cancel)
-    if not problem_type(data, model).is_least_squares(model) and (isinstance(found, Fit) or found.vague):
-        found = _searched(found, reference, data, model, cancel)
+    found = _from_cold(reference, data, model, cancel)
     if isinstance(found, Fit) or not found.vague:
         return found
     from likeline.stats.fitting.explain_failure import plainer_cause  # loads the formula language
@@ -76,20 +74,20 @@ def _attempt(data: Dataset, model: Model, previous: Fit | None, cancel: CancelCh
     return reference if isinstance(reference, Failure) else likelihood_fit(reference, model, previous, cancel)
 
 
-def _searched(
-    first: Fit | Failure,
-    reference: LeastSquaresReference | Failure,
-    data: Dataset,
-    model: Model,
-    cancel: CancelCheck,
+def _from_cold(
+    reference: LeastSquaresReference | Failure, data: Dataset, model: Model, cancel: CancelCheck
 ) -> Fit | Failure:
-    """Return a formula's best fit from any start, or the proof that its counts or classes have none."""
-    curve = model.curve.bind(data, model.fixed) if isinstance(reference, Failure) else reference.curve
-    if isinstance(curve, Failure) or curve.takes_link or (isinstance(first, Fit) and first.exact):
-        return first
+    """Return the fit from least squares; for a formula under another likelihood, the best from any start."""
+    squares = problem_type(data, model).is_least_squares(model)
+    if isinstance(reference, Failure):
+        curve = reference if squares or not reference.vague else model.curve.bind(data, model.fixed)
+        if isinstance(curve, Failure) or curve.takes_link:
+            return reference
+    elif squares or (curve := reference.curve).takes_link or (reference.exact and model.estimates_scale):
+        return likelihood_fit(reference, model, None, cancel)
     from likeline.stats.fitting.starts import best_of_starts
 
-    found = best_of_starts(first, reference, Design(data, curve), model, cancel)
+    found = best_of_starts(reference, Design(data, curve), model, cancel)
     if model.noise.discrete and (isinstance(found, Failure) or found.std_errors is None):
         line = _attempt(data, Model(parse_curve("line"), model.noise), None, cancel)
         if isinstance(line, Failure) and line.code is FailureCode.UNBOUNDED:

@@ -15,6 +15,7 @@ from likeline.stats.fitting.validation import NOT_CONVERGED
 from likeline.stats.model.design import Design
 from likeline.stats.model.model import Model
 from likeline.stats.model.registry import problem_type
+from likeline.stats.noise.base import Noise
 from likeline.stats.noise.families import Discrete, LocationScale
 from likeline.stats.noise.registry import CAUCHY
 from likeline.stats.numerics.linalg import typical_size
@@ -28,38 +29,56 @@ _BENT = "A curve that is bent to pass through wild points has a higher ℓ. This
 
 
 def best_of_starts(
-    first: Fit | Failure,
+    reference: LeastSquaresReference | Failure, design: Design, model: Model, cancel: CancelCheck
+) -> Fit | Failure:
+    """Return the likeliest fit from least squares, the user's own start, and starts that resist outliers.
+
+    It is never less likely than the user's start, or than the start that best suits the bulk of the points.
+    """
+    curve, given = design.curve, model.starts
+    few = design.thinned(_SAMPLE if len(design.data.x) == 1 else _SAMPLE_IN_SEVERAL_X)
+    squares = [] if isinstance(reference, Failure) else [reference.weighted.origin]
+    starts = sorted([*squares, *_resistant_starts(few, model, cancel)], key=lambda t: _bulk_loss(few, t))
+    trusted = starts[:1]
+    limit = _bulk_limit(few, starts[0]) if starts and _resists(model.noise) else math.inf
+    if given.keys() >= set(curve.names):
+        trusted.insert(0, curve.from_parameters(np.array([given[name] for name in curve.names])))
+    tried = [theta for theta in squares if _bulk_loss(few, theta) <= limit]
+    outcomes = (
+        [likelihood_fit(reference, model, None, cancel)]
+        if tried and not isinstance(reference, Failure)
+        else []
+    )
+    for theta in [*trusted, *(theta for theta in starts[1:] if _bulk_loss(few, theta) <= limit)]:
+        reached = [found.best.theta for found in outcomes if isinstance(found, Fit) and _sound(found)]
+        if not any(theta is other for other in tried) and not any(_is_close(few, theta, t) for t in reached):
+            tried.append(theta)
+            outcomes.append(_climb(theta, reference, design, model, cancel))
+    floor = max((_start_height(design, model, theta, cancel) for theta in trusted), default=-math.inf)
+    floor -= 1e-9 * (abs(floor) + len(design))
+    if fits := [found for found in outcomes if isinstance(found, Fit) and _height(found) >= floor]:
+        return _likeliest([found for found in fits if _sound(found)] or fits, few)
+    return next((found for found in (*outcomes, reference) if isinstance(found, Failure)), NOT_CONVERGED)
+
+
+def _climb(
+    theta: Array,
     reference: LeastSquaresReference | Failure,
     design: Design,
     model: Model,
     cancel: CancelCheck,
 ) -> Fit | Failure:
-    """Return the likeliest of `first`, which climbed from least squares, and the fits from other starts.
+    """Return the fit from θ, with the least-squares route as its contrast if there is one."""
+    about = linearised_at(theta, design, cancel)
+    found = about if isinstance(about, Failure) else likelihood_fit(about, model, None, cancel)
+    if isinstance(found, Failure) or isinstance(reference, Failure) or reference.weighted.inverse is None:
+        return with_note(found, _NO_LEAST_SQUARES)
+    return replace(found, reference=reference, least_squares=reference.weighted_optimum)
 
-    It is never less likely than the user's start, or than the start that suits the bulk of the points.
-    """
-    curve, given = design.curve, model.starts
-    few = design.thinned(_SAMPLE if len(design.data.x) == 1 else _SAMPLE_IN_SEVERAL_X)
-    starts = sorted(_resistant_starts(few, model, cancel), key=lambda theta: _bulk_loss(few, theta))
-    trusted = starts[:1]
-    if given.keys() >= set(curve.names):
-        trusted.insert(0, curve.from_parameters(np.array([given[name] for name in curve.names])))
-    fits, tried = [first] if isinstance(first, Fit) else [], []
-    for theta in [*trusted, *starts[1:]]:
-        if any(_is_close(few, theta, other) for other in [*tried, *(f.best.theta for f in fits if _sound(f))]):
-            continue
-        if tried and len(few) < len(design) and fits and _is_hopeless(few, theta, fits):
-            continue
-        tried.append(theta)
-        about = linearised_at(theta, design, cancel)
-        found = about if isinstance(about, Failure) else likelihood_fit(about, model, None, cancel)
-        if isinstance(found, Fit):
-            fits.append(_beside_least_squares(found, reference))
-    floor = max((_start_height(design, model, theta, cancel) for theta in trusted), default=-math.inf)
-    fits = [found for found in fits if _height(found) >= floor - 1e-9 * (abs(floor) + len(design))]
-    if not fits:
-        return first if isinstance(first, Failure) else NOT_CONVERGED
-    return _likeliest([found for found in fits if _sound(found)] or fits, few)
+
+def _resists(noise: Noise) -> bool:
+    """Say whether this noise is meant to let go of wild points."""
+    return isinstance(noise, LocationScale) and not noise.quadratic
 
 
 def _resistant_starts(design: Design, model: Model, cancel: CancelCheck) -> Iterator[Array]:
@@ -78,7 +97,9 @@ def _resistant_starts(design: Design, model: Model, cancel: CancelCheck) -> Iter
             wild = stands_out(design.data, width, least_size)
         elif found:
             wild = is_wild(design.residuals(min(found, key=lambda theta: _bulk_loss(design, theta))))
-        if n - wild.sum() > size and not any((wild != other).sum() <= n // 200 * other.any() for other in seen):
+        if n - wild.sum() > size and not any(
+            (wild != other).sum() <= n // 200 * other.any() for other in seen
+        ):
             seen.append(wild)
             optima = optima_of(design.take(np.flatnonzero(~wild)), model.starts, cancel)[:2]
             found += optima
@@ -94,14 +115,25 @@ def _with_own_spread(data: Dataset, noise: Discrete) -> Dataset:
     return replace(data, y=data.y + share * (local - data.y), y_error=np.sqrt(variance))
 
 
-def _bulk_loss(design: Design, theta: Array) -> float:
-    """Return −ℓ for each point under Cauchy noise, less a constant: how badly the curve suits most points."""
+def _cauchy_loss(residuals: Array) -> float:
+    """Return −ℓ for each point under Cauchy noise of the likeliest scale, less a constant."""
     assert isinstance(CAUCHY, LocationScale)
-    residuals = design.residuals(theta)
     size = typical_size(residuals)
     scale = float(CAUCHY.best_scales(residuals, size, 1e-3 * size, 3))
     loss = float(CAUCHY.rho(residuals / scale).mean() + np.log(scale))
     return loss if loss < math.inf else math.inf
+
+
+def _bulk_loss(design: Design, theta: Array) -> float:
+    """Return how badly a curve suits most of the points, whatever it does at the others."""
+    return _cauchy_loss(design.residuals(theta))
+
+
+def _bulk_limit(design: Design, best: Array) -> float:
+    """Return the bulk loss of a curve that has given up most of what the best one explains."""
+    data, least = design.data, _bulk_loss(design, best)
+    level = _cauchy_loss(data.per_y_error(data.y - np.median(data.y)))
+    return least + max(0.5, 0.7 * (level - least))
 
 
 def _is_close(design: Design, theta: Array, other: Array) -> bool:
@@ -109,12 +141,6 @@ def _is_close(design: Design, theta: Array, other: Array) -> bool:
     residuals = design.residuals(theta)
     gaps = np.abs(residuals - design.residuals(other))
     return bool(gaps.max() <= typical_size(residuals) and gaps.mean() <= 0.3 * typical_size(residuals))
-
-
-def _is_hopeless(few: Design, theta: Array, fits: list[Fit]) -> bool:
-    """Say whether a start suits the sample so much less than some fit that a climb on all points is waste."""
-    best = min(_bulk_loss(few, found.best.theta) for found in fits)
-    return _bulk_loss(few, theta) > best + 0.05
 
 
 def _sound(found: Fit) -> bool:
@@ -138,17 +164,10 @@ def _likeliest(fits: list[Fit], few: Design) -> Fit | Failure:
 
     A loss that grows in proportion, as Laplace's does, can be lowest for a spike through one huge outlier.
     """
-    faithful = fits
-    if fits[0].model.noise.convex and not fits[0].model.noise.discrete:
-        losses = [_bulk_loss(few, found.best.theta) for found in fits]
-        faithful = [found for found, loss in zip(fits, losses, strict=True) if loss <= min(losses) + 0.5]
+    faithful, noise = fits, fits[0].model.noise
+    if len(fits) > 1 and noise.convex and _resists(noise):
+        limit = min(_bulk_limit(few, found.best.theta) for found in fits)
+        faithful = [found for found in fits if _bulk_loss(few, found.best.theta) <= limit]
     top = max(map(_height, faithful))
     best = min((found for found in faithful if _height(found) >= top - 1e-6), key=lambda found: found.at_edge)
     return with_note(best, _BENT) if max(map(_height, fits)) > top + 1e-6 else best
-
-
-def _beside_least_squares(found: Fit, reference: LeastSquaresReference | Failure) -> Fit:
-    """Return a fit that began elsewhere, with the least-squares route as its contrast if there is one."""
-    if isinstance(reference, Failure) or reference.weighted.inverse is None:
-        return replace(found, notes=(*found.notes, _NO_LEAST_SQUARES))
-    return replace(found, reference=reference, least_squares=reference.weighted_optimum)
