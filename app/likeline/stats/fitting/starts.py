@@ -86,7 +86,8 @@ def _resistant_starts(design: Design, model: Model, cancel: CancelCheck) -> Iter
     noise, n, size = model.noise, len(design), len(design.curve.names)
     if noise.quadratic:
         return
-    seen, least_size, found = [], 0.0, []
+    seen, least_size = [], 0.0
+    found: list[Array] = []
     if isinstance(noise, Discrete):
         design, least_size = replace(design, data=_with_own_spread(design.data, noise)), 1.0
     else:
