@@ -11,7 +11,7 @@ from likeline.api.columns import find_column, list_columns
 from likeline.api.errors import FitError, UsageError
 from likeline.api.options import FitOptions
 from likeline.document import edits
-from likeline.document.document import Document, Variables
+from likeline.document.document import OPTIONAL_COLUMNS, Document, Variables
 from likeline.document.model_spec import ModelSpec
 from likeline.document.table import DataTable
 from likeline.stats.base.failure import CancelCheck, SpecError, never_cancel
@@ -65,6 +65,8 @@ def check(options: FitOptions) -> None:
         raise UsageError(
             f"{flag('rescale_errors')} estimates the noise scale, so it cannot go with {flag('sigma')}"
         )
+    if isinstance(options.sigma_power, str) and options.sigma_power != "fit":
+        raise UsageError(f"{flag('sigma_power')} needs a number or “fit”, not “{options.sigma_power}”")
     try:
         if options.noise is not None:
             parse_noise(options.noise)
@@ -122,8 +124,13 @@ def _choose_columns(document: Document, request: Request) -> Document:
     for name, kind in ((options.errors, "known"), (options.weights, "weights")):
         if name is not None:
             changes |= {"errors": find_column(document, name), "errors_are": kind}
+    for field, name in (("x_errors", options.x_errors), ("trials", options.trials)):
+        if name is not None:
+            changes[field] = find_column(document, name)
+    if options.trials is None and options.noise is not None and not parse_noise(options.noise).needs_trials:
+        changes["trials"] = None
     if usable is not None:
-        taken = (*changes.get("x", ()), changes.get("y"), changes.get("errors"))
+        taken = (*changes.get("x", ()), changes.get("y"), *map(changes.get, OPTIONAL_COLUMNS))
         columns = document.table.columns
         taken += tuple(column.errors for column in columns)
         computed = [index for index, column in enumerate(columns) if column.formula]
@@ -160,8 +167,12 @@ def _set_model(document: Document, request: Request) -> Document:
         changes["sigma"] = options.sigma
     if options.model is not None:
         changes["curve"] = options.model
-    if options.noise is not None:
-        changes["noise"] = options.noise
+    if options.noise is not None or options.trials is not None:
+        changes["noise"] = options.noise or "binomial"
+    if options.sigma_power is not None:
+        changes["sigma_power"] = options.sigma_power
+    if options.autocorrelated or options.rho is not None:
+        changes["rho"] = "fit" if options.rho is None else options.rho
     if options.prior is not None:
         changes["prior"] = None if options.prior == "none" else options.prior
     if options.start:

@@ -18,6 +18,8 @@ class FitOptions:
     errors: Column | None = None
     rescale_errors: bool = False
     weights: Column | None = None
+    x_errors: Column | None = None
+    trials: Column | None = None
     x_transform: Transform | None = None
     y_transform: Transform | None = None
     categorical: Sequence[Column] = ()
@@ -31,6 +33,9 @@ class FitOptions:
     model: str | None = None
     noise: str | None = None
     sigma: float | None = None
+    sigma_power: float | Literal["fit"] | None = None
+    autocorrelated: bool = False
+    rho: float | None = None  # gives the correlation that `autocorrelated` would fit
     prior: str | None = None
     start: Mapping[str, float] = field(default_factory=dict)
     hold: Mapping[str, float] = field(default_factory=dict)

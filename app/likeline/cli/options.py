@@ -65,6 +65,10 @@ def _assignments(text: str) -> dict[str, float]:
     return values
 
 
+def _power(text: str) -> float | str:
+    return "fit" if text.strip().lower() == "fit" else _finite(text)
+
+
 def _level(text: str) -> float:
     return _finite(text.removesuffix("%"))
 
@@ -84,6 +88,8 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--errors COL", "error bars on y, taken as known", {}),
         ("--rescale-errors", "keep only the relative sizes of the error bars", _SWITCH),
         ("--weights COL", "relative weights", {}),
+        ("--x-errors COL", "error bars on x, which need error bars on y too", {}),
+        ("--trials COL", "y counts successes out of these trials: binomial noise", {}),
         ("--x-transform T", ", ".join(_TRANSFORMS), {"choices": _TRANSFORMS}),
         ("--y-transform T", "likewise", {"choices": _TRANSFORMS}),
         ("--categorical COL", "a predictor whose numbers are labels, as text always is", _SEVERAL),
@@ -98,6 +104,9 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--model M", "line (default), origin, constant, poly:N, a named curve, or a formula in x", {}),
         ("--noise N", "the noise model", {}),
         ("--sigma S", "the noise scale, if it is known", {"type": _positive}),
+        ("--sigma-power P", "σ grows as the curve’s height to this power, or “fit”", {"type": _power}),
+        ("--autocorrelated", "neighbouring points share noise", _SWITCH),
+        ("--rho R", "likewise, if their correlation is known", {"type": _finite}),
         ("--prior P", "ridge:LAMBDA, lasso:LAMBDA, normal:SD0,SD1,… or none", {}),
         ("--start a=1,b=2", "starting values for a formula or a named curve", {"type": _assignments}),
         ("--hold a=1,b=2", "parameters to keep at these values", {"type": _assignments}),

@@ -21,7 +21,7 @@ Relation = Literal["=", "≠", "<", "≤", ">", "≥"]
 Limits = tuple[float | None, float | None]  # None is an open end
 
 # The fields of Variables that each hold a column or None.
-OPTIONAL_COLUMNS = ("errors", "x_errors")
+OPTIONAL_COLUMNS = ("errors", "x_errors", "trials")
 DEFAULT_MODEL = Model(parse_curve("line"), parse_noise("gaussian"))
 
 
@@ -48,6 +48,7 @@ class Variables:
     categorical: tuple[int, ...] = ()  # predictors whose numbers are labels; those of text always are
     fit_range: Limits = (None, None)  # of the first x, before any transform
     filters: tuple[RowFilter, ...] = ()
+    trials: int | None = None  # y counts successes out of these, and is plotted as a proportion
 
     @property
     def has_error_bars(self) -> bool:

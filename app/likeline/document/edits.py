@@ -61,7 +61,7 @@ def set_model(document: Document, *, keep_conflicts: bool = False, **changes: Un
 
     - a new curve drops the starts and holds;
     - a new curve, link or set of held names drops my line, the optimiser's path and the true curve;
-    - a new discrete noise drops a given σ, error bars and a transform of y. With `keep_conflicts` they
+    - a new discrete noise drops all that sets σ, and any transform of y. With `keep_conflicts` they
       stay, for the fit to refuse: the command has no controls that would show them go.
     """
     before = document.model
@@ -78,10 +78,27 @@ def _coordinates(model: Model) -> object:
 
 
 def without_conflicts(document: Document) -> Document:
-    """Return the document without a given σ, error bars or a transform of y, if its noise takes none."""
-    if not document.model.noise.discrete:
+    """Return the document without what its noise cannot take, and with trials only if it needs them."""
+    noise, trials = document.model.noise, document.variables.trials
+    if noise.needs_trials != (trials is not None):
+        document = with_variables(document, trials=_likely_trials(document) if noise.needs_trials else None)
+    if not noise.discrete:
         return document
-    return with_variables(set_model(document, sigma=None), errors=None, x_errors=None, y_transform="none")
+    document = set_model(document, sigma=None, sigma_power=None, rho=None)
+    return with_variables(document, errors=None, x_errors=None, y_transform="none")
+
+
+def _likely_trials(document: Document) -> int | None:
+    """Return the unused column whose first rows are whole numbers no less than y, if there is just one."""
+    table, variables = document.table, document.variables
+    rows = np.arange(min(table.size, 1000))
+    y, found = table.columns[variables.y].at(rows), []
+    for index, column in enumerate(table.columns):
+        if index not in (*variables.x, variables.y) and column.kind == "number":
+            values = column.at(rows)
+            if (values > 0).any() and not ((values < y) | (values > np.floor(values))).any():
+                found.append(index)
+    return found[0] if len(found) == 1 else None
 
 
 def with_variables(document: Document, **changes: Any) -> Document:
@@ -241,6 +258,8 @@ def move_point(document: Document, row: int, x: float | None, y: float | None) -
     """
     variables, columns, moved = document.variables, document.table.columns, document
     x = None if is_categorical(document.table, variables, variables.x[0]) else x
+    if variables.trials is not None and y is not None:
+        y = float(np.rint(min(max(y, 0.0), 1.0) * columns[variables.trials].value(row)))
     fixed: list[int] = []
     for index, transform, plotted in (
         (variables.x[0], variables.x_transform, x),
@@ -262,7 +281,12 @@ def move_point(document: Document, row: int, x: float | None, y: float | None) -
 
 def add_point(document: Document, x: float, y: float) -> Document:
     """Return the document with a new row where x and y are plotted. Any error bar or weight is blank."""
-    return move_point(add_rows(document, 1), document.table.size, x, y)
+    row, trials, document = document.table.size, document.variables.trials, add_rows(document, 1)
+    if trials is not None:  # a proportion must be of something, so the row takes the usual number of trials
+        others = document.table.columns[trials].at(np.arange(max(row - 1000, 0), row))
+        usual = np.rint(np.median(others[others >= 1])) if (others >= 1).any() else 10.0
+        document = with_cells(document, as_rows([row]), {trials: np.array([usual])})
+    return move_point(document, row, x, y)
 
 
 def set_error_bar(document: Document, row: int, plotted: float) -> Document:

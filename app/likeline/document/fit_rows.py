@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from zlib import crc32
 
 import numpy as np
@@ -69,7 +70,12 @@ class FitRows:
 
     @cached_property
     def checksum(self) -> int:
-        return crc32(np.ascontiguousarray(self.data.y).data)
+        """Of the values whose likelihood it is: y, with any trials, and x too where that has errors."""
+        data = self.data
+        columns = (data.y, data.trials, None if data.x_error is None else data.x[0])
+        return reduce(
+            lambda crc, c: crc if c is None else crc32(np.ascontiguousarray(c).data, crc), columns, 0
+        )
 
     @cached_property
     def symbols(self) -> Dataset:
@@ -86,6 +92,8 @@ class FitRows:
 
     @cached_property
     def y_label(self) -> str:
+        if self.variables.trials is not None:
+            return self.data.y_name
         return TRANSFORMS[self.variables.y_transform].name(self.table.columns[self.variables.y].label)
 
     @property
@@ -129,6 +137,8 @@ class FitRows:
             if np.isnan(column.value(row)):
                 text = column.text(row)
                 return f"{column.name} holds “{text}”, not a number" if text else f"{column.name} is blank"
+        if variables.trials is not None and not data.columns[variables.trials].value(row):
+            return "it has no trials"
         point = locate(data, variables, row)
         places = [
             (index, value, variables.x_transform) for index, value in zip(variables.x, point.x, strict=True)
@@ -202,6 +212,10 @@ def _plotted(table: DataTable, variables: Variables, rows: Indices | None = None
             y_error = error_bars(variables.errors, variables.y, variables.y_transform)
         if variables.x_errors is not None:
             extra["x_error"] = error_bars(variables.x_errors, variables.x[0], variables.x_transform)
+        if variables.trials is not None:
+            # Successes out of no trials stay finite, so that they are refused rather than left out.
+            extra["trials"] = trials = cells(variables.trials)
+            y = y / np.where((trials == 0) & (y != 0), 1.0, trials)
     return Dataset(x, y, y_error, extra=extra)
 
 
@@ -239,12 +253,13 @@ def gather(data: DataTable, variables: Variables) -> FitRows:
     dropped = np.flatnonzero(~usable)
     categories = find_categories(data, variables, rows)
     sample = every if len(rows) == data.size else every.take(rows)
+    out_of = "" if variables.trials is None else f" / {data.columns[variables.trials].name}"
     sample = replace(
         sample,
         x=as_terms(variables, categories, sample.x),
         lines=data.lines_of(rows),
         x_names=term_names(data, variables, categories),
-        y_name=TRANSFORMS[variables.y_transform].name(data.columns[variables.y].name),
+        y_name=TRANSFORMS[variables.y_transform].name(data.columns[variables.y].name) + out_of,
     )
     hollow_x = as_terms(variables, categories, tuple(values[hollow] for values in every.x))
     excluded = ExcludedPoints(hollow, hollow_x, every.y[hollow])

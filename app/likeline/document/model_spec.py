@@ -1,13 +1,16 @@
 """A model in the words that the command line takes, which files and lessons use too."""
 
 from dataclasses import replace
-from typing import TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack
 
 from likeline.document.document import Named
 from likeline.stats.curves.registry import parse_curve
-from likeline.stats.model.model import Model, parameters_from
+from likeline.stats.model.model import RHO, SIGMA_POWER, Model, Parameter, parameters_from
 from likeline.stats.model.priors import parse_prior
 from likeline.stats.noise.registry import parse_noise
+
+# A number is given, "fit" is estimated, and None leaves the usual assumption in place.
+NuisanceSpec = float | Literal["fit"] | None
 
 
 class ModelSpec(TypedDict, total=False):
@@ -17,6 +20,14 @@ class ModelSpec(TypedDict, total=False):
     prior: str | None
     starts: Named
     held: Named
+    sigma_power: NuisanceSpec  # σ grows as the curve's height to this power
+    rho: NuisanceSpec  # the correlation of neighbours
+
+
+def nuisance_spec(model: Model, name: str) -> NuisanceSpec:
+    """Return how the model sets `sigma_power` or `rho`."""
+    one = model.nuisance_named(name)
+    return None if one is None else ("fit" if one.fixed is None else one.fixed)
 
 
 def changed_model(model: Model, **spec: Unpack[ModelSpec]) -> Model:
@@ -27,5 +38,13 @@ def changed_model(model: Model, **spec: Unpack[ModelSpec]) -> Model:
         model = replace(model, noise=parse_noise(spec["noise"]))
     if "prior" in spec:
         model = replace(model, prior=parse_prior(spec["prior"]) if spec["prior"] else None)
+    asked = {
+        SIGMA_POWER: spec.get("sigma_power", nuisance_spec(model, SIGMA_POWER)),
+        RHO: spec.get("rho", nuisance_spec(model, RHO)),
+    }
+    nuisance = (
+        Parameter(name, fixed=None if to == "fit" else to) for name, to in asked.items() if to is not None
+    )
+    model = replace(model, nuisance=tuple(nuisance))
     parameters = parameters_from(dict(spec.get("starts", model.starts)), dict(spec.get("held", model.fixed)))
     return replace(model, scale=spec.get("sigma", model.scale), parameters=parameters)

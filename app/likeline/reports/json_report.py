@@ -85,6 +85,8 @@ def _model(analysis: Analysis, fit: Fit) -> Json:
         "y_transform": None if variables.y_transform == "none" else variables.y_transform,
         "errors": None if variables.errors is None else names[variables.errors],
         "errors_are": None if variables.errors is None else variables.errors_are,
+        "x_errors": None if variables.x_errors is None else names[variables.x_errors],
+        "trials": None if variables.trials is None else names[variables.trials],
         "prior": asked.prior and asked.prior.spec,
         "held": asked.fixed or None,
     }

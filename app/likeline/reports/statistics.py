@@ -57,7 +57,12 @@ def _unpenalised(fit: Fit) -> bool:
 
 
 def _classical(fit: Fit) -> bool:
-    return fit.noise.quadratic and not fit.penalised
+    return fit.routes_coincide and not fit.penalised
+
+
+def _has_shape(fit: Fit, key: str) -> bool:
+    shape = fit.model.noise.shape
+    return shape is not None and shape.estimable and shape.key == key
 
 
 _TABLE = (
@@ -89,15 +94,42 @@ _TABLE = (
         "df",
         "Degrees of freedom (ν)",
         "estimated with the line. Smaller means heavier tails.",
-        applies=lambda fit: bool(fit.model.noise.shape and fit.model.noise.shape.estimable),
+        applies=lambda fit: _has_shape(fit, "df"),
         written=lambda value: number(value, 3) if value else "∞",
+    ),
+    Statistic(
+        "shape",
+        "Shape (θ)",
+        "a count of mean μ has variance μ + μ²/θ. Smaller means more clumped; ∞ is Poisson.",
+        applies=lambda fit: _has_shape(fit, "shape"),
+        compute=lambda _, fit: fit.assumed.get("shape"),
+        written=lambda value: number(value, 3) if value else "∞",
+        page_rank=1,
+    ),
+    Statistic(
+        "sigma_power",
+        "Power of σ (P)",
+        "the noise at a point is σ·|curve|^P. 0 is one size, ½ like counts, 1 a constant percentage.",
+        "Power by which σ grows (P)",
+        compute=lambda _, fit: fit.assumed.get("sigma_power"),
+        written=partial(number, digits=3),
+        page_rank=1,
+    ),
+    Statistic(
+        "rho",
+        "Correlation of neighbours (ρ)",
+        "between the noise of two points that are one median step apart in x.",
+        "Correlation of neighbours (ρ)",
+        compute=lambda _, fit: fit.assumed.get("rho"),
+        written=partial(number, digits=3),
+        page_rank=1,
     ),
     Statistic(
         "r2",
         "Variation explained (R²)",
         "the share of y’s squared variation about its mean that the fit explains.",
         "Variance explained (R²)",
-        applies=lambda fit: fit.noise.quadratic,
+        applies=lambda fit: fit.is_least_squares,
         written=r2_text,
         page_rank=2,
     ),

@@ -20,11 +20,11 @@ from likeline.document.document import (
     Variables,
     Viewport,
 )
-from likeline.document.model_spec import changed_model
+from likeline.document.model_spec import NuisanceSpec, changed_model, nuisance_spec
 from likeline.document.table import DataTable, ErrorRule
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.curves.base import Scaling
-from likeline.stats.model.model import Model
+from likeline.stats.model.model import RHO, SIGMA_POWER, Model
 from likeline.tables.table import Kind, Question, SkippedLine
 
 Scalar = TypeVar("Scalar", np.float64, np.int64)
@@ -94,12 +94,15 @@ class Setup:
     prior: str | None = None
     starts: Named = ()
     held: Named = ()
+    sigma_power: NuisanceSpec = None
+    rho: NuisanceSpec = None
 
     @staticmethod
     def of(model: Model) -> "Setup":
         starts, held = tuple(model.starts.items()), tuple(model.fixed.items())
         prior = model.prior.spec if model.prior else None
-        return Setup(model.curve.spec, model.noise.spec, model.scale, prior, starts, held)
+        power, rho = nuisance_spec(model, SIGMA_POWER), nuisance_spec(model, RHO)
+        return Setup(model.curve.spec, model.noise.spec, model.scale, prior, starts, held, power, rho)
 
     def model(self) -> Model:
         """Return the model that this names. Raises SpecError."""

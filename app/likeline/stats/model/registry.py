@@ -25,6 +25,8 @@ def undefined_combination(data: Dataset, model: Model) -> Failure | None:
             f"The likelihood for {titles[0]} is Gaussian, so it cannot take {model.noise.name} noise. "
             "Use one or the other."
         )
+    if data.trials is not None and not model.noise.needs_trials:
+        return Failure(f"Trials go with binomial noise, not with {model.noise.name} noise.")
     if len(titles) > 1:
         return Failure(f"No likelihood here has both {titles[0]} and {titles[1]}. Use one or the other.")
     return None
