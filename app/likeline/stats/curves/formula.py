@@ -1,7 +1,7 @@
 """Curves typed as formulas."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -129,6 +129,10 @@ class BoundFormula(BoundCurve):
 
     def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
         return self._tape.tangent(theta, x)
+
+    def conventional(self, theta: Array, given: Collection[str]) -> Array:
+        """Return the usual one of the θ (p,) that give this same curve, leaving the `given` parameters be."""
+        return theta
 
     def to_parameters(self, theta: Array) -> Array:
         return theta

@@ -91,6 +91,10 @@ def parse_curve(spec: str) -> Curve:
         if degree.strip() not in map(str, range(HIGHEST_DEGREE + 1)):
             raise SpecError(f"A polynomial model needs a degree from 0 to {HIGHEST_DEGREE}, as in poly:2.")
         return Polynomial(f"poly:{int(degree)}", "Polynomial", int(degree))
+    if family == "peaks":
+        from likeline.stats.curves.peaks import parse_peaks
+
+        return parse_peaks(degree if ":" in name else "1")
     # Imported here, so that fitting a line does not load the formula language.
     from likeline.stats.curves.formula import parse_formula
     from likeline.stats.curves.named import NAMED_CURVES
@@ -101,4 +105,4 @@ def parse_curve(spec: str) -> Curve:
 def curve_choices() -> tuple[Curve, ...]:
     from likeline.stats.curves.named import NAMED_CURVES
 
-    return (*_PLAIN.values(), parse_curve("poly:2"), *NAMED_CURVES.values())
+    return (*_PLAIN.values(), parse_curve("poly:2"), *NAMED_CURVES.values(), parse_curve("peaks:2"))
