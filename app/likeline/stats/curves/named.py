@@ -86,7 +86,7 @@ NAMED_CURVES: dict[str, Curve] = {
             "Exponential growth",
             "A*exp(k*x)",
             movable=True,
-            quantities=("doubling_time = ln(2)/k",),
+            quantities=("doubling_time = ln(2)/k", "half_life = -ln(2)/k"),
             example=(1, 0.3),
         ),
         NamedCurve(
