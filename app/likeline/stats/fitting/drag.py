@@ -6,6 +6,7 @@ import numpy as np
 
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.base.failure import Failure, never_cancel
+from likeline.stats.fitting.bounds import within_bounds
 from likeline.stats.fitting.fit import fit, refit
 from likeline.stats.fitting.gaussian import gaussian_fit
 from likeline.stats.fitting.least_squares import least_squares_reference
@@ -69,6 +70,8 @@ class DragUpdater:
         model: Model,
         index: int,
     ) -> None:
+        if len(data) > SMALL and isinstance(start, Fit) and model.bounds:
+            model = start.model  # the same parameters stay at their bounds until the point is let go
         self._start, self._data, self._model, self._index = start, data, model, index
         self._last = start if isinstance(start, Fit) else None
         self._point = replace(data.take(slice(index, index + 1)), lines=np.array([data.line_of(index)]))
@@ -83,6 +86,8 @@ class DragUpdater:
         )
         if isinstance(found, Failure):
             return found
+        if self._rest is not None and not within_bounds(found):
+            return self._last or found
         self._last = found
         return found
 

@@ -124,6 +124,16 @@ class Fit:
         return self.best.parameters
 
     @cached_property
+    def estimates(self) -> dict[str, float]:
+        """Each fitted parameter by name, in the curve's order: those of `names`, and any at a bound."""
+        values = dict(zip(self.names, self.parameters.tolist(), strict=True))
+        if not (at_bounds := self.model.at_bounds):
+            return values
+        asked, values = self.model.with_at_bounds({}), values | at_bounds
+        whole = asked.curve.bind(self.data.take(slice(0)), asked.fixed)
+        return {name: values[name] for name in whole.names} if isinstance(whole, BoundCurve) else values
+
+    @cached_property
     def error_root(self) -> Array | None:
         """A square root of the covariance of θ."""
         return None if self.error_factor is None else self.covariance_root * self.error_factor

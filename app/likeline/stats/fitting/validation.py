@@ -52,6 +52,8 @@ def unusable_model(data: Dataset, model: Model, curve: BoundCurve) -> Failure | 
         return Failure("This curve has no free parameter, so there is nothing to fit.")
     if prior and (title := problem_type(data, model).title):
         return Failure(f"A prior is worked out for plain least squares, so it cannot go with {title}.")
+    if prior and data.groups:
+        return Failure("A prior cannot go with groups.")
     if prior and not (problem_type(data, model).is_least_squares(model) and curve.linear):
         return Failure("A prior needs Gaussian noise and a line or polynomial with no parameter held.")
     needed = 0 if isinstance(prior, Normal) else min(2, size) if prior and prior.strength else size
@@ -90,7 +92,7 @@ def dependence(reference: LeastSquaresReference) -> Failure:
     data, curve, factor = reference.data, reference.curve, reference.plain.factor
     sizes = lengths(factor.T)
     if not reference.lagging:
-        for name, column in zip(data.x_names, data.x, strict=True):
+        for name, column in zip(data.x_names, data.predictors, strict=False):
             if column.min() == column.max() and not (curve.through_origin and column[0]):
                 return Failure(
                     f"Every point has the same {name}, so there is no slope to find.",
@@ -110,7 +112,7 @@ def dependence(reference: LeastSquaresReference) -> Failure:
         )
     loose = np.abs(np.linalg.svd(factor / np.where(sizes > 0, sizes, 1.0))[2][-1])
     names = [name for name, share in zip(curve.names, loose, strict=True) if share > 1e-4]
-    if curve.linear:
+    if curve.linear and not data.groups:
         columns = listed([name for name in names if name in data.x_names] or names)
         return Failure(
             f"The columns {columns} are collinear, so their slopes cannot be told apart. Leave one out.",

@@ -7,9 +7,10 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array, Predictors
 from likeline.stats.base.failure import CancelCheck, never_cancel
+from likeline.stats.fitting.bounds import clipped
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.critical import LEVEL, critical_value, likelihood_drop, pivot, wald_intervals
-from likeline.stats.inference.profile_intervals import profile_intervals
+from likeline.stats.inference.profile_intervals import profile_intervals as unbounded_profile_intervals
 from likeline.stats.inference.rank_inversion import rank_limits, rank_p_values, uses_ranks
 from likeline.stats.numerics.linalg import lengths
 
@@ -55,8 +56,15 @@ def reported_intervals(fit: Fit, level: float = LEVEL, cancel: CancelCheck = nev
 def intervals(fit: Fit, level: float = LEVEL, cancel: CancelCheck = never_cancel) -> Array | None:
     """Return the intervals that need no profile, (p, 2): by rank inversion where it applies, else Wald's."""
     if uses_ranks(fit):
-        return np.asarray(fit.parameters[:, None] + rank_limits(fit, fit.curve.parameter_map, level, cancel))
-    return wald_intervals(fit, level)
+        return clipped(
+            fit, fit.parameters[:, None] + rank_limits(fit, fit.curve.parameter_map, level, cancel)
+        )
+    return clipped(fit, wald_intervals(fit, level))
+
+
+def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel, level: float = LEVEL) -> Array | None:
+    """Return the profile-likelihood intervals, (p, 2), which end at any bound."""
+    return clipped(fit, unbounded_profile_intervals(fit, cancel, level))
 
 
 def p_values(fit: Fit) -> Array | None:

@@ -1,5 +1,6 @@
 """Fitting many samples of one size, each as an ordinary fit would be."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 
@@ -10,11 +11,14 @@ from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, Failure
 from likeline.stats.curves.base import BoundCurve, Curve
 from likeline.stats.curves.constrained import ConstrainedCurve
+from likeline.stats.curves.grouped import BoundGroups
+from likeline.stats.fitting.bounds import limits_of
 from likeline.stats.fitting.fit import fit as fit_sample
 from likeline.stats.fitting.fit import refit
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.intervals import intervals
 from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.model.model import Model, parameters_from
 from likeline.stats.numerics.linalg import lengths
 
 
@@ -66,11 +70,34 @@ class BatchCurve(Curve):
             # Every fit descends from the target: a search might return a twin, such as a phase 2π away.
             curve = ConstrainedCurve(curve, np.zeros(size), np.eye(size), {})
             curve.start = self.target.theta
+        at_bounds = {index: held[name] for index, name in enumerate(curve.names) if name in held}
+        if at_bounds:
+            curve = ConstrainedCurve.holding(self.target.curve, at_bounds)
+            curve.start = curve.from_parameters(np.delete(self.target.parameters, list(at_bounds)))
         return curve
 
 
+def batch_model(model: Model, target: FittedCurve) -> Model:
+    """Return the model that samples are fitted with. A parameter that the target has at a bound is held."""
+    names, curve = target.curve.names, target.curve
+    limits = limits_of(model, names, curve.layout.labels if isinstance(curve, BoundGroups) else ())
+    ends = ([end if math.isfinite(end) else None for end in side.tolist()] for side in limits)
+    bounds = zip(names, *ends, strict=True)
+    return replace(model, curve=BatchCurve(target), parameters=parameters_from({}, {}, bounds))
+
+
+def _target_theta(found: Fit, curve: FittedCurve, target: BoundCurve) -> Array:
+    """Return a sample's curve in the target's θ, which has any parameter that reached a bound as well."""
+    if not (at_bounds := found.model.at_bounds):
+        return curve.theta
+    values = dict(zip(found.names, curve.parameters, strict=True)) | at_bounds
+    return target.from_parameters(np.array([values[name] for name in target.names]))
+
+
 def fit_each(drawn: Dataset, pilot: Fit, cancel: CancelCheck) -> Results:
-    results = Results.blank(len(drawn.y), len(pilot.names))
+    assert isinstance(pilot.model.curve, BatchCurve)
+    target = pilot.model.curve.target.curve
+    results = Results.blank(len(drawn.y), len(target.names))
     for row in range(len(results)):
         sample = pick(drawn, row)
         found = refit(pilot, sample, pilot.model, cancel)
@@ -78,11 +105,14 @@ def fit_each(drawn: Dataset, pilot: Fit, cancel: CancelCheck) -> Results:
             found = fit_sample(sample, pilot.model, cancel=cancel)
         if isinstance(found, Failure):
             continue
-        results.maximum_likelihood[row] = found.best.theta
+        results.maximum_likelihood[row] = _target_theta(found, found.best, target)
         if found.least_squares:
-            results.least_squares[row] = found.least_squares.theta
+            results.least_squares[row] = _target_theta(found, found.least_squares, target)
         if (limits := intervals(found)) is not None:
-            results.lower[row], results.upper[row] = limits.T
+            free = (
+                [target.names.index(name) for name in found.names] if found.model.at_bounds else slice(None)
+            )
+            results.lower[row, free], results.upper[row, free] = limits.T
         if found.is_least_squares:
             results.scale_squared[row] = found.sse / pilot.n
         elif found.model.estimates_scale:

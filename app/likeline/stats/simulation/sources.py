@@ -10,6 +10,7 @@ import numpy as np
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset, Predictors
 from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
+from likeline.stats.curves.grouped import BoundGroups
 from likeline.stats.fitting.fit import fit as fit_sample
 from likeline.stats.fitting.result import Fit
 from likeline.stats.model.design import Design
@@ -20,7 +21,7 @@ from likeline.stats.model.registry import problem_type
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import Noise
 from likeline.stats.noise.families import Discrete
-from likeline.stats.simulation.fits import BatchCurve, Results, fit_each, fit_together, pick
+from likeline.stats.simulation.fits import Results, batch_model, fit_each, fit_together, pick
 
 __all__ = ["Bootstrap", "Experiment", "Results", "SampleSource"]
 
@@ -82,7 +83,7 @@ class SampleSource(ABC):
             and not pilot.penalised
             and pilot.std_errors is not None
         )
-        together = classical and pilot.curve.linear
+        together = classical and pilot.curve.linear and not pilot.model.bounds
         size = size or (block_size if together else 32)
         while start < stop:
             number, place = divmod(start, block_size)
@@ -134,7 +135,9 @@ class Experiment(SampleSource):
 
     @cached_property
     def likelihood(self) -> Problem:
-        data = Dataset(self.x, self.mean, self.y_error, extra=self.extra)
+        curve = self.truth.curve
+        groups = curve.layout.labels if isinstance(curve, BoundGroups) else ()
+        data = Dataset(self.x, self.mean, self.y_error, extra=self.extra, groups=groups)
         return problem_type(data, self.model)(Design(data, self.truth.curve, self.truth.link), self.model)
 
     def _draw(self, rng: np.random.Generator, count: int) -> Dataset:
@@ -152,7 +155,7 @@ class Experiment(SampleSource):
             return Failure("The true curve is undefined at some values of x.")
         if isinstance(noise, Discrete) and (noise.variance(self.mean) < 0).any():
             return Failure(f"The true curve leaves the range that {noise.family.capitalize()} noise allows.")
-        model = replace(self.model, curve=BatchCurve(self.truth))
+        model = batch_model(self.model, self.truth)
         for index in range(_PILOTS):
             found = fit_sample(self.sample(index), model)
             if isinstance(found, Fit):
@@ -182,4 +185,4 @@ class Bootstrap(SampleSource):
     def _pilot(self) -> Fit | Failure:
         if self.fit.residual_df < 1:
             return Failure("The bootstrap needs more points than the curve has parameters.")
-        return replace(self.fit, model=replace(self.fit.model, curve=BatchCurve(self.fit.best)))
+        return replace(self.fit, model=batch_model(self.fit.model, self.fit.best))
