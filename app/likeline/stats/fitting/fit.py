@@ -9,6 +9,7 @@ from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, Failure, FailureCode, never_cancel
 from likeline.stats.curves.base import BoundCurve
 from likeline.stats.curves.registry import parse_curve
+from likeline.stats.fitting.bounds import bounded_fit
 from likeline.stats.fitting.least_squares import least_squares_reference
 from likeline.stats.fitting.likelihood import likelihood_fit
 from likeline.stats.fitting.result import Fit
@@ -32,6 +33,8 @@ def fit(data: Dataset, model: Model, cancel: CancelCheck = never_cancel) -> Fit 
 
     The least-squares optima are the first starts. A formula under any other likelihood has more.
     """
+    if model.bounds:
+        return bounded_fit(data, model, partial(fit, cancel=cancel), cancel)
     if reason := unusable_values(data, model):
         return reason
     reference = least_squares_reference(data, model, None, cancel)
@@ -46,6 +49,16 @@ def fit(data: Dataset, model: Model, cancel: CancelCheck = never_cancel) -> Fit 
 @np.errstate(all="ignore")
 def refit(previous: Fit, data: Dataset, model: Model, cancel: CancelCheck = never_cancel) -> Fit | Failure:
     """Return the fit that a warm start from `previous` reaches: quick, local, and with no search."""
+    if not model.bounds:
+        return _refit(previous, data, model, cancel)
+    same = (previous.model.curve, previous.model.bounds) == (model.curve, model.bounds)
+    held = model.with_at_bounds(previous.model.at_bounds if same else {})
+    warm = _refit(previous, data, held.unbounded(), cancel)
+    warm = warm if isinstance(warm, Failure) else replace(warm, model=held)
+    return bounded_fit(data, model, partial(fit, cancel=cancel), cancel, warm)
+
+
+def _refit(previous: Fit, data: Dataset, model: Model, cancel: CancelCheck) -> Fit | Failure:
     before = previous.model
     same_curve = (before.curve, [*before.fixed.items()]) == (model.curve, [*model.fixed.items()])
     suits = previous.reference.at_optimum or model.noise.discrete or model.noise == before.noise

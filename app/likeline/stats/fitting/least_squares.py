@@ -6,7 +6,7 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, Failure, SpecError
-from likeline.stats.curves.constrained import ConstrainedCurve
+from likeline.stats.curves.grouped import BoundGroups
 from likeline.stats.fitting.result import Fit
 from likeline.stats.fitting.validation import (
     NO_OPTIMUM,
@@ -24,12 +24,21 @@ from likeline.stats.solvers.refinement import refine
 
 def optima_of(design: Design, given: Mapping[str, float], cancel: CancelCheck) -> list[Array]:
     """Return the optima, each (p,) and best first, of a curve that is not linear in θ."""
-    if isinstance(design.curve, ConstrainedCurve) and design.curve.start is None:
-        sums = least_squares(design, np.zeros(len(design.curve.names)), cancel)
+    curve = design.curve
+    if curve.takes_link and curve.start is None:  # linear, but for the offset of a held parameter
+        sums = least_squares(design, np.zeros(len(curve.names)), cancel)
         return [] if sums is None else [sums.origin]
-    from likeline.stats.solvers.search.optima import find_optima  # loads the formula language
+    # These load the formula language.
+    from likeline.stats.curves.formula import BoundFormula
+    from likeline.stats.solvers.search.groups import group_optima
+    from likeline.stats.solvers.search.optima import find_optima
 
-    return find_optima(design.curve, design.data, given, cancel)
+    if isinstance(curve, BoundGroups) and curve.start is None:
+        return group_optima(curve, design.data, given, cancel)
+    optima = find_optima(curve, design.data, given, cancel)
+    return (
+        [curve.conventional(theta, given) for theta in optima] if isinstance(curve, BoundFormula) else optima
+    )
 
 
 def linearised_at(

@@ -42,8 +42,8 @@ def nearest_twin(curve: BoundCurve, theta: Array, lower: Array, upper: Array, x:
         if curve.layout.shared or (curve.layout.places < 0).any():
             return theta
         rows = zip(*map(curve.member_thetas, (theta, lower, upper)), strict=True)
-        twins = [nearest_twin(curve.member, own, low, high, x[:-1]) for own, low, high in rows]
-        return curve.from_member_thetas(np.array(twins))
+        each = [nearest_twin(curve.member, own, low, high, x[:-1]) for own, low, high in rows]
+        return curve.from_member_thetas(np.array(each))
     if not isinstance(curve, BoundFormula):
         return theta
     values = curve.values(theta, x)

@@ -28,12 +28,14 @@ def group_optima(
     if unknown := unknown_parameters(common, member.family.parameter_names, "start"):
         raise SpecError(unknown)
     everywhere = {name: value for name, value in given.items() if name in member.names}
-    together = find_optima(member, pooled, everywhere, cancel)[:1]
+    together = [
+        member.conventional(one, everywhere) for one in find_optima(member, pooled, everywhere, cancel)[:1]
+    ]
     apart: list[Array | None] = []
     for code, label in enumerate(layout.labels if layout.own_counts.any() else ()):
         own = {name: given[in_group(name, label)] for name in member.names if in_group(name, label) in given}
         found = find_optima(member, pooled.take(np.flatnonzero(data.codes == code)), everywhere | own, cancel)
-        apart.append(found[0] if found else None)
+        apart.append(member.conventional(found[0], everywhere | own) if found else None)
     settled = [theta for theta in apart if theta is not None]
     tables = [np.tile(theta, (len(layout.labels), 1)) for theta in together]
     if settled:
