@@ -271,6 +271,11 @@ def _problem(data: DataTable, variables: Variables, sample: Dataset, rows: Indic
     for column in (data.columns[index] for index in variables.every_column):
         if column.question:
             return Failure(column.question.text)
+    if variables.y in variables.x:
+        name = data.columns[variables.y].name
+        return Failure(
+            f"“{name}” is both x and y, so a fit would say nothing. Choose another column for one."
+        )
     for index in variables.columns[len(variables.x) :]:
         if data.columns[index].kind == "text":
             return Failure(f"The column “{data.columns[index].name}” holds text, not numbers.")

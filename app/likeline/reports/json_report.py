@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from likeline.analysis import checks, uncertainty
 from likeline.analysis.analysis import Analysis
 from likeline.reports.content import comparison_problem
 from likeline.reports.equation import equation
@@ -32,16 +33,19 @@ def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]
         **({"n_altered": len(points.altered)} if len(points.altered) else {}),
         "equation": equation(fit.best, fit.data),
         "parameters": _parameters(analysis, fit, extras.profile),
+        "level": analysis.pages.level,
+        "reported_interval": "profile_interval" if _profiled(fit) else "interval",
         "correlation": fit.correlation,
         "error_method": fit.error_method,
         "routes": {name: curve and curve.parameters for name, curve in routes.items()},
         **_statistics(analysis, fit),
     }
     if extras.predict_at is not None:
-        prediction = vars(predict(fit, extras.predict_at))
+        prediction = vars(predict(fit, extras.predict_at, analysis.pages.level))
         report["prediction"] = {key: value for key, value in prediction.items() if _predicts(fit, key)}
     if analysis.document.pins:
         report["pins"] = _pins(analysis)
+    report["checks"] = _checks(analysis)
     report["notes"] = analysis.notes
     yield "{\n" + ",\n".join(f'  "{key}": {_json(value)}' for key, value in report.items())
     if extras.points:
@@ -93,15 +97,27 @@ def _model(analysis: Analysis, fit: Fit) -> Json:
     return model | {key: value for key, value in optional.items() if value is not None}
 
 
+def _profiled(fit: Fit) -> bool:
+    return intervals.interval_method(fit) is intervals.IntervalMethod.PROFILE
+
+
+def _checks(analysis: Analysis) -> list[Json]:
+    return [
+        {"name": one.check.name, "p_value": one.p_value, "passed": one.passed, "text": one.text}
+        | ({"remedy": one.remedy.option} if one.remedy else {})
+        for one in checks.findings(analysis) or ()
+    ]
+
+
 def _parameters(analysis: Analysis, fit: Fit, profile: bool) -> list[Json]:
     columns: Json = {"name": fit.names, "estimate": fit.parameters}
     if not fit.penalised or fit.std_errors is not None:
         columns["std_error"] = fit.std_errors
         if not fit.penalised:
-            columns["p_value"] = intervals.p_values(fit)
-        columns["interval"] = intervals.intervals(fit)
-    if profile:
-        columns["profile_interval"] = intervals.profile_intervals(fit, analysis.cancel)
+            columns["p_value"] = uncertainty.p_values(analysis)
+        columns["interval"] = intervals.intervals(fit, analysis.pages.level, analysis.cancel)
+    if profile or _profiled(fit):
+        columns["profile_interval"] = uncertainty.profile_limits(analysis)
     return [
         {key: None if values is None else values[index] for key, values in columns.items()}
         for index in range(len(fit.names))
