@@ -7,10 +7,15 @@ from likeline.stats.curves.registry import parse_curve
 from likeline.stats.fitting.fit import Fit, fit
 from likeline.stats.model.model import Model, parameters_from
 from likeline.stats.model.priors import parse_prior
-from likeline.stats.noise.registry import parse_noise
+from likeline.stats.noise.registry import noise_choices, parse_noise
 
-CONTINUOUS = ("gaussian", "laplace", "student-t:4", "student-t", "huber", "quantile:0.8")
-NOISES = (*CONTINUOUS, "bernoulli", "poisson")
+# Every registered noise that needs only x and y: at its usual shape, and with any shape estimated.
+_SPECS = [(one.spec, one.with_shape(None).spec) for one in noise_choices() if not one.needs_trials]
+# At τ = 0.5 quantile noise would only repeat Laplace.
+NOISES = tuple(
+    dict.fromkeys(spec.replace("quantile:0.5", "quantile:0.8") for pair in _SPECS for spec in pair)
+)
+CONTINUOUS = tuple(spec for spec in NOISES if not parse_noise(spec).discrete)
 DECAY = "a*exp(-x/tau)+c"
 
 

@@ -274,11 +274,11 @@ def draft_analysis(document: Document, previous: Analysis | None) -> Analysis:
         return Analysis(document, previous.cache, draft=True)
     points = points_for(document, previous)
     waiting = unfitted(points, document.model)
-    near = previous.fit if previous and _continues(previous.document, document) else None
-    flat = None if near else waiting.flat
+    warm_start = previous.fit if previous and _continues(previous.document, document) else None
+    flat = None if warm_start else waiting.flat
     must_search = flat is not None and not flat.curve.linear
-    cache = waiting if must_search else fit_points(points, document.model, near=near)
-    if near and not isinstance(cache.outcome, Fit) and not near.curve.linear:
+    cache = waiting if must_search else fit_points(points, document.model, warm_start=warm_start)
+    if warm_start and not isinstance(cache.outcome, Fit) and not warm_start.curve.linear:
         cache = waiting  # the warm start failed, which says nothing about a fresh one
     return Analysis(document, cache, draft=True)
 

@@ -11,6 +11,7 @@ from likeline.document.document import Span
 from likeline.document.fit_rows import Point
 from likeline.stats.base.dataset import Array, Predictors
 from likeline.stats.noise.base import Noise
+from likeline.stats.noise.families import LocationScale, Standardised
 
 _THIN = 0.12
 
@@ -73,7 +74,7 @@ def of_points(analysis: Analysis, x: Predictors, y: Array, y_error: Array | None
         if noise.power == 1:
             width *= _THIN  # boxes of one width: it is their lengths that count
         log_density = noise.log_density(y, mean, scales)
-    known = scales if noise.has_scale else None
+    known = np.asarray(noise.residual_unit(mean, scales)) if noise.has_scale else None
     return Residuals(across(analysis, x), y, mean, known, width, log_density, square)
 
 
@@ -95,8 +96,16 @@ def of_point(analysis: Analysis, point: Point) -> Residuals | None:
     return of_points(analysis, tuple(np.array([value]) for value in point.x), np.array([point.y]), y_error)
 
 
+def standard_noise(analysis: Analysis) -> Noise | Standardised:
+    """Return the noise whose density at scale 1 is that of a residual over its `Residuals.scale`."""
+    noise, y = analysis.noise, analysis.points.data.y
+    if isinstance(noise, LocationScale) or noise.discrete:
+        return noise
+    return Standardised(noise, float(np.median(thinned(y))), analysis.subject_scale or 1.0)
+
+
 @lru_cache(maxsize=8)
-def bell(noise: Noise) -> tuple[Array, Array]:
+def bell(noise: Noise | Standardised) -> tuple[Array, Array]:
     """A continuous noise density at scale 1, as far out as it can be seen: residuals and densities."""
     wide = np.sinh(np.linspace(-7, 7, 281))
     heights = np.exp(noise.log_density(wide, np.zeros(1), np.ones(1)))

@@ -74,7 +74,7 @@ class CellRange:
 
 
 @dataclass(frozen=True)
-class Block:
+class RowBlock:
     """One of a file's runs of like rows. `ReadOptions(cells=block.cells)` reads it."""
 
     cells: CellRange  # with its header, if it has its own
@@ -149,7 +149,7 @@ class Table:
     read_as: ReadOptions = field(default_factory=ReadOptions)  # what was found or given
     notes: tuple[str, ...] = ()
     cells: CellRange = field(default_factory=CellRange)  # where it lies, with its header
-    blocks: tuple[Block, ...] = ()  # all the file's, this one too, if there are several
+    blocks: tuple[RowBlock, ...] = ()  # all the file's, this one too, if there are several
     grid: RawCells | None = None
     group: int | None = None  # the column that names each row's run, if all the blocks were read
 

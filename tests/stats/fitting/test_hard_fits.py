@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import optimize, stats
 
-from likeline.stats.base.failure import Failure
+from likeline.stats.base.failure import FailureCode
 from likeline.stats.fitting.drag import DragUpdater
 from likeline.stats.fitting.fit import Fit, fit
 from likeline.stats.inference.intervals import profile_intervals
@@ -149,7 +149,9 @@ def test_parameters_that_run_away_along_the_edge_are_no_fit():
 def test_a_poor_local_optimum_is_not_passed_off_while_a_better_curve_runs_away():
     x = np.array([1.625, 3.305, 3.324, 3.528, 8.629, 8.85, 9.155, 9.373])
     y = np.array([0.389, 0.961, 1.98, 1.091, 5.304, 5.85, 5.937, 6.802])
-    residuals = y - 267.22 / (1 + np.exp(-0.28157 * (x - 22.426)))
-    reachable = 8 * np.log(0.16 / np.maximum(0.8 * residuals, -0.2 * residuals).mean()) - 8
-    found = fit(sample_of(x, y), model_of("logistic", "quantile:0.8"))
-    assert isinstance(found, Failure) or found.log_likelihood >= reachable
+    sample = sample_of(x, y)
+    rising = [
+        fitted(sample, "logistic", "quantile:0.8", L=top).log_likelihood for top in (7, 10, 1e2, 1e3, 1e5)
+    ]
+    assert (np.diff(rising) > 0).all()  # towards an exponential, which no logistic curve reaches
+    assert fit(sample, model_of("logistic", "quantile:0.8")).code is FailureCode.NOT_CONVERGED

@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 
 from likeline.stats.inference import intervals
 from tests.benchmarks.coverage import CASES, coverage
-from tests.stats.builders import DECAY, NOISES, design, drawn, fitted, log_likelihood, sample_of
+from tests.stats.builders import DECAY, NOISES, design, drawn, fitted, log_likelihood, model_of, sample_of
 
 
 def test_tests_intervals_and_bands_match_statsmodels():
@@ -44,7 +44,11 @@ def test_the_drop_allows_for_an_estimated_sigma(q):
 
 
 @pytest.mark.parametrize(
-    ("curve", "noise"), [*(("line", noise) for noise in NOISES if noise != "student-t"), (DECAY, "gaussian")]
+    ("curve", "noise"),
+    [
+        *(("line", noise) for noise in NOISES if not model_of(noise=noise).noise.estimates_shape),
+        (DECAY, "gaussian"),
+    ],
 )
 def test_the_profile_falls_by_the_stated_amount_at_its_limits(curve, noise):
     found = fitted(drawn(noise, 40, curve=curve), curve, noise)

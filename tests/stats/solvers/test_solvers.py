@@ -9,6 +9,7 @@ from statsmodels.tools.numdiff import approx_hess
 
 from likeline.stats.fitting.fit import Fit, fit
 from tests.stats.builders import (
+    CONTINUOUS,
     DECAY,
     NOISES,
     awkward,
@@ -154,7 +155,7 @@ def test_nothing_nearby_is_more_likely_on_awkward_data(noise, seed):
 @pytest.mark.parametrize("noise", NOISES)
 @pytest.mark.parametrize(("curve", "n"), [(DECAY, 120), ("poly:3", 20_000)])
 def test_nothing_nearby_is_more_likely_for_any_curve(noise, curve, n):
-    sample = drawn(noise, n, seed=2, curve=curve, y_error=noise not in ("bernoulli", "poisson"))
+    sample = drawn(noise, n, seed=2, curve=curve, y_error=noise in CONTINUOUS)
     assert_nothing_nearby_is_higher(fitted(sample, curve, noise))
 
 

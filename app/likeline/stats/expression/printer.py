@@ -37,7 +37,7 @@ _ARC = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}
 
 
 @dataclass(frozen=True)
-class _Dialect:
+class _Notation:
     call: Callable[[str, str], str]
     numeral: Callable[[str], str] = str
     pi: str = "pi"
@@ -83,13 +83,13 @@ def _latex_numeral(text: str) -> str:
     return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
 
 
-_TEXT = _Dialect(lambda name, argument: f"{'ln' if name == 'log' else name}({argument})", str, "π", "−", "·")
-_LATEX = _Dialect(_latex_call, _latex_numeral, r"\pi", "-", r"\,", "{}^{{{}}}", r"\left({}\right)", True)
-_SOURCE = {"python": _Dialect(_python_call, pi="np.pi", raised="{}**{}"), "r": _Dialect(_r_call)}
+_TEXT = _Notation(lambda name, argument: f"{'ln' if name == 'log' else name}({argument})", str, "π", "−", "·")
+_LATEX = _Notation(_latex_call, _latex_numeral, r"\pi", "-", r"\,", "{}^{{{}}}", r"\left({}\right)", True)
+_SOURCE = {"python": _Notation(_python_call, pi="np.pi", raised="{}**{}"), "r": _Notation(_r_call)}
 
 
 class _Printer:
-    def __init__(self, dialect: _Dialect, leaves: Mapping[str, str]) -> None:
+    def __init__(self, dialect: _Notation, leaves: Mapping[str, str]) -> None:
         self._dialect = dialect
         self._leaves = leaves
 

@@ -16,7 +16,7 @@ from likeline.stats.solvers.registry import maximise
 
 
 def profile_directions(root: Array, rows: Array) -> Array:
-    """Columns that each add 1 to one of rows · θ, along the crest of a bowl with this root."""
+    """Return the (p, q) moves that each add 1 to one of rows · θ at the least cost in the quadratic ℓ."""
     whitened = rows @ root
     sizes = lengths(whitened)
     units = whitened / sizes[:, None]

@@ -20,6 +20,8 @@ from likeline.stats.numerics.linalg import invert, lengths
 
 # How many point-and-candidate pairs a draft may evaluate.
 _DRAFT_GRID = 25_000
+# The facets of a check loss need this many knots a side to place a contour within 0.3 standard errors.
+_FACETED_KNOTS = 13
 # Up to this many points a profile is refitted; beyond it the crest of the quadratic is as good to look at.
 _REFITTED_POINTS = 5000
 
@@ -48,6 +50,8 @@ class LikelihoodGrid:
     log_likelihood: Array
     log_prior: Array | None
     provisional: bool
+    # Its contours may be more than 0.3 standard errors from the true ones, and must be marked as approximate.
+    sketchy: bool = False
 
 
 @lru_cache(maxsize=64)
@@ -229,6 +233,10 @@ class LikelihoodSlices:
         design = self._surface.design_for(len(xs) * len(ys), draft=draft)
         coarse = draft and not fit.closed_form and len(design) * len(xs) * len(ys) > _DRAFT_GRID
         side = math.isqrt(_DRAFT_GRID // len(design)) if coarse else 9
+        if faceted := fit.noise.check_loss is not None:
+            side = max(side, _FACETED_KNOTS) if coarse else side
+        # A subsample cannot show the facets, nor the SSE of counts, nor the edge of a probability or a rate.
+        sketchy = draft and (faceted or fit.noise.discrete) and design is not fit.design
         if coarse or (profile and not fit.closed_form):
             (columns, across), (rows, down) = _knots(len(xs), side), _knots(len(ys), side)
         axes = (xs[columns], ys[rows]) if coarse else (xs, ys)
@@ -249,7 +257,11 @@ class LikelihoodSlices:
         sse = self._sse(others, draft, cancel) if parted else at.sse
         if coarse:
             return LikelihoodGrid(
-                _fill_grid(down, sse, across), self._filled(down, at.log_likelihood, across), None, True
+                _fill_grid(down, sse, across),
+                self._filled(down, at.log_likelihood, across),
+                None,
+                True,
+                sketchy,
             )
         log_prior = fit.log_prior(thetas)
         rough = draft and not fit.closed_form and (profile or at.approximate or at.rough)
@@ -258,6 +270,7 @@ class LikelihoodSlices:
             at.log_likelihood.reshape(shape),
             None if log_prior is None else log_prior.reshape(shape),
             rough or fit.provisional,
+            sketchy,
         )
 
     def _filled(self, down: Array, heights: Array, across: Array) -> Array:

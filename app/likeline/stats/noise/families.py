@@ -88,6 +88,27 @@ class LocationScale(Noise):
 
 
 @dataclass(frozen=True)
+class Standardised:
+    """The law of (y − mean) / `residual_unit` at one mean and scale, where its shape depends on them."""
+
+    noise: Noise
+    mean: float
+    scale: float
+
+    def log_density(self, y: Values, mean: Values, scale: Values) -> Array:
+        """Return the log density of mean + scale · (such a residual) at y. The arguments broadcast."""
+        unit = self.noise.residual_unit(np.array(self.mean), self.scale)
+        at = self.mean + unit * (np.asarray(y) - mean) / scale
+        with np.errstate(all="ignore"):
+            values = self.noise.log_density(at, self.mean, self.scale) + np.log(unit / scale)
+        return np.where(self.noise.permits(at), values, -np.inf)
+
+    def loss(self, y: Values, mean: Values, scale: Values) -> Array:
+        """Return the fall in the log density from that of a residual of zero."""
+        return self.log_density(0.0, 0.0, scale) - self.log_density(y, mean, scale)
+
+
+@dataclass(frozen=True)
 class Discrete(Noise):
     """Whole-numbered y, whose variance follows from its mean.
 

@@ -90,7 +90,7 @@ def _newton_step(hessian: Array, gradient: Array, active: list[int]) -> Array | 
 def minimise(objective: Objective, z: Array, tolerance: float, max_evaluations: int) -> NewtonResult:
     """Stops when a full step promises less than `tolerance`, and takes that step too.
 
-    `patience` is how many places it may try.
+    `max_evaluations` is how many places it may try.
     """
     here, damping, last_gain, gain = objective.derivatives(z), 0.0, math.inf, math.inf
     while math.isfinite(here.value):

@@ -164,7 +164,7 @@ def optimise(
         return Failure(
             "My line is undefined or impossible at some of the points, so there is no slope to follow."
         )
-    ceiling = here.value + _FAR * max(
+    divergence_limit = here.value + _FAR * max(
         _newton_decrement(here) if here.newton is not None else fit.n, here.unit
     )
     outcome: Outcome = "converged"
@@ -177,7 +177,7 @@ def optimise(
         here = objective(thetas[-1] + step)
         if here and math.isfinite(here.value):
             thetas.append(thetas[-1] + step)
-        if here is None or not here.value <= ceiling:
+        if here is None or not here.value <= divergence_limit:
             outcome = "diverged"
             break
     limit = stability_limit(fit, method, centred)

@@ -20,7 +20,7 @@ from likeline.tables.cells.vocabulary import MESSAGE, RULE, RUN_LABEL
 from likeline.tables.columns.assemble import Body
 from likeline.tables.columns.batches import HEADER_AGAIN
 from likeline.tables.columns.non_data_rows import MOST_EXAMINED
-from likeline.tables.table import Block, CellRange
+from likeline.tables.table import CellRange, RowBlock
 
 # What x does across an interruption. It "skips" where the interruption stands in the place of one row.
 Trend = Literal["continues", "skips", "restarts", "breaks", "unknown"]
@@ -46,7 +46,7 @@ class Interruption:
     lines: list[int] = field(default_factory=list)  # that are not blank
 
 
-def find_blocks(body: Body) -> tuple[list[Block], int | None]:
+def find_blocks(body: Body) -> tuple[list[RowBlock], int | None]:
     """Return the body's blocks, and the last line of the first if there are numbers under it."""
     if not any(column.kind != "text" for column in body.columns):
         return [], None
@@ -72,7 +72,7 @@ class _Splitter:
             self._rows = np.flatnonzero(has_value & ~has_word)
             self._lines = body.lines[self._rows]
 
-    def split(self) -> tuple[list[Block], int | None]:
+    def split(self) -> tuple[list[RowBlock], int | None]:
         lines, layout = self._lines, self._body.layout
         if not len(lines):
             return [], None
@@ -101,7 +101,7 @@ class _Splitter:
             starts.insert(1, (linest, int(lines[linest]), _REGRESSION))
         stops = [start[0] for start in starts[1:]] + [len(lines)]
         blocks = [
-            Block(
+            RowBlock(
                 CellRange(line, int(lines[stop - 1])),
                 label,
                 stop - place,

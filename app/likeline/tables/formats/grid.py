@@ -14,7 +14,15 @@ from likeline.tables.formats.runs import MOST_RUNS, join_runs
 from likeline.tables.formats.transposed import read_sideways
 from likeline.tables.layout.dialect import Dialect, Record
 from likeline.tables.layout.layout import Layout, find_layout, headings_above
-from likeline.tables.table import Block, CellRange, NoRowsError, ReadOptions, SkippedLine, Table, TableError
+from likeline.tables.table import (
+    CellRange,
+    NoRowsError,
+    ReadOptions,
+    RowBlock,
+    SkippedLine,
+    Table,
+    TableError,
+)
 
 Progress = Callable[[float], None]
 
@@ -151,7 +159,9 @@ def _read_first_table(grid: Grid, cells: CellRange, options: ReadOptions, progre
     return replace(table, blocks=blocks, notes=(note, *table.notes))
 
 
-def _read_all_blocks(grid: Grid, blocks: Sequence[Block], options: ReadOptions, progress: Progress) -> Table:
+def _read_all_blocks(
+    grid: Grid, blocks: Sequence[RowBlock], options: ReadOptions, progress: Progress
+) -> Table:
     runs = [block for block in blocks if not block.is_working]
     if len(runs) < 2:
         raise TableError("The file holds one table, so there are no runs to read as groups.")
@@ -180,6 +190,6 @@ def _read_first_block(grid: Grid, cells: CellRange, options: ReadOptions, progre
     return replace(_assembled(body, cells), blocks=tuple(blocks))
 
 
-def _described(block: Block) -> str:
+def _described(block: RowBlock) -> str:
     label = f" (“{block.label[:60]}”)" if block.label else ""
     return f"lines {block.cells.first_line} to {block.cells.last_line}{label}"

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from likeline.tables.layout.names import unique_names
-from likeline.tables.table import Block, CellRange, Table, TableColumn, TableError
+from likeline.tables.table import CellRange, RowBlock, Table, TableColumn, TableError
 
 MOST_RUNS = 100
 
 
-def join_runs(runs: Sequence[tuple[Block, Table]]) -> Table:
+def join_runs(runs: Sequence[tuple[RowBlock, Table]]) -> Table:
     """Return the runs that have the first one's columns as one table. Raises TableError if no other has."""
     first = runs[0][1]
     alike = [(block, table) for block, table in runs if _is_like(first, table)]

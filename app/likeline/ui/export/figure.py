@@ -20,6 +20,7 @@ from likeline.document import edits
 from likeline.reports.labels import drawn
 from likeline.storage.disk import write_atomically
 from likeline.text.labels import unmarked
+from likeline.ui.base.qt import start_qt
 from likeline.ui.base.style import PLAIN_PRINT, PRINT
 from likeline.ui.export.equations import best_equation, with_equations
 from likeline.ui.export.formats import FORMATS, Drawing, Size, encoder
@@ -31,7 +32,6 @@ from likeline.ui.plots.core.scale import AxisScale
 from likeline.ui.plots.data.data_plot import DataPlot
 from likeline.ui.plots.data.labels import LabelPlace, label_places
 from likeline.ui.plots.data.residual_plot import ResidualPlot
-from likeline.ui.shell.application import start_qt
 
 REPORT_SIZE = Size(160, 120)
 _MARGIN = 4  # in the style's units

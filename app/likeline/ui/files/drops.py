@@ -1,34 +1,14 @@
-"""Files and text that arrive from outside: dropped on the window, or handed over by the system."""
+"""Files and text that are dropped on the window."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Signal
-from PySide6.QtGui import QDropEvent, QFileOpenEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QWidget
 
-
-class Application(QApplication):
-    """macOS sends a double-clicked document as an event, and not as an argument."""
-
-    file_sent = Signal(Path)
-
-    def __init__(self, arguments: list[str]) -> None:
-        self._early: list[Path] | None = []
-        super().__init__(arguments)
-
-    def send_files_to(self, receive: Callable[[Path], None]) -> list[Path]:
-        """Pass files on from now, and return those that came before there was a window."""
-        self.file_sent.connect(receive)
-        early, self._early = self._early or [], None
-        return early
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent):
-            (self.file_sent.emit if self._early is None else self._early.append)(Path(event.file()))
-            return True
-        return super().event(event)
+from likeline.ui.base.qt import Application as Application
 
 
 def contents(offered: QMimeData) -> list[Path] | str:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QTabWidget, 
 
 from likeline.document.document import Document, Variables
 from likeline.document.table import DataTable
-from likeline.tables.table import Block, CellRange, ReadOptions, Table, TableError
+from likeline.tables.table import CellRange, ReadOptions, RowBlock, Table, TableError
 from likeline.text.escaping import one_line
 from likeline.text.words import plural
 from likeline.ui.base.style import Style
@@ -51,7 +51,7 @@ class ImportDialog(QDialog):
         self._style, self._source, self._options = style, source, options
         self._table: Table | None = None
         self._sheets: tuple[str, ...] = ()
-        self._blocks: tuple[Block, ...] = ()  # as found with no cells chosen
+        self._blocks: tuple[RowBlock, ...] = ()  # as found with no cells chosen
         self._reading = False
         self._picked: dict[str, int | None] = dict.fromkeys(_AXES)
         self._wanted: dict[str, str | None] = {}  # the user's choices by name, which outlast reading again

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Thread
@@ -18,15 +17,10 @@ NO_DISPLAY = "cannot open a window, as no display can be used. `likeline fit FIL
 
 
 def start_qt() -> "QApplication":
-    """The application object, set up for quick frames."""
-    # Qt's raster thread pool makes plots several times slower.
-    os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
-    os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
+    """Return the application object, or end the process with a message if there is no display."""
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-    from PySide6.QtWidgets import QApplication
 
-    from likeline.ui.base import desktop
-    from likeline.ui.files.drops import Application
+    from likeline.ui.base import qt
 
     complaints = []
 
@@ -36,15 +30,9 @@ def start_qt() -> "QApplication":
             _give_up(NO_DISPLAY, error_log.write("\n".join(["found no display", *complaints])))
             os._exit(1)
 
-    if isinstance(running := QApplication.instance(), QApplication):
-        return running
     previous = qInstallMessageHandler(without_display)
-    application = Application(sys.argv[:1])
+    application = qt.start_qt()
     qInstallMessageHandler(previous)
-    application.setApplicationName("Likeline")
-    application.setDesktopFileName("likeline")
-    application.setStyle("Fusion")  # the one style that takes our palette on every platform
-    desktop.adapt(application)
     return application
 
 

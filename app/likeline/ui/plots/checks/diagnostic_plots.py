@@ -80,7 +80,7 @@ class HistogramPlot(QuantilesPlot):
 
     def _density(self, x: Array) -> Array:
         assert self.analysis is not None
-        noise = GAUSSIAN if self.analysis.noise.discrete else self.analysis.noise
+        noise = GAUSSIAN if self.analysis.noise.discrete else residuals.standard_noise(self.analysis)
         return np.exp(noise.log_density(x, 0.0, 1.0))
 
     def _frame(self, expected: Array, seen: Array, unit: str, noise: str) -> None:

@@ -63,7 +63,7 @@ def render(
 
 
 def draw_pixels(painter: PlotPainter, pixels: np.ndarray, x: AxisScale, y: AxisScale) -> None:
-    """An image made for these rulers, wherever its data now falls."""
+    """An image made for these scales, wherever its data now falls."""
     across, up = (
         AxisScale(painter.x.span, painter.x.start, painter.x.end),
         AxisScale(painter.y.span, painter.y.start, painter.y.end),
@@ -96,16 +96,16 @@ class DensityImage:
         key: Hashable,
         source: Source,
         count: int,
-        rulers: tuple[AxisScale, AxisScale],
+        scales: tuple[AxisScale, AxisScale],
         style: Style,
         tag: object = None,
     ) -> None:
-        if (key, rulers, style) == self._wanted:
+        if (key, scales, style) == self._wanted:
             return
-        self._wanted = (key, rulers, style)
+        self._wanted = (key, scales, style)
 
         def job(cancel: CancelCheck) -> Picture:
-            made = render(source, count, *rulers, style, cancel)
+            made = render(source, count, *scales, style, cancel)
             return Picture(made.pixels, made.x, made.y, tag)
 
         if count <= _AT_ONCE or style.for_print:

@@ -29,6 +29,8 @@ def draw_bells(
         mean = subject((x,)) if analysis.one_predictor else x
         scale = analysis.subject_scale
         scales = np.full(len(x), scale * residuals.typical_spread(analysis)) if scale else None
+        if scales is not None and analysis.noise.has_scale:
+            scales = np.asarray(analysis.noise.residual_unit(mean, scales))
         draw_at(painter, analysis, Residuals(x, mean, mean, scales, x, None, x), marked=False, strong=strong)
 
 
@@ -52,7 +54,7 @@ def _draw_densities(
     marked: bool,
     strong: bool,
 ) -> None:
-    colour, (steps, heights) = painter.style.likelihood, residuals.bell(analysis.noise)
+    colour, (steps, heights) = painter.style.likelihood, residuals.bell(residuals.standard_noise(analysis))
     # Every bell has the same area, so a narrower one stands out further, as a density does.
     natural = None if analysis.cache.model.scale is None else sweeps.natural_scale(analysis)
     usual = (natural or analysis.subject_scale or 1.0) * residuals.typical_spread(analysis)

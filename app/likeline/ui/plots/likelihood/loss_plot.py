@@ -10,6 +10,7 @@ from likeline.analysis.residuals import Residuals
 from likeline.document.document import Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.noise.base import Noise
+from likeline.stats.noise.families import Standardised
 from likeline.stats.noise.registry import GAUSSIAN
 from likeline.ui.plots.core import markers
 from likeline.ui.plots.core.painter import AROUND, PlotPainter
@@ -30,14 +31,15 @@ class Spots:
     loss: Array
 
 
-def _spots(noise: Noise, x: Array, y: Array, mean: Array, scale: float) -> Spots:
+def _spots(noise: Noise | Standardised, x: Array, y: Array, mean: Array, scale: float) -> Spots:
     with np.errstate(all="ignore"):
         return Spots(x, np.exp(noise.log_density(y, mean, scale)), noise.loss(y, mean, scale))
 
 
-def _of_points(noise: Noise, terms: Residuals) -> Spots:
+def _of_points(analysis: Analysis, terms: Residuals) -> Spots:
     """Continuous noise is shown in units of its scale; counts and classes, against the prediction."""
-    if noise.discrete:
+    noise = residuals.standard_noise(analysis)
+    if analysis.noise.discrete:
         return _spots(noise, terms.mean, terms.y, terms.mean, 1.0)
     assert terms.scale is not None
     z = terms.residual / terms.scale
@@ -59,7 +61,7 @@ class LossPlot(Plot):
         noise, terms, fit = analysis.noise, residuals.of_sample(analysis, _MOST_DOTS), analysis.fit
         if terms is None or terms.log_density is None or fit is None or not len(terms.y):
             return "This appears once there is a line with some scatter around it."
-        self._points = _of_points(noise, terms)
+        self._points = _of_points(analysis, terms)
         moves = not steady or self.density_pane.target is None
         span = self._span(noise) if moves or self.density_pane.target is None else self.density_pane.target[0]
         x, y_error = sweeps.spaced(span), np.sqrt(fit.sse / fit.n)
@@ -70,8 +72,9 @@ class LossPlot(Plot):
             self._curves = [(f"y = {y:g}", _spots(noise, x, np.full(len(x), y), x, 1.0)) for y in outcomes]
             self._gaussians = [_spots(GAUSSIAN, x, np.full(len(x), y), x, y_error) for y in outcomes]
         else:
-            x = np.sort(np.concatenate([x, np.clip(residuals.bell(noise)[0], *span)]))
-            self._curves = [("", _spots(noise, x, x, np.zeros(len(x)), 1.0))]
+            standard = residuals.standard_noise(analysis)
+            x = np.sort(np.concatenate([x, np.clip(residuals.bell(standard)[0], *span)]))
+            self._curves = [("", _spots(standard, x, x, np.zeros(len(x)), 1.0))]
             self._gaussians = [] if noise.quadratic else [_spots(GAUSSIAN, x, x, np.zeros(len(x)), 1.0)]
         if moves:
             self._frame(noise, span)
@@ -128,6 +131,6 @@ class LossPlot(Plot):
                 painter.label(x[np.nanargmin(y)], np.nanmin(y), name, style.likelihood, AROUND)
         one = markers.hovered_terms(analysis, self.selection)
         if one is not None and one.log_density is not None:
-            x, y = pixels(_of_points(analysis.noise, one))
+            x, y = pixels(_of_points(analysis, one))
             painter.halo(x[0], y[0], 10)
         painter.marks(*pixels(self._points), style.data, min(markers.dot_radius(len(self._points.x)), 4.5))

@@ -127,7 +127,7 @@ class MapPlot(Plot):
         self._strength = strength
         # Only a profile's contours are confidence regions.
         self._names = [
-            f"{level:.0%}" if on_map else f"ℓ − {drop:.1f}"
+            "≈ " * grid.sketchy + (f"{level:.0%}" if on_map else f"ℓ − {drop:.1f}")
             for level, drop in zip(maps.LEVELS, drops, strict=True)
         ]
 
