@@ -95,7 +95,7 @@ def test_a_thin_valley_is_still_mapped_as_one_closed_contour(launch):
 
 def test_intervals_bands_and_a_prediction(app):
     panel = app.block("prediction")
-    assert app.block("estimates").table.texts()[1] == ["slope", "0.60 ± 0.28", "0.12", "−0.30 to 1.50"]
+    assert app.block("estimates").table.texts()[1] == ["slope", "0.60 ± 0.28", "−0.300 to 1.50", "0.12"]
     frame = (
         sm.OLS([2, 4, 5, 4, 5], sm.add_constant(np.arange(1.0, 6)))
         .fit()
@@ -177,15 +177,15 @@ def test_a_formula_is_checked_as_it_is_typed_then_searched_held_and_slid(launch)
 def test_a_search_leaves_the_window_free_and_can_be_stopped(launch, monkeypatch):
     import time
 
-    from likeline.stats.curves.formula import BoundFormula
+    from likeline.stats.solvers.search import optima
 
-    def endless(self, sample, given, cancel):
+    def endless(curve, sample, given, cancel):
         while True:
             cancel()
             time.sleep(0.001)
 
     app = launch(points(*OUTLIER))
-    monkeypatch.setattr(BoundFormula, "starts", endless)
+    monkeypatch.setattr(optima, "find_optima", endless)
     app.editor.apply("", points(*OUTLIER, curve="a*exp(b*x)"))
     app.wait_until(app.window.readouts.stop.isVisible)
     app.push("Stop")

@@ -78,7 +78,7 @@ def test_every_control_has_a_name_and_every_plot_a_current_description(app):
 
 
 def test_the_shortcut_sheet_lists_every_shortcut_and_none_clash(app):
-    app.keys("F1")
+    app.keys("?")
     sheet = app.window.findChild(QTextBrowser, "shortcuts").toPlainText()
     actions = [app.window.commands[command.name] for command in listed(app.window.table)]
     keys = [key.toString() for action in actions for key in action.shortcuts()]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -60,6 +60,17 @@ def table(window: "Window") -> list[Menu]:
 
 def _edit(window: "Window") -> list[Item]:
     editor, points = window.editor, window.data_input
+
+    def copy() -> None:
+        """Tables and boxes take Ctrl+C themselves, so by key this is reached only from elsewhere."""
+        if len(editor.selection.selected):
+            page: Any = window.tabs.panel("table")
+            page.show_analysis(editor.analysis, False)  # it does not follow while it is out of sight
+            page.show_selection(editor.selection)
+            page.copy()
+        else:
+            window.commands["copyResults"].trigger()
+
     return [
         Command(
             "undo",
@@ -80,6 +91,7 @@ def _edit(window: "Window") -> list[Item]:
             short="Redo",
         ),
         None,
+        Command("copy", "&Copy", copy, [_Key.Copy], "Copy the selected points; with none, the results"),
         Command("paste", "&Paste a table", window.files.paste, [_Key.Paste]),
         None,
         Command(
@@ -278,6 +290,16 @@ def _view(window: "Window") -> list[Item]:
         _switch(editor, "showBells", "bells", "&Bells", "B", "Draw the noise density around the line"),
         _switch(editor, "showConfidenceBand", "confidence_band", "Confidence b&and"),
         _switch(editor, "showPredictionBand", "prediction_band", "Prediction band"),
+        replace(
+            _switch(
+                editor,
+                "showUnweightedFit",
+                "unweighted_fit",
+                "&Unweighted fit",
+                tip="The fit that ignores the error bars",
+            ),
+            enabled=lambda: editor.document.variables.errors is not None,
+        ),
         Command(
             "showMyLine",
             "&My line",
@@ -343,11 +365,13 @@ def _view(window: "Window") -> list[Item]:
 
 def _help(window: "Window") -> list[Item]:
     return [
+        Command("manual", "&Manual", partial(window.open_manual, "window"), ["F1"]),
+        Command("glossary", "&Glossary", partial(window.open_manual, "glossary")),
         Command(
             "shortcuts",
             "&Keyboard shortcuts",
             lambda: dialogs.show_shortcuts(window, window.table, window.commands),
-            ["F1", "?"],
+            ["?"],
         ),
         Command(
             "about", "&About Likeline", partial(dialogs.show_about, window), role=QAction.MenuRole.AboutRole

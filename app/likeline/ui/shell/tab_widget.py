@@ -1,6 +1,6 @@
 """The right of the window: five tabs, some with several pages. No page is built until it is shown."""
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QTabWidget, QToolButton, QWidget
 
 from likeline.ui.base.style import Style
@@ -35,6 +35,9 @@ class Tabs(QTabWidget):
         self.setObjectName("tabs")  # lessons hide it by this name
         self._editor = editor
         self.panels: dict[str, QWidget] = {}
+        # Or Tab would come back to the bar from after the page.
+        self.setFocusProxy(None)  # type: ignore[arg-type]
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabBar().setAccessibleName("Tabs")
         self.tabBar().setDrawBase(False)
         self.tabBar().setExpanding(False)
@@ -62,7 +65,7 @@ class Tabs(QTabWidget):
         with QSignalBlocker(tab.bar):
             tab.bar.setTabVisible(tab.pages.index(page), True)
             tab.bar.setCurrentIndex(tab.pages.index(page))
-        self._build(tab, page)
+        tab.stack.setCurrentWidget(self.panel(page.name))
         if index == self.currentIndex():
             self._fill()
         else:
@@ -82,14 +85,16 @@ class Tabs(QTabWidget):
                     with QSignalBlocker(tab.bar):
                         tab.bar.setTabVisible(place, offered)
 
-    def _build(self, tab: _Tab, page: Page) -> None:
-        if page.name not in self.panels:
-            self.panels[page.name] = page.build(self._editor)
-            tab.stack.addWidget(self.panels[page.name])
-        tab.stack.setCurrentWidget(self.panels[page.name])
+    def panel(self, name: str) -> QWidget:
+        """Return the page's widget, building it if need be, without showing it."""
+        if name not in self.panels:
+            page = page_named(name)
+            self.panels[name] = page.build(self._editor)
+            self._tabs[list(TABS).index(page.tab)].stack.addWidget(self.panels[name])
+        return self.panels[name]
 
     def _fill(self) -> None:
         self._editor.set_viewport(panel=self.current.name)
         self._offer_pages()
-        self._build(self._tabs[self.currentIndex()], self.current)
+        self._tabs[self.currentIndex()].stack.setCurrentWidget(self.panel(self.current.name))
         self.page_changed.emit()

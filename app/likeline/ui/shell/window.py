@@ -10,6 +10,7 @@ from likeline.document.document import Document
 from likeline.storage import examples
 from likeline.ui.base import desktop, theme
 from likeline.ui.base.commands import Actions, stand_for
+from likeline.ui.base.focus import UndoRouter, order_tab_stops
 from likeline.ui.base.preferences import remembered, settings
 from likeline.ui.base.style import Style
 from likeline.ui.base.workers import Worker
@@ -54,6 +55,8 @@ class Window(QMainWindow):
         )
         self.setStatusBar(Status(editor))
         self._build_commands()
+        self._undo_router = UndoRouter(self)
+        self.tabs.help.clicked.connect(lambda: self.open_manual(self.tabs.current.manual))
         self.setWindowIcon(QIcon(str(files("likeline.resources") / "icons" / "likeline.png")))
         for signal in (editor.changed, editor.editable_changed, editor.selection_changed, editor.analysed):
             signal.connect(self._refresh)
@@ -164,6 +167,15 @@ class Window(QMainWindow):
         else:
             self.tabs.show_panel("derivation")
             self.tabs.panels["derivation"].step(direction)  # type: ignore[attr-defined]
+
+    def open_manual(self, place: str) -> None:
+        from likeline.ui.shell.manual import Manual
+
+        (self.findChild(Manual) or Manual(self)).open_at(place)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        order_tab_stops((self.sidebar, self._plots, self.tabs))
+        return super().focusNextPrevChild(forwards)
 
     # Look
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QToolTip
 
 from likeline.tables.table import Kind
+from likeline.ui.base.focus import is_being_typed_in
 from likeline.ui.widgets.layouts import tooltip
 
 
@@ -23,7 +24,7 @@ def not_taken(text: str, cause: object) -> str:
 
 def commit_typing() -> None:
     """Enter what is being typed in any box or cell, as moving the focus away would."""
-    if isinstance(box := QApplication.focusWidget(), QLineEdit) and box.isModified():
+    if (box := QApplication.focusWidget()) and is_being_typed_in(box):
         box.clearFocus()
         # A cell's editor has closed by now.
         if focus := box if box.isVisible() else box.parentWidget():

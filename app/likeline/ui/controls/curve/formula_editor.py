@@ -1,12 +1,12 @@
 """Typing a formula."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit
 
 from likeline.analysis.analysis import Analysis
 from likeline.document import edits
 from likeline.stats.base.failure import SpecError
 from likeline.stats.curves.formula import Formula, parse_formula
+from likeline.ui.controls.curve.formula_box import FormulaBox
 from likeline.ui.controls.panel import Panel
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets import math_label
@@ -26,7 +26,7 @@ def pointed_at(text: str, error: SpecError) -> str:
 class FormulaEditor(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.text = named(QLineEdit(placeholderText="a*exp(-x/tau) + c"), "Formula", "formula")
+        self.text = named(FormulaBox("a*exp(-x/tau) + c"), "Formula", "formula")
         self.typeset, self.mistake = math_label.MathLabel(centred=True), label(wrap=True)
         self.notes = label(wrap=True)
         self.use_degrees = button("Take x in degrees", self._use_degrees, "Rewrite the formula with deg(…).")
@@ -43,7 +43,7 @@ class FormulaEditor(Panel):
         )
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._read)
-        self.text.textEdited.connect(lambda: self._pause.start())
+        self.text.textChanged.connect(lambda: self._pause.start())
         self.text.editingFinished.connect(self._apply)
         editor.watch(self)
 
@@ -64,6 +64,7 @@ class FormulaEditor(Panel):
     def _apply(self) -> None:
         self._pause.stop()
         if self.text.text() != self._shown and (formula := self._read()):
+            self.text.document().setModified(False)  # entered, so Undo is the document's again
             self.editor.apply("Change the formula", edits.set_model(self.editor.document, curve=formula.spec))
 
     def _in_degrees(self, analysis: Analysis) -> str | None:
@@ -84,7 +85,8 @@ class FormulaEditor(Panel):
             return
         if curve.formula != self._shown:
             self._shown = curve.formula
-            self.text.setText(curve.formula)
+            self.text.setPlainText(curve.formula)
+            self._pause.stop()
         self._read()
         say(self.notes, "\n".join(analysis.formula_notes))
         paint(self.notes, self.theme.legible(self.theme.warning))

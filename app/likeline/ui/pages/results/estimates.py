@@ -1,47 +1,36 @@
 """The table of estimates, with their intervals and tests."""
 
-import math
+from typing import Any
 
-import numpy as np
+from PySide6.QtCore import Qt
 
+from likeline.analysis import uncertainty
 from likeline.analysis.analysis import Analysis
-from likeline.analysis.parts import Cost, part
+from likeline.reports.equation import equation
 from likeline.stats.base.dataset import Array
-from likeline.stats.inference import intervals
-from likeline.text.numbers import UNDEFINED, digits_to_resolve, number, p_value, with_error
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference.intervals import IntervalMethod, interval_method
+from likeline.text.numbers import interval_text, p_value, with_error
 from likeline.ui.pages.results.block import Block
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import column, label
+from likeline.ui.widgets.layouts import column, label, row, tooltip
+from likeline.ui.widgets.number_box import NumberBox
 from likeline.ui.widgets.results_table import ResultsTable
 
-_HEADINGS = (
-    ("", "The parameter."),
-    ("Estimate", "The best value ± one standard error."),
-    ("p-value", "How often an estimate this far from zero would turn up if the true value were zero."),
-    ("95% interval", "The estimate, give or take about two standard errors."),
-    (
-        "95% profile",
-        "The values at which ℓ, with the others refitted, stays near its peak. It can be lopsided.",
-    ),
-)
+_LONGEST_EQUATION = 400
+_P_VALUE = "How often an estimate this far from zero would turn up if the true value were zero."
+_PROFILE = "The values at which ℓ, with the others refitted, stays near its peak. It can be lopsided."
 
 
-def interval_text(ends: Array | None) -> str:
-    """Return “low to high”, with enough digits to show the interval's width."""
-    if ends is None or np.isnan(ends).any():
-        return UNDEFINED
-    step = (ends[1] - ends[0]) / 30
-    texts = [
-        number(end, digits_to_resolve(end, step, 2)) if math.isfinite(end) else "∞" if end > 0 else "−∞"
-        for end in ends.tolist()
-    ]
-    return " to ".join(texts)
+def _shows_profiles_too(fit: Fit) -> bool:
+    """Return whether profile intervals would add to the reported ones. A Gaussian line's are the same."""
+    return not fit.closed_form and interval_method(fit) in (IntervalMethod.WALD, IntervalMethod.RANKS)
 
 
-@part(Cost.SLOW)
-def _profiles(analysis: Analysis) -> Array | None:
-    fit = analysis.fit
-    return None if fit is None or fit.closed_form else intervals.profile_intervals(fit, analysis.cancel)
+def _columns(analysis: Analysis, fit: Fit) -> list[Array | None]:
+    """Return the p-values, the intervals and any profile intervals; None for those still to come."""
+    profiles = [uncertainty.profile_limits(analysis)] if _shows_profiles_too(fit) else []
+    return [uncertainty.p_values(analysis), uncertainty.parameter_intervals(analysis), *profiles]
 
 
 class EstimatesBlock(Block):
@@ -50,48 +39,51 @@ class EstimatesBlock(Block):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.table, self.method = ResultsTable("Parameters"), label(wrap=True, muted=True)
-        self.setLayout(column(self.heading, self.table, self.method, spacing=4))
+        self.equation = label(wrap=True)
+        self.equation.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.level = NumberBox("Confidence level, per cent", self._set_level, letters=4, limits=(50, 99.99))
+        self.level.setToolTip(tooltip("The confidence level of every interval and band."))
+        top = row(self.heading, None, label("intervals at", muted=True), self.level, label("%", muted=True))
+        self.setLayout(column(top, self.equation, self.table, self.method, spacing=4))
         editor.watch(self)
 
+    def _set_level(self, percent: float | None) -> None:
+        self.editor.change_pages("Change the confidence level", level=round((percent or 95) / 100, 10))
+
     def prepare(self, analysis: Analysis) -> object:
-        return _profiles(analysis)
+        return analysis.fit and _columns(analysis, analysis.fit)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         fit = analysis.shown_fit
-        if fit is None:  # in mid-drag everything stays where it is, without its numbers
-            self.table.fill(
-                _HEADINGS[: self.table.columnCount()],
-                [[line[0], *[UNDEFINED] * (len(line) - 1)] for line in self.table.texts()],
-                steady=True,
-            )
+        if fit is None:
+            self.table.blank()
             return
 
-        def each(values: Array | None) -> list[Array | None]:
-            return [None] * len(fit.names) if values is None else list(values)
+        def each(values: Array | None) -> list[Any]:
+            return [None] * len(fit.names) if values is None else list(values.tolist())
 
-        columns = zip(
-            fit.names,
-            fit.parameters,
-            each(fit.std_errors),
-            each(intervals.intervals(fit)),
-            each(_profiles(analysis)),
-            each(intervals.p_values(fit)),
-            strict=True,
-        )
+        def limits(ends: list[float] | None) -> str:
+            return "…" if ends is None and (steady or self.editor.busy) else interval_text(ends)
+
         rows = [
-            [
-                name,
-                with_error(value, None if error is None else float(error)),
-                p_value(None if p is None else float(p)),
-                interval_text(interval),
-                "…" if profile is None and (steady or self.editor.busy) else interval_text(profile),
-            ]
-            for name, value, error, interval, profile, p in columns
-        ]
-        shown = len(_HEADINGS) - fit.closed_form  # a Gaussian line's two kinds of interval are the same
-        self.table.fill(_HEADINGS[:shown], [line[:shown] for line in rows], steady=steady)
-        if not steady:
-            self.method.setText(
-                fit.error_method
-                + " Profile intervals are the same here." * (fit.closed_form and not fit.penalised)
+            [name, with_error(value, error), *map(limits, ends), p_value(p)]
+            for name, value, error, p, *ends in zip(
+                fit.names, *map(each, (fit.parameters, fit.std_errors, *_columns(analysis, fit))), strict=True
             )
+        ]
+        level, method = uncertainty.level_text(analysis), interval_method(fit).value
+        headings = [
+            ("", "The parameter."),
+            ("Estimate", "The best value ± one standard error."),
+            (f"{level} interval", method),
+            *[(f"{level} profile", _PROFILE)] * _shows_profiles_too(fit),
+            ("p", _P_VALUE),
+        ]
+        self.table.fill(headings, rows, steady=steady)
+        written = equation(fit.best, fit.data)
+        self.equation.setText(
+            written if len(written) < _LONGEST_EQUATION else written[:_LONGEST_EQUATION] + " …"
+        )
+        if not steady:
+            self.level.show_number(100 * analysis.pages.level, 6)
+            self.method.setText(f"{fit.error_method} {method}")

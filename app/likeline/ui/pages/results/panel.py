@@ -3,6 +3,7 @@
 from likeline.analysis.analysis import Analysis
 from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.controls.rows import RowList
+from likeline.ui.pages.results.correlations import CorrelationsBlock
 from likeline.ui.pages.results.estimates import EstimatesBlock
 from likeline.ui.pages.results.hand_in import HandInBlock
 from likeline.ui.pages.results.prediction import PredictionBlock
@@ -16,6 +17,7 @@ BLOCKS = (
     EstimatesBlock,
     ScoresBlock,
     PredictionBlock,
+    CorrelationsBlock,
 )
 
 
