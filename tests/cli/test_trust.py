@@ -48,10 +48,10 @@ def test_a_finding_is_printed_with_its_remedy(run):
 
 def test_a_formula_reports_its_profile_and_says_when_it_is_unbounded(run):
     options = ("--model", "top*x/(half+x)")
-    report = run(X - X**2 / 90 + NOISE, *options, "--json")
+    report = run(X + NOISE - X**2 / 200, *options, "--json")
     assert report["reported_interval"] == "profile_interval"
     assert report["parameters"][0]["profile_interval"][1] is None
-    assert "unbounded above" in run(X - X**2 / 90 + NOISE, *options)
+    assert "unbounded above" in run(X + NOISE - X**2 / 200, *options)
 
 
 def test_error_bars_give_one_answer(run):

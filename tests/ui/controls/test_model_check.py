@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 from likeline.analysis import checks
 from likeline.ui.controls.model_check import ModelCheck
@@ -7,6 +8,7 @@ from tests.ui.driver import points
 
 X = np.linspace(0, 10, 24)
 NOISE = np.random.default_rng(1).normal(size=24)
+LONG, WHITE = np.linspace(0, 10, 120), np.random.default_rng(2).normal(size=120)
 COUNTS = np.random.default_rng(0).negative_binomial(2, 2 / (2 + np.exp(2 + X / 9)))
 
 
@@ -23,6 +25,8 @@ def verdict(app):
         (points(X, X + NOISE + 15 * (X == 10)), "Row 24 lies", "Use Student-t"),
         (points(X, X + NOISE, np.full(24, 0.2)), "error bars allow", "Rescale the error bars"),
         (points(X, X + NOISE, sigma=5.0), "too wide", "Estimate σ"),
+        (points(LONG, 5 + 3 * LONG + (1 + LONG) * WHITE), "grows with x", "Let σ follow the curve"),
+        (points(LONG, LONG + lfilter([1], [1, -0.6], WHITE)), "share their noise", "Allow for shared noise"),
         (points(X, COUNTS, noise="poisson"), "counts vary", "Use negative binomial"),
     ],
 )

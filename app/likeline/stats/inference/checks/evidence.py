@@ -90,6 +90,11 @@ class Evidence:
         """Every point's residual in its own unit, (n,)."""
         return terms(self.fit, self.fit.best, None).standardised
 
+    @cached_property
+    def _whitened(self) -> Array:
+        """How the parameters move the standardised residuals, (n, p)."""
+        return np.hstack([block[:-1] for block in self.fit.problem.whitened(self.fit.solution)]).T
+
     def remainder(self, rows: Indices) -> Remainder:
         """Return the residuals at these rows. Under other noise than Gaussian, they are normal scores."""
         fit, design = self.fit, self.fit.design.take(rows)
@@ -99,6 +104,8 @@ class Evidence:
             tangent /= fit.noise.given(design.data).residual_unit(mean, 1.0)[:, None]
             return Remainder.of(rows, fit.noise.quantile_residuals(design.data, mean), tangent)
         values = self.standardised[rows]
+        if not fit.problem.independent:
+            tangent = self._whitened[rows]
         if not fit.noise.quadratic:
             values = normal_scores(np.where(np.abs(values) < 1e-9, 0.0, values))
             tangent = np.column_stack([tangent, np.ones(len(rows))])  # the scores have lost their level

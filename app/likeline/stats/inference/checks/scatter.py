@@ -15,6 +15,7 @@ _LEAST_SPREAD_RATIO = 1.5  # between the outer thirds
 _LEAST_OUTLIER_SHARE = 0.1  # of the SSE
 _LEAST_KURTOSIS = 1.0  # in excess of the normal's: that of Student's t with 10 degrees of freedom
 _LEAST_SCALE_RATIO = 1.15  # by which standard errors would be wrong
+_GROWING = Remedy("Let σ follow the curve", "--sigma-power fit", {"sigma_power": "fit"})
 _ROBUST = Remedy("Use Student-t noise", "--noise student-t:4", {"noise": "student-t:4"})
 
 
@@ -26,7 +27,7 @@ def spread(evidence: Evidence) -> Measurement | None:
     sizes = np.abs(rest.studentised if fit.noise.quadratic else evidence.standardised[rest.rows])
     # A curve is made to pass through some points, whose residuals say nothing of the noise.
     telling = sizes > 1e-9 * sizes.max()
-    heights = np.abs(fit.best(fit.data.take(rest.rows).x))
+    heights = np.abs(fitted := fit.best(fit.data.take(rest.rows).x))
     axes = {"the curve’s height": heights} | evidence.axes
     tests, seen, sizes = [], list[Array](), sizes[telling]
     for name, along in axes.items():
@@ -43,6 +44,11 @@ def spread(evidence: Evidence) -> Measurement | None:
     if not tests:
         return None
     chance, ratio, name, place = min(tests, key=lambda test: test[0])
+    # A power of the height can describe the scatter only if it follows the height, which stays off zero.
+    follows = abs(place @ (rank_shares(heights[telling]) - 0.5)) > 0.9 * (place @ place)
+    can_grow = (
+        fit.is_least_squares and fit.model.estimates_scale and abs(np.sign(fitted).sum()) == len(fitted)
+    )
     # Along a rising line, x and the height are one axis, and x is the plainer name.
     if evidence.has_one_axis and evidence.axes:
         (x_name, x), *_ = evidence.axes.items()
@@ -53,6 +59,7 @@ def spread(evidence: Evidence) -> Measurement | None:
         max(ratio, 1 / ratio) > _LEAST_SPREAD_RATIO,
         f"The scatter {'grows' if ratio > 1 else 'shrinks'} with {name}, about "
         f"{number(max(ratio, 1 / ratio), 2)}-fold, so the noisy points count for too much.",
+        _GROWING if follows and can_grow else None,
     )
 
 

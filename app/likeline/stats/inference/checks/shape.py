@@ -11,6 +11,7 @@ from likeline.stats.inference.checks.evidence import Evidence, Remainder, f_test
 
 _LEAST_PATTERN = 0.04  # of the residuals' variance: the curve is then off by a fifth of the noise
 _LEAST_CORRELATION = 0.2  # which makes the variance of a mean half as large again
+_SHARED = Remedy("Allow for shared noise", "--autocorrelated", {"rho": "fit"})
 
 
 def _smooth_terms(along: Array, rest: Remainder, count: int) -> Array | None:
@@ -106,9 +107,11 @@ def neighbours(evidence: Evidence) -> Measurement | None:
     if not evidence.has_one_axis or evidence.run.df < 8 or not evidence.run.sse > 0:
         return None
     rho, chance = _lag_correlation(evidence.run)
+    repeated = not np.diff(evidence.fit.data.x[0][evidence.run.rows]).all()
     return Measurement(
         chance,
         rho > _LEAST_CORRELATION,
         f"Neighbouring points share their noise (correlation {min(rho, 0.99):.2f}), "
         "so the intervals are too narrow.",
+        _SHARED if evidence.fit.is_least_squares and not repeated else None,
     )
