@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLineEdit, QPlainTextEdit
 from smoke import expect
 
-from likeline.lessons.lesson_file import BUNDLED, bundled
+from likeline.lessons.course import BUNDLED, bundled
 from likeline.storage import examples
 from likeline.ui.base.commands import listed
 from likeline.ui.base.workers import Worker
@@ -111,7 +111,7 @@ def use_the_window(folder: Path, table: Path, line: tuple[float, float]) -> None
         user.choose("showPageMap")  # where the likelihood is not Gaussian, contourpy draws it
     expect("contourpy" in sys.modules, "no map needed contourpy")
     for name in BUNDLED:
-        window.lessons.play(bundled(name))
+        window.lessons.session.try_out(bundled(name), 0)
         user.settle()
         window.lessons.step(1)
         user.settle()

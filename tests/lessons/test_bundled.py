@@ -7,38 +7,16 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from likeline.analysis import sampling
 from likeline.analysis.analysis import analyse
 from likeline.lessons import lesson_file
-from likeline.lessons.lesson_file import BUNDLED, bundled
-from likeline.lessons.playback import Playback
-from likeline.lessons.values import VALUES, unknown_names
+from likeline.lessons.course import BUNDLED, bundled
+from likeline.lessons.values import VALUES
+from likeline.lessons.worked import worked_steps
 from likeline.storage import examples
 
 
-def settled(document):
-    analysis = analyse(document)
-    if document.viewport.panel == "sampling":
-        run, count = sampling.begin(analysis.fit, document.pages.sampling), sampling.wanted(document)
-        while len(run.results) < count:
-            run = sampling.advance(run, count)
-        sampling.keep(analysis, run)
-    return analysis
-
-
 def walk(lesson):
-    """For each step: its question, its answer, and whether its goal was met before and after."""
-    playing = Playback(lesson)
-    document, seen = playing.visit.opening, []
-    while True:
-        before = settled(document)
-        question = playing.text(before)
-        document = playing.answer(document, before)
-        after = settled(document)
-        seen.append((question, playing.text(after), playing.goal_met(before), playing.goal_met(after)))
-        if playing.at_end:
-            return seen
-        document = playing.forward(document)
+    return [(one.question, one.answer, one.slips) for one in worked_steps(lesson)]
 
 
 @cache
@@ -57,12 +35,7 @@ def columns(name):
 @pytest.mark.parametrize("name", BUNDLED)
 def test_every_step_is_complete(name):
     lesson = bundled(name)
-    assert 4 <= len(lesson.steps) <= 6
-    for step, (question, reply, met_before, met_after) in zip(lesson.steps, walked(name), strict=True):
-        assert not re.search(r"[{}–]| …|\bnan\b", question + reply), (question, reply)
-        assert not any(unknown_names(choice.text + choice.feedback) for choice in step.choices)
-        assert not met_before and met_after == (step.goal is not None), question
-        assert sum(choice.right for choice in step.choices) == bool(step.choices)
+    assert not any(slips for *_, slips in walk(lesson))
 
 
 def test_a_bundled_lesson_can_be_handed_out_as_one_file():

@@ -118,9 +118,9 @@ def test_an_oversized_or_missing_file_is_refused(tmp_path):
 
 def test_braces_that_name_no_value_stay_text():
     text = "{n} {start.n} {n.__class__} {0} {nothing}\n<b>"
-    playing = Playback(lesson_file.decode(file_with({"start": {"data": "study"}, "text": text})))
+    playing = Playback.begin(lesson_file.decode(file_with({"start": {"data": "study"}, "text": text})))
     fewer = edits.remove_rows(playing.visit.opening, as_rows([0]))
-    assert playing.text(analyse(fewer)) == "7 8 {n.__class__} {0} {nothing} <b>"
+    assert playing.question(analyse(fewer)) == "7 8 {n.__class__} {0} {nothing} <b>"
 
 
 def scenes():
@@ -152,6 +152,6 @@ def test_drafts_of_two_windows_both_survive(tmp_path):
 
 def test_the_manuals_example_plays():
     manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
-    playing = Playback(lesson_file.decode(manual.split("```json")[1].split("```")[0].encode()))
-    document = playing.answer(playing.visit.opening, analyse(playing.visit.opening))
-    assert playing.text(analyse(document)) == "It has gone from 0.587 to 0.843."
+    playing = Playback.begin(lesson_file.decode(manual.split("```json")[1].split("```")[0].encode()))
+    playing = playing.show_answer()
+    assert playing.reply(analyse(playing.document)) == "It has gone from 0.587 to 0.843."

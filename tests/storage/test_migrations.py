@@ -48,10 +48,9 @@ def test_a_lesson_keeps_its_curves_and_goals():
     file = {"format": "likeline-lesson", "version": 1, "lesson": {"steps": steps}}
     raw = json.dumps(file | {"tables": [json.loads(saved(1))]}).encode()
     lesson = lesson_file.decode(lesson_file.encode(lesson_file.decode(BOM_UTF8 + raw)))
-    playing = Playback(lesson)
-    answered = playing.answer(playing.visit.opening, analyse(playing.visit.opening))
-    assert estimates(answered) == pytest.approx({"a": 3, "kx": 7})
-    assert estimates(playing.forward(answered)) == pytest.approx({"bx": 7, "c": 3})
+    answered = Playback.begin(lesson).show_answer()
+    assert estimates(answered.document) == pytest.approx({"a": 3, "kx": 7})
+    assert estimates(answered.forward(answered.document).document) == pytest.approx({"bx": 7, "c": 3})
 
 
 def test_a_byte_order_mark_is_no_damage():

@@ -29,7 +29,7 @@ class LessonDraft:
             for path in sorted(found, key=lambda path: -path.stat().st_mtime):
                 if lock := self._try_lock(path.with_suffix(".lock")):
                     with suppress(LessonError):
-                        lesson = lesson_file.load(path)
+                        lesson = lesson_file.load(path, draft=True)
                         self._path, self._lock = path, lock
                         return lesson
                     lock.unlock()

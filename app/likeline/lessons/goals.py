@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from likeline.analysis import optimiser_path, sweeps
 from likeline.analysis.analysis import Analysis
+from likeline.document import edits
 from likeline.document.document import Document
 from likeline.lessons.lesson import Change, Goal
+from likeline.lessons.straying import differences
 from likeline.lessons.values import VALUES
 from likeline.stats.base.failure import SpecError
 from likeline.storage.records import Setup
@@ -25,6 +25,7 @@ class GoalKind:
     names: Literal["", "value", "curve", "noise", "prior"] = ""
     has_number: bool = False
     shortcut: Callable[[Goal], Change] | None = None  # reaches it, for a step with no action of its own
+    frees: tuple[str, ...] = ()  # what a student may have to change, besides what the step’s action does
 
 
 def _value_is(test: Callable[[float, float], bool]) -> Callable[[Goal, Analysis, Document], bool]:
@@ -41,8 +42,8 @@ def _near_best(goal: Goal, now: Analysis, _: Document) -> bool:
 
 
 def _points_changed(_: Goal, now: Analysis, start: Document) -> bool:
-    one, other = now.document.table, start.table
-    return one.columns != other.columns or not np.array_equal(one.removed, other.removed)
+    still_in = edits.with_table(now.document, excluded=start.table.excluded)
+    return "points" in differences(start, still_in)
 
 
 def _likeliest_scale(_: Goal, now: Analysis, start: Document) -> bool:
@@ -74,20 +75,25 @@ def _is_a(part: str) -> Callable[[Goal, Analysis, Document], bool]:
 
 GOALS = {
     "my_line_moved": GoalKind(
-        "My line has been moved", lambda _, now, start: now.document.my_line not in (None, start.my_line)
+        "My line has been moved",
+        lambda _, now, start: now.document.my_line not in (None, start.my_line),
+        frees=("my_line.place",),
     ),
     "near_best": GoalKind(
         "My SSE is within this % of the best",
         _near_best,
         has_number=True,
         shortcut=lambda _: Change(my_line="best"),
+        frees=("my_line.place",),
     ),
     "best_fit_shown": GoalKind(
         "The best fit is shown",
         lambda _, now, start: now.display.best_fit,
         shortcut=lambda _: Change(scene={"best_fit": True}),
     ),
-    "points_changed": GoalKind("A point has been moved, added or removed", _points_changed),
+    "points_changed": GoalKind(
+        "A point has been moved, added or removed", _points_changed, frees=("points",)
+    ),
     "point_excluded": GoalKind(
         "A point has been excluded",
         lambda _, now, start: len(now.document.table.excluded) > len(start.table.excluded),
@@ -109,7 +115,7 @@ GOALS = {
     ),
     "prior_is": GoalKind("The prior is", _is_a("prior"), "prior"),
     "optimiser_arrived": GoalKind(
-        "The optimiser has arrived", _arrived, shortcut=lambda _: Change(optimise=1000)
+        "The optimiser has arrived", _arrived, shortcut=lambda _: Change(optimise=1000), frees=("my_line",)
     ),
     "at_least": GoalKind("A live value is at least", _value_is(lambda value, to: value >= to), "value", True),
     "at_most": GoalKind("A live value is at most", _value_is(lambda value, to: value <= to), "value", True),

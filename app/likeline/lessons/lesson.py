@@ -11,9 +11,25 @@ from likeline.storage import format
 MOST_STEPS = 60
 MOST_CHOICES = 4
 MOST_WATCHED = 3
+MOST_RECAP = 4
+MOST_TRIES = 2
+SENTENCE_LETTERS = 400
 TITLE_LETTERS, CHOICE_LETTERS, FEEDBACK_LETTERS, TEXT_LETTERS = 60, 50, 160, 500
 
+TRACKS = {"school": "School statistics", "lab": "In the lab", "likelihood": "Likelihood"}
 CONTROLS = {"curve": "Curve", "noise": "Noise", "scale": "Noise scale"}
+LOCKS = {"data": "Data", "model": "Model"}
+# What a step can leave to the student, so that changing it is not straying.
+FREEDOMS = {
+    "points": "Points",
+    "curve": "Curve",
+    "noise": "Noise",
+    "scale": "Noise scale",
+    "prior": "Prior",
+    "my_line": "My line",
+    "experiment": "Pages’ settings",
+    "anything": "Anything",
+}
 # What a step can put out of sight. All but the last are object names of widgets.
 PARTS = {
     "tabs": "Tabs",
@@ -79,6 +95,17 @@ class Choice(LessonRecord, frozen=True):
     right: bool = False
 
 
+class Ask(LessonRecord, frozen=True):
+    """A question that is answered with a typed number, a sentence, or my line."""
+
+    kind: Literal["number", "sentence", "line"]
+    value: Name = ""  # the right number, as an expression over live values
+    tolerance: Annotated[float, msgspec.Meta(ge=0)] = 0.0  # for a line: per cent above the least SSE
+    percent: bool = False  # the tolerance is in per cent of the right number
+    unit: Annotated[str, msgspec.Meta(max_length=20)] = ""
+    hint: Annotated[str, msgspec.Meta(max_length=FEEDBACK_LETTERS)] = ""  # after a wrong try
+
+
 class Step(LessonRecord, frozen=True):
     start: Change = Change()
     text: Text = ""
@@ -90,10 +117,18 @@ class Step(LessonRecord, frozen=True):
     watch: Annotated[tuple[Name, ...], msgspec.Meta(max_length=MOST_WATCHED)] = ()
     controls: Annotated[tuple[Name, ...], _Few] = ()
     hide: Annotated[tuple[Name, ...], _Few] = ()
+    ask: Ask | None = None
+    holds: Annotated[tuple[Name, ...], _Few] = ()  # comparisons that must be true for the answer to be shown
+    free: Annotated[tuple[Name, ...], _Few] = ()
+    lock: Annotated[tuple[Name, ...], _Few] = ()
+
+    @property
+    def is_question(self) -> bool:
+        return bool(self.choices or self.goal or self.ask)
 
     @property
     def has_answer(self) -> bool:
-        return bool(self.answer or self.choices or self.goal or self.action or self.then)
+        return bool(self.answer or self.is_question or self.action or self.then)
 
     @property
     def judged(self) -> bool:
@@ -105,3 +140,9 @@ class Lesson(LessonRecord, frozen=True):
     title: Annotated[str, msgspec.Meta(max_length=TITLE_LETTERS)] = ""
     summary: Name = ""
     steps: Annotated[tuple[Step, ...], msgspec.Meta(max_length=MOST_STEPS)] = ()
+    recap: Annotated[tuple[Name, ...], msgspec.Meta(max_length=MOST_RECAP)] = ()
+    track: Literal["", "school", "lab", "likelihood"] = ""
+    level: Annotated[str, msgspec.Meta(max_length=TITLE_LETTERS)] = ""
+    minutes: Annotated[int, msgspec.Meta(ge=0, le=600)] = 0
+    after: Annotated[tuple[Name, ...], msgspec.Meta(max_length=5)] = ()  # titles of lessons to take first
+    personal: bool = False  # each student gets y values of their own

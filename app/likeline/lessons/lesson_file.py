@@ -1,8 +1,6 @@
-"""A lesson file, and the bundled lessons. A file is checked in full before any of it is shown."""
+"""A lesson file. It is checked in full before any of it is shown."""
 
 from codecs import BOM_UTF8
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +11,8 @@ from likeline.lessons.changes import MOST_ROWS, with_settings
 from likeline.lessons.goals import GOALS
 from likeline.lessons.lesson import (
     CONTROLS,
+    FREEDOMS,
+    LOCKS,
     MOST_STEPS,
     PARTS,
     Change,
@@ -24,16 +24,13 @@ from likeline.lessons.lesson import (
 )
 from likeline.lessons.playback import action_of
 from likeline.lessons.values import VALUES
+from likeline.lessons.wording import claims_of
 from likeline.storage import disk, examples
 from likeline.storage import format as file_format
 from likeline.storage.migrations import VERSION, migrated
 from likeline.text.escaping import one_line
 
 MOST_BYTES = 32 << 20
-BUNDLED = (
-    *("beat-the-line", "bells-to-squares", "sigma", "outlier", "pendulum", "anscombe", "error-bars"),
-    *("overfitting", "counts", "optimiser", "priors"),
-)
 _NAME = "likeline-lesson"
 _TOO_LARGE = f"A lesson can be at most {MOST_BYTES >> 20} MiB."
 
@@ -61,7 +58,7 @@ def encode(lesson: Lesson) -> bytes:
     return raw
 
 
-def decode(raw: bytes) -> Lesson:
+def decode(raw: bytes, *, draft: bool = False) -> Lesson:
     """Return the lesson of a file in any format. Raises LessonError."""
     raw = raw.removeprefix(BOM_UTF8)
     try:
@@ -77,7 +74,7 @@ def decode(raw: bytes) -> Lesson:
         raise LessonError(f"The lesson is damaged: {one_line(str(error)[:200]).rstrip('.')}.") from error
     steps = tuple(_migrated_step(step, file.version) for step in lesson.steps)
     lesson = msgspec.structs.replace(lesson, steps=steps)
-    check(lesson)
+    check(lesson, draft=draft)
     return lesson
 
 
@@ -90,7 +87,9 @@ def _migrated_step(step: Step, version: int) -> Step:
     if goal and goal.kind == "curve_is":
         goal = msgspec.structs.replace(goal, name=upgraded(Change(setup={"curve": goal.name})).setup["curve"])
     changes = {name: upgraded(one) for name in ("start", "action", "then") if (one := getattr(step, name))}
-    return msgspec.structs.replace(step, goal=goal, **changes)
+    # In format 1, a step that asks nothing was the way to say “try anything”.
+    free = ("anything",) if version == 1 and not step.has_answer else step.free
+    return msgspec.structs.replace(step, goal=goal, free=free, **changes)
 
 
 def _check_header(header: _LessonHeader) -> None:
@@ -108,12 +107,17 @@ def _table(name: object, tables: list[LessonTable]) -> LessonTable:
     raise ValueError("`data` names neither one of its tables nor an example")
 
 
-def check(lesson: Lesson) -> None:
-    """Walk through every step's settings, without fitting anything. Raises LessonError."""
+def check(lesson: Lesson, *, draft: bool = False) -> None:
+    """Walk through every step's settings, without fitting anything. Raises LessonError.
+
+    A draft may have expressions that are half typed.
+    """
     document = Document()
     for number, step in enumerate(lesson.steps, 1):
         try:
             _check_names(step)
+            if not draft:
+                claims_of(step)
             for change in (step.start, action_of(step), step.then):
                 document = with_settings(change, document) if change else document
         except LessonError as error:
@@ -128,13 +132,17 @@ def _check_names(step: Step) -> None:
         ("live value", [*step.watch, *([goal.name] if goal and compares else [])], VALUES),
         ("control", step.controls, CONTROLS),
         ("part to hide", step.hide, PARTS),
+        ("thing to leave free", step.free, FREEDOMS),
+        ("thing to lock", step.lock, LOCKS),
     ):
         for name in names:
             if name not in known:
                 raise LessonError(f"There is no {kind} called “{one_line(name)}”.")
+    if step.ask and (step.choices or step.goal):
+        raise LessonError("It asks for an answer in two ways at once.")
 
 
-def load(path: Path) -> Lesson:
+def load(path: Path, *, draft: bool = False) -> Lesson:
     """Raises LessonError, also for a file that cannot be read."""
     try:
         with path.open("rb") as file:
@@ -143,7 +151,7 @@ def load(path: Path) -> Lesson:
         raise LessonError(f"The lesson cannot be read: {error.strerror}.") from error
     if len(raw) > MOST_BYTES:
         raise LessonError(_TOO_LARGE)
-    return decode(raw)
+    return decode(raw, draft=draft)
 
 
 def save(lesson: Lesson, path: Path) -> None:
@@ -152,8 +160,3 @@ def save(lesson: Lesson, path: Path) -> None:
         disk.write_atomically(path, encode(lesson))
     except OSError as error:
         raise LessonError(f"The lesson cannot be saved: {error.strerror}.") from error
-
-
-@cache
-def bundled(name: str) -> Lesson:
-    return decode((files("likeline.resources") / "lessons" / f"{name}.json").read_bytes())

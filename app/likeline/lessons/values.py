@@ -1,7 +1,6 @@
 """The live values that a lesson's text can name, as {best_sse}, or as {start.best_sse} for its first one."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -17,10 +16,9 @@ from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.simulation.summary import SamplingSummary
-from likeline.text.escaping import one_line
 from likeline.text.numbers import UNDEFINED, likelihood, number, with_error
 
-_NAMED = re.compile(r"\{(start\.)?([a-z][a-z0-9_]*)\}")
+PENDING = "…"  # stands for a value that is on its way
 _ROUNDING_NOISE = 1e-9
 Measure = Callable[[Analysis, Fit], float | None]
 
@@ -181,7 +179,7 @@ def _sampled(
         summary = sampling.finished(analysis)
         return None if summary is None else read(summary, sweeps.parameter_index(analysis))
 
-    return Value(title, measure, written, absent="…")
+    return Value(title, measure, written, absent=PENDING)
 
 
 def _statistic(key: str, title: str = "", written: Callable[[float], str] | None = None) -> Value:
@@ -275,15 +273,3 @@ VALUES = {
 VALUES |= {
     key: _statistic(key) for key in STATISTICS if key not in VALUES and key != "scale"
 }  # it is "sigma"
-
-
-def unknown_names(text: str) -> list[str]:
-    return [found[0] for found in _NAMED.finditer(text) if found[2] not in VALUES]
-
-
-def filled(text: str, value: Callable[[Value, bool], str]) -> str:
-    """With `value(the value, whether at the start)` for each name. Other braces are plain text."""
-    return _NAMED.sub(
-        lambda found: value(VALUES[found[2]], bool(found[1])) if found[2] in VALUES else found[0],
-        one_line(text),
-    )

@@ -6,8 +6,8 @@ from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QWidget
 
 from likeline.lessons import lesson_file
-from likeline.lessons.lesson import Choice, Lesson, Step
-from likeline.lessons.lesson_file import BUNDLED, bundled
+from likeline.lessons.course import BUNDLED, bundled
+from likeline.lessons.lesson import TRACKS, Choice, Lesson, Step
 from likeline.ui.pages import optimiser
 from likeline.ui.pages.sampling import runner
 from likeline.ui.plots.core import fit_lines
@@ -20,7 +20,10 @@ def without_pauses(monkeypatch):
 
 
 def begin(app, name):
-    app.menu("Lessons", f"{BUNDLED.index(name) + 1}. ")
+    lesson = bundled(name)
+    app.entries("Lessons")
+    track = [one for one in BUNDLED if bundled(one).track == lesson.track]
+    app.menu(TRACKS[lesson.track], f"{track.index(name) + 1}. ")
     return app.window.lessons.strip
 
 

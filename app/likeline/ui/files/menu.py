@@ -14,7 +14,7 @@ from likeline.document import edits
 from likeline.document.document import Document, Variables, Viewport
 from likeline.document.reread import carried_over
 from likeline.document.table import DataTable
-from likeline.lessons import is_lesson
+from likeline.lessons import hand_ins_in, is_lesson
 from likeline.tables.table import ReadOptions, Table, TableError
 from likeline.text.words import listed
 from likeline.ui.base.commands import Command, Item, Menu
@@ -34,7 +34,7 @@ _MOST_SQUARES = 40  # more than this would bury the data, so they wait to be swi
 
 
 class Files(QObject):
-    lesson_wanted = Signal(Path)
+    lesson_wanted = Signal(list)  # a lesson’s file, or hand-ins and their folders
 
     def __init__(self, window: QWidget, editor: Editor, banner: Banner) -> None:
         super().__init__(window)
@@ -127,6 +127,8 @@ class Files(QObject):
             self._banner.notify("There is no table to paste. Copy some cells in a spreadsheet first.")
         elif isinstance(given, str):
             self._read(Source(given))
+        elif any(any(hand_ins_in(path)) for path in given):
+            self._when_idle(partial(self.lesson_wanted.emit, given))
         else:
             if len(given) > 1:
                 self._banner.notify(f"A window holds one file, so only “{given[0].name}” is opened.")
@@ -138,8 +140,8 @@ class Files(QObject):
         path = path.absolute()
         if disk.is_document(path):
             self._open_document(path)
-        elif is_lesson(path):
-            self._when_idle(partial(self.lesson_wanted.emit, path))
+        elif is_lesson(path) or any(hand_ins_in(path)):
+            self._when_idle(partial(self.lesson_wanted.emit, [path]))
         else:
             self._read(Source(path))
 

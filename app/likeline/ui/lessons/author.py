@@ -3,79 +3,85 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any, cast
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPushButton, QWidget
+from PySide6.QtWidgets import QDockWidget, QListWidget, QMainWindow, QWidget
 
 from likeline.lessons import FILE_KIND, SUFFIX, lesson_file
 from likeline.lessons.changes import capture
 from likeline.lessons.drafts import LessonDraft
 from likeline.lessons.lesson import MOST_STEPS, TITLE_LETTERS, Change, Lesson, LessonError, Step
-from likeline.lessons.playback import action_of
-from likeline.lessons.values import unknown_names
 from likeline.text.escaping import one_line
 from likeline.ui.base.locks import try_lock
 from likeline.ui.base.preferences import state_folder
+from likeline.ui.controls.panel import scrolling
+from likeline.ui.lessons.fields import line_box
+from likeline.ui.lessons.lesson_form import LessonForm
+from likeline.ui.lessons.preview import StepPreview
 from likeline.ui.lessons.step_form import StepForm
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets import recent
-from likeline.ui.widgets.layouts import button, check_box, column, label, named, row, shared
+from likeline.ui.widgets.layouts import boxed, button, check_box, column, label, named, row, say, shared
 from likeline.ui.widgets.prompts import Role, ask, file_to_open, file_to_save
 
 _DRAFT_MS = 1500
-_HOW = "Set a scene in the main window, then capture it. Only its plotted columns go into the lesson."
+_HOW = "Set a scene on the plot, then capture it. Only its plotted columns go into the lesson."
 
 
-class LessonEditor(QDialog):
-    def __init__(self, editor: Editor, play: Callable[[Lesson, int], None], parent: QWidget) -> None:
-        super().__init__(parent)
+class LessonEditor(QDockWidget):
+    def __init__(self, editor: Editor, play: Callable[[Lesson, int], None], window: QWidget) -> None:
+        super().__init__(window)
+        self.setObjectName("lessonEditor")
         self._editor, self._play = editor, play
         self.lesson = self._kept = Lesson()  # and as it was last opened or saved
         self._path: Path | None = None
         self._deleted: list[tuple[int, Step]] = []
-        self._trying = False
         self._draft = LessonDraft(state_folder() / "lessons", try_lock)
         self._draft_soon = QTimer(self, singleShot=True, interval=_DRAFT_MS)
         self._draft_soon.timeout.connect(self.keep_draft)
         self._build()
-        editor.lesson_ended.connect(self._come_back)
+        cast(QMainWindow, window).addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
+        editor.closing.connect(self._shut_down)
         resumed = self._draft.resume()
         self._put(resumed or self.lesson, 0)
         if resumed:
-            self.status.setText("This is the lesson that you were writing. It is not saved to a file yet.")
+            say(self.status, "This is the lesson that you were writing. It is not saved to a file yet.")
 
     def _build(self) -> None:
-        self.title = named(QLineEdit(maxLength=TITLE_LETTERS, placeholderText="The lesson’s title"), "Title")
-        self.title.textEdited.connect(lambda title: self._set(replace(self.lesson, title=title)))
+        self.title = line_box(
+            "Title", "The lesson’s title", lambda text: self._change(title=text), TITLE_LETTERS
+        )
         self.steps = named(QListWidget(), "Steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.currentRowChanged.connect(lambda place: self._put(self.lesson, place))
-        self.add = button("&Capture the scene as a step", self._add, "What the main window shows now.")
+        self.add = button("&Capture the scene as a step", self._add, "What the plot shows now.")
         self.up, self.down = button("Up", partial(self._shift, -1)), button("Down", partial(self._shift, 1))
         self.delete = button("Delete", self._delete)
         self.restore = button("Restore", self._restore, "Bring back the step that was deleted last.")
-        self.carry_on = check_box("Carry on from the step before, as the student left it", self._carry_on)
-        self.has_action = check_box("", self._set_action)
+        self.carry_on = check_box("Carry on from the step before", self._carry_on, "As the student left it.")
+        self.has_action = check_box(
+            "The answer has a finished scene",
+            self._set_action,
+            "Set that scene, then tick this to capture it.",
+        )
         recapture = button("Capture the step’s scene again", partial(self._carry_on, False))
-        self.form = StepForm(self._edited, column(row(recapture, None), self.carry_on, self.has_action))
-        self.has_action.setText("Next jumps to a finished scene: tick to capture it now")
+        self.form = StepForm(self._edited, column(recapture, self.carry_on, self.has_action, spacing=2))
+        self.about = LessonForm(self._change)
+        self.form.addTab(scrolling(self.about), "Lesson")
+        self.preview = StepPreview(self._editor)
         self.status = label(wrap=True, muted=True)
-        self.try_it = button("&Try it from here", self._try)
+        self.try_it = button("&Try it", self._try, "Play the lesson from this step.")
         self.save = button("&Save…", self._save)
         others = (button("New", lambda: self.take(Lesson(), None)), button("Open…", self._open))
-        left = column(
-            self.title, self.add, self.steps, row(self.up, self.down, self.delete, self.restore, spacing=2)
-        )
-        bottom = row(*others, None, self.try_it, self.save, button("Close", self.hide))
-        self.setLayout(column(shared(row(left, self.form, spacing=10), 0, 1), self.status, bottom, margin=10))
-        for made in self.findChildren(QPushButton):
-            made.setAutoDefault(False)
+        order = row(self.up, self.down, self.delete, self.restore, spacing=2)
+        parts = (self.title, self.add, self.steps, order, self.form, scrolling(self.preview), self.status)
+        layout = column(*parts, row(*others, self.try_it, self.save, spacing=2), margin=6, spacing=4)
+        self.setWidget(boxed(shared(layout, 0, 0, 0, 0, 5, 3)))
         em = self._editor.style.em
-        for made in (self.up, self.down, self.delete, self.restore):
-            made.setFixedWidth(round(4.4 * em))
-        self.steps.setMaximumWidth(round(18.2 * em))
-        self.resize(round(62 * em), round(31 * em))
+        self.steps.setFixedHeight(round(6 * em))
+        self.setMinimumWidth(round(29 * em))
 
     # The lesson
 
@@ -92,6 +98,9 @@ class LessonEditor(QDialog):
         self._draft_soon.start()
         self._show_state()
 
+    def _change(self, **changes: Any) -> None:
+        self._set(replace(self.lesson, **changes))
+
     def _put(self, lesson: Lesson, place: int) -> None:
         """Show a lesson afresh, at one of its steps."""
         place = min(place, len(lesson.steps) - 1)
@@ -101,6 +110,7 @@ class LessonEditor(QDialog):
                 self.steps.addItems([""] * len(lesson.steps))
             self.steps.setCurrentRow(place)
         self.title.setText(lesson.title)
+        self.about.show_lesson(lesson)
         self.form.show_step(lesson.steps[place] if place >= 0 else Step())
         self._set(lesson)
 
@@ -116,7 +126,7 @@ class LessonEditor(QDialog):
         lesson = self._with_steps(first, count, steps)
         try:
             lesson_file.encode(lesson)
-            lesson_file.check(lesson)
+            lesson_file.check(lesson, draft=True)
         except LessonError as error:
             self._refuse(error)
             return False
@@ -137,7 +147,7 @@ class LessonEditor(QDialog):
 
     def _refuse(self, error: LessonError) -> None:
         self._show_state()
-        self.status.setText(str(error))
+        say(self.status, str(error))
 
     def _with_scene(self, use: Callable[[Change], object]) -> None:
         try:
@@ -146,7 +156,7 @@ class LessonEditor(QDialog):
             self._refuse(error)
 
     def _add(self) -> None:
-        self._with_scene(lambda scene: self._splice(self._place + 1, 0, [Step(scene)]))
+        self._with_scene(lambda scene: self._splice(self._place + 1, 0, [Step(scene, lock=("data",))]))
         self.form.setCurrentIndex(0)
         self.form.text.setFocus()
 
@@ -181,29 +191,13 @@ class LessonEditor(QDialog):
         self.carry_on.setChecked(step.start.data is None)
         self.has_action.setChecked(step.action is not None)
         self.setWindowTitle(f"Write a lesson{' (not saved)' * self.modified}")
-        self.status.setText(self._advice(step))
-
-    @staticmethod
-    def _advice(step: Step) -> str:
-        if unknown := unknown_names(f"{step.text} {step.answer}"):
-            return f"{unknown[0]} is not a live value, so it will be shown just as it is typed."
-        if step.goal and action_of(step) is None:
-            return "So that a clicker can do this step too, capture the finished scene under Scene."
-        return _HOW
+        say(self.status, "" if steps else _HOW)
+        self.preview.show_step(self.lesson, place)
 
     # Trying, opening and saving
 
     def _try(self) -> None:
-        self._trying = True
-        self.hide()
         self._play(self.lesson, self._place)
-        if not self._editor.in_lesson:
-            self._come_back()
-
-    def _come_back(self) -> None:
-        if self._trying:
-            self._trying = False
-            self.show()
 
     def take(self, lesson: Lesson, path: Path | None) -> None:
         """Write this lesson in place of the present one."""
@@ -235,7 +229,7 @@ class LessonEditor(QDialog):
             return False
         self._path = path
         self.forget_changes()
-        self.status.setText(f"Saved “{path.name}”. That one file is all that students need.")
+        say(self.status, f"Saved “{path.name}”. That one file is all that students need.")
         return True
 
     def forget_changes(self) -> None:
@@ -243,7 +237,8 @@ class LessonEditor(QDialog):
         self.keep_draft()
         self._show_state()
 
-    def shut_down(self) -> None:
+    def _shut_down(self) -> None:
+        self.preview.shut_down()
         self._draft_soon.stop()
         self._draft.release()
 
@@ -253,6 +248,6 @@ class LessonEditor(QDialog):
         try:
             self._draft.keep(self.lesson) if self.modified else self._draft.discard()
         except LessonError as error:
-            self.status.setText(f"No draft could be kept. {error}")
+            say(self.status, f"No draft could be kept. {error}")
             return False
         return True

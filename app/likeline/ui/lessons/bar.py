@@ -1,98 +1,84 @@
 """The strip that a lesson speaks from. It keeps one height for a whole lesson, so the plots never jump."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import (
-    QAccessible,
-    QAccessibleAnnouncementEvent,
-    QFontMetrics,
-    QKeySequence,
-    QPalette,
-    QResizeEvent,
-    QShortcut,
-)
-from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from likeline.analysis.analysis import Analysis
-from likeline.lessons.lesson import MOST_CHOICES, MOST_WATCHED, Lesson, Step
-from likeline.lessons.playback import Playback, answer_text
-from likeline.lessons.values import VALUES, filled
+from likeline.lessons.homework.hand_in import collected
+from likeline.lessons.lesson import MOST_WATCHED, Lesson, Step
+from likeline.lessons.playback import Playback
+from likeline.lessons.values import VALUES
+from likeline.lessons.wording import filled
 from likeline.text.escaping import one_line
 from likeline.ui.base.style import Style
 from likeline.ui.controls.panel import Panel
 from likeline.ui.controls.registry import CONTROLS
+from likeline.ui.lessons.cover import about
+from likeline.ui.lessons.responses import Responses
+from likeline.ui.lessons.rich_text import LessonText, height_of
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import button, label, paint
+from likeline.ui.widgets.layouts import LiveLabel, button, label, paint
 
 _TEXT_SIZE = 1.06
-_HEADING_EMS = 9.6
+_QUESTION_SHARE = 0.48
 _CONTROL_EMS = {"curve": 27, "noise": 21, "scale": 21, "priorFamily": 15, "prior": 33}
-_PAIR = "−0.000 ± 0.000"
-_WRAPPED = Qt.TextFlag.TextWordWrap.value
+_WAITING = "Working it out…"
 
 
-def _as_if_filled(text: str) -> str:
-    return filled(text, lambda value, _: _PAIR if value.error else "00.00")
+def _replies(step: Step) -> Iterator[str]:
+    """Yield the replies that a step can give, with figures of a usual width."""
+    yield filled(f"✗ Not quite. {step.answer}", None)
+    for choice in step.choices:
+        yield filled(f"✗ Not quite. {choice.feedback} {step.answer}", None)
 
 
-def _texts(step: Step) -> Iterator[str]:
-    yield step.text
-    for chosen in (None, *range(len(step.choices))):
-        yield answer_text(step, chosen, True)
+def _recap(lesson: Lesson) -> str:
+    return "\n".join(f"•  {one_line(point)}" for point in lesson.recap) or "That is the end of the lesson."
 
 
 def _put(widget: QWidget, x: float, y: float, width: float, height: float) -> None:
-    """A fixed size, so that text which changes in every frame asks for no new layout."""
+    """Place a widget at a fixed size, so that text which changes in every frame asks for no new layout."""
     widget.setFixedSize(max(round(width), 1), max(round(height), 1))
     widget.move(round(x), round(y))
-    widget.show()
 
 
 class LessonBar(Panel):
-    def __init__(
-        self,
-        editor: Editor,
-        step: Callable[[int], None],
-        choose: Callable[[int], None],
-        leave: Callable[[], None],
-    ) -> None:
+    def __init__(self, editor: Editor, run: Mapping[str, Callable[[], object]]) -> None:
         super().__init__(editor)
         self.setAutoFillBackground(True)
         self.playing: Playback | None = None
-        self.title, self.place, self.text = label(wrap=True), label(muted=True), label(wrap=True)
-        self.text.setObjectName("lessonText")
-        self.choices = [button("", partial(choose, place)) for place in range(MOST_CHOICES)]
+        self._card, self._rule = (
+            QWidget(self, autoFillBackground=True),
+            QWidget(self, autoFillBackground=True),
+        )
+        self.title, self.place = label(), LiveLabel()
+        self.text, self.reply = LessonText("lessonText"), LessonText("lessonReply")
+        self.responses = Responses(self)
+        self.choices = self.responses.choices
         self.watched_values = [label() for _ in range(MOST_WATCHED)]
         self.controls: dict[str, QWidget] = {}
-        self.back = button("◀ Back", partial(step, -1), "Page Up")
-        self.next = button("", partial(step, 1), "Page Down")
-        self.leave = button("Leave", leave, "End the lesson and go back to your own work.")
-        self._rule = QWidget()
-        self._rule.setAutoFillBackground(True)
-        self._tray: list[QWidget] = [*self.choices, *self.watched_values]
-        for part in (
-            self.title,
-            self.place,
-            self.text,
-            *self._tray,
-            self.back,
-            self.next,
-            self.leave,
-            self._rule,
-        ):
+        self.put_back = button("Put it back", run["put back"], "Return to the scene of this step.")
+        self.hand_in = button("Hand in…", run["hand in"], "Write your answers to a file, and a PDF of them.")
+        self.score = label()
+        self.back = button("◀ Back", run["back"], "Page Up")
+        self.next = button("", run["next"], "Page Down")
+        self.leave = button("Leave", run["leave"], "Go back to your own work. Your place here is kept.")
+        self._tray = [*self.responses.widgets, *self.watched_values, self.hand_in, self.score]
+        words = (self.title, self.place, self.text, self.reply)
+        for part in (*words, *self.watched_values, self.put_back, self.hand_in, self.score):
             part.setParent(self)
-        for text in (self.title, self.text):
-            text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        for place, made in enumerate(self.choices):
-            QShortcut(QKeySequence(str(place + 1)), made).activated.connect(made.click)
+        for part in (self.back, self.next, self.leave):
+            part.setParent(self)
         self._arranged_for: object = None
+        self._said: dict[LessonText, object] = {}
         editor.watch(self)
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
         self.setFont(style.font())
+        paint(self, style.tint(style.likelihood, 0.12), QPalette.ColorRole.Window)
         paint(self._rule, style.rule, QPalette.ColorRole.Window)
         self.title.setFont(style.font(bold=True))
         paint(self.title, style.legible(style.likelihood))
@@ -100,48 +86,80 @@ class LessonBar(Panel):
             value.setFont(style.font(_TEXT_SIZE, bold=True))
 
     def prepare(self, analysis: Analysis) -> object:
-        playing = self.playing
-        if playing is None:
+        if (playing := self.playing) is None:
             return None
-        return playing.text(analysis), playing.goal_met(analysis), self._watched(playing.step, analysis)
+        words = playing.question(analysis), playing.reply(analysis), playing.doubt(analysis)
+        return words, playing.reached(analysis), self._watched(playing.step, analysis)
 
     @staticmethod
     def _watched(step: Step, analysis: Analysis) -> list[str]:
         return [f"{VALUES[name].title}: {VALUES[name].text(analysis)}" for name in step.watch]
 
+    def _verdict(self, playing: Playback, analysis: Analysis) -> tuple[str, bool]:
+        """Return what to say beside the question, and whether it is a doubt in place of the answer."""
+        editor = self.editor
+        if playing.at_recap:
+            return "", False
+        if playing.strays(editor.document):
+            return playing.strayed(editor.document), True
+        doubt = playing.doubt(analysis)
+        lagging = not (
+            analysis.cache.serves(editor.document) and analysis.document.same_settings(editor.document)
+        )
+        unsettled = analysis.pending or playing.waits_for_values(analysis) or (editor.busy and bool(doubt))
+        if lagging or unsettled or (editor.in_gesture and playing.asking):
+            return (playing.reply(analysis) if playing.asking else _WAITING * playing.visit.answered), False
+        return doubt or playing.reply(analysis), bool(doubt)
+
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if (playing := self.playing) is None:
             return
-        self.text.setText(playing.text(analysis))
+        style, (reply, doubted) = self.theme, self._verdict(playing, analysis)
+        if not steady:
+            self._show_heading(playing)
+            self._arrange(playing)
+        question = _recap(playing.lesson) if playing.at_recap else playing.question(analysis)
+        self._say(self.text, question, style.muted if doubted else style.foreground)
+        self._say(self.reply, reply, style.foreground)
+        self._card.setVisible(bool(reply))
+        paint(self._card, style.tint(style.warning, 0.16 * doubted), QPalette.ColorRole.Window)
+        self.put_back.setVisible(doubted)
+        self.responses.show_state(playing, style, trusted=not doubted)
         for shown, text in zip(self.watched_values, self._watched(playing.step, analysis), strict=False):
             shown.setText(text)
-        if steady:
-            return
-        self.title.setText(one_line(playing.lesson.title) or "Lesson")
-        self.place.setText(f"Step {playing.index + 1} of {len(playing.lesson.steps)}")
-        tint = self.theme.truth if playing.visit.answered else self.theme.likelihood
-        paint(self, self.theme.tint(tint, 0.12), QPalette.ColorRole.Window)
-        self.back.setEnabled(not playing.at_start)
-        asks = "Show me ▶" if playing.step.goal else "Answer ▶"
-        self.next.setText("Finish" if playing.at_end else asks if playing.asking else "Next ▶")
-        self._show_choices(playing, analysis)
-        self._arrange(playing)
-        self._fit_text()
 
-    def _show_choices(self, playing: Playback, analysis: Analysis) -> None:
-        visit, style, judged = playing.visit, self.theme, playing.step.judged
-        for place, (made, choice) in enumerate(zip(self.choices, playing.step.choices, strict=False)):
-            marked = visit.answered and (choice.right or place == visit.chosen)
-            mark = ("✓" if choice.right else "✗" if judged else "●") if marked else "①②③④"[place]
-            made.setText(f"{mark} {playing.fill(choice.text, analysis)}".replace("&", "&&"))
-            made.setEnabled(marked or not visit.answered)
-            colour = style.tint(
-                style.warning if judged and not choice.right else style.truth, 0.3 if marked else 0.0
-            )
-            paint(made, colour, QPalette.ColorRole.Button)
+    def _show_heading(self, playing: Playback) -> None:
+        lesson = playing.lesson
+        self.title.setText(one_line(lesson.title) or "Lesson")
+        place = "Recap" if playing.at_recap else f"Step {playing.index + 1} of {len(lesson.steps)}"
+        extras = (one_line(playing.student), about(lesson) * (playing.index == 0 and not playing.at_recap))
+        self.place.setText("  ·  ".join(filter(None, (place, *extras))))
+        self.back.setEnabled(not playing.at_start)
+        asks = "Show me ▶" if playing.step.is_question else "Answer ▶"
+        self.next.setText("Finish" if playing.at_recap else asks if playing.asking else "Next ▶")
+        if playing.at_recap:
+            self.score.setText(collected(playing, "", with_scenes=False).score)
+
+    def _say(self, where: LessonText, words: str, colour: str) -> None:
+        """Show words. Unusually long numbers make the type smaller, never the strip taller."""
+        state = (words, colour, where.size(), self.theme)
+        if state == self._said.get(where):
+            return
+        size = _TEXT_SIZE
+        while size > 0.7 and height_of(words, self.theme.font(size), where.width()) > where.height():
+            size -= 0.04
+        paint(where, colour)
+        where.show_words(words, self.theme.font(size), colour)
+        self._said[where] = state
+
+    def remark(self, sentence: str) -> None:
+        """Say why what was typed is no answer yet, until the scene next changes."""
+        self._say(self.reply, sentence.replace("\\", ""), self.theme.foreground)
+        self._card.show()
+        self.announce()
 
     def announce(self) -> None:
-        text = f"{self.place.text()}. {self.text.text()}"
+        text = self.reply.text() or f"{self.place.text()}. {self.text.text()}"
         self.setAccessibleDescription(text)
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
@@ -153,34 +171,32 @@ class LessonBar(Panel):
             if isinstance(layout := control.layout(), QBoxLayout):
                 layout.setDirection(QBoxLayout.Direction.LeftToRight)
             control.setParent(self)
-            self.setTabOrder(self.choices[-1], control)
+            self.setTabOrder(self.responses.submit, control)
             self._tray.append(control)
         return self.controls[name]
 
     def _offered(self, step: Step) -> list[str]:
-        """The side panel has them all, when it is there."""
+        """Return the controls that join the strip. The side panel has them all, when it is there."""
         sidebar = self.window().findChild(QWidget, "sidebar")
         if sidebar and not sidebar.isHidden():
             return []
         # Steps that show the prior's page ask for its controls without naming them.
-        of_prior = ("priorFamily", "prior") if self.editor.document.viewport.panel == "prior" else ()
-        return list(dict.fromkeys((*step.controls, *of_prior)))
+        of_prior = step.goal is not None and step.start.view.get("panel") == "prior"
+        return list(dict.fromkeys((*step.controls, *("priorFamily", "prior") * of_prior)))
 
-    def _widths(self, step: Step) -> list[float]:
+    def _parts(self, step: Step, room: float) -> list[tuple[QWidget, float]]:
+        """Return what a step puts under its words, each with its width."""
         style = self.theme
-        plain, bold = style.metrics(), style.metrics(_TEXT_SIZE, bold=True)
-        watched = [VALUES[name] for name in step.watch]
+        bold, watched = style.metrics(_TEXT_SIZE, bold=True), (VALUES[name] for name in step.watch)
+        widest = (f"{one.title}: {'−0.000 ± 0.000' if one.error else '0.000×10⁻⁰'}" for one in watched)
         return [
-            *(plain.horizontalAdvance(_as_if_filled(one.text)) + 2.7 * style.em for one in step.choices),
-            *(_CONTROL_EMS[name] * style.em for name in self._offered(step)),
-            *(
-                bold.horizontalAdvance(f"{value.title}: {_PAIR if value.error else '0.000×10⁻⁰'}")
-                for value in watched
-            ),
+            *self.responses.parts(step, style, room),
+            *((self._control(name), _CONTROL_EMS[name] * style.em) for name in self._offered(step)),
+            *zip(self.watched_values, map(bold.horizontalAdvance, widest), strict=False),
         ]
 
     def _flow(self, widths: Sequence[float], room: float) -> list[tuple[float, int]]:
-        """The offset and the row of each."""
+        """Return the offset and the row of each."""
         places, x, row = [], 0.0, 0
         for width in widths:
             if x and x + width > room:
@@ -189,58 +205,71 @@ class LessonBar(Panel):
             x += width + 0.5 * self.theme.em
         return places
 
-    def _height_of(self, text: str, width: float, size: float = _TEXT_SIZE, *, bold: bool = False) -> int:
-        metrics = QFontMetrics(self.theme.font(size, bold=bold))
-        return metrics.boundingRect(QRect(0, 0, round(width), 9999), _WRAPPED, text).height()
-
-    def _measure(self, lesson: Lesson, text_width: float, room: float) -> tuple[float, int]:
-        """The height of the tallest text, and the most rows that any step's choices and controls take."""
-        texts = (_as_if_filled(text) for step in lesson.steps for text in _texts(step))
-        rows = (row for step in lesson.steps for _, row in self._flow(self._widths(step), room))
-        return max(self._height_of(text, text_width) for text in texts), max(rows, default=0) + 1
+    def _measure(self, lesson: Lesson, widths: tuple[float, float, float], room: float) -> tuple[float, int]:
+        """Return the height of the tallest words, and the most rows that any step's controls take."""
+        font, (question, reply, whole) = self.theme.font(_TEXT_SIZE), widths
+        heights = [height_of(_recap(lesson), font, whole), 3.2 * self.theme.em]  # a doubt and its button
+        rows = [0]
+        for step in lesson.steps:
+            heights.append(height_of(filled(step.text, None), font, question))
+            heights += [height_of(text, font, reply) for text in _replies(step)]
+            rows += [row for _, row in self._flow([width for _, width in self._parts(step, room)], room)]
+        return max(heights), max(rows) + 1
 
     def _arrange(self, playing: Playback) -> None:
         step, em, metrics = playing.step, self.theme.em, self.theme.metrics()
         offered = [self._control(name) for name in self._offered(step)]
-        line = round(1.75 * em)
         tallest = max((one.sizeHint().height() for one in offered), default=0)
-        state = (playing, playing.index, self.width(), self.theme, len(offered), tallest)
+        state = (
+            id(playing.lesson),
+            id(step),
+            playing.at_recap,
+            self.width(),
+            self.theme,
+            len(offered),
+            tallest,
+        )
         if state == self._arranged_for:
             return
         self._arranged_for = state
-        margin, gap, left = 0.7 * em, 0.3 * em, (_HEADING_EMS + 1.6) * em
+        margin, gap, pad, line = 0.8 * em, 0.3 * em, 0.3 * em, round(1.75 * em)
         navigation = [(self.leave, "Leave"), (self.next, "Show me ▶"), (self.back, "◀ Back")]
         widths = [metrics.horizontalAdvance(caption) + 1.2 * em for _, caption in navigation]
-        room, text_width = self.width() - 2 * margin - sum(widths) - 3 * gap, self.width() - left - margin
-        text_height, rows = self._measure(playing.lesson, text_width, room)
-        title_height = self._height_of(self.title.text(), _HEADING_EMS * em, 1.0, bold=True)
-        top = 0.45 * em
-        _put(self.title, margin, top, _HEADING_EMS * em, title_height)
-        _put(self.place, margin, top + title_height, _HEADING_EMS * em, metrics.height())
-        text_height = max(text_height, title_height + metrics.height())
-        _put(self.text, left, top, text_width, text_height)
-        top += text_height + gap
+        whole = self.width() - 2 * margin
+        room, asked = whole - sum(widths) - 3 * gap, _QUESTION_SHARE * whole - margin
+        card = margin + _QUESTION_SHARE * whole
+        replied = self.width() - card - 2.5 * margin
+        height, rows = self._measure(playing.lesson, (asked, replied, whole), room)
+        title, top = self.theme.width(self.title.text(), bold=True) + 2, 0.35 * em
+        _put(self.title, margin, top, title, metrics.height())
+        _put(self.place, margin + title + em, top, whole - title - em, metrics.height())
+        top += metrics.height() + pad + 1
+        _put(self.text, margin, top, whole if playing.at_recap else asked, height)
+        _put(self._card, card, top - pad, self.width() - card - margin, height + 2 * pad)
+        _put(self.reply, card + 0.75 * margin, top, replied, height)
+        restore = metrics.horizontalAdvance(self.put_back.text()) + 1.6 * em
+        _put(self.put_back, self.width() - 1.5 * margin - restore, top + height - line, restore, line)
+        top += height + pad + gap
         right = self.width() - margin
         for (made, _), width in zip(navigation, widths, strict=True):
             _put(made, right - width, top, width, line)
             right -= width + gap
-        parts = [*self.choices[: len(step.choices)], *offered, *self.watched_values[: len(step.watch)]]
+        ending: list[tuple[QWidget, float]] = [(self.hand_in, 7.5 * em), (self.score, room - 8.5 * em)]
+        parts = dict(ending if playing.at_recap else self._parts(step, room))
         for part in self._tray:
             part.setVisible(part in parts)
         # A typed formula's editor is the one thing that makes the strip grow.
-        pitch, widths = (tallest if tallest > 1.3 * line else line) + gap, self._widths(step)
-        for part, width, (x, row) in zip(parts, widths, self._flow(widths, room), strict=True):
-            height = line if isinstance(part, QLabel) or part in self.choices else pitch - gap
-            _put(part, margin + x, top + row * pitch, min(width, room), height)
+        pitch = (tallest if tallest > 1.3 * line else line) + gap
+        for (part, width), (x, row) in zip(parts.items(), self._flow([*parts.values()], room), strict=True):
+            _put(
+                part,
+                margin + x,
+                top + row * pitch,
+                min(width, room),
+                pitch - gap if part in offered else line,
+            )
         self.setFixedHeight(round(top + rows * pitch + 0.15 * em))
         _put(self._rule, 0, self.maximumHeight() - 1, self.width(), 1)
-
-    def _fit_text(self) -> None:
-        """Numbers far longer than were allowed for make the type smaller, never the strip taller."""
-        size = _TEXT_SIZE
-        while size > 0.7 and self._height_of(self.text.text(), self.text.width(), size) > self.text.height():
-            size -= 0.04
-        self.text.setFont(self.theme.font(size))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_analysis(self.editor.analysis, False)

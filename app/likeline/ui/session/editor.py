@@ -1,6 +1,7 @@
 """The one way in for every change: gesture → edit → new document → analysis → views."""
 
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -89,6 +90,7 @@ class Editor(QObject):
     analysed = Signal()
     selection_changed = Signal()
     editable_changed = Signal()
+    lesson_ending = Signal()  # while its scene is still the document
     lesson_ended = Signal()
     closing = Signal()
     replaced = Signal()  # by another table altogether, whose view and tab should be taken up
@@ -108,6 +110,7 @@ class Editor(QObject):
         self._aside: tuple[OpenDocument, QUndoStack] | None = None
         self._saved: dict[Path, weakref.ref[Document]] = {}
         self._views: list[View] = []
+        self.guard: Callable[[Document], str] | None = None  # a lesson’s: gives the reason to refuse a change
         self._scheduler = Scheduler(document, self)
         self._scheduler.published.connect(self._show)
         self._scheduler.started.connect(self.analysed)
@@ -168,12 +171,20 @@ class Editor(QObject):
     def apply(self, label: str, document: Document, *, merge: bool = False) -> None:
         """One undo step. With `merge`, a run of steps with this label is one, as for a held arrow key."""
         was_previewing = self._end_gesture()
+        if self._refuses(document):
+            self.refresh()  # so that a control goes back to showing the document
+            return
         if document.table is not self.work.document.table:
             document = edits.with_due_credit(document)
         if replace(document, viewport=self.work.document.viewport) != self.work.document:
             self._push(label, replace(self.work, document=document), merge)
         elif was_previewing:
             self.refresh()
+
+    def _refuses(self, document: Document) -> bool:
+        if reason := self.guard and self.guard(document):
+            self.said.emit(reason)
+        return bool(reason)
 
     def change_display(self, label: str, **changes: Any) -> None:
         self.apply(label, edits.with_display(self.document, **changes))
@@ -206,6 +217,8 @@ class Editor(QObject):
 
     def preview(self, document: Document) -> None:
         """One frame of a gesture."""
+        if self._refuses(document):
+            return
         self._previewed = document
         if self._drag:
             self._scheduler.show(self._drag.frame(document))
@@ -269,6 +282,7 @@ class Editor(QObject):
     def end_lesson(self) -> None:
         """End any lesson, and bring the user's own work back."""
         if self._aside:
+            self.lesson_ending.emit()
             self.undo_stack.deleteLater()
             (work, self.undo_stack), self._aside = self._aside, None
             self.lesson_ended.emit()

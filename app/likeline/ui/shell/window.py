@@ -61,7 +61,7 @@ class Window(QMainWindow):
         for signal in (editor.changed, editor.editable_changed, editor.selection_changed, editor.analysed):
             signal.connect(self._refresh)
         editor.replaced.connect(self._take_view)
-        self.files.lesson_wanted.connect(self.lessons.open_file)
+        self.files.lesson_wanted.connect(self.lessons.open_files)
         editor.panel_wanted.connect(self.show_page)
         self.tabs.page_changed.connect(self.maximiser.restore)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)

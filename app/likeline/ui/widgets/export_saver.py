@@ -38,7 +38,12 @@ class Saver:
         self._window, self._editor, self._banner = window, editor, banner
 
     def ask_where(
-        self, kind: str, ending: str, chosen: Callable[[Path, Path], object], also: Collection[str] = ()
+        self,
+        kind: str,
+        ending: str,
+        chosen: Callable[[Path, Path], object],
+        also: Collection[str] = (),
+        stem: str = "",
     ) -> None:
         """`ending` closes the suggested name, and `also` lists other suffixes that the user may type.
 
@@ -49,7 +54,7 @@ class Saver:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setDirectory(self._folder())
-        dialog.selectFile(self._stem() + ending)
+        dialog.selectFile(self._stem(stem) + ending)
 
         def selected(name: str) -> None:
             typed = Path(name)
@@ -64,13 +69,18 @@ class Saver:
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         return str(settings().value("exportFolder") or (path.parent if path else documents))
 
-    def _stem(self) -> str:
+    def _stem(self, given: str) -> str:
         work = self._editor.work
-        title = work.path.stem if work.path else work.document.table.title
+        title = given or (work.path.stem if work.path else work.document.table.title)
         return "-".join(re.findall(r"\w+", title))[:_LONGEST_NAME] or "likeline"
 
-    def write(self, files: Mapping[Path, Content], agreed: Collection[Path]) -> None:
-        """Write these in order. The file dialog asked only about the very name that was typed."""
+    def write(
+        self,
+        files: Mapping[Path, Content],
+        agreed: Collection[Path],
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Write these in order, and `then` go on. The file dialog asked only about the name as typed."""
 
         def job(_: CancelCheck) -> tuple[list[Path], str]:
             from likeline.storage.disk import write_atomically  # not at launch: it brings the file format
@@ -90,10 +100,12 @@ class Saver:
             if in_the_way:
                 self._banner.notify(
                     f"This export would replace {_listed(in_the_way)}, in {in_the_way[0].parent}.",
-                    [("Replace", lambda: self.write(files, files)), ("Cancel", lambda: None)],
+                    [("Replace", lambda: self.write(files, files, then)), ("Cancel", lambda: None)],
                 )
             elif failure:
                 self._banner.notify(failure)
+            else:
+                then()
             self._editor.said.emit("" if in_the_way or failure else f"Exported {_listed(files)}.")
 
         self._editor.said.emit(f"Writing {_listed(files)}…")

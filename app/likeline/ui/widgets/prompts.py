@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 Role = QMessageBox.ButtonRole
 _USUAL_KINDS = (
     "Tables, documents and lessons "
-    "(*.likeline *.likeline-lesson *.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods)"
+    "(*.likeline *.likeline-lesson *.likeline-hand-in *.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods)"
 )
 
 
