@@ -12,12 +12,17 @@ from likeline.analysis.analysis import Analysis
 from likeline.api.build import build, fitted
 from likeline.api.errors import FitError, UsageError
 from likeline.api.options import CommandOptions
+from likeline.document.categories import Categories, as_terms, categorical_predictors
 from likeline.document.document import Document
-from likeline.document.table import DataColumn
+from likeline.document.fit_rows import gather
+from likeline.document.levels import levels_of
+from likeline.document.row_filter import read_label
+from likeline.document.table import DataColumn, DataTable
 from likeline.document.transforms import TRANSFORMS
 from likeline.reports.json_report import json_report
 from likeline.reports.options import Extras
 from likeline.reports.text_report import text_report
+from likeline.stats.base.failure import SpecError
 
 _SECONDS_A_DAY = 86_400
 
@@ -46,15 +51,32 @@ def _place(document: Document, given: str | None) -> tuple[float, ...] | None:
         raise UsageError(
             f"--predict needs one value for each predictor: {len(variables.x)}, not {len(texts)}"
         )
-    columns = (document.table.columns[index] for index in variables.x)
-    values = np.array([_value(text.strip(), column) for text, column in zip(texts, columns, strict=True)])
-    with np.errstate(all="ignore"):
-        place = TRANSFORMS[variables.x_transform].forward(values)
+    table = document.table
+    categories = gather(table, variables).categories if categorical_predictors(table, variables) else {}
+    values = []
+    for index, text in zip(variables.x, texts, strict=True):
+        if index in categories:
+            values.append(np.array([_category(table, index, text, categories)]))
+        else:
+            with np.errstate(all="ignore"):
+                value = np.array([_value(text.strip(), table.columns[index])])
+                values.append(TRANSFORMS[variables.x_transform].forward(value))
+    place = np.concatenate(as_terms(variables, categories, tuple(values)))
     if not np.isfinite(place).all():
         raise FitError(
             f"There is no prediction at {given}: it is outside the domain of {variables.x_transform}."
         )
     return tuple(place.tolist())
+
+
+def _category(table: DataTable, index: int, text: str, categories: Categories) -> float:
+    try:
+        code = levels_of(table.columns[index], table.size).labels.index(read_label(table, index, text))
+    except SpecError as error:
+        raise FitError(str(error)) from error
+    if code not in categories[index]:
+        raise FitError(f"There is no prediction for “{text.strip()}”, which no fitted row holds.")
+    return code
 
 
 def _value(text: str, column: DataColumn) -> float:

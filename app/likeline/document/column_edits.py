@@ -11,7 +11,7 @@ from likeline.document import computed, edits
 from likeline.document.document import Document
 from likeline.document.table import DataColumn, DataTable, ErrorRule
 from likeline.stats.base.failure import SpecError
-from likeline.tables.cells.cells import parse_cell
+from likeline.tables.cells.typed import TypedValueError, read_typed
 from likeline.text.words import listed
 
 MOST_COMPUTED = 200
@@ -65,31 +65,36 @@ def define_column(document: Document, text: str, index: int | None = None) -> tu
         if sum(column.is_computed for column in table.columns) >= MOST_COMPUTED:
             raise SpecError(f"A table can have at most {MOST_COMPUTED} computed columns.")
         document, index = edits.add_column(document, name), len(names)
-    columns = list(_with_bars_as_uncertainties(document).columns)
+    columns = list(with_bars_as_uncertainties(document).table.columns)
     columns[index] = replace(columns[index], formula=computed.respelt(formula, stems))
     after = edits.rename_column(_settled(document, columns, [index]), index, name)
     return after, [column.name for column in after.table.columns].index(name)
 
 
-def _with_bars_as_uncertainties(document: Document) -> DataTable:
-    """Return the table with the error bars that are plotted as their columns' uncertainties."""
+def with_bars_as_uncertainties(document: Document) -> Document:
+    """Return the document with the error bars that are plotted as their columns' uncertainties."""
     variables, columns = document.variables, list(document.table.columns)
     bars = {variables.x[0]: variables.x_errors, variables.y: variables.errors}
     for index, errors in bars.items() if variables.has_error_bars else ():
         if columns[index].errors is None:
             columns[index] = replace(columns[index], errors=errors)
-    return replace(document.table, columns=tuple(columns))
+    return replace(document, table=replace(document.table, columns=tuple(columns)))
 
 
-def read_uncertainty(text: str, index: int) -> ErrorRule | None:
+def read_uncertainty(text: str, index: int, decimal_mark: str = ".") -> ErrorRule | None:
     """Return the rule that "0.5", "2%" or "√N" gives the column at `index`, or None for other text."""
     text = text.strip().removeprefix("±").strip()
     if _ROOT_N.fullmatch(text):
         return ErrorRule(index, "sqrt")
-    size = parse_cell(text.removesuffix("%"), "number")
-    if size is not None and not 0 < size < math.inf:
+    if not re.fullmatch(r"[-+−]?[\d.,]+(?:[eE][-+]?\d+)? ?%?", text):
+        return None
+    try:
+        size = read_typed(text.removesuffix("%"), "number", decimal_mark.strip(".") + ".")
+    except TypedValueError as cause:
+        raise SpecError(f"“{text}” was not taken: {cause}") from cause
+    if size <= 0:
         raise SpecError(f"An uncertainty must be above zero, and {text} is not.")
-    return None if size is None else ErrorRule(index, "percent" if text.endswith("%") else "constant", size)
+    return ErrorRule(index, "percent" if text.endswith("%") else "constant", size)
 
 
 def uncertainty_text(columns: computed.Columns, index: int) -> str:

@@ -14,6 +14,8 @@ from likeline.document.table import DataColumn, DataTable
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.base.failure import SpecError
 from likeline.tables.cells.cells import parse_cell
+from likeline.tables.cells.patterns import SECONDS_A_DAY
+from likeline.tables.cells.typed import TypedValueError, read_typed
 from likeline.tables.cells.vocabulary import YES_AND_NO
 from likeline.text.words import listed
 
@@ -109,23 +111,24 @@ def selection_text(table: DataTable, variables: Variables) -> str:
     return " and ".join(filter(None, texts))
 
 
-def read_value(column: DataColumn, text: str) -> float:
+def read_value(column: DataColumn, text: str, decimal_marks: str = ".") -> float:
     """Return a typed number or date as a value of this column. Raises SpecError."""
     text = text.strip()
-    value = parse_cell(text, "date" if column.kind == "date" else "number")
-    if (
-        value is None
-        and column.unit == "s"
-        and ":" in text
-        and (days := parse_cell(text, "date")) is not None
-    ):
-        value = round(days * 86_400 / (60 if re.fullmatch(r"\d+:\d+", text) else 1), 9)
-    if value is None and column.kind == "number":
-        value = next((float(text.lower() == pair[0]) for pair in YES_AND_NO if text.lower() in pair), None)
-    if value is None:
-        wanted = "a date such as 2024-12-31" if column.kind == "date" else "a number"
-        raise SpecError(f"“{text}” is no value of the column “{column.name}”, which needs {wanted}.")
-    return value
+    try:
+        return read_typed(text, column.kind, decimal_marks)
+    except TypedValueError as cause:
+        value = _in_other_words(column, text)
+        if value is None:
+            raise SpecError(f"“{text[:40]}” is no value of the column “{column.name}”: {cause}") from cause
+        return value
+
+
+def _in_other_words(column: DataColumn, text: str) -> float | None:
+    """Return the number that the reader made of a time such as 1:30, or of a word such as yes."""
+    if column.unit == "s" and ":" in text and (days := parse_cell(text, "date")) is not None:
+        return round(days * SECONDS_A_DAY / (60 if re.fullmatch(r"\d+:\d+", text) else 1), 9)
+    pairs = YES_AND_NO if column.kind == "number" else ()
+    return next((float(text.lower() == pair[0]) for pair in pairs if text.lower() in pair), None)
 
 
 def read_label(table: DataTable, index: int, text: str) -> str:
@@ -144,11 +147,11 @@ def read_label(table: DataTable, index: int, text: str) -> str:
     return alike[0]
 
 
-def make_filter(table: DataTable, index: int, relation: Relation, text: str) -> RowFilter:
+def make_filter(table: DataTable, index: int, relation: Relation, text: str, decimal_marks: str = ".") -> RowFilter:
     """Return a filter for a typed value. Raises SpecError."""
     column = table.columns[index]
     if column.kind != "text":
-        return RowFilter(index, relation, read_value(column, text))
+        return RowFilter(index, relation, read_value(column, text, decimal_marks))
     if relation not in ("=", "≠"):
         raise SpecError(f"The column “{column.name}” holds text, which can only be equal or unequal.")
     return RowFilter(index, relation, read_label(table, index, text))

@@ -15,18 +15,20 @@ from likeline.ui.gestures.base import EditingInput, Gesture
 from likeline.ui.gestures.my_line import MOVE_MY_LINE, MoveMyLine, raised
 from likeline.ui.gestures.points import MovePoint, StretchErrorBar, add_point, tidy_value
 from likeline.ui.plots.core import fit_lines, markers
-from likeline.ui.plots.data import residual_plot
+from likeline.ui.plots.data import range_handles, residual_plot
+from likeline.ui.gestures.fit_range import MoveRangeEnd
 from likeline.ui.plots.data.data_plot import DataPlot
 from likeline.ui.plots.data.residual_plot import ResidualPlot
 from likeline.ui.session.editor import Editor
 
-Target = tuple[Literal["handle", "point", "cap", "line", "nothing"], int]
+Target = tuple[Literal["handle", "point", "cap", "line", "range", "nothing"], int]
 
 _CURSORS = {
     "handle": Qt.CursorShape.SizeVerCursor,
     "point": Qt.CursorShape.OpenHandCursor,
     "cap": Qt.CursorShape.SplitVCursor,
     "line": Qt.CursorShape.SizeVerCursor,
+    "range": Qt.CursorShape.SizeHorCursor,
     "nothing": Qt.CursorShape.CrossCursor,
 }
 _EXTENDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
@@ -56,6 +58,8 @@ class DataInput(EditingInput):
                 return "handle", int(distances.argmin())
         if row is not None:
             return "point", row
+        if (side := range_handles.side_at(analysis, pane.x, pane.style, at)) is not None:
+            return "range", side
         sample = analysis.points.data
         if (
             sample.y_error is not None
@@ -98,6 +102,8 @@ class DataInput(EditingInput):
             return MovePoint(editor, plot.pane, which, at, extending)
         if extending:
             return viewing.BoxSelect(editor, plot, at)
+        if kind == "range":
+            return MoveRangeEnd(editor, plot.pane, which)
         if kind == "cap":
             return StretchErrorBar(editor, plot.pane, which, at)
         if kind == "nothing":

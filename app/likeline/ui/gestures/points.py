@@ -6,6 +6,8 @@ from PySide6.QtCore import QPointF
 
 from likeline.document import edits
 from likeline.document.document import Document
+from likeline.document.fit_rows import locate
+from likeline.document.row_filter import passes_filters
 from likeline.document.table import as_rows, union, without
 from likeline.ui.gestures.base import Gesture
 from likeline.ui.plots.core.pane import Pane
@@ -31,8 +33,13 @@ def add_point(editor: Editor, pane: Pane, at: QPointF) -> int | None:
     if not editor.may_edit():
         return None
     row = editor.document.table.size
-    editor.apply("Add point", edits.add_point(editor.document, *place_at(editor, pane, at)))
-    if (variables := editor.document.variables).errors is not None:
+    document = edits.add_point(editor.document, *place_at(editor, pane, at))
+    variables, point = document.variables, locate(document.table, document.variables, row)
+    if not (math.isfinite(point.y) and passes_filters(document.table, variables, as_rows([row]))[0]) or math.isnan(point.x[0]):
+        editor.said.emit("A point here needs values in other columns too. Add its row in the Table tab.")
+        return None
+    editor.apply("Add point", document)
+    if point.y_error is not None and math.isnan(point.y_error):
         missing = "error bar" if variables.has_error_bars else "weight"
         editor.said.emit(f"The new point is left out until you type its {missing} in the Table tab.")
     return row
@@ -73,6 +80,14 @@ class StretchErrorBar(MovePoint):
         super().__init__(editor, pane, row, pressed, extend=False)
         self._grip = QPointF()
         self._y = editor.analysis.point(row).y
+
+    def move(self, at: QPointF) -> None:
+        document = self._editor.document
+        bars = document.table.columns[document.variables.errors or 0]
+        if bars.is_computed:
+            self._editor.said.emit(f"These error bars are computed. Change “{bars.name}” under Data ▸ Uncertainties.")
+        else:
+            super().move(at)
 
     def edited(self, document: Document, at: QPointF) -> Document:
         axis_scale = self._pane.y

@@ -1,10 +1,14 @@
 """Which columns are x and y, and any further predictors."""
 
+from functools import partial
+from typing import Literal
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from likeline.analysis.analysis import Analysis
 from likeline.document.table import DataTable
+from likeline.ui.controls.data.computed import COMPUTE, compute_column
 from likeline.ui.controls.inputs import ComboBox
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
@@ -18,6 +22,12 @@ def number_columns(data: DataTable) -> list[tuple[int, str]]:
     return [(index, column.name) for index, column in enumerate(data.columns) if column.kind != "text"]
 
 
+def _predictors(data: DataTable) -> list[tuple[int, str]]:
+    """Return the columns of numbers, and then those of text, which predict by their categories."""
+    worded = [(index, column) for index, column in enumerate(data.columns) if column.kind == "text" and column.texts]
+    return [*number_columns(data), *((index, f"{column.name} (categories)") for index, column in worded)]
+
+
 class ColumnsControl(Row):
     name = "columns"
 
@@ -25,25 +35,32 @@ class ColumnsControl(Row):
         super().__init__(editor)
         self.x_choice = ComboBox(
             "x column",
-            lambda index: self.set_variables("Choose columns", x=(index,)),
+            partial(self._choose, "x"),
             "The column along the bottom.",
         )
         self.y_choice = ComboBox(
             "y column",
-            lambda index: self.set_variables("Choose columns", y=index),
+            partial(self._choose, "y"),
             "The column that the fit predicts.",
         )
         names = [label(name, muted=True) for name in "xy"]
         self.setLayout(column(row(names[0], self.x_choice), row(names[1], self.y_choice), spacing=4))
         editor.watch(self)
 
+    def _choose(self, axis: Literal["x", "y"], index: int | str) -> None:
+        if isinstance(index, int):
+            self.set_variables("Choose columns", **{axis: (index,) if axis == "x" else index})
+            return
+        self.show_analysis(self.editor.analysis, False)
+        compute_column(self, self.editor, axis=axis)
+
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
             return
-        variables, options = analysis.document.variables, number_columns(analysis.document.table)
+        variables, table = analysis.document.variables, analysis.document.table
         self.x_choice.setPlaceholderText(f"{len(variables.x)} columns")
-        self.x_choice.offer(options, variables.x[0] if analysis.one_predictor else None)
-        self.y_choice.offer(options, variables.y)
+        self.x_choice.offer([*_predictors(table), (COMPUTE, COMPUTE)], variables.x[0] if len(variables.x) == 1 else None)
+        self.y_choice.offer([*number_columns(table), (COMPUTE, COMPUTE)], variables.y)
 
 
 class PredictorsControl(Row):
@@ -89,9 +106,9 @@ class PredictorsControl(Row):
 
 def _candidates(analysis: Analysis) -> list[tuple[int, str]]:
     """Return the columns that are predictors, or are free to be."""
-    variables = analysis.document.variables
+    variables, table = analysis.document.variables, analysis.document.table
     return [
         (index, name)
-        for index, name in number_columns(analysis.document.table)
-        if index in variables.x or index not in variables.columns
+        for index, name in _predictors(table)
+        if index in variables.x or not (index in variables.columns or table.columns[index].error_rule)
     ]

@@ -1,15 +1,18 @@
 """Error bars on y: their column, and how far they are trusted."""
 
+from functools import partial
+
 import numpy as np
 
 from likeline.analysis import residuals, sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.document import edits
 from likeline.ui.controls.data.columns import number_columns
+from likeline.ui.controls.data.computed import give_uncertainties
 from likeline.ui.controls.inputs import ComboBox
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import boxed, column, row
+from likeline.ui.widgets.layouts import boxed, button, column, row
 
 _NEW = -1
 _KINDS = {"known": "known errors", "rescaled": "errors, rescaled", "weights": "relative weights"}
@@ -27,7 +30,9 @@ class ErrorBarsControl(Row):
             "Known errors are trusted as they are. Rescaled ones and weights only rank the points.",
         )
         self._kind_row = boxed(row(self.caption("are"), self.error_kind))
-        self.setLayout(column(row(self.caption("y errors"), self.errors), self._kind_row, spacing=4))
+        tip = "Give any column a size, a percentage or √N. It is carried into the columns computed from it."
+        give = button("Uncertainties…", partial(give_uncertainties, self, editor), tip)
+        self.setLayout(column(give, row(self.caption("y errors"), self.errors), self._kind_row, spacing=4))
         editor.watch(self)
 
     @staticmethod

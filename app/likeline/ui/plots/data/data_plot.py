@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Signal
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis, same_axes
+from likeline.analysis.replicates import replicates
 from likeline.document.document import Document, Span
 from likeline.reports.equation import equation
 from likeline.reports.labels import drawn
@@ -20,7 +21,7 @@ from likeline.ui.plots.core.painter import PlotPainter
 from likeline.ui.plots.core.pane import Labels
 from likeline.ui.plots.core.plot import Key, Plot
 from likeline.ui.plots.core.ticks import AxisKind, padded
-from likeline.ui.plots.data import densities, hover_card, influence, labels
+from likeline.ui.plots.data import densities, hover_card, influence, labels, range_handles
 from likeline.ui.plots.data.losses import draw_losses, subject_colour
 from likeline.ui.plots.data.posterior import draw_posterior_lines
 
@@ -88,6 +89,7 @@ class DataPlot(Plot):
             residuals.off_log_axes(analysis),
             analysis.points.altered,
             influence.measure(analysis),
+            replicates(analysis),
         )
 
     def read(self, analysis: Analysis, steady: bool) -> None:
@@ -218,6 +220,7 @@ class DataPlot(Plot):
         if dense := len(analysis.points.data) > _DENSE:
             markers.draw_points(painter, analysis, self.selection)
         fit_lines.draw_fits(painter, analysis, self.reveal, strong=topic == "fit")
+        range_handles.draw_range(painter, analysis)
         point = markers.hovered_point(analysis, self.selection)
         one = markers.hovered_terms(analysis, self.selection)
         if one is not None:
