@@ -92,8 +92,8 @@ def test_a_category_that_is_filtered_out_has_no_term(run):
 
 
 def test_a_prediction_takes_a_category_by_name(run):
-    expected = smf.ols("v ~ t + kind", FRAME).fit().predict({"t": [35], "kind": ["oak"]})[0]
-    assert run("--y v --x t --x kind --predict 35,oak --json")["prediction"]["y"] == pytest.approx(expected)
+    expected = smf.ols("v ~ t + kind", FRAME).fit().predict(pd.DataFrame({"t": [35], "kind": ["oak"]}))[0]
+    assert run("--y v --x t --x kind --predict 35,oak --json")["prediction"]["fit"] == pytest.approx(expected)
 
 
 def test_an_uncertainty_weights_the_fit_of_a_computed_column(run):

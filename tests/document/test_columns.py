@@ -7,7 +7,13 @@ import pytest
 
 from likeline.analysis.analysis import analyse
 from likeline.document import edits
-from likeline.document.column_edits import define_column, definition, read_uncertainty, remove_column, set_uncertainty
+from likeline.document.column_edits import (
+    define_column,
+    definition,
+    read_uncertainty,
+    remove_column,
+    set_uncertainty,
+)
 from likeline.document.computed import recomputed
 from likeline.document.document import Document, RowFilter, Variables
 from likeline.document.fit_rows import gather
@@ -42,7 +48,9 @@ def test_a_chain_of_columns_follows_edits_and_new_rows():
     document = prepared("T = t10/10", "T^2", "k = 2*pi")
     assert cells(document, "T²") == pytest.approx(T10**2 / 100)
     document = edits.with_cells(edits.add_rows(document, 2), as_rows([1, 5]), {1: np.array([np.nan, 30])})
-    assert cells(document, "T²") == pytest.approx([0.81, np.nan, *(T10[2:] ** 2 / 100), 9, np.nan], nan_ok=True)
+    assert cells(document, "T²") == pytest.approx(
+        [0.81, np.nan, *(T10[2:] ** 2 / 100), 9, np.nan], nan_ok=True
+    )
     assert cells(document, "k") == pytest.approx([2 * np.pi] * 7)
     assert cells(define_column(document, "T = t10/5")[0], "T²")[[0, 5]] == pytest.approx([3.24, 36])
 
@@ -100,7 +108,9 @@ def test_the_uncertainty_of_x_becomes_its_error_bars_once_y_has_some():
     assert "uncertainty of L is not used" in waiting.notes[0]
     for order in ({"L": "0.01", "t10": "0.2"}, {"t10": "0.2", "L": "0.01"}):
         document = edits.with_variables(prepared(**order), x_transform="sqrt")
-        assert gather(document.table, document.variables).data.extra["x_error"] == pytest.approx(0.005 / L**0.5)
+        assert gather(document.table, document.variables).data.extra["x_error"] == pytest.approx(
+            0.005 / L**0.5
+        )
 
 
 def test_x_and_y_that_share_an_uncertain_column_are_refused():
@@ -122,7 +132,10 @@ def test_a_renamed_column_is_renamed_in_formulas_and_error_bars():
 def test_removing_a_column_keeps_the_others_in_their_roles():
     document = prepared("a = 2*L", "T = t10/10", "T2 = T^2", y="T2", t10="0.2")
     document = edits.with_variables(document, filters=(RowFilter(place(document, "T"), ">", 1.0),))
-    assert analyse(remove_column(document, 3)).fit.parameters.tolist() == analyse(document).fit.parameters.tolist()
+    assert (
+        analyse(remove_column(document, 3)).fit.parameters.tolist()
+        == analyse(document).fit.parameters.tolist()
+    )
     with pytest.raises(SpecError, match="“T2” is computed from “T”"):
         remove_column(document, place(document, "T"))
     back = analyse(remove_column(document, place(document, "T2"))).points.data
@@ -152,7 +165,9 @@ def test_sparse_updates_agree_with_working_everything_out_again():
     length, time, error = (cells(document, name) for name in ("L", "t10", "dt"))
     g = 100 * length / time**2
     assert cells(document, "g ±") == pytest.approx(g * np.hypot(0.02, 2 * error / time), nan_ok=True)
-    assert np.array_equal(cells(replace(document, table=recomputed(document.table, None)), "g"), cells(document, "g"), True)
+    assert np.array_equal(
+        cells(replace(document, table=recomputed(document.table, None)), "g"), cells(document, "g"), True
+    )
 
 
 def test_definitions_are_saved_and_a_broken_one_is_named():

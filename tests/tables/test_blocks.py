@@ -28,7 +28,9 @@ def points(table):
 NOT_DATA = {
     "working under it": "x,y\n" + rows() + "\n3.5,7.17\n1.87,3.6\n",
     "labelled working": "x,y\n" + rows() + "\nGradient from the graph\n9.5,4.9\n",
-    "LINEST under it": "x,y\n" + rows() + f"\n{SLOPE:.5f},{INTERCEPT:.5f}\n0.08,0.3\n0.993,0.33\n600,4\n66,0.44\n",
+    "LINEST under it": "x,y\n"
+    + rows()
+    + f"\n{SLOPE:.5f},{INTERCEPT:.5f}\n0.08,0.3\n0.993,0.33\n600,4\n66,0.44\n",
     "LINEST with no gap": "x,y\n" + rows() + f"{SLOPE:.5f},{INTERCEPT:.5f}\n0.08,0.3\n",
     "a count above it": "6\n" + rows("{x} {y}"),
     "a count of rows and columns": "6 2\n" + rows("{x} {y}"),
@@ -41,7 +43,9 @@ NOT_DATA = {
     "a labelled log": rows("T: {x}, H: {y}"),
     "a log with units": "Sensor ready\n" + rows("Time={x} s | Temp={y} *C"),
     "a log over two lines": rows("t: {x}\nv: {y}"),
-    "LaTeX": "\\begin{tabular}{cc}\n\\hline\n$x$ & $y$ \\\\\n" + rows("{x} & ${y}$ \\\\") + "\\end{tabular}\n",
+    "LaTeX": "\\begin{tabular}{cc}\n\\hline\n$x$ & $y$ \\\\\n"
+    + rows("{x} & ${y}$ \\\\")
+    + "\\end{tabular}\n",
     "brackets on one line": "[" + rows("({x}, {y}),").replace("\n", " ") + "]",
     "braces": rows("{{{x}, {y}}},"),
 }
@@ -65,7 +69,11 @@ RUNS = "Cooling\nx,y\nRun A\n" + rows() + "Run B\n" + rows(shift=10) + "\nRun C\
 
 def test_the_first_run_is_read_and_the_note_says_how_to_read_another():
     table = read_text(RUNS)
-    assert [(str(b.cells), b.label, b.rows) for b in table.blocks] == [("2:9", "Run A", 6), ("11:16", "Run B", 6), ("19:24", "Run C", 6)]
+    assert [(str(b.cells), b.label, b.rows) for b in table.blocks] == [
+        ("2:9", "Run A", 6),
+        ("11:16", "Run B", 6),
+        ("19:24", "Run C", 6),
+    ]
     assert "choose its cells: 11:16" in table.notes[0]
     second = read_text(RUNS, ReadOptions(cells=table.blocks[1].cells))
     assert ([column.name for column in second.columns], points(second)[1][0]) == (["x", "y"], 12.25)
@@ -97,7 +105,9 @@ def run(tmp_path, capsys):
     return run
 
 
-@pytest.mark.parametrize(("cells", "words"), [("A3", "two corners"), ("A90:B99", "last line is 24"), ("F1:G9", "no data")])
+@pytest.mark.parametrize(
+    ("cells", "words"), [("A3", "two corners"), ("A90:B99", "last line is 24"), ("F1:G9", "no data")]
+)
 def test_cells_that_cannot_be_read_are_named(run, cells, words):
     assert words in run(RUNS, f"--cells {cells}")
 
@@ -109,7 +119,12 @@ def test_the_command_reads_chosen_cells(run):
 @pytest.mark.parametrize(
     ("text", "cause", "answer", "line"),
     [
-        ("x;y\n" + rows("1{x}0.5;{x};{y}"), "2 names, but the rows have 3", "--x x --y y --unnamed first", [INTERCEPT, SLOPE]),
+        (
+            "x;y\n" + rows("1{x}0.5;{x};{y}"),
+            "2 names, but the rows have 3",
+            "--x x --y y --unnamed first",
+            [INTERCEPT, SLOPE],
+        ),
         ("x,y\n" + rows() + "7,-9999\n8,-9999\n", "-9999 in 2 rows", "--codes missing", [INTERCEPT, SLOPE]),
         ("x,y\n" + rows() + "7,127\n8,127\n", "127 in 2 rows", "--codes missing", [INTERCEPT, SLOPE]),
         ("x;y\n900;1\n1000;2\n1100;3\n1.200;4\n", "“1.200” on line 5", "--decimal ,", [-8, 0.01]),
@@ -150,8 +165,19 @@ def test_a_value_and_its_error_in_one_cell_give_error_bars(run):
     assert run(text.replace(" ± 0.3", "")) == pytest.approx([INTERCEPT, SLOPE])
 
 
-@pytest.mark.parametrize(("names", "offered"), [("x,y,error", 2), ("x,σ_x,y,σ_y", 3), ("x,y,Uncertainty (s)", 2), ("x,y,terror", None), ("x,dx,y", None)])
+@pytest.mark.parametrize(
+    ("names", "offered"),
+    [
+        ("x,y,error", 2),
+        ("x,σ_x,y,σ_y", 3),
+        ("x,y,Uncertainty (s)", 2),
+        ("x,y,terror", None),
+        ("x,dx,y", None),
+    ],
+)
 def test_a_column_of_errors_is_offered_and_is_no_default(names, offered):
-    table = read_text(f"{names}\n" + rows(",".join({"x": "{x}", "y": "{y}"}.get(n, "0.{x}") for n in names.split(","))))
+    table = read_text(
+        f"{names}\n" + rows(",".join({"x": "{x}", "y": "{y}"}.get(n, "0.{x}") for n in names.split(",")))
+    )
     x, y = table.usable_columns()[:2]
     assert (points(table), table.offered_errors([x], y)) == ((X, Y), offered)

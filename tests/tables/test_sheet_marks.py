@@ -25,14 +25,19 @@ def xlsx(tmp_path):
 
 
 def test_hidden_rows_are_left_out_with_a_note(xlsx):
-    read = read_table(xlsx([*ROWS[:3], [2.5, 99], *ROWS[3:]], lambda s: setattr(s.row_dimensions[4], "hidden", True)))
+    read = read_table(
+        xlsx([*ROWS[:3], [2.5, 99], *ROWS[3:]], lambda s: setattr(s.row_dimensions[4], "hidden", True))
+    )
     assert (points(read), read.set_aside) == ((X, Y), {2: "a hidden row"})
     assert "hidden or filtered" in read.notes[0]
 
 
 def test_a_hidden_column_is_no_default(xlsx):
     rows = [[x, "old" if x == "x" else 7 * x, y] for x, y in ROWS]
-    assert points(read_table(xlsx(rows, lambda s: setattr(s.column_dimensions["B"], "hidden", True)))) == (X, Y)
+    assert points(read_table(xlsx(rows, lambda s: setattr(s.column_dimensions["B"], "hidden", True)))) == (
+        X,
+        Y,
+    )
 
 
 def test_a_merged_x_fills_its_rows(xlsx):
@@ -55,7 +60,9 @@ def test_an_ods_error_stored_as_zero_is_a_gap_and_a_filtered_row_is_left_out(tmp
     for cells in [*ROWS, [7, "#DIV/0!"], [8, 99]]:
         row = table.TableRow(visibility="filter" if cells[0] == 8 else "visible")
         for value in cells:
-            stored = {"valuetype": "string"} if isinstance(value, str) else {"valuetype": "float", "value": value}
+            stored = (
+                {"valuetype": "string"} if isinstance(value, str) else {"valuetype": "float", "value": value}
+            )
             if value == "#DIV/0!":
                 stored = {"valuetype": "float", "value": 0, "formula": "of:=1/0"}
             row.addElement(cell := table.TableCell(**stored))

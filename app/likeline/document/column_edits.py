@@ -1,6 +1,5 @@
 """Edits that define and remove columns, and that give them uncertainties. All raise SpecError."""
 
-import math
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -9,7 +8,7 @@ import numpy as np
 
 from likeline.document import computed, edits
 from likeline.document.document import Document
-from likeline.document.table import DataColumn, DataTable, ErrorRule
+from likeline.document.table import DataColumn, ErrorRule
 from likeline.stats.base.failure import SpecError
 from likeline.tables.cells.typed import TypedValueError, read_typed
 from likeline.text.words import listed

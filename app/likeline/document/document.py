@@ -154,6 +154,7 @@ class Display:
     standardised_residuals: bool = False
     log_x: bool = False
     log_y: bool = False
+    range_handles: bool = False  # out even while no fit range is set
     replicates: Literal["points", "sd", "sem"] = "points"  # how rows with the same x are drawn
     figure: FigureSettings = field(default_factory=FigureSettings)
 

@@ -147,7 +147,9 @@ def read_label(table: DataTable, index: int, text: str) -> str:
     return alike[0]
 
 
-def make_filter(table: DataTable, index: int, relation: Relation, text: str, decimal_marks: str = ".") -> RowFilter:
+def make_filter(
+    table: DataTable, index: int, relation: Relation, text: str, decimal_marks: str = "."
+) -> RowFilter:
     """Return a filter for a typed value. Raises SpecError."""
     column = table.columns[index]
     if column.kind != "text":

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from likeline.analysis import checks, uncertainty
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import Pin
+from likeline.document.row_filter import is_selected, selection_text
 from likeline.reports.equation import equation, printed_parameters
 from likeline.reports.options import NO_EXTRAS, Extras, predict
+from likeline.reports.preparation import preparation
 from likeline.reports.statistics import report_rows, score_text
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.checks.base import Finding
@@ -115,8 +116,12 @@ def _model(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
             shape.name,
             number(shape.value, trim=True) + (", estimated" if model.noise.estimates_shape else ""),
         )
+    yield from preparation(analysis.points)
     if variables.errors is not None:
-        name = analysis.document.table.columns[variables.errors].name
+        bars = analysis.document.table.columns[variables.errors]
+        name = bars.name
+        if bars.error_rule and bars.error_rule.kind == "propagated":
+            name += " (propagated to first order from independent errors)"
         kinds = {"known": "taken as known", "rescaled": "rescaled to fit", "weights": "relative"}
         label = "Weights" if variables.errors_are == "weights" else "Error bars"
         yield label, f"{name}, {kinds[variables.errors_are]}"
@@ -212,9 +217,14 @@ def _rows(analysis: Analysis) -> Iterator[str]:
     used, dropped, altered = len(points.data), len(points.dropped), points.altered
     left_out = f"{dropped:,}" if dropped else "none"
     yield f"{used:,} {_row_or_rows(used)} fitted, {left_out} left out."
-    yield from (f"Row {line}: {why}." for line, why in islice(points.left_out(), MOST_ROWS_LISTED))
-    if dropped > MOST_ROWS_LISTED:
-        yield f"And {dropped - MOST_ROWS_LISTED:,} more."
+    unusable = points.dropped
+    if selection := selection_text(data, points.variables):
+        unusable = unusable[is_selected(data, points.variables, unusable)]
+        yield f"The fit is limited to {selection}, which leaves out {dropped - len(unusable):,}."
+    for row in unusable[:MOST_ROWS_LISTED].tolist():
+        yield f"Row {data.line_of(row)}: {points.why_left_out(row)}."
+    if len(unusable) > MOST_ROWS_LISTED:
+        yield f"And {len(unusable) - MOST_ROWS_LISTED:,} more."
     removed = data.removed[data.removed < len(data.lines)] if data.measured else altered[:0]
     for rows, what in ((altered, "Moved or added"), (removed, "Removed")):
         if len(rows):

@@ -6,7 +6,10 @@ from likeline.ui.controls.curve.choice import CurveControl
 from likeline.ui.controls.curve.parameters import ParametersControl
 from likeline.ui.controls.curve.prior import PriorControl, PriorStrengthControl
 from likeline.ui.controls.data.columns import ColumnsControl, PredictorsControl
+from likeline.ui.controls.data.computed import ComputedControl
 from likeline.ui.controls.data.error_bars import ErrorBarsControl
+from likeline.ui.controls.data.repeats import CategoriesControl, ReplicatesControl
+from likeline.ui.controls.data.row_choice import FilterControl, RangeControl
 from likeline.ui.controls.data.transforms import TransformsControl
 from likeline.ui.controls.model_check import ModelCheck
 from likeline.ui.controls.noise.choice import NoiseControl
@@ -27,12 +30,17 @@ SECTIONS = (
     SectionSpec(
         "data",
         "Data",
-        "error bars, transforms",
+        "compute, errors, range",
         always=(ColumnsControl,),
         unfolded=(
+            ComputedControl,
             ErrorBarsControl,
             TransformsControl,
+            RangeControl,
+            FilterControl,
+            ReplicatesControl,
             PredictorsControl,
+            CategoriesControl,
         ),
     ),
     SectionSpec(

@@ -12,11 +12,11 @@ from likeline.document.table import NO_ROWS, as_rows
 from likeline.stats.base.dataset import Indices
 from likeline.ui.gestures import picking, viewing
 from likeline.ui.gestures.base import EditingInput, Gesture
+from likeline.ui.gestures.fit_range import MoveRangeEnd
 from likeline.ui.gestures.my_line import MOVE_MY_LINE, MoveMyLine, raised
 from likeline.ui.gestures.points import MovePoint, StretchErrorBar, add_point, tidy_value
 from likeline.ui.plots.core import fit_lines, markers
 from likeline.ui.plots.data import range_handles, residual_plot
-from likeline.ui.gestures.fit_range import MoveRangeEnd
 from likeline.ui.plots.data.data_plot import DataPlot
 from likeline.ui.plots.data.residual_plot import ResidualPlot
 from likeline.ui.session.editor import Editor

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QPointF
 
-from likeline.ui.plots.data import fit_range
 from likeline.document import edits
 from likeline.ui.gestures.base import Gesture
 from likeline.ui.plots.core.pane import Pane
+from likeline.ui.plots.data import fit_range
 from likeline.ui.session.editor import Editor
 
 

@@ -35,7 +35,9 @@ def add_point(editor: Editor, pane: Pane, at: QPointF) -> int | None:
     row = editor.document.table.size
     document = edits.add_point(editor.document, *place_at(editor, pane, at))
     variables, point = document.variables, locate(document.table, document.variables, row)
-    if not (math.isfinite(point.y) and passes_filters(document.table, variables, as_rows([row]))[0]) or math.isnan(point.x[0]):
+    if not (
+        math.isfinite(point.y) and passes_filters(document.table, variables, as_rows([row]))[0]
+    ) or math.isnan(point.x[0]):
         editor.said.emit("A point here needs values in other columns too. Add its row in the Table tab.")
         return None
     editor.apply("Add point", document)
@@ -85,7 +87,9 @@ class StretchErrorBar(MovePoint):
         document = self._editor.document
         bars = document.table.columns[document.variables.errors or 0]
         if bars.is_computed:
-            self._editor.said.emit(f"These error bars are computed. Change “{bars.name}” under Data ▸ Uncertainties.")
+            self._editor.said.emit(
+                f"These error bars are computed. Change “{bars.name}” under Data ▸ Uncertainties."
+            )
         else:
             super().move(at)
 

@@ -28,7 +28,9 @@ _LANGUAGE = "Use + − * / ^, pi, and functions such as sqrt, ln, log10, exp, si
 
 def _opening(table: DataTable) -> DataTable:
     """Return the table's first rows alone, on which a formula can be tried at every keystroke."""
-    rows = np.setdiff1d(np.arange(min(table.size, _SHOWN_ROWS + len(table.removed))), table.removed)[:_SHOWN_ROWS]
+    rows = np.setdiff1d(np.arange(min(table.size, _SHOWN_ROWS + len(table.removed))), table.removed)[
+        :_SHOWN_ROWS
+    ]
     blank = rows[:0]
     columns = (
         replace(one, base=one.at(rows), texts={}, edited_rows=blank, edited_values=np.empty(0))
@@ -40,7 +42,9 @@ def _opening(table: DataTable) -> DataTable:
 class ColumnDialog(QDialog):
     """Adds a computed column, or changes the one at `index`."""
 
-    def __init__(self, parent: QWidget, editor: Editor, index: int | None = None, axis: Axis | None = None) -> None:
+    def __init__(
+        self, parent: QWidget, editor: Editor, index: int | None = None, axis: Axis | None = None
+    ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Compute a column" if index is None else "Change a computed column")
@@ -49,23 +53,37 @@ class ColumnDialog(QDialog):
         self._trial = Document(_opening(document.table), document.variables.axes)
         columns = document.table.columns
         short = {name: stem for stem, name in column_edits.short_names(columns).items()}
-        names = {i: quoted(short.get(c.name, c.name)) for i, c in enumerate(columns) if c.kind != "text" and not c.error_rule}
+        names = {
+            i: quoted(short.get(c.name, c.name))
+            for i, c in enumerate(columns)
+            if c.kind != "text" and not c.error_rule
+        }
         y = names.get(document.variables.y, "t")
-        self.formula = named(QLineEdit(placeholderText=f"T = {y}/10   or   {y}^2"), "The column’s name and formula")
+        self.formula = named(
+            QLineEdit(placeholderText=f"T = {y}/10   or   {y}^2"), "The column’s name and formula"
+        )
         self.formula.setFont(style.font(1.15))
         self.formula.setText("" if index is None else column_edits.definition(columns, index))
         self.formula.textEdited.connect(self._try)
         inserts = grid(4, 4)
         for place, name in enumerate([name for i, name in names.items() if i != index][:_MOST_NAMES]):
-            text = self.fontMetrics().elidedText(one_line(name), Qt.TextElideMode.ElideRight, round(7 * style.em))
-            insert = button(text.replace("&", "&&"), partial(self._insert, name), f"Put {name} into the formula")
+            text = self.fontMetrics().elidedText(
+                one_line(name), Qt.TextElideMode.ElideRight, round(7 * style.em)
+            )
+            insert = button(
+                text.replace("&", "&&"), partial(self._insert, name), f"Put {name} into the formula"
+            )
             insert.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             inserts.addWidget(insert, *divmod(place, _NAMES_A_LINE))
         self.message = label(wrap=True)
         self.message.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.values = Listing("The first values")
-        self.axes: dict[Axis, QRadioButton] = {"x": QRadioButton("x"), "y": QRadioButton("y"), "neither": QRadioButton("neither")}
+        self.axes: dict[Axis, QRadioButton] = {
+            "x": QRadioButton("x"),
+            "y": QRadioButton("y"),
+            "neither": QRadioButton("neither"),
+        }
         for name, choice in self.axes.items():
             choice.clicked.connect(partial(self._choose_axis, name))
             choice.setVisible(index is None)
@@ -77,9 +95,18 @@ class ColumnDialog(QDialog):
         buttons.rejected.connect(self.reject)
         remove = button("Remove column", self._remove)
         remove.setAutoDefault(False)
-        last = row(label("Plot it as") if index is None else remove, *self.axes.values(), None, buttons, spacing=10)
+        last = row(
+            label("Plot it as") if index is None else remove, *self.axes.values(), None, buttons, spacing=10
+        )
         heading = label("Type a name, =, and a formula over the other columns:")
-        parts = (heading, self.formula, row(label("Insert", muted=True), inserts, None), self.message, self.values, last)
+        parts = (
+            heading,
+            self.formula,
+            row(label("Insert", muted=True), inserts, None),
+            self.message,
+            self.values,
+            last,
+        )
         self.setLayout(shared(column(*parts, margin=14, spacing=8), 0, 0, 0, 0, 1))
         self.resize(round(38 * style.em), round(27 * style.em))
         self.formula.setFocus()
@@ -106,7 +133,11 @@ class ColumnDialog(QDialog):
             if text.strip():
                 after, index = column_edits.define_column(self._trial, text, self._index)
                 table, errors, is_defined = after.table, after.table.columns[index].errors, True
-                shown = [*computed.operands(table.columns, index), index, *([] if errors is None else [errors])]
+                shown = [
+                    *computed.operands(table.columns, index),
+                    index,
+                    *([] if errors is None else [errors]),
+                ]
                 self._suggest_axis(table, index)
                 self._say(self._remark(table, index))
         except SpecError as error:  # half a formula is no mistake yet
@@ -119,8 +150,14 @@ class ColumnDialog(QDialog):
             return f"{one.value(place):.6g}".replace("nan", "") if one.is_computed else cell_text(one, place)
 
         names = [one_line(one.name) for one in columns]
-        new = [place for place, one in enumerate(columns) if is_defined and place >= len(columns) - 1 - bool(columns[-1].error_rule)]
-        self.values.list_rows(names, table.size, table.line_of, cell, numeric=set(range(len(names))), tinted=new)
+        new = [
+            place
+            for place, one in enumerate(columns)
+            if is_defined and place >= len(columns) - 1 - bool(columns[-1].error_rule)
+        ]
+        self.values.list_rows(
+            names, table.size, table.line_of, cell, numeric=set(range(len(names))), tinted=new
+        )
 
     def _remark(self, table: DataTable, index: int) -> str:
         made, replaced = table.columns[index], index < len(self._trial.table.columns) and index != self._index
@@ -133,11 +170,15 @@ class ColumnDialog(QDialog):
         """Until the user chooses, a column takes the axis of the one that it is made from."""
         if self._chosen_axis is None and self._index is None:
             variables, chain = self._trial.variables, computed.formula_chain(table.columns, index)
-            self.axes["y" if variables.y in chain else "x" if variables.x[0] in chain else "neither"].setChecked(True)
+            self.axes[
+                "y" if variables.y in chain else "x" if variables.x[0] in chain else "neither"
+            ].setChecked(True)
 
     def accept(self) -> None:
         try:
-            document, index = column_edits.define_column(self._editor.document, self.formula.text(), self._index)
+            document, index = column_edits.define_column(
+                self._editor.document, self.formula.text(), self._index
+            )
         except SpecError as error:
             self._say(str(error), is_mistake=True)
             self.formula.setCursorPosition(error.position or len(self.formula.text()))

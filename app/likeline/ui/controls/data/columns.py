@@ -24,7 +24,9 @@ def number_columns(data: DataTable) -> list[tuple[int, str]]:
 
 def _predictors(data: DataTable) -> list[tuple[int, str]]:
     """Return the columns of numbers, and then those of text, which predict by their categories."""
-    worded = [(index, column) for index, column in enumerate(data.columns) if column.kind == "text" and column.texts]
+    worded = [
+        (index, column) for index, column in enumerate(data.columns) if column.kind == "text" and column.texts
+    ]
     return [*number_columns(data), *((index, f"{column.name} (categories)") for index, column in worded)]
 
 
@@ -59,7 +61,9 @@ class ColumnsControl(Row):
             return
         variables, table = analysis.document.variables, analysis.document.table
         self.x_choice.setPlaceholderText(f"{len(variables.x)} columns")
-        self.x_choice.offer([*_predictors(table), (COMPUTE, COMPUTE)], variables.x[0] if len(variables.x) == 1 else None)
+        self.x_choice.offer(
+            [*_predictors(table), (COMPUTE, COMPUTE)], variables.x[0] if len(variables.x) == 1 else None
+        )
         self.y_choice.offer([*number_columns(table), (COMPUTE, COMPUTE)], variables.y)
 
 

@@ -20,7 +20,9 @@ COMPUTE = "Compute a column…"
 _MOST_LISTED = 6
 
 
-def compute_column(parent: QWidget, editor: Editor, index: int | None = None, axis: "Axis | None" = None) -> None:
+def compute_column(
+    parent: QWidget, editor: Editor, index: int | None = None, axis: "Axis | None" = None
+) -> None:
     """Open the dialog that adds a computed column, or that changes the one at `index`."""
     from likeline.ui.controls.data.column_dialog import ColumnDialog  # not at launch
 
@@ -54,8 +56,14 @@ class ButtonList(QWidget):
             self.buttons[-1].hide()
             self.buttons.pop().deleteLater()
         for place, text in enumerate(map(one_line, texts)):
-            shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 12 * self.fontMetrics().height())
-            made = button(f"{self._mark}  {shown}".replace("&", "&&"), partial(self._clicked, place), f"{self._tip} {text}")
+            shown = self.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, 12 * self.fontMetrics().height()
+            )
+            made = button(
+                f"{self._mark}  {shown}".replace("&", "&&"),
+                partial(self._clicked, place),
+                f"{self._tip} {text}",
+            )
             made.setAccessibleName(f"{self._tip} {text}")
             made.setFlat(True)
             made.setStyleSheet("QPushButton { text-align: left; padding: 2px 4px }")
@@ -83,7 +91,9 @@ class ComputedControl(Row):
         super().__init__(editor)
         self._places: list[int] = []
         self.list = ButtonList(lambda place: compute_column(self, editor, self._places[place]), "✎", "Change")
-        self.add = button(COMPUTE, partial(compute_column, self, editor), "Work out a new column, as in T = t10/10.")
+        self.add = button(
+            COMPUTE, partial(compute_column, self, editor), "Work out a new column, as in T = t10/10."
+        )
         self.setLayout(column(self.list, row(self.add), spacing=2))
         editor.watch(self)
 

@@ -33,7 +33,9 @@ class ReplicatesControl(Row):
 
     @staticmethod
     def summary(analysis: Analysis) -> str:
-        return "" if analysis.display.replicates == "points" else replicates.TITLES[analysis.display.replicates]
+        return (
+            "" if analysis.display.replicates == "points" else replicates.TITLES[analysis.display.replicates]
+        )
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if not steady:
@@ -63,7 +65,9 @@ class CategoriesControl(Row):
     @staticmethod
     def summary(analysis: Analysis) -> str:
         columns = analysis.document.table.columns
-        return " · ".join(f"{columns[index].name} as categories" for index in analysis.document.variables.categorical)
+        return " · ".join(
+            f"{columns[index].name} as categories" for index in analysis.document.variables.categorical
+        )
 
     def _tick(self, index: int, on: bool) -> None:
         others = [one for one in self.editor.document.variables.categorical if one != index]
@@ -72,13 +76,17 @@ class CategoriesControl(Row):
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
             return
-        wanted = [(index, analysis.document.table.columns[index].name) for index in _numbered_predictors(analysis)]
+        wanted = [
+            (index, analysis.document.table.columns[index].name) for index in _numbered_predictors(analysis)
+        ]
         for key in self.boxes.keys() - wanted:
             self.boxes[key].hide()
             self.boxes.pop(key).deleteLater()
         for index, name in wanted:
             if (index, name) not in self.boxes:
-                text = f"{one_line(name if len(name) < 15 else name[:13] + '…')} as categories".replace("&", "&&")
+                text = f"{one_line(name if len(name) < 15 else name[:13] + '…')} as categories".replace(
+                    "&", "&&"
+                )
                 tip = "Fit a level for each value, and no slope."
                 self.boxes[index, name] = check_box(text, partial(self._tick, index), tip)
                 self._layout.addWidget(self.boxes[index, name])

@@ -6,7 +6,6 @@ from typing import get_args
 
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from likeline.ui.plots.data import fit_range
 from likeline.analysis.analysis import Analysis
 from likeline.document import edits, row_filter
 from likeline.document.document import Relation
@@ -15,6 +14,7 @@ from likeline.stats.base.failure import SpecError
 from likeline.ui.controls.data.computed import ButtonList
 from likeline.ui.controls.inputs import ComboBox
 from likeline.ui.controls.rows import Row
+from likeline.ui.plots.data import fit_range
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import boxed, check_box, column, label, named, paint, row, say, shared
 from likeline.ui.widgets.number_box import NumberBox, decimal_mark
@@ -28,9 +28,12 @@ class RangeControl(Row):
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.switch = check_box("Fit only a range of x", self._switch, "Type its ends, or drag them on the plot.")
+        self.switch = check_box(
+            "Fit only a range of x", self._switch, "Type its ends, or drag them on the plot."
+        )
         self.low, self.high = (
-            NumberBox(f"Fit range {name}", partial(self._type, end), letters=6) for end, name in enumerate(("from", "to"))
+            NumberBox(f"Fit range {name}", partial(self._type, end), letters=6)
+            for end, name in enumerate(("from", "to"))
         )
         self.low.setPlaceholderText("first")
         self.high.setPlaceholderText("last")
@@ -49,7 +52,9 @@ class RangeControl(Row):
 
     def _switch(self, on: bool) -> None:
         document = edits.with_display(self.editor.document, range_handles=on)
-        self.editor.apply("Switch the fit range", document if on else edits.with_variables(document, fit_range=(None, None)))
+        self.editor.apply(
+            "Switch the fit range", document if on else edits.with_variables(document, fit_range=(None, None))
+        )
         if on:
             self.low.setFocus()
 
@@ -80,20 +85,24 @@ class FilterControl(Row):
         self._column: int | None = None
         self._relation: Relation = "="
         self.list = ButtonList(self._remove, "✕", "Remove the filter")
-        self.column = ComboBox("Filter by", self._choose_column, "Draw and fit only the rows that have some value.")
+        self.column = ComboBox(
+            "Filter by", self._choose_column, "Draw and fit only the rows that have some value."
+        )
         self.column.setPlaceholderText("by a column…")
         self.relation = ComboBox("Relation", self._choose_relation, width=1)
         self.value = named(QComboBox(editable=True), "The value to filter by")
         self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.value.setCompleter(None)
+        self.value.setCompleter(None)  # type: ignore[arg-type]
         self.value.activated.connect(self._add)
         self.typed = self.value.lineEdit() or QLineEdit()
         self.typed.setPlaceholderText("value")
         self.typed.returnPressed.connect(self._add)
         self.mistake = label(wrap=True)
         self._test = boxed(shared(row(self.caption("keep"), self.relation, self.value), 0, 1, 3))
-        self.setLayout(column(row(self.caption("Filter"), self.column), self._test, self.mistake, self.list, spacing=4))
+        self.setLayout(
+            column(row(self.caption("Filter"), self.column), self._test, self.mistake, self.list, spacing=4)
+        )
         self._choose_column(None)
         editor.replaced.connect(partial(self._choose_column, None))
         editor.watch(self)
@@ -116,7 +125,11 @@ class FilterControl(Row):
             return
         is_text = table.columns[index].kind == "text"
         self.relation.offer([(sign, sign) for sign in get_args(Relation)[: 2 if is_text else None]], "=")
-        labels = levels_of(table.columns[index], table.size).labels if is_text or table.size <= _MOST_SORTED else ()
+        labels = (
+            levels_of(table.columns[index], table.size).labels
+            if is_text or table.size <= _MOST_SORTED
+            else ()
+        )
         self.value.clear()
         self.value.addItems(list(labels[:_MOST_OFFERED]))
         self.value.setCurrentIndex(-1)
@@ -131,13 +144,17 @@ class FilterControl(Row):
         if self._column is None or not text.strip():
             return
         try:
-            test = row_filter.make_filter(document.table, self._column, self._relation, text, decimal_mark().strip(".") + ".")
+            test = row_filter.make_filter(
+                document.table, self._column, self._relation, text, decimal_mark().strip(".") + "."
+            )
         except SpecError as error:
             say(self.mistake, str(error))
             paint(self.mistake, self.theme.legible(self.theme.warning))
             return
         self._choose_column(None)
-        self.set_variables("Filter the rows", filters=tuple(dict.fromkeys([*document.variables.filters, test])))
+        self.set_variables(
+            "Filter the rows", filters=tuple(dict.fromkeys([*document.variables.filters, test]))
+        )
 
     def _remove(self, place: int) -> None:
         filters = self.editor.document.variables.filters
@@ -150,4 +167,6 @@ class FilterControl(Row):
         if self._column is not None and self._column >= len(table.columns):
             self._choose_column(None)
         self.column.offer([(index, one.name) for index, one in enumerate(table.columns)], self._column)
-        self.list.show_texts([row_filter.filter_text(table, test) for test in analysis.document.variables.filters])
+        self.list.show_texts(
+            [row_filter.filter_text(table, test) for test in analysis.document.variables.filters]
+        )

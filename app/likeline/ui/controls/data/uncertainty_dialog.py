@@ -15,16 +15,22 @@ from likeline.ui.widgets.number_box import decimal_mark
 _Button = QDialogButtonBox.StandardButton
 _MOST_LISTED = 10
 _ROOT_N = "√N"
-_HOW = "Type a size such as 0.2 or a percentage such as 2%, or choose √N for counts or a column that holds them."
+_HOW = (
+    "Type a size such as 0.2 or a percentage such as 2%, or choose √N for counts or a column that holds them."
+)
 
 
 def _listed(document: Document, first: int | None) -> list[int]:
-    """Return the columns to offer, in their order. In a wide table, those behind the plot come before others."""
+    """Return the columns to offer, in their order. In a wide table, those behind the plot come first."""
     columns, variables = document.table.columns, document.variables
     plotted = (one for index in (*variables.x, variables.y) for one in computed.formula_chain(columns, index))
     wanted = dict.fromkeys([*([] if first is None else [first]), *plotted, *range(len(columns))])
     errors = {one.errors for one in columns} | {variables.errors, variables.x_errors}
-    offered = [index for index in wanted if columns[index].kind == "number" and (index == first or index not in errors)]
+    offered = [
+        index
+        for index in wanted
+        if columns[index].kind == "number" and (index == first or index not in errors)
+    ]
     return sorted(offered[:_MOST_LISTED])
 
 
@@ -55,10 +61,14 @@ class UncertaintyDialog(QDialog):
         for place, index in enumerate(indices):
             name, unit = columns[index].name, columns[index].name_and_unit[1]
             choice = named(QComboBox(editable=True), f"Uncertainty of {name}")
-            choice.setCompleter(None)
+            choice.setCompleter(None)  # type: ignore[arg-type]
             choice.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
             choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            others = (c.name for i, c in enumerate(columns) if c.kind == "number" and i != index and not c.error_rule)
+            others = (
+                c.name
+                for i, c in enumerate(columns)
+                if c.kind == "number" and i != index and not c.error_rule
+            )
             choice.addItems(["", _ROOT_N, *others])
             choice.setEditText(self._typed[name])
             box = self.boxes[name] = choice.lineEdit() or QLineEdit()
@@ -95,7 +105,9 @@ class UncertaintyDialog(QDialog):
             if (text := box.text().strip()) != self._typed[name] and name in names:
                 try:
                     index = names.index(name)
-                    document = column_edits.set_uncertainty(document, index, self._given(document, index, text))
+                    document = column_edits.set_uncertainty(
+                        document, index, self._given(document, index, text)
+                    )
                 except SpecError as error:
                     self.message.setText(str(error))
                     paint(self.message, self._editor.style.legible(self._editor.style.warning))

@@ -120,7 +120,7 @@ def pasted(
                 document, "".join(names[at : at + 1]).strip() or f"Column {index + 1}"
             )
         target = document.table.columns[index]
-        if target.kind == "text" and column.kind == "text":
+        if target.is_computed or (target.kind == "text" and column.kind == "text"):
             continue
         is_blank = column.kind == "text" and all(sort_of(cell) == "gap" for cell in column.texts.values())
         if target.question or target.kind == "text" or (column.kind != target.kind and not is_blank):
@@ -137,5 +137,5 @@ def pasted(
     remarks += ["the first line was taken for names"] * bool(names)
     remarks += [f"{blanked:,} of the cells held no number"] * bool(blanked)
     remarks += [f"{why} is excluded" for why in list(table.set_aside.values())[:1]]
-    remarks += ["text was left as it was"] * (len(cells) < len(given))
+    remarks += ["text and computed cells were left as they were"] * (len(cells) < len(given))
     return Pasted(document, "; ".join(remarks) + ".")

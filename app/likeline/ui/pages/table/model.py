@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor
 
 from likeline.analysis.analysis import Analysis, same_axes
 from likeline.document import edits
+from likeline.document.column_edits import definition
 from likeline.document.table import DataColumn, as_rows, position
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.base.dataset import Indices
@@ -101,7 +102,7 @@ class TableModel(QAbstractTableModel):
         if data.removed is not self._removed:
             self._removed, self._gaps = data.removed, data.removed - np.arange(len(data.removed))
         computed = [self.heading(section) for section in range(layout.columns, layout.count)]
-        sources = computed, variables, [column.name for column in data.columns]
+        sources = computed, variables, [(column.name, column.formula) for column in data.columns]
         is_renamed, self._heading_sources = sources != self._heading_sources, sources
         if is_new:
             self._digits = {}
@@ -181,6 +182,8 @@ class TableModel(QAbstractTableModel):
         column = self.column(section)
         if not (column and self.document.table.measured and position(column.edited_rows, row) is not None):
             return ""
+        if column.is_computed:
+            return ""
         if row >= len(column.base):
             return "Added by hand"
         was = value_text(column, float(column.base[row])) or column.texts.get(row, "")
@@ -193,6 +196,7 @@ class TableModel(QAbstractTableModel):
         if index is not None:
             roles, name = ", ".join(roles_of(variables).get(index, [])), one_line(columns[index].name)
             below = f"as {roles.replace('error bar', '±')}" if roles and roles != name.lower() else ""
+            below = below or "computed" * columns[index].is_computed
             return f"{name}\n{below}", style.foreground if roles else style.muted
         term, analysis = self.layout.term(section), self.analysis
         assert term is not None
@@ -224,7 +228,7 @@ class TableModel(QAbstractTableModel):
 
     def takes_values(self, section: int) -> bool:
         column = self.column(section) if section >= 0 else None
-        return column is not None and column.kind != "text" and not column.question
+        return column is not None and column.kind != "text" and not (column.question or column.is_computed)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row, section = self.row(index.row()), index.column()
@@ -285,6 +289,8 @@ class TableModel(QAbstractTableModel):
         if role == Role.ToolTipRole:
             if (term := self.layout.term(section)) is not None:
                 return tooltip(fit_columns.MEANINGS[term])
+            if column and column.is_computed:
+                return tooltip(f"{definition(self.document.table.columns, section)} (double-click to change)")
             return column and tooltip(f"{column.name} (double-click to rename)")
         if role == Role.ForegroundRole:
             return QColor(colour)

@@ -11,13 +11,17 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.sweeps import one_optimum
 from likeline.document import edits
+from likeline.document.column_edits import remove_column
+from likeline.document.computed import measured_sources
 from likeline.stats.base.dataset import Indices
 from likeline.stats.base.failure import SpecError
 from likeline.tables.table import Question, ReadOptions
+from likeline.text.escaping import one_line
 from likeline.text.numbers import number
 from likeline.ui.base.selection import Selection
 from likeline.ui.base.style import Style
 from likeline.ui.base.workers import Worker
+from likeline.ui.controls.data.computed import COMPUTE, compute_column, give_uncertainties
 from likeline.ui.controls.panel import Panel
 from likeline.ui.pages.table import clipboard, fit_columns
 from likeline.ui.pages.table.model import TableModel
@@ -61,9 +65,11 @@ class TablePanel(Panel):
             "Exclude", self.exclude, "Leave the selected rows out of the fit, or bring them back (X)"
         )
         columns = QPushButton("Column")
-        columns.setMenu(menu := QMenu(columns))
-        menu.addAction("Add a column…", self.add_column)
-        menu.addAction("Rename this column…", lambda: self.rename(view.currentIndex().column()))
+        self.column_menu = QMenu(columns)
+        columns.setMenu(self.column_menu)
+        self.column_menu.aboutToShow.connect(
+            lambda: self._fill(self.column_menu, view.currentIndex().column())
+        )
         buttons = row(
             button("Add row", self.add_row, "Type a new row at the end"),
             self._remove,
@@ -74,7 +80,9 @@ class TablePanel(Panel):
             margin=6,
         )
         self.setLayout(column(boxed(buttons), view, self.totals, spacing=0))
-        view.horizontalHeader().sectionDoubleClicked.connect(self.rename)
+        view.horizontalHeader().sectionDoubleClicked.connect(self._change_column)
+        view.horizontalHeader().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.horizontalHeader().customContextMenuRequested.connect(self._offer_column_menu)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(self._offer_menu)
         editor.watch(self)
@@ -140,10 +148,53 @@ class TablePanel(Panel):
             menu.addAction(text, run).setEnabled(self._remove.isEnabled())
         menu.popup(self.view.viewport().mapToGlobal(at))
 
+    def _offer_column_menu(self, at: QPoint) -> None:
+        menu, header = QMenu(self), self.view.horizontalHeader()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._fill(menu, header.logicalIndexAt(at))
+        menu.popup(header.viewport().mapToGlobal(at))
+
+    def _fill(self, menu: QMenu, section: int) -> None:
+        """List the ways to add a column, and what can be done to the one in this section."""
+        menu.clear()
+        menu.addAction(COMPUTE, lambda: compute_column(self, self.editor))
+        menu.addAction("Add a column…", self.add_column)
+        index = self.model.layout.column(max(section, 0))
+        if index is None:
+            return
+        chosen = self.editor.document.table.columns[index]
+        name = f"“{one_line(chosen.name[:30])}”".replace("&", "&&")
+        menu.addSeparator()
+        if chosen.formula:
+            menu.addAction(f"Change the formula of {name}…", lambda: self._change_column(index))
+        if chosen.kind == "number" and not chosen.error_rule:
+            menu.addAction(f"Uncertainty of {name}…", lambda: give_uncertainties(self, self.editor, index))
+        menu.addAction(f"Rename {name}…", lambda: self.rename(index))
+        menu.addAction(f"Remove {name}", lambda: self._remove_column(index))
+
     # Rows and columns
 
+    def _change_column(self, section: int) -> None:
+        chosen = self.model.column(section)
+        if chosen and chosen.formula:
+            compute_column(self, self.editor, section)
+        elif chosen and chosen.error_rule:
+            give_uncertainties(self, self.editor, chosen.error_rule.of)
+        else:
+            self.rename(section)
+
+    def _remove_column(self, index: int) -> None:
+        editor = self.editor
+        if editor.document.table.columns[index].is_computed or editor.may_edit(in_table=True):
+            try:
+                editor.apply("Remove a column", remove_column(editor.document, index))
+            except SpecError as error:
+                editor.said.emit(str(error))
+
     def add_row(self) -> None:
-        self.view.go_to(self.model.count, min(self.model.document.variables.columns))
+        columns, fitted = self.model.document.table.columns, self.model.document.variables.columns
+        measured = [source for index in fitted for source in measured_sources(columns, index)]
+        self.view.go_to(self.model.count, min(measured, default=0))
         self.view.setFocus()
         self.view.edit(self.view.currentIndex())
 

@@ -7,6 +7,7 @@ import numpy as np
 from likeline.analysis import residuals
 from likeline.analysis.analysis import SMALL, Analysis
 from likeline.analysis.parts import Cost, part
+from likeline.analysis.replicates import Replicates, replicates
 from likeline.document.fit_rows import Point
 from likeline.stats.base.dataset import Array, Indices
 from likeline.ui.base.selection import Selection
@@ -75,11 +76,24 @@ def draw_selection(painter: PlotPainter, x: Array, y: Array, radius: float) -> N
     )
 
 
+def _draw_means(painter: PlotPainter, analysis: Analysis, means: Replicates) -> None:
+    """On screen the readings stay, faintly, so that each can still be picked and dragged."""
+    x, y, colour = residuals.sample_across(analysis), analysis.points.data.y, painter.style.data
+    if not (is_crowded(analysis) or painter.style.plain):
+        painter.marks(painter.x.pixel(x), painter.y.pixel(y), colour, 2.8, alpha=0.3)
+    some = slice(None, None, len(means.first) // SMALL + 1)
+    first, mean, error = means.first[some], means.mean[some], means.error[some]
+    spread = np.isfinite(error)
+    draw_error_bars(painter, x[first[spread]], mean[spread], error[spread])
+    painter.marks(painter.x.pixel(x[first]), painter.y.pixel(mean), colour, min(dot_radius(len(mean)), 4.2))
+
+
 def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) -> None:
     points, style = analysis.points, painter.style
     sample, x = points.data, residuals.sample_across(analysis)
     radius, crowded = dot_radius(len(sample)), is_crowded(analysis)
-    if sample.y_error is not None and points.variables.has_error_bars and not crowded:
+    means = replicates(analysis)
+    if sample.y_error is not None and points.variables.has_error_bars and not (crowded or means):
         draw_error_bars(painter, x, sample.y, sample.y_error)
         radius = min(radius, 3.4)  # or the dots would hide small bars
     hollow = slice(None, None, max(1, len(points.excluded.rows) // SMALL))
@@ -100,7 +114,9 @@ def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) 
             painter.mark(*at, style.data, 4.5)
     if len(hollow_y):
         painter.marks(painter.x.pixel(hollow_x), painter.y.pixel(hollow_y), style.muted, radius, "ring")
-    if not crowded:
+    if means:
+        _draw_means(painter, analysis, means)
+    elif not crowded:
         painter.marks(painter.x.pixel(x), painter.y.pixel(sample.y), style.data, radius)
     if len(points.altered):
         altered = places(analysis, points.altered)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Signal
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis, same_axes
-from likeline.analysis.replicates import replicates
+from likeline.analysis.replicates import TITLES, replicates
 from likeline.document.document import Document, Span
 from likeline.reports.equation import equation
 from likeline.reports.labels import drawn
@@ -97,6 +97,10 @@ class DataPlot(Plot):
         self._terms = None if markers.is_crowded(analysis) else residuals.of_sample(analysis)
         self._influence = influence.measure(analysis)
         keys = fit_lines.keys(analysis, self.theme, self.detailed and not self.terse) + self.underlay_keys
+        if analysis.display.replicates != "points" and analysis.one_predictor:
+            keys += [
+                Key(TITLES[analysis.display.replicates].replace("m", "M", 1), self.theme.data, shape="disc")
+            ]
         if analysis.display.influence and analysis.shown_fit:
             defined = self._influence is None or len(self._influence[1])
             keys += [

@@ -21,7 +21,9 @@ def _is_mirrored(analysis: Analysis) -> bool:
     """Return whether the x column is negative where a square has hidden that."""
     variables = analysis.document.variables
     rows = np.append(analysis.points.rows[:1], analysis.points.excluded.rows[:1])
-    return variables.x_transform == "square" and bool((analysis.document.table.columns[variables.x[0]].at(rows) < 0).any())
+    return variables.x_transform == "square" and bool(
+        (analysis.document.table.columns[variables.x[0]].at(rows) < 0).any()
+    )
 
 
 def _runs_backwards(analysis: Analysis) -> bool:
@@ -29,9 +31,9 @@ def _runs_backwards(analysis: Analysis) -> bool:
 
 
 def plotted_ends(analysis: Analysis) -> Limits | None:
-    """Return the range's left and right ends on the x axis, with None for an open one; None if it has no place.
+    """Return the range's left and right ends on the x axis (None where open), or None if it has no place.
 
-    It has none among categories or several predictors, or where a transform folds or breaks the axis within it.
+    It has none among categories or several predictors, or where a transform folds the axis within it.
     """
     variables = analysis.document.variables
     if not is_on(analysis.document) or not analysis.one_predictor or analysis.points.categories:
@@ -48,13 +50,18 @@ def plotted_ends(analysis: Analysis) -> Limits | None:
 def with_end_at(analysis: Analysis, limits: Limits, side: int, plotted: float, step: float) -> Limits:
     """Return the limits with their left (0) or right (1) end moved to a place on the axis.
 
-    The value is rounded to about `step` on the axis. Past every point the end is open, and it stops at the other.
+    The value is rounded to about `step` on the axis. Past every point the end is open. Ends never cross.
     """
-    extent, inverse = residuals.data_extent(analysis)[0], TRANSFORMS[analysis.document.variables.x_transform].inverse
+    extent, inverse = (
+        residuals.data_extent(analysis)[0],
+        TRANSFORMS[analysis.document.variables.x_transform].inverse,
+    )
     end, value = side ^ _runs_backwards(analysis), None
     if extent is not None and (plotted < extent[1] if side else plotted > extent[0]):
         with np.errstate(all="ignore"):
-            value, beside = (inverse(np.array([plotted, plotted + step])) * (-1 if _is_mirrored(analysis) else 1)).tolist()
+            value, beside = (
+                inverse(np.array([plotted, plotted + step])) * (-1 if _is_mirrored(analysis) else 1)
+            ).tolist()
         if not 0 < abs(beside - value) < math.inf:
             return limits
         value = round(value, -math.floor(math.log10(abs(beside - value)))) + 0.0

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from likeline.analysis import residuals
-from likeline.ui.plots.data import fit_range
 from likeline.analysis.analysis import Analysis
 from likeline.document.row_filter import range_text
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core.painter import PlotPainter, colour_of
 from likeline.ui.plots.core.scale import AxisScale
+from likeline.ui.plots.data import fit_range
 
 _GRIP = (12.0, 30.0)  # pixels, at the usual text size
 _CLEAR = 14.0  # between an open end and the outermost point
@@ -22,7 +22,9 @@ def handle_pixels(analysis: Analysis, x: AxisScale, style: Style) -> list[float]
         return []
     margin = _GRIP[0] * style.scale / 2
     pixels = (
-        x.pixel(outermost) + outward * _CLEAR * style.scale if end is None or (x.log and end <= 0) else x.pixel(end)
+        x.pixel(outermost) + outward * _CLEAR * style.scale
+        if end is None or (x.log and end <= 0)
+        else x.pixel(end)
         for end, outermost, outward in zip(ends, extent, (-1, 1), strict=True)
     )
     return [float(np.clip(pixel, x.start + margin, x.end - margin)) for pixel in pixels]
@@ -43,7 +45,11 @@ def draw_range(painter: PlotPainter, analysis: Analysis) -> None:
         return
     for end, pixel, edge in zip(ends, pixels, (rect.left(), rect.right()), strict=True):
         if end is not None:
-            limit = pixel if painter.x.log and end <= 0 else float(np.clip(painter.x.pixel(end), rect.left(), rect.right()))
+            limit = (
+                pixel
+                if painter.x.log and end <= 0
+                else float(np.clip(painter.x.pixel(end), rect.left(), rect.right()))
+            )
             veil = [min(limit, edge), rect.top(), abs(limit - edge), rect.height()]
             painter.boxes(veil, style.paper, 0.62)
             painter.boxes(veil, style.muted, 0.08)
