@@ -6,7 +6,7 @@ from functools import partial
 
 from likeline.analysis.analysis import Analysis
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference import diagnostics, intervals
+from likeline.stats.inference import anova, diagnostics, intervals
 from likeline.text.numbers import digits_to_resolve, number, p_value
 
 Formatter = Callable[[float | None], str]
@@ -125,6 +125,14 @@ _TABLE = (
         page_rank=1,
     ),
     Statistic(
+        "r",
+        "Correlation (r)",
+        "from −1 to 1: how closely the points follow a straight line, and whether it rises or falls.",
+        "Correlation (r)",
+        applies=lambda fit: fit.noise.has_scale and anova.line_sums(fit) is not None,
+        compute=lambda _, fit: sums.r if (sums := anova.line_sums(fit)) else None,
+    ),
+    Statistic(
         "r2",
         "Variation explained (R²)",
         "the share of y’s squared variation about its mean that the fit explains.",
@@ -149,6 +157,22 @@ _TABLE = (
         written=r2_text,
         applies=_classical,
         page_rank=2,
+    ),
+    Statistic(
+        "f_statistic",
+        "F statistic",
+        "the variation explained by each slope, as a multiple of the variation left in each residual.",
+        lambda fit: f"F on {len(fit.names) - 1} and {fit.residual_df:,} degrees of freedom",
+        compute=lambda _, fit: table.f if (table := anova.anova(fit)) else None,
+    ),
+    Statistic(
+        "f_p_value",
+        "p-value of F",
+        "how often F would be this large if y did not depend on x.",
+        "Chance of a larger F (p)",
+        compute=lambda _, fit: table.p_value if (table := anova.anova(fit)) else None,
+        written=p_value,
+        report_written=p_value,
     ),
     Statistic(
         "loocv_mse",
