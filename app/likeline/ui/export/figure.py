@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import shiboken6
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QFontDatabase, QPainter, QTransform
 from PySide6.QtWidgets import QApplication
 
@@ -127,7 +127,11 @@ class Figure(AbstractContextManager["Figure"]):
             if under and self.axes.left() + self.box.width() < room.right():
                 self.box.moveLeft(self.axes.left())
         for plot, place in zip(self.plots, places, strict=True):
-            plot.scene().render(qt_painter, place, QRectF(plot.rect()), Qt.AspectRatioMode.IgnoreAspectRatio)
+            qt_painter.save()
+            qt_painter.translate(place.topLeft())
+            qt_painter.scale(place.width() / plot.width(), place.height() / plot.height())
+            plot.paint(qt_painter)
+            qt_painter.restore()
             if isinstance(plot, DataPlot | ResidualPlot):
                 self.labels += [
                     replace(one, rect=one.rect.translated(place.topLeft()))

@@ -98,7 +98,7 @@ class Occupancy:
         image.fill(PRINT.paper)
         with QPainter(image) as painter:
             painter.translate(-pane.rect.topLeft())
-            pane.canvas.paint(painter)
+            pane.paint(painter)
         pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)
         drawn = pixels[..., :3].min(axis=2) < _FAINTEST
         self._totals = np.pad(drawn.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))

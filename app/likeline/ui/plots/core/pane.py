@@ -1,16 +1,14 @@
-"""One pair of axes inside a plot: a pyqtgraph view box, its axes, and a canvas that paints in pixels."""
+"""One pair of axes in a plot: a pyqtgraph view box for its ranges, and a callback that paints in pixels."""
 
 import math
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEasingCurve, QRectF, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene
+from PySide6.QtWidgets import QGraphicsScene
 
 from likeline.document.document import Span
 from likeline.ui.base.style import Style
@@ -32,39 +30,6 @@ class Labels:
     y_kind: AxisKind = "linear"
 
 
-class Canvas(QGraphicsRectItem):
-    """One item paints a whole layer: an item for each mark would cost more than the painting does."""
-
-    def __init__(self, draw: Callable[[QPainter], None]) -> None:
-        super().__init__()
-        self._draw = draw
-        self.setPen(pg.mkPen(None))
-
-    def paint(self, qt_painter: QPainter, *_: Any) -> None:
-        # Marks far off screen or outside a curve's domain are clipped or skipped, not errors.
-        with np.errstate(all="ignore"):
-            try:
-                self._draw(qt_painter)
-            except Exception as error:
-                # Left pending while Qt paints the next item, an exception crashes PySide.
-                sys.excepthook(type(error), error, error.__traceback__)
-
-
-class Axis(pg.AxisItem):
-    """Every repaint asks each item for its bounds, and pyqtgraph works them out afresh."""
-
-    bounds = QRectF()
-
-    def boundingRect(self) -> QRectF:
-        return self.bounds
-
-    def place(self, rect: QRectF) -> None:
-        self.setWidth(rect.width()) if self.orientation == "left" else self.setHeight(rect.height())
-        self.setGeometry(rect)
-        self.prepareGeometryChange()
-        self.bounds = super().boundingRect()
-
-
 class Pane:
     def __init__(
         self,
@@ -73,6 +38,7 @@ class Pane:
         draw: Callable[[PlotPainter], None],
         moved: Callable[[], None],
     ) -> None:
+        """`moved` is called whenever the axes or their labels change."""
         self.style = style
         self.labels = Labels()
         self.titled = True
@@ -84,15 +50,7 @@ class Pane:
         self._rect = QRectF(0, 0, 100, 100)
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
-        self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)
-        # In SVG its clip would stay in force, and cut off the axis names.
-        self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
-        self._axes = {side: Axis(side) for side in ("left", "bottom")}
-        for axis in self._axes.values():
-            axis.enableAutoSIPrefix(False)
-        self.canvas = Canvas(self._paint)
-        for item in (self.box, *self._axes.values(), self.canvas):
-            scene.addItem(item)
+        scene.addItem(self.box)
         self._glide = QVariantAnimation(scene, duration=_SETTLE_MS, startValue=0.0, endValue=1.0)
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
         self._glide.valueChanged.connect(self._step)
@@ -115,22 +73,6 @@ class Pane:
     def place(self, rect: QRectF, style: Style) -> None:
         self._rect, self.style = rect, style
         self.box.setGeometry(rect)
-        self.canvas.setRect(rect)
-        room = 5 * style.em
-        for axis in self._axes.values():
-            axis.setPen(pg.mkPen(None))
-            axis.setTextPen(style.muted)
-            axis.setStyle(
-                tickFont=style.font(TICK_SIZE), tickLength=0, tickTextOffset=2, hideOverlappingLabels=40
-            )
-            axis.setStyle(textFillLimits=[(0, 9.0)], autoExpandTextSpace=False)
-            axis.setCacheMode(
-                QGraphicsItem.CacheMode.NoCache
-                if style.for_print
-                else QGraphicsItem.CacheMode.DeviceCoordinateCache
-            )
-        self._axes["left"].place(QRectF(rect.left() - room - 3, rect.top(), room, rect.height()))
-        self._axes["bottom"].place(QRectF(rect.left(), rect.bottom() + 3, rect.width(), 2 * style.em))
         self._measure()
 
     def name(self, labels: Labels) -> None:
@@ -186,14 +128,6 @@ class Pane:
         self.y_ticks = ticks(
             y_span, rect.height() / (2.7 * em), "linear" if labels.y_kind == "date" else labels.y_kind
         )
-        for side, span, marks, shown in (
-            ("bottom", x_span, self.x_ticks.marks, self.show_x_ticks),
-            ("left", y_span, self.y_ticks.marks, self.show_y_ticks),
-        ):
-            # Never hidden: pyqtgraph gives a hidden axis no size, and does not give it back.
-            marks = marks if shown and self.target else ()
-            self._axes[side].setRange(*span)
-            self._axes[side].setTicks([list(marks)])
         self._grid = (
             AxisScale(x_span, rect.left(), rect.right()).pixel(
                 np.array([at for at, _ in self.x_ticks.marks])
@@ -202,7 +136,6 @@ class Pane:
                 np.array([at for at, _ in self.y_ticks.marks])
             ),
         )
-        self.canvas.update()
         self._moved()
 
     def draw_grid(self, painter: PlotPainter) -> None:
@@ -225,11 +158,35 @@ class Pane:
                 painter.boxes([self._grid[0] - 0.5, rect.bottom(), 1, 3], style.rule)
                 painter.boxes([rect.left() - 3, self._grid[1] - 0.5, 3 * self.show_y_ticks, 1], style.rule)
 
-    def _paint(self, qt_painter: QPainter) -> None:
-        qt_painter.setClipRect(self._rect)
-        painter = PlotPainter(qt_painter, self.style, self.x, self.y)
-        self._draw(painter)
-        painter.write_labels()
+    def draw_tick_labels(self, painter: PlotPainter) -> None:
+        if not self.target:
+            return
+        rect, style = self._rect, self.style
+        metrics = style.metrics(TICK_SIZE)
+        if self.show_y_ticks:
+            for y, (_, text) in zip(self._grid[1].tolist(), self.y_ticks.marks, strict=True):
+                left = rect.left() - 0.45 * style.em - metrics.horizontalAdvance(text)
+                painter.text(left, y + metrics.capHeight() / 2, text, None, TICK_SIZE)
+        taken = -math.inf
+        for x, (_, text) in zip(self._grid[0].tolist(), self.x_ticks.marks, strict=True):
+            width = metrics.horizontalAdvance(text)
+            left = min(x - width / 2, painter.x.end - width - 1)
+            if self.show_x_ticks and left > taken:
+                painter.text(left, rect.bottom() + 0.35 * style.em + metrics.ascent(), text, None, TICK_SIZE)
+                taken = left + width + 0.4 * style.em
+
+    def paint(self, qt_painter: QPainter) -> None:
+        """Paint what lies within the axes."""
+        qt_painter.save()
+        try:
+            qt_painter.setClipRect(self._rect, Qt.ClipOperation.IntersectClip)
+            painter = PlotPainter(qt_painter, self.style, self.x, self.y)
+            # Marks far off screen or outside a curve's domain are clipped or skipped, not errors.
+            with np.errstate(all="ignore"):
+                self._draw(painter)
+                painter.write_labels()
+        finally:
+            qt_painter.restore()
 
 
 def _usable(span: Span) -> Span:

@@ -1,6 +1,7 @@
 """What every plot shares: stacked panes with fixed margins, names, a legend, and a way in for input."""
 
 import re
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -19,17 +20,18 @@ from PySide6.QtGui import (
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
+    QPixmap,
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QSizePolicy
+from PySide6.QtWidgets import QGraphicsView, QSizePolicy
 
 from likeline.analysis.analysis import Analysis
 from likeline.ui.base.selection import Selection
 from likeline.ui.base.style import LIGHT, Style
 from likeline.ui.base.workers import workers_paused
 from likeline.ui.plots.core.painter import Dash, PlotPainter, Shape, pen_of
-from likeline.ui.plots.core.pane import Canvas, Pane
+from likeline.ui.plots.core.pane import Pane
 from likeline.ui.plots.core.scale import AxisScale
 
 _LEGEND_SIZE = 0.92
@@ -121,17 +123,13 @@ class Plot(pg.GraphicsView):
         self._key_places: list[QPointF] = []
         self._header = 0.0
         self.focus_shown = False
-        self._decorations = Canvas(self._paint_trim)
-        self._legend = Canvas(self._paint_legend)
-        self.scene().addItem(self._decorations)
-        self.scene().addItem(self._legend)
-        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
-        # The cached trim is opaque and covers everything, so nothing need be painted behind it.
+        self._backdrop: QPixmap | None = None
+        # The scene holds only the panes' view boxes: painting through it would take a tenth of a frame.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
+        # The backdrop is opaque and covers everything, so nothing need be painted behind it.
         self.setBackground(None)
         self.viewport().setAutoFillBackground(False)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setAcceptDrops(False)
@@ -146,7 +144,7 @@ class Plot(pg.GraphicsView):
             elif first and self.message:
                 painter.message(self.message)
 
-        self.panes.append(Pane(self.scene(), self.theme, paint, self._decorations.update))
+        self.panes.append(Pane(self.scene(), self.theme, paint, self._renew_backdrop))
         return self.panes[-1]
 
     # The View protocol
@@ -181,18 +179,16 @@ class Plot(pg.GraphicsView):
 
     def set_style(self, style: Style) -> None:
         self.theme = style
-        cached = (
-            QGraphicsItem.CacheMode.NoCache
-            if style.for_print
-            else QGraphicsItem.CacheMode.DeviceCoordinateCache
-        )
-        self._decorations.setCacheMode(cached)
-        self._legend.setCacheMode(cached)
         self.lay_out()
 
     def redraw(self) -> None:
+        viewport = self.viewport()
         for pane in self.panes:
-            pane.canvas.update()
+            viewport.update(pane.rect.toAlignedRect())
+
+    def _renew_backdrop(self) -> None:
+        self._backdrop = None
+        self.viewport().update()
 
     # Layout
 
@@ -200,7 +196,7 @@ class Plot(pg.GraphicsView):
         if keys != self.keys:
             self.keys, header = keys, self._header
             self._flow_keys()
-            self._legend.update()
+            self.viewport().update(0, 0, self.width(), round(self._header))
             if header != self._header:
                 self.lay_out()
 
@@ -240,12 +236,7 @@ class Plot(pg.GraphicsView):
         for pane, over, under in zip(self.panes, above, below, strict=True):
             pane.place(QRectF(left, top + over, max(self.width() - left - right, 10), height), self.theme)
             top += over + height + under
-        # At 125% or 150% the edges fall within pixels, which would be left part painted.
-        overhang = 0 if self.theme.for_print else 2
-        self._decorations.setRect(QRectF(self.rect()).adjusted(-overhang, -overhang, overhang, overhang))
-        self._legend.setRect(QRectF(0, 0, self.width(), self._header))
-        self._decorations.update()
-        self._legend.update()
+        self._renew_backdrop()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -254,9 +245,39 @@ class Plot(pg.GraphicsView):
             if self.analysis and self.isVisible():  # room for labels is measured in pixels
                 self.show_analysis(self.analysis, False)
 
+    def paint(self, qt_painter: QPainter) -> None:
+        """Paint the whole plot with nothing cached, as for an export."""
+        self._paint_trim(qt_painter)
+        self._paint_legend(qt_painter)
+        for pane in self.panes:
+            pane.paint(qt_painter)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        with workers_paused() if QGuiApplication.mouseButtons() else nullcontext():
-            super().paintEvent(event)
+        pause = workers_paused() if QGuiApplication.mouseButtons() else nullcontext()
+        with pause, QPainter(self.viewport()) as qt_painter:
+            try:
+                qt_painter.drawPixmap(0, 0, self._current_backdrop())
+                region = event.region()
+                if region.boundingRect().top() < self._header:
+                    self._paint_legend(qt_painter)
+                for pane in self.panes:
+                    if region.intersects(pane.rect.toAlignedRect()):
+                        pane.paint(qt_painter)
+            except Exception as error:
+                # Left pending while Qt paints the next widget, an exception crashes PySide.
+                sys.excepthook(type(error), error, error.__traceback__)
+
+    def _current_backdrop(self) -> QPixmap:
+        """Return a picture of what changes only with the axes: the grid, the ticks and the names."""
+        ratio = self.devicePixelRatioF()
+        if self._backdrop is None or self._backdrop.devicePixelRatio() != ratio:
+            # A little larger, as at 125% or 150% the edges fall within pixels.
+            self._backdrop = QPixmap((self.size() + QSize(2, 2)) * ratio)
+            self._backdrop.setDevicePixelRatio(ratio)
+            self._backdrop.fill(QColor(self.theme.paper))
+            with QPainter(self._backdrop) as qt_painter:
+                self._paint_trim(qt_painter)
+        return self._backdrop
 
     def _plot_painter(self, qt_painter: QPainter) -> PlotPainter:
         return PlotPainter(
@@ -265,7 +286,7 @@ class Plot(pg.GraphicsView):
 
     def _paint_trim(self, qt_painter: QPainter) -> None:
         painter, style, em = self._plot_painter(qt_painter), self.theme, self.theme.em
-        qt_painter.fillRect(self._decorations.rect(), QColor(style.paper))
+        qt_painter.fillRect(self.rect(), QColor(style.paper))
 
         def fitted(name: str, remark: str, room: float, size: float, bold: bool = False) -> tuple[str, float]:
             metrics, remark = style.metrics(size, bold=bold), f"  ({remark})" if remark else ""
@@ -276,6 +297,7 @@ class Plot(pg.GraphicsView):
 
         for pane in self.panes:
             pane.draw_grid(painter)
+            pane.draw_tick_labels(painter)
             rect, labels = pane.rect, pane.labels
             y_remark = pane.y_ticks.remark if pane.show_y_ticks and pane.target else ""
             if pane.titled and pane.target:  # else its title may be of other data
@@ -367,4 +389,4 @@ class Plot(pg.GraphicsView):
     def show_focus(self, shown: bool) -> None:
         if shown != self.focus_shown:
             self.focus_shown = shown
-            self._decorations.update()
+            self._renew_backdrop()
