@@ -10,7 +10,7 @@ from likeline.analysis.cache import MISSING, FitCache, fit_points, has_points, u
 from likeline.analysis.parts import Cost, Part, T, part
 from likeline.document import edits
 from likeline.document.document import Display, Document, MyLine, PageSettings, Theta
-from likeline.document.fit_rows import FitRows, Point, gather, locate
+from likeline.document.fit_rows import FitRows, Point, gather
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import CancelCheck, Failure, FailureCode, never_cancel
@@ -77,8 +77,8 @@ class Analysis:
     @property
     def curve(self) -> Curve:
         """The curve as it is fitted: a named one may measure x from a round number near the data."""
-        family = getattr(self.template.curve, "family", None) if self.template else None
-        return family or self.cache.model.curve
+        family = getattr(self.template.members()[0].curve, "family", None) if self.template else None
+        return family or self.cache.requested.curve
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -87,16 +87,16 @@ class Analysis:
     @property
     def formula(self) -> "Formula | None":
         """The curve, if it is a formula."""
-        curve = self.cache.model.curve
+        curve = self.cache.requested.curve
         return None if isinstance(curve, LinearCurve) else cast("Formula", curve)
 
     @property
     def formula_notes(self) -> tuple[str, ...]:
-        return self.formula.notes(self.points.data) if self.formula else ()
+        return self.formula.notes(self.points.data.pooled()) if self.formula else ()
 
     @property
     def one_predictor(self) -> bool:
-        return len(self.points.data.x if self.points.categories else self.document.variables.x) == 1
+        return len(self.points.data.predictors if self.points.categories else self.document.variables.x) == 1
 
     def point(self, row: int) -> Point:
         return _point(self, row)
@@ -237,7 +237,7 @@ class Analysis:
 
 @part(Cost.FRAME)
 def _point(analysis: Analysis, row: int) -> Point:
-    return locate(analysis.document.table, analysis.document.variables, row, analysis.points.categories)
+    return analysis.points.locate(row, analysis.document)
 
 
 @part()

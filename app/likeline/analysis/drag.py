@@ -4,7 +4,7 @@ from likeline.analysis.analysis import SMALL, Analysis, draft_analysis
 from likeline.analysis.cache import FitCache
 from likeline.analysis.residuals import predictions, sample_across
 from likeline.document.document import Document
-from likeline.document.fit_rows import gather, locate
+from likeline.document.fit_rows import gather
 from likeline.document.row_filter import is_selected
 from likeline.document.table import as_rows
 from likeline.stats.fitting.drag import DragUpdater
@@ -41,7 +41,7 @@ class Drag:
             return draft_analysis(document, self._grabbed)
         outcome, slices = before.outcome, before.slices
         if self._live:
-            point = locate(document.table, document.variables, self.row, before.points.categories)
+            point = before.points.locate(self.row, document)
             outcome = self._live.moved(point.x, point.y, point.y_error)
             slices = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
         points = gather(document.table, document.variables) if small else before.points

@@ -12,8 +12,9 @@ from likeline.document.document import Document, Estimates, Pin, model_to_fit
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.registry import Polynomial
-from likeline.stats.fitting.fit import starting_curve
+from likeline.stats.fitting.fit import Fit, starting_curve
 from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.text.words import listed
 
 
 def model_title(analysis: Analysis) -> str:
@@ -22,20 +23,33 @@ def model_title(analysis: Analysis) -> str:
     parts = [f"Degree {curve.degree}" if isinstance(curve, Polynomial) else curve.title, model.noise.title]
     if variables.errors is not None:
         parts.append("weights" if variables.errors_are == "weights" else f"{variables.errors_are} errors")
+    if variables.group is not None:
+        name = analysis.document.table.columns[variables.group].name
+        parts.append(f"by {name}" + f" sharing {listed(model.shared)}" * bool(model.shared))
     if model.prior:
         parts.append(model.prior.title)
     return ", ".join(parts)
 
 
+def _with_every_parameter(fit: Fit) -> FittedCurve:
+    """Return the best curve in the coordinates of the document's model, where no bound holds anything."""
+    asked = fit.model.with_at_bounds({})
+    curve = asked.curve.bind(fit.data, asked.fixed) if fit.model.at_bounds else None
+    if curve is None or isinstance(curve, Failure):
+        return fit.best
+    return FittedCurve(curve, curve.from_parameters(np.array([*fit.estimates.values()])), fit.best.link)
+
+
 def as_pin(analysis: Analysis, label: str) -> Pin:
     fit, document = analysis.fit, analysis.document
     assert fit is not None
-    line = edits.as_my_line(fit.best)
+    line = edits.as_my_line(_with_every_parameter(fit))
     errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
     estimates = tuple(
         (name, value, error if error is not None and math.isfinite(error) else None)
         for name, value, error in zip(fit.names, fit.parameters.tolist(), errors, strict=True)
     )
+    estimates += tuple((name, value, None) for name, value in fit.model.at_bounds.items())
     scores = (fit.k, fit.log_likelihood, fit.aic, fit.bic, estimates)
     return Pin(
         label, document.variables, document.model, line.theta, line.frame, analysis.points.checksum, *scores
@@ -86,6 +100,8 @@ def drawable(analysis: Analysis) -> list[tuple[int, Pin, FittedCurve]]:
 
 @lru_cache(maxsize=32)
 def _curve(pin: Pin) -> FittedCurve | None:
+    if pin.variables.group is not None:
+        return None
     centre, half = pin.frame[0] if pin.frame else (0.0, 1.0)
     ends = Dataset((np.array([centre - half, centre + half]),), np.array([0.0, 1.0]))
     template = starting_curve(ends, model_to_fit(pin.variables, pin.model))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from likeline.analysis.analysis import Analysis, analyse
-from likeline.api import prepare
+from likeline.api import prepare, results
 from likeline.api.columns import find_column, list_columns
 from likeline.api.errors import FitError, UsageError
 from likeline.api.options import FitOptions
@@ -74,12 +74,23 @@ def check(options: FitOptions) -> None:
             parse_prior(options.prior)
     except SpecError as error:
         raise UsageError(str(error).removesuffix(".")) from error
+    if options.model is not None:
+        _curve_spec(options.model, None)
+
+
+def _curve_spec(text: str, document: Document | None) -> str:
+    """Return the curve's spec, in terms of x. Without a document, a formula with no x is let pass."""
     try:
-        if options.model is not None:
-            parse_curve(options.model)
-    except SpecError as error:
-        where = "" if error.position is None else f" at character {error.position + 1}"
-        raise FitError(f"The model has a mistake{where}. {error}") from error
+        return parse_curve(text).spec
+    except SpecError as first:
+        from likeline.document.column_formula import has_predictor, in_terms_of_x
+
+        if document is None and not has_predictor(text):
+            return text
+        if document and (rewritten := in_terms_of_x(text, document)) != text:
+            return _curve_spec(rewritten, document)
+        where = "" if first.position is None else f" at character {first.position + 1}"
+        raise FitError(f"The model has a mistake{where}. {first}") from first
 
 
 def read(path: Path, options: FitOptions) -> tuple[Document, Request]:
@@ -124,7 +135,7 @@ def _choose_columns(document: Document, request: Request) -> Document:
     for name, kind in ((options.errors, "known"), (options.weights, "weights")):
         if name is not None:
             changes |= {"errors": find_column(document, name), "errors_are": kind}
-    for field, name in (("x_errors", options.x_errors), ("trials", options.trials)):
+    for field, name in (("x_errors", options.x_errors), ("trials", options.trials), ("group", options.group)):
         if name is not None:
             changes[field] = find_column(document, name)
     if options.trials is None and options.noise is not None and not parse_noise(options.noise).needs_trials:
@@ -166,7 +177,7 @@ def _set_model(document: Document, request: Request) -> Document:
     if options.rescale_errors or any(x is not None for x in (options.sigma, options.errors, options.weights)):
         changes["sigma"] = options.sigma
     if options.model is not None:
-        changes["curve"] = options.model
+        changes["curve"] = _curve_spec(options.model, document)
     if options.noise is not None or options.trials is not None:
         changes["noise"] = options.noise or "binomial"
     if options.sigma_power is not None:
@@ -224,7 +235,10 @@ STEPS: tuple[Callable[[Document, Request], Document], ...] = (
     _choose_rows,
     _rescale_errors,
     _set_model,
+    lambda document, request: results.constrain(document, request.options),
     _refuse_idle_starts,
     _refuse_questions,
     _set_level,
+    lambda document, request: results.derive(document, request.options),
+    lambda document, request: results.invert(document, request.options),
 )

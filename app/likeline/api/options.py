@@ -20,6 +20,7 @@ class FitOptions:
     weights: Column | None = None
     x_errors: Column | None = None
     trials: Column | None = None
+    group: Column | None = None
     x_transform: Transform | None = None
     y_transform: Transform | None = None
     categorical: Sequence[Column] = ()
@@ -39,6 +40,12 @@ class FitOptions:
     prior: str | None = None
     start: Mapping[str, float] = field(default_factory=dict)
     hold: Mapping[str, float] = field(default_factory=dict)
+    bound: Mapping[str, str | tuple[float | None, float | None]] | Sequence[str] = ()  # NAME=LOW:HIGH
+    share: Sequence[str] | None = None  # parameters that the groups have in common
+
+    derive: Mapping[str, str] | Sequence[str] = ()  # NAME=FORMULA
+    invert: float | str | Sequence[float] | None = None  # readings of one unknown's y
+    unknowns: bool = False  # find x for the rows that have a y and no x
 
     level: float | None = None  # of intervals: 0.9, or 90 for the same
 

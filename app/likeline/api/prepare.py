@@ -20,7 +20,7 @@ def _refusing(context: str = "") -> Iterator[None]:
         raise FitError(f"{context}{error}") from error
 
 
-def _assignments(given: Mapping[str, object] | Sequence[str]) -> list[str]:
+def assignments(given: Mapping[str, object] | Sequence[str]) -> list[str]:
     """Return each entry as NAME=VALUE. In a mapping, a list gives one entry for each of its values."""
     if not isinstance(given, Mapping):
         return [given] if isinstance(given, str) else list(given)
@@ -30,10 +30,10 @@ def _assignments(given: Mapping[str, object] | Sequence[str]) -> list[str]:
 
 def define_columns(document: Document, options: FitOptions) -> Document:
     """Return the document with the computed columns, and then the uncertainties, that the options give."""
-    for text in _assignments(options.column):
+    for text in assignments(options.column):
         with _refusing(f"The column “{text[:80]}” cannot be computed. "):
             document = column_edits.define_column(document, text)[0]
-    for text in _assignments(options.uncertainty):
+    for text in assignments(options.uncertainty):
         name, sign, size = text.rpartition("=")
         if not (sign and name.strip() and size.strip()):
             raise UsageError(f"write {options.flag('uncertainty')} as COLUMN=SIZE, not “{text}”")
@@ -56,7 +56,7 @@ def choose_rows(document: Document, options: FitOptions) -> Document:
         document = _with_range(document, options)
     if options.where:
         filters = tuple(
-            dict.fromkeys(_filter(document, text, options) for text in _assignments(options.where))
+            dict.fromkeys(_filter(document, text, options) for text in assignments(options.where))
         )
         document = edits.with_variables(document, filters=filters)
     # Unlike the window, the command does not wait for y's error bars: the fit says that it needs them.

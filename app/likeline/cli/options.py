@@ -90,6 +90,7 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--weights COL", "relative weights", {}),
         ("--x-errors COL", "error bars on x, which need error bars on y too", {}),
         ("--trials COL", "y counts successes out of these trials: binomial noise", {}),
+        ("--group COL", "fit a curve for each value of this column", {}),
         ("--x-transform T", ", ".join(_TRANSFORMS), {"choices": _TRANSFORMS}),
         ("--y-transform T", "likewise", {"choices": _TRANSFORMS}),
         ("--categorical COL", "a predictor whose numbers are labels, as text always is", _SEVERAL),
@@ -110,6 +111,13 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--prior P", "ridge:LAMBDA, lasso:LAMBDA, normal:SD0,SD1,… or none", {}),
         ("--start a=1,b=2", "starting values for a formula or a named curve", {"type": _assignments}),
         ("--hold a=1,b=2", "parameters to keep at these values", {"type": _assignments}),
+        ("--bound NAME=LO:HI", "limits on a parameter; either end may be empty; repeatable", _SEVERAL),
+        ("--share a,b", "parameters that the groups have in common", {}),
+    ],
+    "after the fit": [
+        ("--derive NAME=FORMULA", "a quantity from the parameters, with its error; repeatable", _SEVERAL),
+        ("--invert Y[,Y…]", "the x that gives this y; several are readings of one unknown", {}),
+        ("--unknowns", "likewise for each row that has a y and no x", _SWITCH),
     ],
     "reading a table": [
         ("--sheet NAME", "the sheet of a workbook", {}),

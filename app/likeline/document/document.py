@@ -7,6 +7,7 @@ from typing import Any, Literal
 from likeline.document.figure import FigureSettings
 from likeline.document.table import DataTable
 from likeline.stats.curves.base import Scaling
+from likeline.stats.curves.grouped import GroupedCurve
 from likeline.stats.curves.registry import parse_curve
 from likeline.stats.model.model import Model
 from likeline.stats.noise.registry import parse_noise
@@ -21,7 +22,7 @@ Relation = Literal["=", "≠", "<", "≤", ">", "≥"]
 Limits = tuple[float | None, float | None]  # None is an open end
 
 # The fields of Variables that each hold a column or None.
-OPTIONAL_COLUMNS = ("errors", "x_errors", "trials")
+OPTIONAL_COLUMNS = ("errors", "x_errors", "trials", "group")
 DEFAULT_MODEL = Model(parse_curve("line"), parse_noise("gaussian"))
 
 
@@ -49,6 +50,7 @@ class Variables:
     fit_range: Limits = (None, None)  # of the first x, before any transform
     filters: tuple[RowFilter, ...] = ()
     trials: int | None = None  # y counts successes out of these, and is plotted as a proportion
+    group: int | None = None  # each of its values has a curve of its own
 
     @property
     def has_error_bars(self) -> bool:
@@ -148,6 +150,8 @@ class Display:
     prediction_band: bool = False
     posterior_lines: bool = True
     predict_at: tuple[float, ...] | None = None
+    unknowns: tuple[tuple[float, ...], ...] = ()  # each one's readings of y, whose x is wanted
+    unknown_rows: bool = False  # rows with a y and no x are unknowns too
     influence: bool = False
     unweighted_fit: bool = False  # the ghost of the fit that ignores the error bars
     residuals_against_fitted: bool = False
@@ -171,6 +175,7 @@ class PageSettings:
     centred: bool = False
     level: float = 0.95  # of every interval and band
     added_variable: int = 0  # the predictor, by its place among those chosen
+    derived: tuple[str, ...] = ()  # quantities to work out, as “g = 4*pi^2/slope”
     descent: OptimiserSettings = OptimiserSettings()
     sampling: SamplingSettings = SamplingSettings()
 
@@ -201,6 +206,8 @@ class Document:
 
 
 def model_to_fit(variables: Variables, model: Model) -> Model:
-    """Return the model with a scale of 1 where known error bars stand in for one."""
+    """Return the model with a scale of 1 where known error bars stand in for one, and any groups."""
+    if variables.group is not None:
+        model = replace(model, curve=GroupedCurve(model.curve, model.shared))
     known_errors = variables.errors is not None and variables.errors_are == "known"
     return replace(model, scale=1.0) if known_errors and model.scale is None else model

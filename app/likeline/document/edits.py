@@ -59,7 +59,7 @@ def set_model(document: Document, *, keep_conflicts: bool = False, **changes: Un
 
     What is not named is kept, except that:
 
-    - a new curve drops the starts and holds;
+    - a new curve drops all that was asked of its parameters;
     - a new curve, link or set of held names drops my line, the optimiser's path and the true curve;
     - a new discrete noise drops all that sets σ, and any transform of y. With `keep_conflicts` they
       stay, for the fit to refuse: the command has no controls that would show them go.
@@ -74,7 +74,7 @@ def set_model(document: Document, *, keep_conflicts: bool = False, **changes: Un
 
 def _coordinates(model: Model) -> object:
     """Return what gives a list of parameters its meaning."""
-    return model.curve, model.noise.link.name, list(model.fixed)
+    return model.curve, model.noise.link.name, list(model.fixed), model.shared
 
 
 def without_conflicts(document: Document) -> Document:
@@ -113,6 +113,10 @@ def with_variables(document: Document, **changes: Any) -> Document:
     after = replace(after, categorical=tuple(index for index in after.categorical if index in after.x))
     if (after.errors, after.errors_are) != (before.errors, before.errors_are):
         document = set_model(document, sigma=None)  # error bars take the place of a given noise scale
+    if after.group != before.group and before.group is not None:
+        document = _without_group_names(document)
+    if after.y != before.y:
+        document = with_display(document, unknowns=())  # they were readings of the other column
     if after.axes != before.axes:
         document = with_display(without_candidates(document), predict_at=None)
         document = replace(document, viewport=Viewport(panel=document.viewport.panel))
@@ -123,6 +127,17 @@ def with_variables(document: Document, **changes: Any) -> Document:
         figure = replace(figure, y_label=None)
     document = with_display(document, figure=figure)
     return follow_parameters(document, replace(document, variables=after))
+
+
+def _without_group_names(document: Document) -> Document:
+    """Return the document without what was asked of one group's parameters."""
+    model = document.model
+    return set_model(
+        document,
+        starts=tuple(one for one in model.starts.items() if not one[0].endswith("]")),
+        held=tuple(one for one in model.fixed.items() if not one[0].endswith("]")),
+        bounds=tuple(one for one in model.bounds_as_given if not one[0].endswith("]")),
+    )
 
 
 def _with_own_errors(document: Document, after: Variables, named: Collection[str]) -> Variables:
@@ -279,13 +294,23 @@ def move_point(document: Document, row: int, x: float | None, y: float | None) -
     return moved
 
 
-def add_point(document: Document, x: float, y: float) -> Document:
-    """Return the document with a new row where x and y are plotted. Any error bar or weight is blank."""
+def add_point(document: Document, x: float, y: float, like: int | None = None) -> Document:
+    """Return the document with a new row where x and y are plotted. Any error bar or weight is blank.
+
+    It joins the group of the row `like`.
+    """
     row, trials, document = document.table.size, document.variables.trials, add_rows(document, 1)
     if trials is not None:  # a proportion must be of something, so the row takes the usual number of trials
         others = document.table.columns[trials].at(np.arange(max(row - 1000, 0), row))
         usual = np.rint(np.median(others[others >= 1])) if (others >= 1).any() else 10.0
         document = with_cells(document, as_rows([row]), {trials: np.array([usual])})
+    if (group := document.variables.group) is not None and like is not None:
+        columns = list(document.table.columns)
+        if label := columns[group].text(like):
+            columns[group] = replace(columns[group], texts={**columns[group].texts, row: label})
+        else:
+            columns[group] = columns[group].with_values(as_rows([row]), columns[group].at(as_rows([like])))
+        document = with_table(document, columns=tuple(columns))
     return move_point(document, row, x, y)
 
 
@@ -336,7 +361,7 @@ def clear(document: Document) -> Document:
     """Return an empty plot with the same curve, noise and prior. Starts and holds go with the old points."""
     if len(document.variables.x) > 1:
         document = set_model(document, curve=DEFAULT_MODEL.curve.spec, prior=None)
-    shown, model = document.display, set_model(document, starts=(), held=()).model
+    shown, model = document.display, set_model(document, starts=(), held=(), bounds=(), shared=()).model
     display = Display(shown.residuals, shown.bells, shown.best_fit)
     return Document(model=model, display=display, viewport=Viewport(panel=document.viewport.panel))
 

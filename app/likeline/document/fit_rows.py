@@ -17,7 +17,8 @@ from likeline.document.categories import (
     term_names,
 )
 from likeline.document.computed import first_gap, uncertain_sources
-from likeline.document.document import Transform, Variables
+from likeline.document.document import Document, Transform, Variables
+from likeline.document.groups import find_groups, group_codes, group_labels, group_problem
 from likeline.document.row_filter import (
     is_selected,
     outside_range,
@@ -38,7 +39,7 @@ class Point:
     """One row where it is plotted, that is after any transform."""
 
     row: int
-    x: tuple[float, ...]
+    x: tuple[float, ...]  # as in the Dataset, so with any group's code last
     y: float
     y_error: float | None
 
@@ -62,6 +63,7 @@ class FitRows:
     dropped: Indices  # every row not fitted, excluded ones too; removed rows no longer count
     problem: Failure | None  # why these columns cannot be fitted at all
     categories: Categories
+    groups: Indices  # the levels of the group column that are fitted
 
     @cached_property
     def altered(self) -> Indices:
@@ -80,9 +82,9 @@ class FitRows:
     @cached_property
     def symbols(self) -> Dataset:
         """The sample with x and y for names, still showing any transform."""
-        variables, count = self.variables, len(self.data.x)
+        variables, count = self.variables, len(self.data.predictors)
         names = ["x"] if count == 1 else [f"x{place + 1}" for place in range(count)]
-        x_names = tuple(map(TRANSFORMS[variables.x_transform].name, names))
+        x_names = tuple(map(TRANSFORMS[variables.x_transform].name, names)) + self.data.x_names[count:]
         return replace(self.data, x_names=x_names, y_name=TRANSFORMS[variables.y_transform].name("y"))
 
     @cached_property
@@ -105,6 +107,15 @@ class FitRows:
             and transform == "none"
             and not self.categories
         )
+
+    def locate(self, row: int, document: Document | None = None) -> Point:
+        """Return where a row is plotted, here or in a document that has moved it."""
+        table, variables = (document.table, document.variables) if document else (self.table, self.variables)
+        point = locate(table, variables, row, self.categories)
+        if not self.data.groups or variables.group is None:
+            return point
+        (code,) = np.nan_to_num(group_codes(table, variables, self.groups, as_rows([row]))).tolist()
+        return replace(point, x=(*point.x, code))
 
     def index_of(self, row: int) -> int | None:
         """A row's place in the sample, if it is fitted."""
@@ -237,6 +248,8 @@ def gather(data: DataTable, variables: Variables) -> FitRows:
     drawable = np.isfinite(every.y)
     for values in every.x:
         drawable &= np.isfinite(values)
+    if variables.group is not None:
+        drawable &= np.isfinite(category_codes(data, variables.group))
     drawable[data.removed] = False
     drawable[as_rows(list(data.set_aside))] = False
     if variables.filters:
@@ -262,9 +275,21 @@ def gather(data: DataTable, variables: Variables) -> FitRows:
         y_name=TRANSFORMS[variables.y_transform].name(data.columns[variables.y].name) + out_of,
     )
     hollow_x = as_terms(variables, categories, tuple(values[hollow] for values in every.x))
+    groups = find_groups(data, variables, rows)
+    ungroupable = group_problem(data, variables, groups)
+    if variables.group is not None and len(groups) and not ungroupable:
+        sample = replace(
+            sample,
+            x=(*sample.x, group_codes(data, variables, groups, rows)),
+            x_names=(*sample.x_names, data.columns[variables.group].name),
+            groups=group_labels(data, variables, groups),
+        )
+        hollow_x += (np.nan_to_num(group_codes(data, variables, groups, hollow)),)
     excluded = ExcludedPoints(hollow, hollow_x, every.y[hollow])
     problem = _problem(data, variables, sample, rows) or category_problem(data, categories, len(rows))
-    return FitRows(data, variables, sample, rows, excluded, dropped, problem, categories)
+    return FitRows(
+        data, variables, sample, rows, excluded, dropped, problem or ungroupable, categories, groups
+    )
 
 
 def _problem(data: DataTable, variables: Variables, sample: Dataset, rows: Indices) -> Failure | None:
@@ -277,7 +302,7 @@ def _problem(data: DataTable, variables: Variables, sample: Dataset, rows: Indic
             f"“{name}” is both x and y, so a fit would say nothing. Choose another column for one."
         )
     for index in variables.columns[len(variables.x) :]:
-        if data.columns[index].kind == "text":
+        if data.columns[index].kind == "text" and (index != variables.group or index == variables.y):
             return Failure(f"The column “{data.columns[index].name}” holds text, not numbers.")
     if variables.x_errors is not None and variables.errors is not None:
         of_x, of_y = (set(uncertain_sources(data.columns, index)) for index in (variables.x[0], variables.y))

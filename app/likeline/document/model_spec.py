@@ -5,7 +5,7 @@ from typing import Literal, TypedDict, Unpack
 
 from likeline.document.document import Named
 from likeline.stats.curves.registry import parse_curve
-from likeline.stats.model.model import RHO, SIGMA_POWER, Model, Parameter, parameters_from
+from likeline.stats.model.model import RHO, SIGMA_POWER, Bound, Model, Parameter, parameters_from
 from likeline.stats.model.priors import parse_prior
 from likeline.stats.noise.registry import parse_noise
 
@@ -20,6 +20,8 @@ class ModelSpec(TypedDict, total=False):
     prior: str | None
     starts: Named
     held: Named
+    bounds: tuple[Bound, ...]
+    shared: tuple[str, ...]  # by the groups
     sigma_power: NuisanceSpec  # σ grows as the curve's height to this power
     rho: NuisanceSpec  # the correlation of neighbours
 
@@ -46,5 +48,10 @@ def changed_model(model: Model, **spec: Unpack[ModelSpec]) -> Model:
         Parameter(name, fixed=None if to == "fit" else to) for name, to in asked.items() if to is not None
     )
     model = replace(model, nuisance=tuple(nuisance))
-    parameters = parameters_from(dict(spec.get("starts", model.starts)), dict(spec.get("held", model.fixed)))
+    parameters = parameters_from(
+        dict(spec.get("starts", model.starts)),
+        dict(spec.get("held", model.fixed)),
+        spec.get("bounds", model.bounds_as_given),
+        spec.get("shared", model.shared),
+    )
     return replace(model, scale=spec.get("sigma", model.scale), parameters=parameters)

@@ -24,7 +24,7 @@ from likeline.document.model_spec import NuisanceSpec, changed_model, nuisance_s
 from likeline.document.table import DataTable, ErrorRule
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.curves.base import Scaling
-from likeline.stats.model.model import RHO, SIGMA_POWER, Model
+from likeline.stats.model.model import RHO, SIGMA_POWER, Bound, Model
 from likeline.tables.table import Kind, Question, SkippedLine
 
 Scalar = TypeVar("Scalar", np.float64, np.int64)
@@ -96,13 +96,26 @@ class Setup:
     held: Named = ()
     sigma_power: NuisanceSpec = None
     rho: NuisanceSpec = None
+    bounds: tuple[Bound, ...] = ()
+    shared: tuple[str, ...] = ()
 
     @staticmethod
     def of(model: Model) -> "Setup":
         starts, held = tuple(model.starts.items()), tuple(model.fixed.items())
         prior = model.prior.spec if model.prior else None
         power, rho = nuisance_spec(model, SIGMA_POWER), nuisance_spec(model, RHO)
-        return Setup(model.curve.spec, model.noise.spec, model.scale, prior, starts, held, power, rho)
+        return Setup(
+            model.curve.spec,
+            model.noise.spec,
+            model.scale,
+            prior,
+            starts,
+            held,
+            power,
+            rho,
+            model.bounds_as_given,
+            model.shared,
+        )
 
     def model(self) -> Model:
         """Return the model that this names. Raises SpecError."""

@@ -8,7 +8,14 @@ import numpy as np
 from likeline.document.categories import categorical_predictors
 from likeline.document.column_edits import MOST_COMPUTED
 from likeline.document.document import MyLine, Span, Variables
-from likeline.document.limits import MOST_OPTIMISER_STEPS, MOST_PINS, MOST_SAMPLE_POINTS, MOST_SAMPLES
+from likeline.document.limits import (
+    MOST_OPTIMISER_STEPS,
+    MOST_PINS,
+    MOST_QUANTITIES,
+    MOST_SAMPLE_POINTS,
+    MOST_SAMPLES,
+    MOST_UNKNOWNS,
+)
 from likeline.document.table import DataTable
 from likeline.stats.base.dataset import Dataset, Indices
 from likeline.stats.base.failure import Failure, SpecError
@@ -35,7 +42,7 @@ def data_faults(data: DataTable, variables: Variables) -> Iterator[str]:
             yield f"column {number} has {len(column.base):,} values for {base:,} rows"
         if len(column.edited_rows) != len(column.edited_values) or not _sorted(column.edited_rows, data.size):
             yield f"the edits of column {number} do not match its rows"
-        if not _within(column.texts, base):
+        if not _within(column.texts, data.size):
             yield f"the texts of column {number} do not match its rows"
         links = (column.errors, column.error_rule.of if column.error_rule else None)
         if not _within([index for index in links if index is not None], len(data.columns)):
@@ -81,6 +88,8 @@ def _setup_checks(setup: Setup) -> dict[str, bool]:
         "sigma": _positive(setup.sigma),
         "starts": len(dict(setup.starts)) == len(setup.starts) <= MOST_PARAMETERS,
         "held": len(dict(setup.held)) == len(setup.held) <= MOST_PARAMETERS,
+        "bounds": len({bound[0] for bound in setup.bounds}) == len(setup.bounds) <= MOST_PARAMETERS,
+        "shared": len(setup.shared) <= MOST_PARAMETERS,
     }
 
 
@@ -95,6 +104,8 @@ def _scene_checks(scene: Scene, variables: Variables, table: DataTable) -> dict[
         "predict_at": scene.predict_at is None
         or len(scene.predict_at) == len(variables.x)
         or bool(categorical_predictors(table, variables)),
+        "derived": len(scene.derived) <= MOST_QUANTITIES,
+        "unknowns": len(scene.unknowns) <= MOST_UNKNOWNS and all(scene.unknowns),
         "pins": len(scene.pins) <= MOST_PINS and all(_is_pin(pin, table) for pin in scene.pins),
         "descent": _positive(descent.rate)
         and _is_line(descent.start)
@@ -141,7 +152,8 @@ def _is_line(line: MyLine | None) -> bool:
 def _is_pin(pin: PinRecord, data: DataTable) -> bool:
     if not (_has_columns(data, pin.variables) and all(_setup_checks(pin.setup).values())):
         return False
-    if categorical_predictors(data, pin.variables):  # its terms were those of the rows that it had then
+    # Its terms were those of the rows that it had then.
+    if pin.variables.group is not None or categorical_predictors(data, pin.variables):
         return _is_frame(pin.frame)
     names = tuple(data.columns[index].name for index in pin.variables.x)
     nothing = Dataset((np.empty(0),) * len(names), np.empty(0), x_names=names)

@@ -18,7 +18,6 @@ from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.critical import LEVEL, critical_value
 from likeline.stats.numerics.linalg import lengths
 
-MOST_QUANTITIES = 50
 _MOST_NODES = 5000  # once the quantities that it uses are written out
 
 

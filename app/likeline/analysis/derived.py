@@ -1,0 +1,40 @@
+"""Quantities worked out from the fit: those that its curve offers, then the user's own."""
+
+from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
+from likeline.document.categories import categorical_predictors
+from likeline.document.document import Document
+from likeline.stats.inference.derived import Quantity, derive, name_of
+
+# Of the two that an exponential offers, only the positive one means anything.
+_DURATIONS = ("half_life", "doubling_time")
+_UNDONE = {"none": "{}", "log": "exp({})", "log10": "10^({})", "sqrt": "({})^2", "reciprocal": "1/({})"}
+
+
+def offered(document: Document) -> tuple[str, ...]:
+    """Return the definitions that come with the curve, but for any whose name the user has taken."""
+    curve, undone = document.model.curve, _UNDONE.get(document.variables.x_transform)
+    texts: tuple[str, ...] = getattr(curve, "quantities", ())
+    one_x = len(document.variables.x) == 1 and not categorical_predictors(document.table, document.variables)
+    if curve.spec == "line" and document.model.noise.link.name == "logit" and one_x and undone:
+        texts = ("LD50 = " + undone.format("-intercept/slope"),)
+    taken = set(map(name_of, document.pages.derived))
+    return tuple(text for text in texts if name_of(text) not in taken)
+
+
+def definitions(document: Document) -> tuple[str, ...]:
+    """Return every definition, in the order in which they are worked out."""
+    return (*offered(document), *document.pages.derived)
+
+
+@part(Cost.CHEAP, depends=lambda analysis: (analysis.pages.derived, analysis.pages.level))
+def quantities(analysis: Analysis) -> tuple[Quantity, ...]:
+    """Return each derived quantity. One of the user's that cannot be worked out has a `problem`."""
+    if analysis.fit is None:
+        return ()
+    return tuple(
+        one
+        for one in derive(analysis.fit, definitions(analysis.document), analysis.pages.level)
+        if one.text in analysis.pages.derived
+        or (one.estimate is not None and (one.estimate > 0 or not one.name.startswith(_DURATIONS)))
+    )

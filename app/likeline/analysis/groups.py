@@ -1,0 +1,53 @@
+"""Whether the groups differ, and the sentences that say so."""
+
+from likeline.analysis.analysis import Analysis
+from likeline.analysis.parts import Cost, part
+from likeline.stats.base.failure import Failure
+from likeline.stats.fitting.drag import SMALL
+from likeline.stats.inference.groups import GroupTests, group_tests
+from likeline.stats.inference.nested import NestedTest
+from likeline.text.numbers import number, p_value
+from likeline.text.words import listed
+
+_MOST_PARAMETERS_LIVE = 24
+
+
+@part(Cost.DRAFTED)
+def tests(analysis: Analysis) -> GroupTests | None:
+    """Return the tests against one curve and separate curves. A draft of a large fit gets None."""
+    fit = analysis.fit
+    if fit is None or not fit.data.groups:
+        return GroupTests()
+    if analysis.draft and (fit.n > SMALL or len(fit.names) > _MOST_PARAMETERS_LIVE or fit.model.bounds):
+        return None
+    return group_tests(fit, analysis.cancel, search=not analysis.draft)
+
+
+def _evidence(test: NestedTest) -> str:
+    degrees = f"{test.extra}, {test.residual_df:,}" if test.residual_df else ""
+    name = f"F({degrees})" if test.residual_df else f"likelihood ratio χ²({test.extra})"
+    chance = p_value(test.p_value)
+    return f"{name} = {number(test.statistic, 3)}, p {chance if chance.startswith('<') else f'= {chance}'}"
+
+
+def sentences(analysis: Analysis, found: GroupTests) -> list[str]:
+    """Return a sentence for each test, judged at the document's confidence level."""
+    said, alpha = [], 1 - analysis.pages.level
+    shared = listed(
+        name for name in analysis.document.model.shared if name not in analysis.document.model.fixed
+    )
+    if isinstance(test := found.separate_curves, Failure):
+        said.append(f"Sharing {shared} cannot be tested, as separate curves have no fit. {test.text}")
+    elif test and test.p_value < alpha:
+        said.append(
+            f"The groups do not share {shared}: separate curves fit clearly better ({_evidence(test)})."
+        )
+    elif test:
+        said.append(f"The groups may share {shared}: separate curves fit hardly better ({_evidence(test)}).")
+    if isinstance(test := found.one_curve, Failure):
+        said.append(f"One curve for all the groups has no fit to compare with. {test.text}")
+    elif test and test.p_value < alpha:
+        said.append(f"The groups differ: one curve for all fits clearly worse ({_evidence(test)}).")
+    elif test:
+        said.append(f"The groups may not differ: one curve for all fits about as well ({_evidence(test)}).")
+    return said
