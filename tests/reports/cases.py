@@ -3,6 +3,7 @@
 import numpy as np
 
 from likeline.analysis.analysis import analyse
+from likeline.document.column_edits import define_column
 from likeline.document.document import Document, Variables
 from likeline.document.table import DataTable
 from likeline.storage.records import Setup
@@ -35,10 +36,11 @@ def table(n=30):
     }
 
 
-def analysed(n=30, variables=None, **setup):
-    analysis = analyse(
-        Document(DataTable.from_values(table(n)), Variables(**variables or {}), Setup(**setup).model())
-    )
+def analysed(n=30, variables=None, columns=(), **setup):
+    document = Document(DataTable.from_values(table(n)))
+    for formula in columns:
+        document = define_column(document, formula)[0]
+    analysis = analyse(Document(document.table, Variables(**variables or {}), Setup(**setup).model()))
     assert analysis.fit, analysis.failure
     return analysis
 
@@ -77,5 +79,10 @@ MODELS = {
     "ridge": {"prior": "ridge:3", "curve": "poly:4", "variables": WEIGHTS},
     "lasso": {"prior": "lasso:30", "variables": {"x": (0, 2, 3)}},
     "normal": {"prior": "normal:10,2", "sigma": 1.5},
+    "computed": {
+        "columns": ("p = y/10", "lambda = p^2/sqrt(x) + max(other, 1)"),
+        "variables": {"y": 8, **KNOWN},
+    },
+    "categories": {"variables": {"x": (0, 5), "categorical": (5,), "x_transform": "log"}},
     "large": {"n": 400, "variables": KNOWN},
 }

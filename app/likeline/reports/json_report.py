@@ -9,9 +9,11 @@ import msgspec
 
 from likeline.analysis import checks, uncertainty
 from likeline.analysis.analysis import Analysis
+from likeline.document.row_filter import filter_text
 from likeline.reports.content import comparison_problem
 from likeline.reports.equation import equation
 from likeline.reports.options import NO_EXTRAS, Extras, point_values, predict
+from likeline.reports.preparation import formulas_used
 from likeline.reports.statistics import statistic_values
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference import intervals
@@ -91,6 +93,10 @@ def _model(analysis: Analysis, fit: Fit) -> Json:
         "errors_are": None if variables.errors is None else variables.errors_are,
         "x_errors": None if variables.x_errors is None else names[variables.x_errors],
         "trials": None if variables.trials is None else names[variables.trials],
+        "computed": {names[i]: document.table.columns[i].formula for i in formulas_used(analysis.points)}
+        or None,
+        "range": None if variables.fit_range == (None, None) else list(variables.fit_range),
+        "where": [filter_text(document.table, test) for test in variables.filters] or None,
         "prior": asked.prior and asked.prior.spec,
         "held": asked.fixed or None,
     }

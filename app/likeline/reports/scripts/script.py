@@ -9,6 +9,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.reports.content import summarise
 from likeline.reports.points_csv import CELLS_A_PIECE, csv_lines, number_cells
 from likeline.reports.scripts import snippets
+from likeline.reports.scripts.columns import script_columns
 from likeline.reports.scripts.figure import write_figure
 from likeline.reports.scripts.fits import FitWriter
 from likeline.reports.scripts.writer import Writer
@@ -37,21 +38,20 @@ def r_script(analysis: Analysis, data_name: str = DATA_NAME) -> Script:
 
 
 def _script(analysis: Analysis, language: Language, data_name: str) -> Script:
-    fit, variables, data = analysis.fit, analysis.document.variables, analysis.document.table
+    fit = analysis.fit
     assert fit is not None
-    out = Writer(language)
-    x_names = ["x"] if len(variables.x) == 1 else [f"x{index + 1}" for index in range(len(variables.x))]
-    names = [*x_names, "y", "weight" if variables.errors_are == "weights" else "error"]
-    columns = {name: data.columns[index] for name, index in zip(names, variables.columns, strict=False)}
-    values = {name: column.values(data.size)[analysis.points.rows] for name, column in columns.items()}
+    out, columns = Writer(language), script_columns(analysis.points, language)
+    x_names, values = columns.x_names, columns.values
     inline = fit.n * len(values) <= MOST_INLINE_VALUES
-    for name, column in columns.items():
-        out.remark(f"{name}: {column.name}" + ", in days since 1970-01-01" * (column.kind == "date"))
+    for name, meaning in columns.meanings.items():
+        out.remark(f"{name}: {meaning}")
         if inline:
             out.assign(name, out.vector(values[name]))
     if not inline:
         out.add(snippets.READ, names=", ".join(values), file=string_literal(data_name))
-    _prepare(out, analysis, x_names)
+    for name, formula in columns.formulas.items():
+        out.assign(name, formula)
+    _prepare(out, analysis, columns.transformed)
     out.paragraph()
     FitWriter(out, fit, x_names).write()
     out.paragraph()

@@ -184,6 +184,12 @@ class _Splitter:
         if gap.header_line:
             return bool(gap.label) or trend in ("restarts", "breaks")
         if gap.label and not gap.has_numbers:
+            if (
+                gap.is_blank
+                and stop == len(self._rows)
+                and stop - place < min(_FEWEST_IN_A_RUN, place - start)
+            ):
+                return True  # a result or two, under a caption
             is_marked = gap.is_blank or (is_under_header and label != first and stop - place > 1)
             return not goes_on and (is_marked or trend != "unknown" or self._are_unlike(start, place, stop))
         if label and trend == "restarts":

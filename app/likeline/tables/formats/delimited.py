@@ -91,7 +91,7 @@ class TextGrid(Grid):
             body = gather_body(
                 batches, layout, options, lambda done: progress(0.9 + 0.1 * done), assumed, seen
             )
-            if body.lines[-1] == self.height and _is_cut_short(chunks[-1], dialect):
+            if body.lines[-1] == self.height and _is_cut_short(chunks, dialect):
                 body.misshapen[self.height] = _CUT_SHORT
             return body
 
@@ -143,9 +143,12 @@ class TextGrid(Grid):
         self._parsed.clear()
 
 
-def _is_cut_short(chunk: Chunk, dialect: Dialect) -> bool:
+def _is_cut_short(chunks: Sequence[Chunk], dialect: Dialect) -> bool:
     """Return whether a logger stopped in the middle of the last line: it lacks cells, or plainly digits."""
-    lines = _lines(chunk.data[-_SMALL_BYTES:], errors="ignore")[-_ROWS_BEFORE_THE_LAST - 1 :]
+    tail = b"".join(
+        chunk.data[-_SMALL_BYTES:] for chunk in chunks[-2:]
+    )  # an unended line is a chunk of its own
+    lines = _lines(memoryview(tail), errors="ignore")[-_ROWS_BEFORE_THE_LAST - 1 :]
     *rows, last = ([shown(cell) for cell in record.cells] for record in dialect.records(lines))
     rows = [row for row in rows if row and sort_of(row[-1]) == "value"]
     if len(rows) < 4 or not last or len({len(row) for row in rows}) > 1 or len(last) > len(rows[0]):
@@ -156,7 +159,7 @@ def _is_cut_short(chunk: Chunk, dialect: Dialect) -> bool:
     is_stump = False
     if value is not None and numbers and len(last[-1]) < min(map(len, cells)):
         is_stump = abs(value - numbers[-1]) > 3 * (max(numbers) - min(numbers))
-    signs = (len(last) < len(rows[0]), is_stump, chunk.data[-1] not in b"\r\n")
+    signs = (len(last) < len(rows[0]), is_stump, tail[-1] not in b"\r\n")
     return sum(signs) >= 2
 
 
