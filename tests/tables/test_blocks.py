@@ -181,3 +181,8 @@ def test_a_column_of_errors_is_offered_and_is_no_default(names, offered):
     )
     x, y = table.usable_columns()[:2]
     assert (points(table), table.offered_errors([x], y)) == ((X, Y), offered)
+
+
+@pytest.mark.parametrize(("last", "n"), [("7,10", 6), ("7,1012.5", 7), ("7,1012.5\n", 7), ("7,10\n", 7)])
+def test_a_last_number_that_a_logger_cut_short_is_set_aside(last, n):
+    assert len(points(read_text("t,p\n" + rows(shift=1000) + last))[0]) == n

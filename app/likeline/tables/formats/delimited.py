@@ -157,7 +157,13 @@ def _is_cut_short(chunks: Sequence[Chunk], dialect: Dialect) -> bool:
     value, *above = (parse_cell(cell, "number") for cell in (last[-1], *cells))
     numbers = [number for number in above if number is not None]
     is_stump = False
-    if value is not None and numbers and len(last[-1]) < min(map(len, cells)):
+    # A number that was cut before its decimal mark has lost that mark. One cut later is nearly right.
+    is_shorter = len(last[-1]) < min(map(len, cells)) and not re.search(r"[.,]\d+$", last[-1])
+    if (
+        value is not None
+        and numbers
+        and (is_shorter or ("e" in cells[-1].lower() and "e" not in last[-1].lower()))
+    ):
         is_stump = abs(value - numbers[-1]) > 3 * (max(numbers) - min(numbers))
     signs = (len(last) < len(rows[0]), is_stump, tail[-1] not in b"\r\n")
     return sum(signs) >= 2
