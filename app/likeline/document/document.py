@@ -99,6 +99,14 @@ class MyLine:
 
 
 @dataclass(frozen=True)
+class Guess:
+    """A named attempt at the curve, which competes with my line and with other guesses."""
+
+    name: str
+    parameters: tuple[float, ...]  # as they are reported, such as the intercept and the slope
+
+
+@dataclass(frozen=True)
 class Pin:
     """A fit as it was when it was pinned."""
 
@@ -129,7 +137,7 @@ class OptimiserSettings:
 class SamplingSettings:
     """A repeated-sampling experiment. With the seed, these settle every sample."""
 
-    source: Literal["truth", "bootstrap"] = "truth"
+    source: Literal["truth", "bootstrap", "shuffle"] = "truth"
     parameters: tuple[float | None, ...] = ()  # of the true curve; any not given are the best fit's
     scale: float | None = None  # likewise
     n: int | None = None  # None takes the data's own x values
@@ -153,6 +161,9 @@ class Display:
     unknowns: tuple[tuple[float, ...], ...] = ()  # each one's readings of y, whose x is wanted
     unknown_rows: bool = False  # rows with a y and no x are unknowns too
     influence: bool = False
+    point_of_means: bool = False
+    guesses: tuple[Guess, ...] = ()
+    squares_only: bool = False  # under Gaussian noise, hide all that is about likelihood
     unweighted_fit: bool = False  # the ghost of the fit that ignores the error bars
     residuals_against_fitted: bool = False
     standardised_residuals: bool = False
@@ -173,6 +184,7 @@ class PageSettings:
     others_held: bool = False
     map_parameters: tuple[int, int] = (1, 0)
     centred: bool = False
+    by_sums: bool = False  # derive a line with sums, and no matrices
     level: float = 0.95  # of every interval and band
     added_variable: int = 0  # the predictor, by its place among those chosen
     derived: tuple[str, ...] = ()  # quantities to work out, as “g = 4*pi^2/slope”

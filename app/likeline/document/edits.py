@@ -199,7 +199,7 @@ def without_candidates(document: Document) -> Document:
     """Forget parameters that mean nothing once the curve or the axes have changed."""
     descent, sampling = document.pages.descent, document.pages.sampling
     return with_pages(
-        replace(document, my_line=None),
+        replace(document, my_line=None, display=replace(document.display, guesses=())),
         descent=OptimiserSettings(descent.method),
         sampling=SamplingSettings(sampling.source, seed=sampling.seed),
     )

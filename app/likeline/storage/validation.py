@@ -9,6 +9,7 @@ from likeline.document.categories import categorical_predictors
 from likeline.document.column_edits import MOST_COMPUTED
 from likeline.document.document import MyLine, Span, Variables
 from likeline.document.limits import (
+    MOST_GUESSES,
     MOST_OPTIMISER_STEPS,
     MOST_PINS,
     MOST_QUANTITIES,
@@ -97,6 +98,8 @@ def _scene_checks(scene: Scene, variables: Variables, table: DataTable) -> dict[
     descent, experiment = scene.descent, scene.sampling
     return {
         "level": LEVEL_LIMITS[0] <= scene.level <= LEVEL_LIMITS[1],
+        "guesses": len(scene.guesses) <= MOST_GUESSES
+        and all(len(guess.parameters) <= MOST_PARAMETERS for guess in scene.guesses),
         "my_line": _is_line(scene.my_line),
         "parameter": 0 <= scene.parameter < MOST_PARAMETERS,
         "map_parameters": _within(scene.map_parameters, MOST_PARAMETERS),
