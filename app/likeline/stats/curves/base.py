@@ -60,6 +60,13 @@ class BoundCurve(ABC):
         """Return the values (n,) and ∂values/∂θ (p, n) together."""
         return self.values(theta, x), self.jacobian(theta, x).T
 
+    def stacked(self, theta: Array, x: Predictors) -> Array:
+        """Return ∂values/∂θ above a last row of values, in new memory: (p + 1, n) or (p + 1, k, n)."""
+        if theta.ndim > 1:
+            return np.stack([self.stacked(one, x) for one in theta], axis=1)
+        values, slopes = self.linearise(theta, x)
+        return np.concatenate([slopes, values[None]])
+
     def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
         """Return the values and their slope in the first predictor, each (n,), or (k, n) for θ (k, p).
 

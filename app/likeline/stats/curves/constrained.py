@@ -56,6 +56,10 @@ class ConstrainedCurve(BoundCurve):
     def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
         return self._parent.tangent(self.lift(theta), x)
 
+    def linearise(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        values, slopes = self._parent.linearise(self.lift(theta), x)
+        return values, self._directions.T @ slopes
+
     def to_parameters(self, theta: Array) -> Array:
         return self._parent.to_parameters(self.lift(theta))[..., self._free]
 

@@ -134,6 +134,9 @@ class BoundFormula(BoundCurve):
         """Return the usual one of the θ (p,) that give this same curve, leaving the `given` parameters be."""
         return theta
 
+    def stacked(self, theta: Array, x: Predictors) -> Array:
+        return self._tape.stacked(theta, x, tuple(range(len(self.names))))
+
     def to_parameters(self, theta: Array) -> Array:
         return theta
 

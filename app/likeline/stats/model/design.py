@@ -57,14 +57,31 @@ class Design:
         """Return ∂η/∂θ, of shape (p, n). It is shared, so never change it in place."""
         return self._basis if self.curve.linear else self.curve.jacobian(theta, self.data.x).T
 
+    def eta_and_rows(self, theta: Array) -> tuple[Array, Array]:
+        """Return `eta` and `rows` for one θ, which for a formula is quicker than each alone."""
+        if self.curve.linear:
+            return theta @ self._basis, self._basis
+        return self.curve.linearise(theta, self.data.x)
+
     def residuals(self, theta: Array) -> Array:
         """Return y − mean in units of each point's error bar, shaped as `eta`."""
         return self.data.per_y_error(self.data.y - self.link.mean(self.eta(theta)))
 
     def linearised(self, theta: Array) -> Array:
-        """Return ∂mean/∂θ above a last row of residuals, (p + 1, n), in units of each error bar."""
-        rows, mean = self.rows(theta), self.link.mean(self.eta(theta))
-        system = np.empty((len(rows) + 1, len(self)))
-        system[:-1] = rows if self.link is IDENTITY else rows * self.link.slope(mean)
+        """Return ∂mean/∂θ above a last row of residuals, (p + 1, n), in units of each error bar.
+
+        For θ of shape (k, p), it is (p + 1, k, n).
+        """
+        if self.curve.linear and theta.ndim == 1:
+            system = np.empty((len(theta) + 1, len(self)))
+            system[:-1], mean = self._basis, theta @ self._basis
+        else:
+            system = self.curve.stacked(theta, self.data.x)
+            mean = system[-1]
+        if self.link is not IDENTITY:
+            mean = self.link.mean(mean)
+            system[:-1] *= self.link.slope(mean)
         np.subtract(self.data.y, mean, out=system[-1])
-        return self.data.per_y_error(system)
+        if self.data.y_error is not None:
+            system /= self.data.y_error
+        return system

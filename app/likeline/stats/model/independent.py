@@ -72,8 +72,9 @@ class IndependentProblem(Problem):
         at, loss = self.unpack(z), 0.0
         p, gradient, hessian = len(at.theta), np.zeros(len(z)), np.zeros((len(z), len(z)))
         for block in self.design.blocks(self.cancel):
-            rows = block.data.per_y_error(block.rows(at.theta))
-            found = at.noise.derivatives(block.data, block.eta(at.theta), block.link, at.scale, self._frees)
+            eta, rows = block.eta_and_rows(at.theta)
+            rows = block.data.per_y_error(rows)
+            found = at.noise.derivatives(block.data, eta, block.link, at.scale, self._frees)
             loss += float(found.loss.sum())
             gradient[:p] -= rows @ found.score
             hessian[:p, :p] += products(rows * found.curvature, rows)
