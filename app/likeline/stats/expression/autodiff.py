@@ -26,11 +26,11 @@ _NAMES = {operation: name for name, operation in OPERATIONS.items()}
 
 
 def _log_of_base(u: Array) -> Array:
-    return np.log(u + (u == 0))  # 0^v is flat in v
+    return np.asarray(np.log(u + (u == 0)))  # 0^v is flat in v
 
 
 def _at_most(u: Array, v: Array) -> Array:
-    return (u <= v) * 1.0
+    return np.asarray(u <= v, dtype=float)
 
 
 def _at_limit(adjoint: Array) -> Array:
