@@ -11,7 +11,7 @@ from likeline.document.document import Span
 from likeline.document.fit_rows import Point
 from likeline.stats.base.dataset import Array, Predictors
 from likeline.stats.noise.base import Noise
-from likeline.stats.noise.families import LocationScale, Standardised
+from likeline.stats.noise.families import LocationScale, StandardisedNoise
 
 _THIN = 0.12
 
@@ -96,16 +96,16 @@ def of_point(analysis: Analysis, point: Point) -> Residuals | None:
     return of_points(analysis, tuple(np.array([value]) for value in point.x), np.array([point.y]), y_error)
 
 
-def standard_noise(analysis: Analysis) -> Noise | Standardised:
+def standard_noise(analysis: Analysis) -> Noise | StandardisedNoise:
     """Return the noise whose density at scale 1 is that of a residual over its `Residuals.scale`."""
     noise, y = analysis.noise, analysis.points.data.y
     if isinstance(noise, LocationScale) or noise.discrete:
         return noise
-    return Standardised(noise, float(np.median(thinned(y))), analysis.subject_scale or 1.0)
+    return StandardisedNoise(noise, float(np.median(thinned(y))), analysis.subject_scale or 1.0)
 
 
 @lru_cache(maxsize=8)
-def bell(noise: Noise | Standardised) -> tuple[Array, Array]:
+def bell(noise: Noise | StandardisedNoise) -> tuple[Array, Array]:
     """A continuous noise density at scale 1, as far out as it can be seen: residuals and densities."""
     wide = np.sinh(np.linspace(-7, 7, 281))
     heights = np.exp(noise.log_density(wide, np.zeros(1), np.ones(1)))

@@ -1,4 +1,4 @@
-"""Carrying a document's model and settings over to its file, read again with other options."""
+"""Carrying a document's model and settings over to its file read again, or to another like it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,14 +10,23 @@ from likeline.document.computed import formula_chain, has_own_uncertainty, opera
 from likeline.document.document import Document, Variables, Viewport
 from likeline.document.table import DataTable
 from likeline.stats.base.failure import SpecError
+from likeline.text.words import listed
+
+_KINDS = {"number": "numbers", "date": "dates", "text": "text"}
 
 
 def matching_column(table: DataTable, index: int, names: Sequence[str]) -> int | None:
     """Return the place among `names` of a column of `table`: by its name or, if renamed, by its place."""
-    name, old_names = table.columns[index].name, {column.name for column in table.columns}
+    name, old_names = table.columns[index].name, {_folded(column.name) for column in table.columns}
     if name in names:
         return names.index(name)
-    return index if len(names) == len(table.columns) and names[index] not in old_names else None
+    if len(alike := [place for place, other in enumerate(names) if _folded(other) == _folded(name)]) == 1:
+        return alike[0]
+    return index if len(names) == len(table.columns) and _folded(names[index]) not in old_names else None
+
+
+def _folded(name: str) -> str:
+    return "".join(name.casefold().split())
 
 
 def _with_definitions(document: Document, table: DataTable) -> tuple[DataTable, dict[int, int]]:
@@ -94,3 +103,34 @@ def carried_over(document: Document, table: DataTable, chosen: Variables) -> tup
     )
     lost = [old[index].name for index in dict.fromkeys(wanted) if index not in places]
     return edits.follow_parameters(document, after), lost
+
+
+def fitted_like(template: Document, table: DataTable) -> Document:
+    """Return another file's table under the template's columns, model and display. Raises SpecError.
+
+    What belongs to the template's own rows stays behind: edits, exclusions, my line and pins.
+    """
+    old, notes = template.table.columns, list(table.notes)
+    table, places = _with_definitions(template, table)
+    used = template.variables.every_column
+    sources = (one for index in used for one in formula_chain(old, index))
+    for index in sorted(dict.fromkeys((*sources, *used)), key=lambda one: old[one].is_computed):
+        was = old[index]
+        if index not in places:
+            names = listed(f"“{column.name[:40]}”" for column in table.columns[:12] if not column.is_computed)
+            raise SpecError(f"There is no column “{was.name}”. The columns are {names}.")
+        now = table.columns[places[index]]
+        units = was.name_and_unit[1], now.name_and_unit[1]
+        if all(units) and units[0] != units[1]:
+            raise SpecError(f"The column “{now.label}” is in other units than “{was.label}”.")
+        if now.kind != was.kind and not now.question:
+            raise SpecError(f"The column “{now.name}” holds {_KINDS[now.kind]}, not {_KINDS[was.kind]}.")
+        if _folded(now.name) != _folded(was.name) and not was.is_computed:
+            notes.append(f"“{now.name}” is taken for “{was.name}”, as it stands in the same place.")
+    return replace(
+        edits.without_candidates(template),
+        table=replace(table, notes=tuple(notes)),
+        variables=template.variables.renumbered(places),
+        pins=(),
+        viewport=Viewport(panel=template.viewport.panel),
+    )

@@ -112,7 +112,7 @@ def test_of_two_files_dropped_on_the_icon_the_first_opens_and_that_is_said(app, 
     monkeypatch.setattr(application, "run", lambda paths: app.window.files.start(*paths) or 0)
     assert main(list(map(str, tables))) == 0
     app.settle()
-    assert app.fit.n == 3 and "only “one.csv” is opened" in app.text("banner")
+    assert app.fit.n == 3 and "Only “one.csv” is opened" in app.text("banner")
 
 
 def test_a_document_sent_by_finder_before_there_is_a_window_opens(launch, qapp, tables, monkeypatch):

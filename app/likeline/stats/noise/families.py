@@ -88,7 +88,7 @@ class LocationScale(Noise):
 
 
 @dataclass(frozen=True)
-class Standardised:
+class StandardisedNoise:
     """The law of (y − mean) / `residual_unit` at one mean and scale, where its shape depends on them."""
 
     noise: Noise

@@ -8,8 +8,6 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from likeline.ui.base.qt import Application as Application
-
 
 def contents(offered: QMimeData) -> list[Path] | str:
     """The local files, or else the text. A link to anywhere else gives nothing."""

@@ -18,10 +18,12 @@ from likeline.lessons import hand_ins_in, is_lesson
 from likeline.tables.table import ReadOptions, Table, TableError
 from likeline.text.words import listed
 from likeline.ui.base.commands import Command, Item, Menu
+from likeline.ui.base.qt import Application
 from likeline.ui.base.workers import Worker
 from likeline.ui.files.autosave import Autosaver, Orphan, next_orphan
-from likeline.ui.files.drops import Application, Drops, contents
+from likeline.ui.files.drops import Drops, contents
 from likeline.ui.files.loading import Loading, Progress, Source
+from likeline.ui.files.many import ManyFiles
 from likeline.ui.files.saving import Saving, table_of, written_at
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets import recent
@@ -46,6 +48,7 @@ class Files(QObject):
         self._searcher, self._seen = Worker(self), set[str]()
         self._offered: Orphan | None = None
         self._asked = ""
+        self.many = ManyFiles(window, editor, banner, self.loading, self._replace, self._answers)
         self._drops = Drops(window, self._take)
         editor.changed.connect(self.autosaver.request)
         editor.changed.connect(self._raise_question)
@@ -61,6 +64,13 @@ class Files(QObject):
                 "Read again with other op&tions…",
                 self.read_again,
                 enabled=lambda: table_of(self._editor.own_work.document) in self._sources,
+            ),
+            Command(
+                "fitMany",
+                "Fit &many files like this…",
+                self.many.choose,
+                tip="Fit other files in the same way, into one table of estimates",
+                enabled=self.many.has_template,
             ),
             None,
             Command("save", "&Save", self.saving.save, [_Key.Save]),
@@ -129,10 +139,22 @@ class Files(QObject):
             self._read(Source(given))
         elif any(any(hand_ins_in(path)) for path in given):
             self._when_idle(partial(self.lesson_wanted.emit, given))
+        elif len(given) > 1 or given[0].is_dir():
+            self._when_idle(partial(self.many.take, given, self.open_path))
         else:
-            if len(given) > 1:
-                self._banner.notify(f"A window holds one file, so only “{given[0].name}” is opened.")
             self.open_path(given[0])
+
+    def _answers(self) -> ReadOptions:
+        known = self._sources.get(table_of(self._editor.document))
+        return known[1] if known else ReadOptions()
+
+    def _replace(self, label: str, document: Document, kept: bool) -> None:
+        def show() -> None:
+            if self.may_replace():
+                shown = edits.with_viewport(document, panel=self._editor.document.viewport.panel)
+                self._editor.open(label, shown, kept=kept)
+
+        self._when_idle(show)
 
     def open_path(self, path: Path) -> None:
         from likeline.storage import disk

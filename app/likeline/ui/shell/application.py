@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,8 @@ from likeline.ui.shell import error_log
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
+
+    from likeline.document.document import Document
 
 _PRELOAD_MS = 700
 NO_DISPLAY = "cannot open a window, as no display can be used. `likeline fit FILE` works without one."
@@ -52,18 +54,20 @@ def _give_up(*sentences: str) -> None:
     alert(" ".join(sentences))
 
 
-def run(paths: Sequence[Path]) -> int:
+def run(
+    paths: Sequence[Path], document: "Document | None" = None, shown: Callable[[], None] = lambda: None
+) -> int:
     """Open the window and return the exit status. A failure to start is logged and shown."""
     error_log.start()
     try:
-        return _run(paths)
+        return _run(paths, document, shown)
     except Exception as error:
         cause, where = error_log.describe(error)
         _give_up(f"cannot start ({cause}).", where)
         return 1
 
 
-def _run(paths: Sequence[Path]) -> int:
+def _run(paths: Sequence[Path], document: "Document | None", shown: Callable[[], None]) -> int:
     # Collection is left to a timer on this thread: a Qt object freed on a worker would crash.
     gc.disable()
     application = start_qt()
@@ -72,9 +76,10 @@ def _run(paths: Sequence[Path]) -> int:
 
     from likeline.ui.shell.window import Window
 
-    window = Window()
+    window = Window(document)
     error_log.report_to(window)
     window.show()
+    shown()
     gc.freeze()
     collector = GarbageCollector()
     QTimer.singleShot(0, lambda: window.files.start(*paths))

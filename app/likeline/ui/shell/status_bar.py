@@ -12,7 +12,7 @@ _REMARK_MS = 6000
 _SLOW_MS = 250
 
 
-class Status(QStatusBar):
+class StatusBar(QStatusBar):
     def __init__(self, editor: Editor) -> None:
         super().__init__(sizeGripEnabled=False)
         self._editor = editor

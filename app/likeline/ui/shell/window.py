@@ -28,7 +28,7 @@ from likeline.ui.shell.fit_reveal import FitRevealAnimation
 from likeline.ui.shell.headline_label import HeadlineLabel
 from likeline.ui.shell.icons import glyphs
 from likeline.ui.shell.present_mode import PRESENT_SCALE, PRESENT_WEIGHT, FullScreen, PlotMaximiser
-from likeline.ui.shell.status_bar import Status
+from likeline.ui.shell.status_bar import StatusBar
 from likeline.ui.shell.tab_widget import Tabs
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.layouts import boxed, column, named, row
@@ -53,7 +53,7 @@ class Window(QMainWindow):
         self.setCentralWidget(
             boxed(column(self.banner, self.files.loading, self.lessons, self._body, spacing=0))
         )
-        self.setStatusBar(Status(editor))
+        self.setStatusBar(StatusBar(editor))
         self._build_commands()
         self._undo_router = UndoRouter(self)
         self.tabs.help.clicked.connect(lambda: self.open_manual(self.tabs.current.manual))

@@ -7,10 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Role = QMessageBox.ButtonRole
-_USUAL_KINDS = (
-    "Tables, documents and lessons "
-    "(*.likeline *.likeline-lesson *.likeline-hand-in *.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods)"
-)
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xls", ".ods")
+_TABLES = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
+_USUAL_KINDS = f"Tables, documents and lessons (*.likeline *.likeline-lesson *.likeline-hand-in {_TABLES})"
 
 
 def ask(parent: QWidget, question: str, answers: Mapping[str, Role]) -> str | None:
@@ -38,6 +37,12 @@ def file_to_open(parent: QWidget, folder: Path, kinds: str = _USUAL_KINDS) -> Pa
     dialog = QFileDialog(parent, "Open", str(folder), f"{kinds};;All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _chosen(dialog)
+
+
+def files_to_fit(parent: QWidget, folder: Path) -> list[Path]:
+    dialog = QFileDialog(parent, "Fit many files", str(folder), f"Tables ({_TABLES});;All files (*)")
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return [Path(name) for name in dialog.selectedFiles()] if _chosen(dialog) else []
 
 
 def file_to_save(parent: QWidget, suggested: Path) -> Path | None:

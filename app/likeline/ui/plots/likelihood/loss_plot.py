@@ -10,7 +10,7 @@ from likeline.analysis.residuals import Residuals
 from likeline.document.document import Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.noise.base import Noise
-from likeline.stats.noise.families import Standardised
+from likeline.stats.noise.families import StandardisedNoise
 from likeline.stats.noise.registry import GAUSSIAN
 from likeline.ui.plots.core import markers
 from likeline.ui.plots.core.painter import AROUND, PlotPainter
@@ -31,7 +31,7 @@ class Spots:
     loss: Array
 
 
-def _spots(noise: Noise | Standardised, x: Array, y: Array, mean: Array, scale: float) -> Spots:
+def _spots(noise: Noise | StandardisedNoise, x: Array, y: Array, mean: Array, scale: float) -> Spots:
     with np.errstate(all="ignore"):
         return Spots(x, np.exp(noise.log_density(y, mean, scale)), noise.loss(y, mean, scale))
 
