@@ -18,12 +18,13 @@ from likeline.stats.curves.registry import Polynomial
 from likeline.stats.inference.nested import NestedTest
 from likeline.text.escaping import one_line
 from likeline.text.numbers import UNDEFINED, number, p_value, with_error
+from likeline.ui.base.style import Style
 from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.gestures.base import EditingInput
 from likeline.ui.plots.checks.degree_plot import DegreePlot, current_degree, degree_table
 from likeline.ui.plots.core.plot import no_fit
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import boxed, button, column, grid, label, row, say, shared
+from likeline.ui.widgets.layouts import boxed, button, column, flow, grid, label, row, say, shared
 from likeline.ui.widgets.results_table import ResultsTable
 
 _SCORES = (
@@ -116,15 +117,19 @@ class ComparePanel(Panel):
         cells = grid(1, 1)
         for place, plot in enumerate(self.plots):
             plot.input = DegreeInput(editor, self.watched(plot))
-            plot.setMinimumHeight(130)
             cells.addWidget(plot, place // 2, place % 2)
         self._degrees = boxed(shared(column(row(self.advice, margin=6), cells, spacing=0), 0, 1))
         self._degrees.hide()
-        buttons = row(self.pin, self.rename, self.unpin, None)
+        buttons = flow(self.pin, self.rename, self.unpin)
         top = column(buttons, self.invitation, self.table, self.tests, self.caveats, margin=6)
         content = shared(column(top, self._degrees, None, spacing=0), 0, 1000)
         self.setLayout(column(scrolling(boxed(content))))
         editor.watch(self)
+
+    def set_style(self, style: Style) -> None:
+        super().set_style(style)
+        for plot in self.plots:
+            plot.setMinimumHeight(round(12 * style.em))
 
     def _chosen(self) -> int:
         count, chosen = len(self.editor.document.pins), self.table.currentColumn() - 2

@@ -124,9 +124,7 @@ class DerivationPanel(Panel):
         self.cards[-1].numbers.setVisible(bool(derivation.ending.numbers))
         self.matrices.show_matrices(matrices(analysis), self.theme, steady)
         self.whose.setText(
-            f"Numbers are for {'my line' if analysis.my_line else 'each route’s best line'}."
-            if analysis.subject
-            else ""
+            f"For {'my line' if analysis.my_line else 'the best lines'}" if analysis.subject else ""
         )
 
     def show_selection(self, selection: Selection) -> None:

@@ -6,7 +6,7 @@ from likeline.ui.controls.rows import RowList
 from likeline.ui.pages.check_list import CheckList
 from likeline.ui.plots.checks.diagnostic_plots import HistogramPlot, QqPlot
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import boxed, column, row, shared
+from likeline.ui.widgets.layouts import boxed, column, flow, shared
 
 
 class DiagnosticsPanel(Panel):
@@ -16,7 +16,7 @@ class DiagnosticsPanel(Panel):
         self.checks = RowList(editor, (CheckList,))
         switches = column(
             self.checks,
-            row(
+            flow(
                 DisplaySwitch(
                     editor,
                     "residuals_against_fitted",
@@ -29,7 +29,6 @@ class DiagnosticsPanel(Panel):
                     "in units of σ",
                     "Divide each residual by its own noise scale or error bar.",
                 ),
-                None,
             ),
             DisplaySwitch(
                 editor,

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QSizePolicy
+
 from likeline.analysis import maps
 from likeline.analysis.analysis import Analysis
 from likeline.stats.base.failure import Failure
@@ -12,7 +14,7 @@ from likeline.ui.pages.curves import OthersChoice
 from likeline.ui.plots.likelihood.map_plot import MapPlot
 from likeline.ui.plots.likelihood.profile_plot import ProfilePlot
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import boxed, check, check_box, column, label, row, shared
+from likeline.ui.widgets.layouts import boxed, check, check_box, column, flow, label, row, shared
 
 
 class MapView(Panel):
@@ -27,7 +29,7 @@ class MapView(Panel):
             for axis, way in enumerate(("across", "up"))
         ]
         self.others = OthersChoice(editor)
-        self._choices = boxed(row(self.axes[0], label("and"), self.axes[1], self.others, margin=6))
+        self._choices = boxed(column(flow(self.axes[0], label("and"), self.axes[1], self.others), margin=6))
         self.setLayout(shared(column(self._choices, plot, spacing=0), 0, 1))
         editor.watch(self)
 
@@ -60,8 +62,9 @@ class MapPanel(Panel):
         self.map, self.profile = MapView(editor, MapPlot()), self.watched(ProfilePlot())
         tip = "Measure the line’s height at the mean x, in place of at x = 0. The valley then stands upright."
         self.centre = check_box("Centre x", lambda on: editor.change_pages("Centre x", centred=on), tip)
+        self.centre.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         top = boxed(
-            row(label("Each spot is a candidate. Drag to try one.", muted=True), None, self.centre, margin=6)
+            row(label("Each spot is a line. Drag to try one.", muted=True, wrap=True), self.centre, margin=6)
         )
         self.setLayout(shared(column(top, self.map, self.profile, spacing=1), 0, 13, 7))
         editor.watch(self)

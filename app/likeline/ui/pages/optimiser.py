@@ -18,7 +18,17 @@ from likeline.ui.controls.panel import Panel
 from likeline.ui.pages.map import MapView
 from likeline.ui.plots.likelihood.map_plot import MapPlot
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import boxed, button, check, check_box, column, label, paint, row, shared
+from likeline.ui.widgets.layouts import (
+    boxed,
+    button,
+    check,
+    check_box,
+    column,
+    flow,
+    label,
+    paint,
+    shared,
+)
 
 _FRAME_MS = 110
 _STEP = "Step the optimiser"
@@ -45,9 +55,9 @@ class OptimiserPanel(Panel):
         )
         self.map = MapView(editor, MapPlot("optimiserPlot", with_path=True))
         controls = column(
-            row(self.method, self.centre),
-            row(self.rate, self.limit),
-            row(self.step_button, self.play_button, self.restart, None),
+            flow(self.method, self.centre),
+            flow(self.rate, self.limit),
+            flow(self.step_button, self.play_button, self.restart),
             self.progress,
             margin=6,
             spacing=4,

@@ -12,7 +12,7 @@ from likeline.ui.plots.checks.path_plot import PathPlot
 from likeline.ui.plots.likelihood.map_plot import MapPlot
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.card import Card, Readout
-from likeline.ui.widgets.layouts import LiveLabel, boxed, column, row, shared
+from likeline.ui.widgets.layouts import LiveLabel, boxed, column, flow, shared
 
 
 class PriorPanel(Panel):
@@ -22,16 +22,16 @@ class PriorPanel(Panel):
         self.switches = [
             DisplaySwitch(editor, "posterior_lines", "Lines", "Lines drawn at random from the posterior."),
             DisplaySwitch(
-                editor, "confidence_band", "Credible", "Where the true curve lies, with 95% probability."
+                editor, "confidence_band", "Credible band", "Where the true curve lies, with 95% probability."
             ),
             DisplaySwitch(
                 editor,
                 "prediction_band",
-                "Predictive",
+                "Predictive band",
                 "Where a new point will fall, with 95% probability.",
             ),
         ]
-        self._normal = boxed(row(*self.switches, None))
+        self._normal = boxed(flow(*self.switches))
         self.map, self.path = MapView(editor, MapPlot("priorPlot")), self.watched(PathPlot())
         self.evidence = Card("evidenceCard")
         controls = boxed(column(self.width_reading, self._normal, margin=6, spacing=4))

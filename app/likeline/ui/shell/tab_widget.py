@@ -1,6 +1,7 @@
 """The right of the window: five tabs, some with several pages. No page is built until it is shown."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QTabWidget, QToolButton, QWidget
 
 from likeline.ui.base.style import Style
@@ -33,7 +34,7 @@ class Tabs(QTabWidget):
     def __init__(self, editor: Editor) -> None:
         super().__init__(documentMode=True, usesScrollButtons=False)
         self.setObjectName("tabs")  # lessons hide it by this name
-        self._editor = editor
+        self._editor, self._style = editor, editor.style
         self.panels: dict[str, QWidget] = {}
         # Or Tab would come back to the bar from after the page.
         self.setFocusProxy(None)  # type: ignore[arg-type]
@@ -72,10 +73,26 @@ class Tabs(QTabWidget):
             self.setCurrentIndex(index)
 
     def set_style(self, style: Style) -> None:
-        for widget in (self.tabBar(), self.help, *(tab.bar for tab in self._tabs)):
-            widget.setStyleSheet(bar_sheet(style))
-        # No page asks for room, so the data plot is the same size beside each. The tabs stay whole.
-        self.setMinimumWidth(self.tabBar().sizeHint().width() + self.help.sizeHint().width() + 2)
+        # No page asks for room, so the data plot is the same size beside each.
+        self.setMinimumWidth(round(12 * style.em))
+        self._style = style
+        self._fit_bars()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_bars()
+
+    def _fit_bars(self) -> None:
+        """Shrink the tabs' type where they would otherwise be cut short."""
+
+        def needs(style: Style) -> float:
+            return style.width("".join(TABS)) + len(TABS) * (0.62 * style.em + 5) + 2.2 * style.em
+
+        sizes = (self._style.scaled(share / 20) for share in range(20, 10, -1))
+        style = next((one for one in sizes if needs(one) <= self.width()), self._style.scaled(0.5))
+        if (sheet := bar_sheet(style)) != self.help.styleSheet():
+            for widget in (self.tabBar(), self.help, *(tab.bar for tab in self._tabs)):
+                widget.setStyleSheet(sheet)
 
     def _offer_pages(self) -> None:
         for tab in self._tabs:

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPalette, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLayoutItem,
     QPushButton,
     QSizePolicy,
     QVBoxLayout,
@@ -114,6 +115,70 @@ def column(*parts: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) 
     return layout
 
 
+class _Flow(QLayout):
+    def __init__(self) -> None:
+        super().__init__()
+        self._items: list[QLayoutItem] = []
+
+    def addItem(self, item: QLayoutItem) -> None:
+        self._items.append(item)
+
+    def count(self) -> int:
+        return len(self._items)
+
+    def itemAt(self, index: int) -> QLayoutItem | None:
+        return self._items[index] if 0 <= index < len(self._items) else None
+
+    def takeAt(self, index: int) -> QLayoutItem | None:
+        return self._items.pop(index) if 0 <= index < len(self._items) else None
+
+    def expandingDirections(self) -> Qt.Orientation:
+        return Qt.Orientation(0)
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        heights = [max(item.sizeHint().height() for item in line) for line in self._lines(width)]
+        return sum(heights) + 4 * max(len(heights) - 1, 0)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1, self.heightForWidth(100_000))
+
+    def _lines(self, width: int) -> list[list[QLayoutItem]]:
+        lines: list[list[QLayoutItem]] = []
+        used = width
+        for item in (item for item in self._items if not item.isEmpty()):
+            if (used := used + self.spacing() + item.sizeHint().width()) > width:
+                lines.append([])
+                used = item.sizeHint().width()
+            lines[-1].append(item)
+        return lines
+
+    def setGeometry(self, rect: QRect) -> None:
+        super().setGeometry(rect)
+        top = rect.top()
+        for line in self._lines(rect.width()):
+            widths = [min(item.sizeHint().width(), rect.width()) for item in line]
+            grows = [bool(item.expandingDirections() & Qt.Orientation.Horizontal) for item in line]
+            spare = (rect.width() - sum(widths) - self.spacing() * (len(line) - 1)) // max(sum(grows), 1)
+            left, height = rect.left(), max(item.sizeHint().height() for item in line)
+            for item, width, grown in zip(line, widths, grows, strict=True):
+                item.setGeometry(QRect(left, top, width + spare * grown, height))
+                left += width + spare * grown + self.spacing()
+            top += height + 4
+
+
+def flow(*widgets: QWidget, spacing: int = 6) -> QLayout:
+    """Return a row that goes on to further lines where it is short of room, rather than overlap."""
+    layout = _Flow()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return layout
+
+
 def shared(layout: QBoxLayout, *shares: int) -> QBoxLayout:
     """The layout, with its spare room divided like this among its first parts."""
     for place, share in enumerate(shares):
@@ -127,8 +192,21 @@ def boxed(layout: QLayout) -> QWidget:
     return widget
 
 
+class _Button(QPushButton):
+    def sizeHint(self) -> QSize:
+        """Return the width of its text. The style's least, 80 pixels, would crowd a row of short words."""
+        usual, metrics = super().sizeHint(), self.fontMetrics()
+        needed = metrics.horizontalAdvance(self.text()) + round(
+            1.2 * metrics.height() * (1 + bool(self.menu()))
+        )
+        return QSize(min(usual.width(), needed) if self.icon().isNull() else usual.width(), usual.height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
 def button(text: str, run: Callable[[], object], tip: str = "") -> QPushButton:
-    made = QPushButton(text)
+    made = _Button(text)
     made.setToolTip(tooltip(tip))
     made.clicked.connect(lambda: run())
     return made

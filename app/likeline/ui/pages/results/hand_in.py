@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from likeline.ui.pages.results.block import Block
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import named, row, tooltip
+from likeline.ui.widgets.layouts import flow, named, tooltip
 
 # Each runs the window's command of that name.
 _BUTTONS = (
@@ -34,7 +34,7 @@ class HandInBlock(Block):
             others.addAction(text, partial(self._run, command))
         buttons[0].setMenu(others)
         buttons[0].setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
-        self.setLayout(row(*buttons, None))
+        self.setLayout(flow(*buttons))
         editor.watch(self)
 
     def _run(self, command: str, *_: object) -> None:

@@ -15,7 +15,7 @@ from likeline.ui.controls.inputs import DisplaySwitch
 from likeline.ui.pages.results.block import Block
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.card import Card, Readout
-from likeline.ui.widgets.layouts import column, label, row
+from likeline.ui.widgets.layouts import column, flow, label
 from likeline.ui.widgets.number_box import NumberBox
 
 
@@ -28,7 +28,7 @@ class PredictionBlock(Block):
         self.boxes: list[NumberBox] = []
         self._names: list[QLabel] = []
         self._form = QFormLayout()
-        bands = row(
+        bands = flow(
             DisplaySwitch(
                 editor,
                 "confidence_band",
@@ -41,8 +41,8 @@ class PredictionBlock(Block):
                 "Prediction band",
                 "Where a new point will fall, at the confidence level.",
             ),
-            None,
         )
+        self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         self.setLayout(column(self.heading, bands, self._form, self.card, spacing=4))
         editor.watch(self)
 

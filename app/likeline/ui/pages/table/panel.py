@@ -30,7 +30,7 @@ from likeline.ui.pages.table.view import TableView
 from likeline.ui.pages.table.widths import Widths
 from likeline.ui.plots.core.fit_lines import best_name
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import boxed, button, column, row
+from likeline.ui.widgets.layouts import boxed, button, column, flow, named
 from likeline.ui.widgets.prompts import Role, ask
 
 # On our own copies: which of the block's columns are computed ones.
@@ -60,7 +60,7 @@ class TablePanel(Panel):
             "delete": self.delete,
             "exclude": self.exclude,
         }
-        self._remove = button("Delete rows", self.remove_rows, "Remove the selected rows")
+        self._remove = named(button("Delete", self.remove_rows, "Remove the selected rows"), "Delete rows")
         self._exclude = button(
             "Exclude", self.exclude, "Leave the selected rows out of the fit, or bring them back (X)"
         )
@@ -70,16 +70,15 @@ class TablePanel(Panel):
         self.column_menu.aboutToShow.connect(
             lambda: self._fill(self.column_menu, view.currentIndex().column())
         )
-        buttons = row(
+        buttons = flow(
             button("Add row", self.add_row, "Type a new row at the end"),
             self._remove,
             self._exclude,
             columns,
-            None,
             button("Copy", self.copy, "Copy the selection, or the whole table, for a spreadsheet"),
-            margin=6,
+            spacing=4,
         )
-        self.setLayout(column(boxed(buttons), view, self.totals, spacing=0))
+        self.setLayout(column(boxed(column(buttons, margin=6)), view, self.totals, spacing=0))
         view.horizontalHeader().sectionDoubleClicked.connect(self._change_column)
         view.horizontalHeader().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.horizontalHeader().customContextMenuRequested.connect(self._offer_column_menu)
@@ -140,7 +139,7 @@ class TablePanel(Panel):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Copy", lambda: self.copy())
-        menu.addAction("Copy without headings", lambda: self.copy(named=False))
+        menu.addAction("Copy without headings", lambda: self.copy(headed=False))
         menu.addAction("Select all", self.view.selectAll)
         menu.addAction("Paste here", self.paste)
         menu.addSeparator()
@@ -243,7 +242,7 @@ class TablePanel(Panel):
 
     # The clipboard
 
-    def copy(self, *, named: bool = True) -> None:
+    def copy(self, *, headed: bool = True) -> None:
         """Copy the selection, or else the whole table. More than one cell goes under its headings."""
         model, rows = self.model, self.editor.selection.selected
         sections = self.view.sections if len(rows) else range(model.layout.count)
@@ -251,19 +250,19 @@ class TablePanel(Panel):
         if len(rows) > clipboard.MOST_COPIED_ROWS:
             self.editor.said.emit(f"No more than {clipboard.MOST_COPIED_ROWS:,} rows can be copied at once.")
             return
-        named = named and len(rows) * len(sections) > 1
+        headed = headed and len(rows) * len(sections) > 1
         computed = [place for place, section in enumerate(sections) if model.column(section) is None]
         block = (model.document, model.analysis, model.layout, rows, sections)
 
         def offer(text: str) -> None:
             offered = QMimeData()
             offered.setText(text)
-            offered.setData(_OWN_BLOCK, " ".join(map(str, [int(named), *computed])).encode())
+            offered.setData(_OWN_BLOCK, " ".join(map(str, [int(headed), *computed])).encode())
             QGuiApplication.clipboard().setMimeData(offered)
             self.editor.said.emit(f"Copied {len(rows):,} row{'s' * (len(rows) != 1)}.")
 
         self.editor.said.emit("Copying…")
-        self._worker.submit(lambda cancel: clipboard.copied(*block, cancel, named=named), offer)
+        self._worker.submit(lambda cancel: clipboard.copied(*block, cancel, named=headed), offer)
 
     def paste(self) -> None:
         editor, view, offered = self.editor, self.view, QGuiApplication.clipboard().mimeData()

@@ -1,10 +1,11 @@
 """What every plot shares: stacked panes with fixed margins, names, a legend, and a way in for input."""
 
+import math
 import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -28,13 +29,14 @@ from PySide6.QtWidgets import QGraphicsView, QSizePolicy
 
 from likeline.analysis.analysis import Analysis
 from likeline.ui.base.selection import Selection
-from likeline.ui.base.style import LIGHT, Style
+from likeline.ui.base.style import BASE_PIXELS, LIGHT, Style
 from likeline.ui.base.workers import workers_paused
 from likeline.ui.plots.core.painter import Dash, PlotPainter, Shape, pen_of
 from likeline.ui.plots.core.pane import Pane
 from likeline.ui.plots.core.scale import AxisScale
 
 _LEGEND_SIZE = 0.92
+_LEAST_EMS = 23  # across a plot
 _PINCH = Qt.NativeGestureType.ZoomNativeGesture
 
 
@@ -114,6 +116,7 @@ class Plot(pg.GraphicsView):
         self.setObjectName(name)
         self.setAccessibleName(self.title)
         self.theme: Style = LIGHT
+        self._given_style = LIGHT
         self.analysis: Analysis | None = None
         self.selection = Selection()
         self.input = Input()
@@ -178,8 +181,15 @@ class Plot(pg.GraphicsView):
         self.redraw()
 
     def set_style(self, style: Style) -> None:
-        self.theme = style
+        self._given_style = style
+        self.theme = self._fitted_style()
         self.lay_out()
+
+    def _fitted_style(self) -> Style:
+        """Return the style, less any enlargement that would leave no room for the picture."""
+        style = self._given_style
+        most = max(math.floor(10 * self.width() / (_LEAST_EMS * BASE_PIXELS)) / 10, 1.0)
+        return style if style.for_print or style.scale <= most else replace(style, scale=most)
 
     def redraw(self) -> None:
         viewport = self.viewport()
@@ -241,7 +251,7 @@ class Plot(pg.GraphicsView):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if getattr(self, "panes", None):
-            self.lay_out()
+            self.set_style(self._given_style)
             if self.analysis and self.isVisible():  # room for labels is measured in pixels
                 self.show_analysis(self.analysis, False)
 
