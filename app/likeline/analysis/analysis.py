@@ -155,8 +155,14 @@ class Analysis:
 
     def _start(self) -> FittedCurve | None:
         if self.fit and not self.fit.curve.linear:
-            # A typed curve may have no flat member, so start visibly off the best one.
-            return self.fit.best.with_parameter(0, 0.8 * self.fit.parameters[0] or 1.0)
+            # A typed curve may have no flat member, so start visibly off the best one. Every parameter
+            # moves, or those that stayed would give the answer away.
+            fit = self.fit
+            errors = np.zeros(len(fit.names)) if fit.std_errors is None else np.nan_to_num(fit.std_errors)
+            shifts = np.minimum(errors * np.sqrt(fit.n), 0.2 * np.abs(fit.parameters))
+            values = fit.parameters + shifts * np.resize([-1.0, 0.7, -0.85], len(shifts))
+            values[0] = 0.8 * fit.parameters[0] or 1.0
+            return fit.best.with_theta(fit.curve.from_parameters(values))
         flat = self.cache.flat
         return self.candidate(edits.as_my_line(flat)) if flat else None
 

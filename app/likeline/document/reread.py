@@ -134,3 +134,16 @@ def fitted_like(template: Document, table: DataTable) -> Document:
         pins=(),
         viewport=Viewport(panel=template.viewport.panel),
     )
+
+
+def template_for(document: Document, names: Sequence[str]) -> Document | None:
+    """Return what a new file with these columns takes over from the document; None if its columns differ.
+
+    That is the columns' roles, the model and the display, without what speaks of the old rows.
+    """
+    table, shown = document.table, document.display
+    if not table.measured or [one.name for one in table.columns if not one.is_computed] != list(names):
+        return None
+    figure = replace(shown.figure, title=None, box_at=None)
+    display = replace(shown, figure=figure, best_fit=True, show_my_line=False, unknowns=())
+    return replace(document, display=display, pins=())

@@ -347,3 +347,16 @@ def test_the_preview_names_a_yes_or_no_column(app, write):
     assert preview.rows.model().headerData(0, Qt.Orientation.Horizontal) == "passed\nyes or no"
     assert [line[0] for line in cells(preview.rows)] == ["1", "0", "", "1"]
     assert preview.axes["errors"].findText("passed") < 0 <= preview.axes["y"].findText("passed")
+
+
+def test_a_file_with_the_same_columns_keeps_the_model(app, write):
+    opened(app, write("t,v\n1,2\n2,4\n3,5\n4,4\n5,5\n", "first.csv"))
+    app.choose(app.control("transforms").y_transform, "square")
+    app.choose(app.control("noise").choice, "Laplace")
+    app.keys("K")
+    with answering(app, "Discard"):
+        opened(app, write("t,v\n1,1\n2,2\n3,2\n4,3\n5,4\n", "second.csv"))
+    assert ys(app) == [1, 4, 4, 9, 16] and app.fit.noise.family == "laplace"
+    assert not app.editor.document.pins and "second" in app.window.windowTitle()
+    opened(app, write(FIVE))
+    assert ys(app) == [2, 4, 5, 4, 5] and app.fit.noise.family == "gaussian"

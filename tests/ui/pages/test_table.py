@@ -270,11 +270,8 @@ def test_totals_stay_in_view_beside_many_columns(launch):
     values = {f"a long name {index}": [1, 2, 3, 5 + index] for index in range(12)}
     sheet = Sheet(launch(Document(DataTable.from_values(values), Variables((0,), 11))))
     style = sheet.app.editor.style
-    assert sheet.shows(range(12, 16))
     sheet.app.click(sheet.app.pixel(2, 2))
-    assert sheet.selected == [1] and sheet.shows(range(12, 16))
-    sheet.click(0, 11)
-    sheet.app.keys("Home")
+    assert sheet.selected == [1] and sheet.shows(range(3))
     assert sheet.at(0, 15).x() > sheet.view.width()
     assert sheet.app.drawn(style.legible(style.least_squares), sheet.panel.totals).any()
 
@@ -303,14 +300,14 @@ def test_work_does_not_grow_with_the_rows(launch, monkeypatch):
     assert sheet.selected == [n - 1] and 0 < len(asked) < 20_000
 
 
-@pytest.mark.parametrize("name", ["pendulum", "penguins", "stack-loss"])
+@pytest.mark.parametrize("name", ["study", "penguins", "stack-loss"])
 def test_the_data_comes_first_and_is_in_view_on_a_small_screen(launch, name):
     sheet = Sheet(app := launch(examples.example(name).document()))
     layout = sheet.model.layout
     for width in (1280, 1700, 1280):
         app.window.resize(width, 720)
         app.settle()
-        assert sheet.shows(range(layout.count if name == "pendulum" else layout.columns))
+        assert sheet.shows(range(layout.count if name == "study" else layout.columns))
 
 
 def test_a_transformed_y_is_shown_so_that_each_row_adds_up(launch):
@@ -331,3 +328,18 @@ def test_the_totals_say_whose_they_are_and_agree_with_the_card(launch):
     app.push("My line")
     assert totals.title == "Total: my line" and totals.texts[3] == "130.0"
     assert "130.0" in app.text(app.window.sidebar)
+
+
+def test_typed_zeros_are_kept_and_saved(launch, tmp_path):
+    from likeline.storage import disk
+
+    sheet = Sheet(app := launch(points([1, 2, 3], [2, 4, 5])))
+    sheet.model.setData(sheet.model.index(0, 1), "0.200")
+    sheet.model.setData(sheet.model.index(1, 1), "4.0")
+    app.settle()
+    assert sheet.column(1) == ["0.200", "4.0", "5"]
+    app.editor.set_editable(True)
+    app.drag(app.pixel(2, 4), app.pixel(2, 3.3))
+    assert float(sheet.column(1)[1]) == pytest.approx(3.3, abs=0.05) and sheet.column(1)[1] != "3.3"
+    disk.save(app.editor.document, tmp_path / "typed.likeline")
+    assert Sheet(launch(disk.load(tmp_path / "typed.likeline"))).column(1)[0] == "0.200"

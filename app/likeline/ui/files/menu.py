@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from likeline.document import edits
 from likeline.document.document import Document, Variables, Viewport
-from likeline.document.reread import carried_over
+from likeline.document.reread import carried_over, template_for
 from likeline.document.table import DataTable
 from likeline.lessons import hand_ins_in, is_lesson
 from likeline.tables.table import ReadOptions, Table, TableError
@@ -221,8 +221,17 @@ class Files(QObject):
                     [*answers, ("Dismiss", lambda: None)] if could_help else [],
                 )
             elif table.is_plain:
-                x, y = table.usable_columns()
-                self._when_idle(partial(self._show, source, options, table, Variables((x,), y)))
+                (x, y), like = table.usable_columns(), self._template_for(table)
+                self._when_idle(
+                    partial(
+                        self._show,
+                        source,
+                        options,
+                        table,
+                        like.variables if like else Variables((x,), y),
+                        like,
+                    )
+                )
             else:
                 self._when_idle(partial(self._preview, source, options, table))
 
@@ -242,9 +251,13 @@ class Files(QObject):
     ) -> None:
         from likeline.ui.files.import_dialog import ImportDialog
 
+        like = like or (self._template_for(table) if isinstance(table, Table) else None)
         preview = ImportDialog(self._window, self._editor.style, source, options, table, like)
         preview.chosen.connect(lambda given, read, chosen: self._show(source, given, read, chosen, like))
         preview.open()
+
+    def _template_for(self, table: Table) -> Document | None:
+        return template_for(self._editor.own_work.document, [column.name for column in table.columns])
 
     def _show(
         self,

@@ -21,25 +21,6 @@ if TYPE_CHECKING:
     from likeline.ui.shell.window import Window
 
 _Key = QKeySequence.StandardKey
-TOOLBAR = (
-    "open",
-    "Examples",
-    "Lessons",
-    "",
-    "undo",
-    "redo",
-    "clear",
-    "editPoints",
-    "",
-    "showMyLine",
-    "showBestFit",
-    # Last, because their names change with the noise.
-    "showBells",
-    "showSquares",
-    " ",
-    "showControls",
-    "present",
-)
 
 
 def table(window: "Window") -> list[Menu]:

@@ -4,12 +4,12 @@ from importlib.resources import files
 
 from PySide6.QtCore import QByteArray, QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter
 
 from likeline.document.document import Document
 from likeline.storage import examples
 from likeline.ui.base import desktop, theme
-from likeline.ui.base.commands import Actions, stand_for
+from likeline.ui.base.commands import Actions
 from likeline.ui.base.focus import UndoRouter, order_tab_stops
 from likeline.ui.base.preferences import remembered, settings
 from likeline.ui.base.style import Style
@@ -26,14 +26,14 @@ from likeline.ui.session.editor import Editor
 from likeline.ui.shell import menus
 from likeline.ui.shell.fit_reveal import FitRevealAnimation
 from likeline.ui.shell.headline_label import HeadlineLabel
-from likeline.ui.shell.icons import glyphs
 from likeline.ui.shell.present_mode import PRESENT_SCALE, PRESENT_WEIGHT, FullScreen, PlotMaximiser
 from likeline.ui.shell.status_bar import StatusBar
 from likeline.ui.shell.tab_widget import Tabs
+from likeline.ui.shell.toolbar import Toolbar
 from likeline.ui.widgets.banner import Banner
-from likeline.ui.widgets.layouts import boxed, column, named, row
+from likeline.ui.widgets.layouts import boxed, column, row
 
-_SIDEBAR_EMS = (19.4, 23.0)  # in a small window, and in a large one
+_SIDEBAR_EMS = (15.5, 20.0, 23.0)  # with large type in a small window, as usual, and in a large window
 _SIZE, _FRAME = QSize(1500, 880), QMargins(8, 40, 8, 8)  # the frame is the system's, with its title bar
 _PAGE_SHARE = 0.44  # of the width that the pages divide with the data plot
 
@@ -105,30 +105,8 @@ class Window(QMainWindow):
         self.commands, self.table = Actions(self, self.editor.cancel_gesture), menus.table(self)
         for menu in self.table:
             self.menuBar().addMenu(self.commands.build(menu, self))
-        self.toolbar = named(QToolBar(self, movable=False), "Toolbar", "toolbar")
-        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self._tools = {}
-        for name in menus.TOOLBAR:
-            if not name:
-                self.toolbar.addSeparator()
-            elif name == " ":
-                self.toolbar.addWidget(spacer := QWidget())
-                spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-            else:
-                self._tools[name] = self.toolbar.addWidget(self._tool_button(name))
+        self.toolbar = Toolbar(self.commands, self)
         self.addToolBar(self.toolbar)
-
-    def _tool_button(self, name: str) -> QToolButton:
-        made = named(QToolButton(), name=f"{name}Button")
-        if name in self.commands.menus:
-            made.setText(f"{name} ▾")
-            made.setMenu(self.commands.menus[name])
-            made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        else:
-            stand_for(made, self.commands[name])
-        made.setAccessibleName(made.text().rstrip(" ▾"))
-        return made
 
     def _refresh(self) -> None:
         editor = self.editor
@@ -138,14 +116,15 @@ class Window(QMainWindow):
         if not self.maximiser.plot:
             self.headline.setVisible(not editor.in_lesson)  # a lesson has its own words, and answers to keep
         for name in ("open", "redo", "clear"):
-            self._tools[name].setVisible(not self.presenting)
-        self._tools["editPoints"].setVisible(
+            self.toolbar.tools[name].setVisible(not self.presenting)
+        self.toolbar.tools["editPoints"].setVisible(
             editor.document.table.measured or not editor.editable or editor.protected
         )
-        self._tools["showControls"].setVisible(self.presenting or self.sidebar.isHidden())
+        self.toolbar.tools["showControls"].setVisible(self.presenting or self.sidebar.isHidden())
         noise = editor.analysis.noise
         self.commands["showSquares"].setIconText(noise.loss_name.capitalize())
         self.commands["showBells"].setIconText("Bars" if noise.discrete else "Bells")
+        self.toolbar.fit()
         for name, step in (("undo", editor.undo_stack.undoText()), ("redo", editor.undo_stack.redoText())):
             self.commands[name].setText(
                 f"&{name.title()} {step[:1].lower()}{step[1:]}".replace("&&", "&").strip()
@@ -201,23 +180,20 @@ class Window(QMainWindow):
 
     def _restyle(self) -> None:
         theme.dress(style := self._style())
-        self.toolbar.setStyleSheet(theme.bar_sheet(style))
-        for name, icon in glyphs(style).items():
-            self.commands[name].setIcon(icon)
-            if isinstance(made := self.toolbar.widgetForAction(self._tools[name]), QToolButton):
-                made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-                made.setIconSize(QSize(1, 1) * round(1.38 * style.em))
+        self.toolbar.set_style(style)
         self.tabs.set_style(style)
         self.banner.set_style(style)
         self.editor.set_style(style)
         self._size_sidebar()
 
     def _size_sidebar(self) -> None:
-        narrow, wide = (ems * self.editor.style.em for ems in _SIDEBAR_EMS)
-        self.sidebar.setFixedWidth(round(min(max(0.21 * self.width(), narrow), wide)))
+        least, usual, most = (ems * self.editor.style.em for ems in _SIDEBAR_EMS)
+        width = min(max(0.21 * self.width(), usual), most, max(0.26 * self.width(), least))
+        self.sidebar.setFixedWidth(round(width))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._size_sidebar()
+        self.toolbar.fit()
 
     def toggle_controls(self) -> None:
         self._show_controls(self.sidebar.isHidden())
