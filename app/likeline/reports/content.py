@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from likeline.analysis import checks, uncertainty
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import Pin
-from likeline.document.row_filter import is_selected, selection_text
 from likeline.reports.equation import equation, printed_parameters
+from likeline.reports.methods import methods_paragraph
 from likeline.reports.options import NO_EXTRAS, Extras, predict
 from likeline.reports.preparation import preparation
+from likeline.reports.results import correlation_rows
+from likeline.reports.rows import row_sentences
 from likeline.reports.statistics import report_rows, score_text
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.checks.base import Finding
@@ -28,8 +30,8 @@ from likeline.text.numbers import (
 
 Labelled = tuple[tuple[str, str], ...]
 
-MOST_ROWS_LISTED = 10
 _DIGITS = 6
+_MOST_CORRELATED = 9  # parameters, which is what fits across a page
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class ReportContent:
     pins: ReportTable | None
     warning: str  # the most serious finding, if there is one
     checks: tuple[str, ...]
+    correlations: ReportTable | None
+    methods: str
 
 
 def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
@@ -74,16 +78,18 @@ def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
         one_line(f"{data.title}: {against}" if data.title else against),
         equation(fit.best, sample),
         tuple((label, one_line(text)) for label, text in _model(analysis, fit)),
-        tuple(map(one_line, _assumptions(analysis, fit))),
+        assumptions := tuple(map(one_line, _assumptions(analysis, fit))),
         _estimates(analysis, fit, extras.profile),
         _method(fit),
         tuple(_statistics(analysis, fit)),
         () if extras.predict_at is None else tuple(_prediction(analysis, fit, extras.predict_at)),
-        tuple(map(one_line, _rows(analysis))),
+        tuple(map(one_line, row_sentences(analysis.points))),
         tuple(one_line(note) for note in notes if note != fit.error_method),
         _pins(analysis, fit) if analysis.document.pins else None,
         one_line(worst.text) if (worst := most_serious(found)) else "",
         tuple(one_line(_finding(one)) for one in found),
+        _correlations(fit),
+        methods_paragraph(analysis, fit, assumptions),
     )
 
 
@@ -184,6 +190,11 @@ def _estimates(analysis: Analysis, fit: Fit, profile: bool) -> ReportTable:
     return ReportTable(tuple(columns), tuple(zip(*columns.values(), strict=True)))
 
 
+def _correlations(fit: Fit) -> ReportTable | None:
+    rows = tuple(tuple(map(one_line, row)) for row in correlation_rows(fit, _MOST_CORRELATED))
+    return ReportTable(("", *map(one_line, fit.names[:-1])), rows) if rows else None
+
+
 def _statistics(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
     yield from report_rows(analysis, fit)
     if fit.routes_coincide and fit.agreement_digits is not None:
@@ -206,31 +217,6 @@ def _prediction(analysis: Analysis, fit: Fit, at: tuple[float, ...]) -> Iterator
         yield f"{level} interval for the curve", interval_text(prediction.confidence_interval)
     if prediction.prediction_interval:
         yield f"{level} interval for a new point", interval_text(prediction.prediction_interval)
-
-
-def _row_or_rows(count: int) -> str:
-    return "row" if count == 1 else "rows"
-
-
-def _rows(analysis: Analysis) -> Iterator[str]:
-    points, data = analysis.points, analysis.document.table
-    used, dropped, altered = len(points.data), len(points.dropped), points.altered
-    left_out = f"{dropped:,}" if dropped else "none"
-    yield f"{used:,} {_row_or_rows(used)} fitted, {left_out} left out."
-    unusable = points.dropped
-    if selection := selection_text(data, points.variables):
-        unusable = unusable[is_selected(data, points.variables, unusable)]
-        yield f"The fit is limited to {selection}, which leaves out {dropped - len(unusable):,}."
-    for row in unusable[:MOST_ROWS_LISTED].tolist():
-        yield f"Row {data.line_of(row)}: {points.why_left_out(row)}."
-    if len(unusable) > MOST_ROWS_LISTED:
-        yield f"And {len(unusable) - MOST_ROWS_LISTED:,} more."
-    removed = data.removed[data.removed < len(data.lines)] if data.measured else altered[:0]
-    for rows, what in ((altered, "Moved or added"), (removed, "Removed")):
-        if len(rows):
-            lines = ", ".join(str(data.line_of(int(row))) for row in rows[:MOST_ROWS_LISTED])
-            more = f" and {len(rows) - MOST_ROWS_LISTED:,} more" if len(rows) > MOST_ROWS_LISTED else ""
-            yield f"{what} by hand since the file was read: {_row_or_rows(len(rows))} {lines}{more}."
 
 
 def _pins(analysis: Analysis, fit: Fit) -> ReportTable:

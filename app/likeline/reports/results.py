@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from likeline.analysis import uncertainty
 from likeline.analysis.analysis import Analysis
+from likeline.reports.statistics import r2_text
 from likeline.stats.fitting.fit import Fit
-from likeline.text.numbers import digits_to_resolve, number
+from likeline.text.numbers import number
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,22 @@ def estimates(analysis: Analysis, *, intervals: bool = False) -> list[ResultRow]
     return rows + [ResultRow(name, value, remark="held") for name, value in fit.model.fixed.items()]
 
 
-def r2_text(r2: float) -> str:
-    """Return R² with enough places to show where it leaves 1."""
-    return number(r2, min(digits_to_resolve(r2, (1 - r2) / 10, 3), 8))
+def _correlation_text(correlation: float) -> str:
+    """Return it with places enough to show that it is not quite ±1."""
+    places = next((count for count in range(3, 9) if round(abs(correlation), count) < 1), 3)
+    return f"{correlation:.{places}f}".replace("-", "−")
+
+
+def correlation_rows(fit: Fit, most: int) -> list[list[str]]:
+    """Return the lower triangle of the correlations, each row after its name; none past `most` parameters."""
+    names = fit.names
+    if len(names) > most or fit.correlation is None:
+        return []
+    return [
+        [names[down], *map(_correlation_text, row[:down]), *[""] * (len(names) - 1 - down)]
+        for down, row in enumerate(fit.correlation.tolist())
+        if down
+    ]
 
 
 def goodness(fit: Fit) -> str:

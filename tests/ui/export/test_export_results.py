@@ -1,6 +1,7 @@
 """The report, the table, the scripts and the equation, through the menu."""
 
 import csv
+import os
 import re
 import subprocess
 import sys
@@ -84,7 +85,13 @@ def test_a_script_and_its_data_replace_nothing_unasked_and_then_repeat_the_fit(l
     assert "would replace “my fit-data.csv”" in app.text("banner")
     assert (beside.read_text(), script.exists()) == ("precious", False)
     app.push("Replace", app.window.banner)
-    printed = subprocess.run([sys.executable, script], capture_output=True, check=True).stdout.decode()
+    printed = subprocess.run(
+        [sys.executable, script],
+        capture_output=True,
+        check=True,
+        cwd=tmp_path,
+        env=os.environ | {"MPLBACKEND": "agg"},
+    ).stdout.decode()
     numbers = np.array(re.findall(r"\d+\.\d+", printed), float)
     for expected in np.polyfit(*data, 1):
         assert np.abs(numbers - expected).min() < 1e-4

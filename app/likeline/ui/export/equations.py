@@ -14,6 +14,7 @@ from likeline.document.transforms import TRANSFORMS
 from likeline.reports.equation import equation, equation_latex, equation_with_errors, with_left_side
 from likeline.reports.results import ResultRow
 from likeline.stats.base.dataset import Dataset
+from likeline.stats.curves.base import BoundCurve
 from likeline.stats.curves.linear import BoundLinear
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.model.design import Design
@@ -139,13 +140,15 @@ def in_symbols(analysis: Analysis, rows: Sequence[ResultRow]) -> tuple[str, Sequ
     """
     fit, points = analysis.fit, analysis.points
     assert fit
-    names = list(fit.names)
+    unheld = analysis.curve.bind(fit.data, {}) if fit.model.fixed else fit.curve
+    curve = unheld if isinstance(unheld, BoundCurve) else fit.curve
+    names = list(curve.names)
     y_name, *x_names = _symbols(analysis, names)
     if origin := _origin(analysis, fit.best) if points.x_is_date else None:
         moved, names[0], x_names = _fit_about(origin, fit), "y0", [origin.name]
         error = None if moved.std_errors is None else float(moved.std_errors[0])
         rows = [ResultRow("y0", float(moved.parameters[0]), error), *rows[1:]]
-    right = _tidied(fit.curve.text(list(map(marked_symbol, names)), x_names), origin)
+    right = _tidied(curve.text(list(map(marked_symbol, names)), x_names), origin)
     formula = with_left_side(fit.best, y_name, right) + _unit(analysis, fit.best, origin)
     return re.sub(r"\^(\([^()]*\)|[\d.]+|\w+(?![\w(\u206b]))", lambda power: marked(power[0]), formula), rows
 

@@ -61,7 +61,7 @@ def paint_sheet(drawing: Drawing, painter: QPainter, width: float) -> None:
     painter.restore()
 
 
-def _screen_dpi() -> int:
+def screen_dpi() -> int:
     """The axes replay a QPicture, which would rescale itself on a device of any other resolution."""
     return QPicture().logicalDpiX()
 
@@ -86,8 +86,8 @@ def svg(drawing: Drawing) -> bytes:
     buffer = QBuffer()
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
     generator.setOutputDevice(buffer)
-    generator.setResolution(_screen_dpi())
-    generator.setSize((drawing.size.inches * _screen_dpi()).toSize())
+    generator.setResolution(screen_dpi())
+    generator.setSize((drawing.size.inches * screen_dpi()).toSize())
     generator.setViewBox(QRectF(QPointF(), drawing.size.extent))
     generator.setTitle(one_line(drawing.title))
     generator.setDescription(f"Drawn by Likeline {__version__}")
@@ -114,7 +114,7 @@ def pdf(*pages: Drawing) -> bytes:
     writer = QPdfWriter(buffer)
     writer.setTitle(one_line(drawing.title))
     writer.setCreator(f"Likeline {__version__}")
-    writer.setResolution(_screen_dpi())
+    writer.setResolution(screen_dpi())
     writer.setPageSize(
         QPageSize(drawing.size.inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
     )
@@ -123,7 +123,7 @@ def pdf(*pages: Drawing) -> bytes:
         for page in pages:
             if page is not drawing:
                 writer.newPage()
-            paint_sheet(page, painter, page.size.inches.width() * _screen_dpi())
+            paint_sheet(page, painter, page.size.inches.width() * screen_dpi())
     return bytes(buffer.data().data())
 
 

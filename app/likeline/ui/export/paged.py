@@ -27,7 +27,7 @@ _USE_LETTER = (QLocale.Country.UnitedStates, QLocale.Country.Canada, QLocale.Cou
 _MARGIN = 76  # in the style's units: 19 mm
 _PLACEHOLDER = "\u2063"
 _STYLE = f"""
-    h1 {{ font-size: {round(1.45 * PRINT.em)}px; margin: 0 0 6px 0; }}
+    .title {{ font-size: {round(1.4 * PRINT.em)}px; font-weight: bold; margin: 0 0 6px 0; }}
     h4 {{ font-size: {round(1.15 * PRINT.em)}px; margin: 14px 0 3px 0; }}
     p {{ margin: 3px 0 0 0; }}
     td, th {{ padding: 1px 18px 1px 0; }}

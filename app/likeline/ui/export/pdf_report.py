@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 
 from likeline.analysis.analysis import Analysis
 from likeline.reports.content import ReportContent, ReportTable, summarise
@@ -41,12 +42,21 @@ class _Markup:
         return self.table(table.rows, table.header) if table else ""
 
 
+def _side_by_side(rows: Sequence[tuple[str, str]]) -> list[tuple[str, ...]]:
+    half = (len(rows) + 1) // 2
+    return [left + right for left, right in zip_longest(rows[:half], rows[half:], fillvalue=("", ""))]
+
+
 def _body(summary: ReportContent, equation: str, markup: _Markup) -> str:
     sections = {
-        "Results": markup.grid(summary.estimates) + markup.lines([equation, summary.error_method]),
+        "Results": markup.grid(summary.estimates)
+        + markup.lines([equation, summary.warning and f"Warning: {summary.warning}"]),
         "Prediction": markup.table(summary.prediction),
-        "Statistics": markup.table(summary.statistics),
-        "Model": markup.table(summary.model) + markup.lines([" ".join(summary.assumptions)]),
+        "Methods": markup.lines([summary.methods]),
+        "Model checks": markup.lines(summary.checks),
+        "Correlations of the estimates": markup.grid(summary.correlations),
+        "Statistics": markup.table(_side_by_side(summary.statistics)),
+        "Model": markup.table(summary.model),
         "Rows": markup.lines([" ".join(summary.rows)]),
         "Pinned fits": markup.grid(summary.pins),
         "Notes": markup.lines(summary.notes),
@@ -70,7 +80,7 @@ def report_pages(analysis: Analysis, summary: ReportContent) -> Iterator[list[Dr
     title = title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE] + "…"
     equation = f"From within the data: {best_equation(analysis)}" if is_recentred(analysis) else ""
     with Figure(with_residuals(), as_reported(analysis, title="")) as figure:
-        parts = (f"<h1>{label_html(title)}</h1>", Illustration(_FIGURE_HEIGHT, figure.paint))
+        parts = (f"<p class=title>{label_html(title)}</p>", Illustration(_FIGURE_HEIGHT, figure.paint))
         yield paginate(unmarked(title), [*parts, _body(summary, equation, markup)])
 
 

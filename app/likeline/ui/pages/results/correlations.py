@@ -1,6 +1,7 @@
 """How the estimates' errors go together."""
 
 from likeline.analysis.analysis import Analysis
+from likeline.reports.results import correlation_rows
 from likeline.ui.pages.results.block import Block
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import column, tooltip
@@ -8,12 +9,6 @@ from likeline.ui.widgets.results_table import ResultsTable
 
 _MEANING = "Near +1 or −1, the data can hardly tell the two parameters apart."
 _MOST = 40  # parameters; a larger matrix is in the JSON report
-
-
-def _text(correlation: float) -> str:
-    """Return it with places enough to show that it is not quite ±1."""
-    places = next((count for count in range(3, 9) if round(abs(correlation), count) < 1), 3)
-    return f"{correlation:.{places}f}".replace("-", "−")
 
 
 class CorrelationsBlock(Block):
@@ -36,9 +31,5 @@ class CorrelationsBlock(Block):
         if fit is None or fit.correlation is None:
             self.table.blank()
             return
-        names, matrix = fit.names, fit.correlation.tolist()
-        rows = [
-            [names[down], *map(_text, matrix[down][:down]), *[""] * (len(names) - 1 - down)]
-            for down in range(1, len(names))
-        ]
+        names, rows = fit.names, correlation_rows(fit, _MOST)
         self.table.fill([("", ""), *((name, _MEANING) for name in names[:-1])], rows, steady=steady)
