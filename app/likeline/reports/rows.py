@@ -28,16 +28,18 @@ def row_ranges(table: DataTable, rows: Indices) -> str:
 def _by_reason(points: FitRows) -> dict[str, Indices]:
     table, variables, rest = points.table, points.variables, points.dropped
     found: dict[str, Indices] = {}
+    explained = np.isin(rest, list(table.set_aside))  # those have reasons of their own
+    alone = explained.copy()
     for has_reason in (
-        lambda rows: np.isin(rows, table.excluded),
-        lambda rows: ~passes_filters(table, variables, rows),
-        lambda rows: outside_range(table, variables, rows),
+        np.isin(rest, table.excluded),
+        ~passes_filters(table, variables, rest),
+        outside_range(table, variables, rest),
     ):
-        chosen = has_reason(rest) & ~np.isin(rest, list(table.set_aside))
-        if chosen.any():
-            found[points.why_left_out(int(rest[chosen][0]))], rest = rest[chosen], rest[~chosen]
+        if len(rows := rest[has_reason & ~explained]):
+            found[points.why_left_out(int(rows[0]))] = rows
+        explained |= has_reason
     faults: dict[str, list[int]] = {}
-    for row in rest[:_MOST_EXAMINED].tolist():
+    for row in rest[alone | ~explained][:_MOST_EXAMINED].tolist():
         faults.setdefault(points.why_left_out(row), []).append(row)
     return found | {reason: np.array(rows) for reason, rows in faults.items()}
 
