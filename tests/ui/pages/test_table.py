@@ -335,11 +335,11 @@ def test_typed_zeros_are_kept_and_saved(launch, tmp_path):
 
     sheet = Sheet(app := launch(points([1, 2, 3], [2, 4, 5])))
     sheet.model.setData(sheet.model.index(0, 1), "0.200")
-    sheet.model.setData(sheet.model.index(1, 1), "4.0")
+    sheet.model.setData(sheet.model.index(1, 1), "4.000")
     app.settle()
-    assert sheet.column(1) == ["0.200", "4.0", "5"]
+    assert sheet.column(1) == ["0.200", "4.000", "5"]
     app.editor.set_editable(True)
     app.drag(app.pixel(2, 4), app.pixel(2, 3.3))
-    assert float(sheet.column(1)[1]) == pytest.approx(3.3, abs=0.05) and sheet.column(1)[1] != "3.3"
+    assert float(sheet.column(1)[1]) == pytest.approx(3.3, abs=0.05) and sheet.column(1)[1] != "3.300"
     disk.save(app.editor.document, tmp_path / "typed.likeline")
     assert Sheet(launch(disk.load(tmp_path / "typed.likeline"))).column(1)[0] == "0.200"
