@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.parts import part
 from likeline.document import edits
@@ -14,10 +15,12 @@ from likeline.document.limits import MOST_SAMPLE_POINTS, MOST_SAMPLES
 from likeline.stats.base.dataset import Array, Dataset, Predictors
 from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
 from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference.critical import LEVEL
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource
+from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource, Shuffle
 from likeline.stats.simulation.summary import SamplingSummary, summarise
 
+SLOPE = 1  # its place among a line's parameters
 _MOST_COUNTED = 1e15  # beyond this, drawing clips the mean
 
 
@@ -51,6 +54,11 @@ def experiment(document: Document) -> SamplingSettings:
     return replace(document.pages.sampling, count=0, shown="estimates")
 
 
+def shown_parameter(analysis: Analysis) -> int:
+    """Return the place of the parameter whose estimates are plotted: in a shuffle test, the slope's."""
+    return SLOPE if analysis.pages.sampling.source == "shuffle" else sweeps.parameter_index(analysis)
+
+
 def true_curve(fit: Fit, settings: SamplingSettings) -> FittedCurve:
     curve = fit.best
     for index, value in enumerate(settings.parameters[: len(fit.names)]):
@@ -77,11 +85,13 @@ def _design(sample: Dataset, n: int | None) -> tuple[Predictors, Array | None]:
 
 
 @np.errstate(all="ignore")
-def begin(fit: Fit, settings: SamplingSettings) -> SamplingRun | Failure:
+def begin(fit: Fit, settings: SamplingSettings, level: float = LEVEL) -> SamplingRun | Failure:
     """The run before its first sample."""
     source: SampleSource
     if settings.source == "bootstrap":
-        source = Bootstrap(fit, settings.seed)
+        source = Bootstrap(fit, settings.seed, level)
+    elif settings.source == "shuffle":
+        source = Shuffle(fit, settings.seed, level)
     elif not fit.n:
         return Failure("Samples are drawn where the data’s x values are, so add some points first.")
     elif (settings.n or 0) > MOST_SAMPLE_POINTS:
@@ -96,10 +106,13 @@ def begin(fit: Fit, settings: SamplingSettings) -> SamplingRun | Failure:
             settings.seed,
             y_error,
             shape.value or shape.high if shape else None,
+            level=level,
         )
         if fit.noise.discrete and source.mean.max() > _MOST_COUNTED:
             return Failure("The true curve reaches counts that are too large to draw.")
     if problem := source.problem:
+        if isinstance(source, Shuffle):
+            return problem
         return Failure(f"These samples cannot be used. {problem.text}")
     return _run(source, source.run(0))
 
@@ -125,7 +138,7 @@ def advance(run: SamplingRun, count: int, cancel: CancelCheck = never_cancel) ->
     return _run(run.source, Results.joined(parts))
 
 
-@part(depends=lambda analysis: experiment(analysis.document))
+@part(depends=lambda analysis: (experiment(analysis.document), analysis.pages.level))
 def _summary(analysis: Analysis, count: int) -> SamplingSummary | None:
     """Return None: samples are drawn in stretches by `advance`, and their summary stored by `keep`."""
     return None

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from likeline.reports.statistics import STATISTICS
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference.anova import anova, line_sums, slope_test
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.simulation.summary import SamplingSummary
-from likeline.text.numbers import UNDEFINED, likelihood, number, with_error
+from likeline.text.numbers import UNDEFINED, likelihood, number, p_value, with_error
 
 PENDING = "…"  # stands for a value that is on its way
 _ROUNDING_NOISE = 1e-9
@@ -177,9 +179,16 @@ def _sampled(
 ) -> Value:
     def measure(analysis: Analysis, _: Fit) -> float | None:
         summary = sampling.finished(analysis)
-        return None if summary is None else read(summary, sweeps.parameter_index(analysis))
+        return None if summary is None else read(summary, sampling.shown_parameter(analysis))
 
     return Value(title, measure, written, absent=PENDING)
+
+
+def _from(
+    find: Callable[[Fit], Any], name: str, title: str, written: Callable[[float], str] = _THREE
+) -> Value:
+    """Return a value that is one attribute of a record, where the fit has that record."""
+    return Value(title, lambda _, fit: getattr(find(fit), name, None), written)
 
 
 def _statistic(key: str, title: str = "", written: Callable[[float], str] | None = None) -> Value:
@@ -257,6 +266,23 @@ VALUES = {
         "Coefficients at zero",
         lambda _, fit: float((fit.mode.coefficients == 0).sum()) if fit.mode else None,
         _whole,
+    ),
+    "r": _statistic("r", "r", lambda r: f"{r:.2f}".replace("-", "−")),
+    "mean_x": _from(line_sums, "x_mean", "Mean of x"),
+    "mean_y": Value("Mean of y", lambda _, fit: fit.moments.mean, _THREE),
+    "sxx": _from(line_sums, "sxx", "Sum of squares of x (Sxx)"),
+    "sxy": _from(line_sums, "sxy", "Sum of products (Sxy)"),
+    "sst": Value("Squares about the mean (SST)", lambda _, fit: fit.moments.variation, _THREE),
+    "explained": _from(anova, "explained", "Squares explained (SSR)"),
+    "slope_t": _from(slope_test, "t", "Slope’s t"),
+    "slope_p": _from(slope_test, "p_value", "Slope’s p-value", p_value),
+    "steep_shuffles": _sampled("Shuffles as steep", lambda found, at: found.as_extreme(at).sum(), _whole),
+    "shuffle_p": _sampled("Shuffle test’s p-value", lambda found, at: found.shuffle_p_value(at), _TWO),
+    "samples_low": _sampled(
+        "Lower percentile", lambda found, at: found.maximum_likelihood.percentiles[at, 0], _THREE
+    ),
+    "samples_high": _sampled(
+        "Upper percentile", lambda found, at: found.maximum_likelihood.percentiles[at, 1], _THREE
     ),
     "samples": _sampled("Samples", lambda found, _: found.count, _whole),
     "samples_sd": _sampled("SD of the estimates", lambda found, at: found.maximum_likelihood.sd[at], _TWO),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from likeline.analysis.sampling import SamplingRun
-from likeline.stats.simulation.sources import Experiment
+from likeline.stats.simulation.sources import Experiment, Shuffle
 from likeline.text.escaping import csv_cell
 from likeline.text.numbers import number
 
@@ -18,11 +18,18 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}%" if math.isfinite(share) else number(None)
 
 
+def level_of(run: SamplingRun) -> str:
+    """Return the level of the run's intervals, such as 95%."""
+    return f"{100 * run.source.level:.6g}%"
+
+
 def views(run: SamplingRun) -> dict[str, str]:
     """What can be shown of this run, each with its title."""
     source, found = run.source, {"estimates": "Estimates"}
+    if isinstance(source, Shuffle):
+        return {"estimates": "Slopes by chance alone"}
     if isinstance(source, Experiment):
-        found["intervals"] = "95% intervals"
+        found["intervals"] = f"{level_of(run)} intervals"
         if source.noise.quadratic:
             found["variance"] = "Noise variance: SSE/n"
             if source.model.prior is None and source.n > len(run.summary.names):
@@ -48,8 +55,14 @@ def verdict(run: SamplingRun, shown: str, index: int) -> str:
     if not summary.count:
         if isinstance(run.source, Experiment):
             return "Each sample is the true curve plus fresh noise."
+        if isinstance(run.source, Shuffle):
+            return "If y has nothing to do with x, any pairing is as likely as yours. Shuffle, and fit each."
         return "Each sample is your own rows, picked at random with repeats."
-    sentences = {"estimates": _estimates, "intervals": _intervals, "race": _race}
+    sentences = {
+        "estimates": _shuffled if isinstance(run.source, Shuffle) else _estimates,
+        "intervals": _intervals,
+        "race": _race,
+    }
     text = sentences[shown](run, index) if shown in sentences else _variance(run, shown == "corrected")
     return text + f" {summary.failed:,} could not be fitted." * bool(summary.failed)
 
@@ -67,7 +80,21 @@ def _estimates(run: SamplingRun, index: int) -> str:
         return f"The estimates average {mean}, with a standard deviation (SD) of {sd}.{expected}"
     low, high = (number(limit, 3) for limit in scatter.percentiles[index])
     formula = f" The fit’s standard error is {number(theory, 3)}." if math.isfinite(theory) else ""
-    return f"Standard deviation (SD) {sd}; the middle 95% run from {low} to {high}.{formula}"
+    return f"Standard deviation (SD) {sd}; the middle {level_of(run)} run from {low} to {high}.{formula}"
+
+
+def _shuffled(run: SamplingRun, index: int) -> str:
+    extreme = run.summary.as_extreme(index)
+    count, total = int(extreme.sum()), len(extreme)
+    if total == 1:
+        slope = number(run.summary.maximum_likelihood.mean[index], 3)
+        return f"This shuffle’s slope is {slope}: {'at least' if count else 'not'} as steep as yours."
+    verb = "is" if count == 1 else "are"
+    text = f"{count:,} of {total:,} shuffles {verb} at least as steep as yours, up or down."
+    if total <= FEW:
+        return f"{text} Draw more for a p-value."
+    chance = run.summary.shuffle_p_value(index)
+    return f"{text} Counting yours too, p = {count + 1:,}/{total + 1:,} = {number(chance, 2)}."
 
 
 def _intervals(run: SamplingRun, index: int) -> str:
@@ -103,7 +130,7 @@ def csv(run: SamplingRun) -> Iterator[bytes]:
     form, drawn = source.target.curve, isinstance(source, Experiment)
     settings: dict[str, object] = {
         "seed": source.seed,
-        "source": "true curve" if drawn else "bootstrap",
+        "source": "true curve" if drawn else "shuffle" if isinstance(source, Shuffle) else "bootstrap",
         "n": source.n,
     }
     if isinstance(source, Experiment):
@@ -111,8 +138,8 @@ def csv(run: SamplingRun) -> Iterator[bytes]:
     groups = {
         "true" if drawn else "original": np.broadcast_to(summary.target, results.lower.shape),
         "estimated": form.to_parameters(results.maximum_likelihood),
-        "lower 95%": results.lower,
-        "upper 95%": results.upper,
+        f"lower {level_of(run)}": results.lower,
+        f"upper {level_of(run)}": results.upper,
     }
     if summary.least_squares is not None:
         groups["least-squares"] = form.to_parameters(results.least_squares)

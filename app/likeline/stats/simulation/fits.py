@@ -16,7 +16,7 @@ from likeline.stats.fitting.bounds import limits_of
 from likeline.stats.fitting.fit import fit as fit_sample
 from likeline.stats.fitting.fit import refit
 from likeline.stats.fitting.result import Fit
-from likeline.stats.inference.intervals import intervals
+from likeline.stats.inference.intervals import critical_value, intervals
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model, parameters_from
 from likeline.stats.numerics.linalg import lengths
@@ -28,7 +28,7 @@ class Results:
 
     least_squares: Array  # θ of the source's form, without any link
     maximum_likelihood: Array  # θ; under a prior, the posterior's mode
-    lower: Array  # 95% limits of each parameter
+    lower: Array  # limits of each parameter’s interval; for a formula, Wald’s
     upper: Array
     scale_squared: Array  # σ̂² = SSE/n, or another noise's estimated scale squared
     residual_variance: Array  # s² = SSE/(n − p), for Gaussian noise
@@ -94,7 +94,7 @@ def _target_theta(found: Fit, curve: FittedCurve, target: BoundCurve) -> Array:
     return target.from_parameters(np.array([values[name] for name in target.names]))
 
 
-def fit_each(drawn: Dataset, pilot: Fit, cancel: CancelCheck) -> Results:
+def fit_each(drawn: Dataset, pilot: Fit, level: float, cancel: CancelCheck) -> Results:
     assert isinstance(pilot.model.curve, BatchCurve)
     target = pilot.model.curve.target.curve
     results = Results.blank(len(drawn.y), len(target.names))
@@ -108,7 +108,7 @@ def fit_each(drawn: Dataset, pilot: Fit, cancel: CancelCheck) -> Results:
         results.maximum_likelihood[row] = _target_theta(found, found.best, target)
         if found.least_squares:
             results.least_squares[row] = _target_theta(found, found.least_squares, target)
-        if (limits := intervals(found)) is not None:
+        if (limits := intervals(found, level)) is not None:
             free = (
                 [target.names.index(name) for name in found.names] if found.model.at_bounds else slice(None)
             )
@@ -122,7 +122,7 @@ def fit_each(drawn: Dataset, pilot: Fit, cancel: CancelCheck) -> Results:
     return results
 
 
-def fit_together(drawn: Dataset, pilot: Fit) -> Results:
+def fit_together(drawn: Dataset, pilot: Fit, level: float) -> Results:
     """Gaussian linear fits, with one factorisation for each different x."""
     curve, theta, groups = pilot.curve, pilot.best.theta, len(drawn.x[0])
     design = curve.jacobian(theta, tuple(x.ravel() for x in drawn.x)).reshape(groups, pilot.n, -1)
@@ -132,18 +132,11 @@ def fit_together(drawn: Dataset, pilot: Fit) -> Results:
     shift, sse, root = _solve(design, errors)
     variance = sse / pilot.residual_df if pilot.residual_df else sse * np.nan
     sigma = pilot.model.scale or np.sqrt(variance)[:, None]
-    reach = _critical(pilot) * sigma * lengths(curve.parameter_map @ root)
+    reach = critical_value(pilot, level) * sigma * lengths(curve.parameter_map @ root)
     parameters = curve.to_parameters(theta + shift)
     return Results(
         theta + shift, theta + shift, parameters - reach, parameters + reach, sse / pilot.n, variance
     )
-
-
-def _critical(pilot: Fit) -> float:
-    """How many standard errors an interval reaches, read off the pilot's."""
-    limits = intervals(replace(pilot, best=FittedCurve(pilot.curve, np.zeros(len(pilot.names)))))
-    assert limits is not None and pilot.std_errors is not None
-    return float(limits[0, 1] / pilot.std_errors[0])
 
 
 def _settled(found: Fit) -> bool:

@@ -13,6 +13,8 @@ from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
 from likeline.stats.curves.grouped import BoundGroups
 from likeline.stats.fitting.fit import fit as fit_sample
 from likeline.stats.fitting.result import Fit
+from likeline.stats.inference.anova import is_line
+from likeline.stats.inference.critical import LEVEL
 from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
@@ -23,7 +25,7 @@ from likeline.stats.noise.base import Noise
 from likeline.stats.noise.families import Discrete
 from likeline.stats.simulation.fits import Results, batch_model, fit_each, fit_together, pick
 
-__all__ = ["Bootstrap", "Experiment", "Results", "SampleSource"]
+__all__ = ["Bootstrap", "Experiment", "Results", "SampleSource", "Shuffle"]
 
 # Samples are drawn in blocks of about this many points, each block from a stream of its own,
 # so that a sample does not depend on which others are asked for.
@@ -35,6 +37,7 @@ class SampleSource(ABC):
     """Endless numbered samples, settled by a seed. Check `problem` before using anything else."""
 
     seed: int
+    level: float  # of the intervals
 
     @property
     @abstractmethod
@@ -92,7 +95,11 @@ class SampleSource(ABC):
                 cancel()
                 drawn = pick(block, slice(first, min(first + size, end)))
                 with np.errstate(all="ignore"):
-                    found = fit_together(drawn, pilot) if together else fit_each(drawn, pilot, cancel)
+                    found = (
+                        fit_together(drawn, pilot, self.level)
+                        if together
+                        else fit_each(drawn, pilot, self.level, cancel)
+                    )
                 yield found
             start += end - place
 
@@ -115,6 +122,7 @@ class Experiment(SampleSource):
     shape: float | None = None  # the true value of a shape that the model estimates, such as ν
     nuisance: tuple[float, ...] = ()  # the true values of the Problem's own parameters
     extra: Mapping[str, Array] = field(default_factory=dict)  # further columns, as in a Dataset
+    level: float = LEVEL
 
     @property
     def n(self) -> int:
@@ -164,11 +172,12 @@ class Experiment(SampleSource):
 
 
 @dataclass(frozen=True, eq=False)
-class Bootstrap(SampleSource):
-    """A fit's own rows, drawn with replacement."""
+class Resampling(SampleSource):
+    """Samples that are made of a fit's own rows."""
 
     fit: Fit
     seed: int
+    level: float = LEVEL
 
     @property
     def n(self) -> int:
@@ -178,11 +187,32 @@ class Bootstrap(SampleSource):
     def target(self) -> FittedCurve:
         return self.fit.best
 
-    def _draw(self, rng: np.random.Generator, count: int) -> Dataset:
-        return replace(self.fit.data, lines=None).take(rng.integers(self.n, size=(count, self.n)))
-
     @cached_property
     def _pilot(self) -> Fit | Failure:
         if self.fit.residual_df < 1:
-            return Failure("The bootstrap needs more points than the curve has parameters.")
+            return Failure("Resampling needs more points than the curve has parameters.")
         return replace(self.fit, model=batch_model(self.fit.model, self.fit.best))
+
+
+class Bootstrap(Resampling):
+    """A fit's own rows, drawn with replacement."""
+
+    def _draw(self, rng: np.random.Generator, count: int) -> Dataset:
+        return replace(self.fit.data, lines=None).take(rng.integers(self.n, size=(count, self.n)))
+
+
+class Shuffle(Resampling):
+    """A line's own y values, each with its error bar or trials, paired at random with its x values."""
+
+    @property
+    def problem(self) -> Failure | None:
+        if not is_line(self.fit):
+            return Failure("The shuffle test is of a slope, so it needs one line with nothing held.")
+        if not self.fit.problem.independent:
+            return Failure("Shuffling needs independent points, exact x, and a σ that does not grow.")
+        return super().problem
+
+    def _draw(self, rng: np.random.Generator, count: int) -> Dataset:
+        data, shape = replace(self.fit.data, lines=None), (count, self.n)
+        x = rng.permuted(np.broadcast_to(data.x[0], shape), axis=1)
+        return replace(data.map(lambda column: np.broadcast_to(column, shape)), x=(x,))

@@ -4,14 +4,15 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from likeline.stats.base.dataset import Array
-from likeline.stats.inference.intervals import LEVEL
+from likeline.stats.inference.anova import line_sums
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.families import LocationScale
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.linalg import lengths
-from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource
+from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource, Shuffle
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Scatter:
     estimates: Array  # (fitted samples, p)
     mean: Array
     sd: Array
-    # (p, 2): the middle 95% of the estimates, which for a bootstrap is its percentile interval.
+    # (p, 2): the estimates' middle share, at the level, which for a bootstrap is its percentile interval.
     percentiles: Array
     # Exact for Gaussian linear fits, otherwise for large n; infinite where the noise has no variance.
     # For a bootstrap, the fit's own standard errors.
@@ -36,11 +37,21 @@ class SamplingSummary:
     target: Array  # the true parameters, or those of the fit that is bootstrapped
     maximum_likelihood: Scatter
     least_squares: Scatter | None  # None under a link, where it estimates other parameters
-    coverage: Array  # the share of 95% intervals that hold the target
+    coverage: Array  # the share of intervals that hold the target
     mean_scale_squared: float  # of σ̂²
     mean_residual_variance: float  # of s²
     true_scale_squared: float
     expected_scale_squared: float  # σ²·(n − p)/n, for Gaussian noise
+
+    def as_extreme(self, index: int) -> NDArray[np.bool_]:
+        """Return which estimates lie at least as far from zero as the target, ties included."""
+        sizes = np.abs(self.maximum_likelihood.estimates[:, index])
+        return np.asarray(sizes >= abs(self.target[index]) - 1e-9 * sizes.max(initial=0.0))
+
+    def shuffle_p_value(self, index: int) -> float:
+        """Return the two-sided p-value of a shuffle test, in which the data count as one more shuffle."""
+        extreme = self.as_extreme(index)
+        return (int(extreme.sum()) + 1) / (len(extreme) + 1)
 
     @property
     def spread_ratio(self) -> Array | None:
@@ -57,6 +68,8 @@ def summarise(source: SampleSource, results: Results) -> SamplingSummary:
     if isinstance(source, Bootstrap) and source.fit.std_errors is not None and not source.fit.penalised:
         best_sd = source.fit.std_errors
         plain_sd = best_sd if source.fit.routes_coincide else plain_sd
+    if isinstance(source, Shuffle) and (sums := line_sums(source.fit)) and source.fit.closed_form:
+        best_sd = np.array([np.nan, math.sqrt(sums.syy / sums.sxx / (source.n - 1))])  # exact without weights
     if isinstance(source, Experiment):
         true_square = source.scale**2 if source.scale and source.noise.has_scale else math.nan
         plain_sd, unpenalised_sd = _theory(source)
@@ -66,7 +79,7 @@ def summarise(source: SampleSource, results: Results) -> SamplingSummary:
                 expected_square = true_square * (source.n - size) / source.n
 
     def scatter(thetas: Array, theory_sd: Array) -> Scatter:
-        return _scatter(target.curve.to_parameters(thetas[~np.isnan(thetas[:, 0])]), theory_sd)
+        return _scatter(target.curve.to_parameters(thetas[~np.isnan(thetas[:, 0])]), theory_sd, source.level)
 
     return SamplingSummary(
         count=len(results),
@@ -87,12 +100,12 @@ def _mean(values: Array) -> float:
     return float(np.nansum(values) / np.count_nonzero(~np.isnan(values)))
 
 
-def _scatter(estimates: Array, theory_sd: Array) -> Scatter:
+def _scatter(estimates: Array, theory_sd: Array, level: float) -> Scatter:
     count, size = estimates.shape
     mean = estimates.sum(axis=0) / count
     if count < 2:
         return Scatter(estimates, mean, np.full(size, np.nan), np.full((size, 2), np.nan), theory_sd)
-    percentiles = np.quantile(estimates, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0).T
+    percentiles = np.quantile(estimates, [(1 - level) / 2, (1 + level) / 2], axis=0).T
     return Scatter(estimates, mean, estimates.std(axis=0, ddof=1), percentiles, theory_sd)
 
 

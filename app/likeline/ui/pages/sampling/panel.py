@@ -1,4 +1,4 @@
-"""Repeat an experiment whose truth is known, or bootstrap the data, and watch the estimates pile up."""
+"""Repeat an experiment whose truth is known, or resample the data, and watch the estimates pile up."""
 
 from functools import partial
 
@@ -25,7 +25,7 @@ from likeline.ui.widgets.export_saver import Saver
 from likeline.ui.widgets.layouts import boxed, button, column, label, named, row, shared, tooltip
 from likeline.ui.widgets.number_box import NumberBox
 
-_SOURCES = {"truth": "From a true curve", "bootstrap": "Bootstrap my data"}
+_SOURCES = {"truth": "From a true curve", "bootstrap": "Bootstrap my data", "shuffle": "Shuffle test"}
 _DRAWS = (1, 100, 10_000)
 _MOST_SEED = 999_999_999
 
@@ -51,7 +51,7 @@ class SamplingPanel(Panel):
         drawing = row(label("Draw"), *self.draws, self.progress, self.stop, self.export, spacing=4)
         controls = column(
             shared(row(self.source, self.shown), 4, 5),
-            row(self.parameter, self._truth, label("seed"), self.seed),
+            row(self.parameter, self._truth, None, label("seed"), self.seed),
             shared(drawing, 0, 0, 0, 0, 1),
             margin=6,
             spacing=4,
@@ -153,7 +153,7 @@ class SamplingPanel(Panel):
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
-        self.verdict.setFixedHeight(round(2.1 * style.metrics().lineSpacing()))
+        self.verdict.setFixedHeight(round(3.1 * style.metrics().lineSpacing()))
         for made, caption in zip(
             (*self.draws, self.stop, self.export), ("100", "100", "10,000", "Cancel", "Export…"), strict=True
         ):
@@ -180,6 +180,7 @@ class SamplingPanel(Panel):
         self.source.offer(_SOURCES.items(), settings.source)
         self.seed.show_number(settings.seed, 12)
         self._truth.setVisible(settings.source == "truth" and fit is not None)
+        self.parameter.setVisible(settings.source != "shuffle")
         index = sweeps.parameter_index(analysis)
         self.parameter.offer(enumerate(fit.names if fit else ()), index)
         if fit:

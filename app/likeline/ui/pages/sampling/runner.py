@@ -25,7 +25,7 @@ _HIDDEN = Failure(
 def _rests_on_the_fit(fit: Fit, settings: SamplingSettings) -> bool:
     given = sum(value is not None for value in settings.parameters[: len(fit.names)])
     scale_is_fitted = fit.noise.has_scale and not (settings.scale or fit.model.scale)
-    return settings.source == "bootstrap" or given < len(fit.names) or scale_is_fitted
+    return settings.source != "truth" or given < len(fit.names) or scale_is_fitted
 
 
 class SamplingRunner(QObject):
@@ -35,7 +35,7 @@ class SamplingRunner(QObject):
         super().__init__(parent)
         self._editor, self._worker = editor, Worker(self)
         self.outcome: SamplingRun | Failure | None = None  # None until the experiment has been set up
-        self._subject: tuple[FitCache, SamplingSettings] | None = None
+        self._subject: tuple[FitCache, SamplingSettings, float] | None = None
         self._heading_for: int | None = None
 
     @property
@@ -55,7 +55,7 @@ class SamplingRunner(QObject):
         analysis, document = self._editor.analysis, self._editor.document
         fit, settings, count = analysis.fit, sampling.experiment(document), sampling.wanted(document)
         settled = analysis.cache.final and analysis.cache.serves(document)
-        subject = (analysis.cache, settings)
+        subject = (analysis.cache, settings, document.pages.level)
         if fit is None or not settled or (self._editor.in_gesture and subject != self._subject):
             self.rest()
             self._subject, self.outcome = None, _NO_FIT if settled and fit is None else _WAITING
@@ -76,7 +76,7 @@ class SamplingRunner(QObject):
 
             def stretch(cancel: CancelCheck) -> SamplingRun | Failure:
                 if run is None:
-                    return sampling.begin(fit, settings)
+                    return sampling.begin(fit, settings, document.pages.level)
                 started = time.monotonic()
                 further = sampling.advance(run, count, cancel)
                 if len(further.results) < count:

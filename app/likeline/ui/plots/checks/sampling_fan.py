@@ -4,7 +4,7 @@ import numpy as np
 
 from likeline.analysis import residuals
 from likeline.analysis.sampling import SamplingRun
-from likeline.stats.simulation.sources import Experiment
+from likeline.stats.simulation.sources import Bootstrap, Experiment, Shuffle
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core import fit_lines, markers
 from likeline.ui.plots.core.painter import PlotPainter
@@ -15,10 +15,11 @@ _MOST_LINES = 60
 
 def fan_keys(run: SamplingRun, style: Style) -> list[Key]:
     truth = [Key("Truth", style.truth, fill=0.4)] * isinstance(run.source, Experiment)
+    name = "shuffle" if isinstance(run.source, Shuffle) else "sample"
     return [
         *truth,
-        Key("Newest sample", style.truth, shape="ring"),
-        Key("Samples’ fits", style.likelihood, fill=0.3),
+        Key(f"Newest {name}", style.truth, shape="ring"),
+        Key(f"{name.capitalize()}s’ fits", style.likelihood, fill=0.3),
     ]
 
 
@@ -36,5 +37,5 @@ def draw_samples(painter: PlotPainter, run: SamplingRun, racing: bool) -> None:
     if run.latest is not None:
         x, y = residuals.thinned(run.latest.x[0], 500), residuals.thinned(run.latest.y, 500)
         # A bootstrap's points lie on the data's own, so its rings go round them.
-        radius = markers.dot_radius(len(y)) + (0 if isinstance(run.source, Experiment) else 5)
+        radius = markers.dot_radius(len(y)) + 5 * isinstance(run.source, Bootstrap)
         painter.marks(painter.x.pixel(x), painter.y.pixel(y), style.truth, radius, "ring")

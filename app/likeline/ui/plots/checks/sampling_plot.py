@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likeline.analysis import sampling, sweeps
+from likeline.analysis import sampling
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.sampling import SamplingRun
 from likeline.document.document import Span
 from likeline.reports import sampling as words
 from likeline.stats.base.dataset import Array
-from likeline.stats.simulation.sources import Experiment
+from likeline.stats.simulation.sources import Bootstrap, Experiment, Shuffle
 from likeline.stats.simulation.summary import Scatter
 from likeline.text.numbers import number
 from likeline.ui.plots.core.fit_lines import best_name
@@ -78,7 +78,7 @@ class SamplingPlot(Plot):
             self.set_keys([])
             return self.without or " "
         self._shown = shown_view(analysis, run)
-        self._index = min(sweeps.parameter_index(analysis), len(run.summary.names) - 1)
+        self._index = min(sampling.shown_parameter(analysis), len(run.summary.names) - 1)
         self._theory, self._mean = None, math.nan
         about_noise = self._shown in ("variance", "corrected")
         span, series, labels = self._read_noise(run) if about_noise else self._read_parameter(run)
@@ -99,6 +99,13 @@ class SamplingPlot(Plot):
         keys += [Key(f"Average {number(self._mean, 3)}", style.foreground, "dashed")] * math.isfinite(
             self._mean
         )
+        if isinstance(run.source, Shuffle):
+            keys = [
+                Key("Shuffles", style.likelihood, fill=0.55),
+                Key("As steep as yours", style.foreground, fill=0.8),
+            ]
+        elif self._middle(run) is not None:
+            keys.append(Key(f"Middle {words.level_of(run)}", style.likelihood, fill=0.15))
         if self._shown == "intervals":
             keys = [Key("Holds the truth", style.likelihood), Key("Misses it", style.warning, "dashed")]
         elif self._shown == "race":
@@ -115,9 +122,15 @@ class SamplingPlot(Plot):
         summary, index = run.summary, self._index
         best, name = summary.maximum_likelihood, summary.names[index]
         self._target = float(summary.target[index])
+        if isinstance(run.source, Shuffle):
+            return self._read_shuffles(run)
         span = padded(_span(best, index, self._target, 4.2 if self._shown == "estimates" else 6.5), 0.0)
         if self._shown == "intervals":
-            return span, [], Labels(x=f"95% interval for {name}", y=f"Newest {_RUNGS} samples")
+            return (
+                span,
+                [],
+                Labels(x=f"{words.level_of(run)} interval for {name}", y=f"Newest {_RUNGS} samples"),
+            )
         series = [(best.estimates[:, index], self.theme.likelihood)]
         if self._shown == "race" and summary.least_squares:
             series.insert(0, (summary.least_squares.estimates[:, index], self.theme.least_squares))
@@ -127,6 +140,25 @@ class SamplingPlot(Plot):
                 sd * math.sqrt(2 * math.pi)
             )
         return span, series, Labels(y="How often", x=f"Estimated {name}")
+
+    def _read_shuffles(self, run: SamplingRun) -> tuple[Span, list[tuple[Array, str]], Labels]:
+        """The axis reaches the data's own slope, unless that would squeeze the pile into a few bars."""
+        scatter, style = run.summary.maximum_likelihood, self.theme
+        reach, sd = 1.2 * abs(self._target), scatter.theory_sd[self._index]
+        if len(scatter.estimates) > 1 or sd > 0:
+            piled = max(map(abs, _span(scatter, self._index, 0.0, 3.6)))
+            reach = max(piled, reach) if reach < 3 * piled else piled
+        reach = reach or 1.0
+        slopes = scatter.estimates[:, self._index]
+        series = [(slopes, style.likelihood), (slopes[run.summary.as_extreme(self._index)], style.foreground)]
+        return (-reach, reach), series, Labels(y="How often", x="Slope after shuffling")
+
+    def _middle(self, run: SamplingRun) -> Array | None:
+        """Return the ends of a bootstrap's percentile interval, once there are samples enough."""
+        shown = (
+            isinstance(run.source, Bootstrap) and self._shown == "estimates" and len(run.results) > words.FEW
+        )
+        return run.summary.maximum_likelihood.percentiles[self._index] if shown else None
 
     def _read_noise(self, run: SamplingRun) -> tuple[Span, list[tuple[Array, str]], Labels]:
         summary, n, corrected = run.summary, run.source.n, self._shown == "corrected"
@@ -155,6 +187,12 @@ class SamplingPlot(Plot):
         style = painter.style
         if self._shown == "intervals":
             self._draw_intervals(painter, self.run)
+        if (middle := self._middle(self.run)) is not None:
+            left, right = painter.x.pixel(middle)
+            painter.boxes([left, painter.y.end, right - left, painter.y.length], style.likelihood, 0.12)
+        if isinstance(self.run.source, Shuffle):
+            self._draw_shuffles(painter, self.run)
+            return
         for place, pile in enumerate(self.piles):
             self._draw_pile(painter, pile, place)
         if self._theory is not None:
@@ -168,22 +206,54 @@ class SamplingPlot(Plot):
         if math.isfinite(self._mean):
             painter.vertical(painter.x.pixel(self._mean), style.foreground, 2.4, dash="dashed")
 
-    def _draw_pile(self, painter: PlotPainter, pile: _Pile, place: int) -> None:
-        assert self.analysis is not None
-        floor, width = painter.y.start, painter.x.length / _BINS
-        if sampling.wanted(self.analysis.document) <= words.FEW:
-            x = painter.x.pixel(pile.values)
-            bins = np.floor((x - painter.x.start) / width)
-            below = np.tril(bins[:, None] == bins, -1).sum(axis=1)
-            rise = 11 * painter.style.scale
-            painter.marks(x, floor - rise * (below + 0.6) - place * painter.y.length * 0.4, pile.colour, 5)
-            return
+    def _draw_shuffles(self, painter: PlotPainter, run: SamplingRun) -> None:
+        style, (every, extreme) = painter.style, self.piles
+        if self._few:
+            x, y = self._stacked(painter, every)
+            steep = run.summary.as_extreme(self._index)
+            painter.marks(x[~steep], y[~steep], every.colour, 5)
+            painter.marks(x[steep], y[steep], extreme.colour, 5)
+        else:
+            self._draw_bars(painter, every, 0.55)
+            self._draw_bars(painter, extreme, 0.8)
+        at, text = painter.x.pixel(self._target), f"your slope {number(self._target, 3)}"
+        if painter.x.shows(at):
+            painter.vertical(at, style.truth, 2.4)
+            painter.vertical(painter.x.pixel(-self._target), style.truth, 1.4, dash="dashed")
+        else:
+            at, text = (painter.x.end, f"{text} →") if self._target > 0 else (painter.x.start, f"← {text}")
+        painter.label(
+            at, painter.y.end - 0.6 * style.em, text, style.truth, [(0.0, 0.0), (1.0, 0.0)], bold=True
+        )
+
+    @property
+    def _few(self) -> bool:
+        return self.analysis is not None and sampling.wanted(self.analysis.document) <= words.FEW
+
+    @staticmethod
+    def _stacked(painter: PlotPainter, pile: _Pile) -> tuple[Array, Array]:
+        """Return the pixels of a dot for each value, piled up where they share a bin."""
+        x = painter.x.pixel(pile.values)
+        bins = np.floor((x - painter.x.start) / (painter.x.length / _BINS))
+        below = np.tril(bins[:, None] == bins, -1).sum(axis=1)
+        return x, painter.y.start - 11 * painter.style.scale * (below + 0.6)
+
+    @staticmethod
+    def _draw_bars(painter: PlotPainter, pile: _Pile, fill: float) -> tuple[Array, Array]:
+        """Paint the histogram, and return its outline in pixels."""
+        width = painter.x.length / _BINS
         left, top = painter.x.start + width * np.arange(_BINS), painter.y.pixel(pile.heights)
-        painter.boxes([left + 0.5, top, width - 1, floor - top], pile.colour, 0.12 if place else 0.55)
-        if place:  # an outline, since two fills would mix into a third colour
-            painter.curve(
-                np.repeat(left, 2) + np.tile([0, width], _BINS), np.repeat(top, 2), pile.colour, 2.2
-            )
+        painter.boxes([left + 0.5, top, width - 1, painter.y.start - top], pile.colour, fill)
+        return np.repeat(left, 2) + np.tile([0, width], _BINS), np.repeat(top, 2)
+
+    def _draw_pile(self, painter: PlotPainter, pile: _Pile, place: int) -> None:
+        if self._few:
+            x, y = self._stacked(painter, pile)
+            painter.marks(x, y - place * painter.y.length * 0.4, pile.colour, 5)
+            return
+        outline = self._draw_bars(painter, pile, 0.12 if place else 0.55)
+        if place:  # two fills would mix into a third colour
+            painter.curve(*outline, pile.colour, 2.2)
 
     def _draw_intervals(self, painter: PlotPainter, run: SamplingRun) -> None:
         lower, upper = (ends[-_RUNGS:, self._index] for ends in (run.results.lower, run.results.upper))
