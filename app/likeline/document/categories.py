@@ -80,5 +80,6 @@ def term_names(
             labels = levels_of(column, table.size).labels
             names += [f"{column.name}[{labels[code]}]" for code in _terms(categories, index)] or [column.name]
         else:
-            names.append(TRANSFORMS[variables.x_transform].name(column.label if units else column.name))
+            transform = TRANSFORMS[variables.x_transform]
+            names.append(transform.axis_label(column.label) if units else transform.name(column.name))
     return tuple(names)

@@ -96,7 +96,7 @@ class FitRows:
     def y_label(self) -> str:
         if self.variables.trials is not None:
             return self.data.y_name
-        return TRANSFORMS[self.variables.y_transform].name(self.table.columns[self.variables.y].label)
+        return TRANSFORMS[self.variables.y_transform].axis_label(self.table.columns[self.variables.y].label)
 
     @property
     def x_is_date(self) -> bool:

@@ -1,5 +1,6 @@
 """Transforms of x and y. Outside its domain a transform gives no finite value."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -22,6 +23,16 @@ class Mapping:
     def name(self, column: str) -> str:
         needs_brackets = "(" not in self.label and self.label != "{}" and not column.isalnum()
         return self.label.format(f"({column})" if needs_brackets else column)
+
+    def axis_label(self, label: str) -> str:
+        """Return a column's label with its unit transformed too: T² (s²), 1/T (1/s) or log(T / s)."""
+        found = re.fullmatch(r"(.+) \(([^()]+)\)", label)
+        if not found or self.label == "{}":
+            return self.name(label)
+        name, unit = found.groups()
+        if "(" in self.label:  # only a pure number has a logarithm
+            return self.name(f"{name} / {unit if unit.isalnum() else f'({unit})'}")
+        return f"{self.name(name)} ({self.name(unit)})"
 
 
 TRANSFORMS: dict[Transform, Mapping] = {

@@ -9,7 +9,7 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QPoint, QPointF, QSizeF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QFont, QFontDatabase, QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
@@ -239,5 +239,5 @@ def test_an_svg_names_its_font_in_valid_css(qapp, monkeypatch, family, css):
         painter.setFont(style._font.__wrapped__(13, False, True))
         painter.drawText(10, 20, "text")
 
-    content = formats.svg(formats.Drawing("", formats.Size(100, 100, 96), QSizeF(100, 100), paint)).decode()
+    content = formats.svg(formats.Drawing("", formats.Size(100, 100), paint)).decode()
     assert f'font-family="{css}, sans-serif"' in content and "AppleSystem" not in content

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter, QPicture
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from likeline import __version__
@@ -14,6 +14,7 @@ from likeline.ui.base.style import PRINT
 
 FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 MOST_PIXELS = 8000
+_VECTOR_DPI = 96
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
@@ -61,11 +62,6 @@ def paint_sheet(drawing: Drawing, painter: QPainter, width: float) -> None:
     painter.restore()
 
 
-def screen_dpi() -> int:
-    """The axes replay a QPicture, which would rescale itself on a device of any other resolution."""
-    return QPicture().logicalDpiX()
-
-
 def picture(drawing: Drawing, pixels: QSize | None = None) -> QImage:
     image = QImage((pixels or drawing.size.pixels).expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
     image.fill(PRINT.paper)
@@ -86,8 +82,8 @@ def svg(drawing: Drawing) -> bytes:
     buffer = QBuffer()
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
     generator.setOutputDevice(buffer)
-    generator.setResolution(screen_dpi())
-    generator.setSize((drawing.size.inches * screen_dpi()).toSize())
+    generator.setResolution(_VECTOR_DPI)
+    generator.setSize((drawing.size.inches * _VECTOR_DPI).toSize())
     generator.setViewBox(QRectF(QPointF(), drawing.size.extent))
     generator.setTitle(one_line(drawing.title))
     generator.setDescription(f"Drawn by Likeline {__version__}")
@@ -114,7 +110,7 @@ def pdf(*pages: Drawing) -> bytes:
     writer = QPdfWriter(buffer)
     writer.setTitle(one_line(drawing.title))
     writer.setCreator(f"Likeline {__version__}")
-    writer.setResolution(screen_dpi())
+    writer.setResolution(_VECTOR_DPI)
     writer.setPageSize(
         QPageSize(drawing.size.inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
     )
@@ -123,7 +119,7 @@ def pdf(*pages: Drawing) -> bytes:
         for page in pages:
             if page is not drawing:
                 writer.newPage()
-            paint_sheet(page, painter, page.size.inches.width() * screen_dpi())
+            paint_sheet(page, painter, page.size.inches.width() * _VECTOR_DPI)
     return bytes(buffer.data().data())
 
 

@@ -9,7 +9,7 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog, QWidget
 
 from likeline.text.escaping import one_line
-from likeline.ui.export.formats import Drawing, paint_sheet, screen_dpi
+from likeline.ui.export.formats import Drawing, paint_sheet
 
 
 def ask_and_print(
@@ -37,7 +37,6 @@ def print_pages(pages: Sequence[Drawing], printer: QPrinter) -> bool:
     """Print each at its true size, centred, or smaller if the paper is. Return whether printing began."""
     printer.setDocName(one_line(pages[0].title))
     printer.setFullPage(True)
-    printer.setResolution(screen_dpi())  # shapes and type are still sent as outlines
     with QPainter() as painter:
         if not painter.begin(printer):
             return False
