@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from likeline.analysis import checks, uncertainty
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import Pin
+from likeline.reports import after_fit
 from likeline.reports.equation import equation, printed_parameters
 from likeline.reports.methods import methods_paragraph
-from likeline.reports.options import NO_EXTRAS, Extras, predict
+from likeline.reports.options import NO_EXTRAS, Extras, predictions
 from likeline.reports.preparation import preparation
 from likeline.reports.results import correlation_rows
 from likeline.reports.rows import row_sentences
@@ -59,6 +60,7 @@ class ReportContent:
     checks: tuple[str, ...]
     correlations: ReportTable | None
     methods: str
+    further: tuple[after_fit.ReportSection, ...]
 
 
 def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
@@ -90,6 +92,7 @@ def summarise(analysis: Analysis, extras: Extras = NO_EXTRAS) -> ReportContent:
         tuple(one_line(_finding(one)) for one in found),
         _correlations(fit),
         methods_paragraph(analysis, fit, assumptions),
+        after_fit.sections(analysis),
     )
 
 
@@ -116,6 +119,7 @@ def _model(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
     yield "Curve", f"{model.curve.title} ({model.curve.spec})".replace(f" ({model.curve.title.lower()})", "")
     if model.fixed:
         yield "Held", ", ".join(f"{name} = {number_text(value)}" for name, value in model.fixed.items())
+    yield from after_fit.model_rows(analysis)
     yield "Noise", fit.noise.title
     if shape:
         yield (
@@ -187,7 +191,14 @@ def _estimates(analysis: Analysis, fit: Fit, profile: bool) -> ReportTable:
         limits = uncertainty.profile_limits(analysis)
         found = [None] * len(fit.names) if limits is None else limits.tolist()
         columns[f"{level} profile interval"] = list(map(interval_text, found))
-    return ReportTable(tuple(columns), tuple(zip(*columns.values(), strict=True)))
+    rows = dict(zip(fit.names, zip(*columns.values(), strict=True), strict=True))
+    for name, value in fit.model.at_bounds.items():
+        rows[name] = (
+            one_line(name),
+            f"{number_text(value)} (at its bound)",
+            *[UNDEFINED] * (len(columns) - 2),
+        )
+    return ReportTable(tuple(columns), tuple(rows[name] for name in fit.estimates))
 
 
 def _correlations(fit: Fit) -> ReportTable | None:
@@ -207,16 +218,21 @@ def _statistics(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
 
 
 def _prediction(analysis: Analysis, fit: Fit, at: tuple[float, ...]) -> Iterator[tuple[str, str]]:
-    prediction, level = predict(fit, at, analysis.pages.level), uncertainty.level_text(analysis)
-    places = (f"{name} = {number(x, 12, trim=True)}" for name, x in zip(fit.data.x_names, at, strict=True))
-    yield "At", one_line(", ".join(places))
-    low, high = prediction.confidence_interval or (0.0, 0.0)
-    digits = digits_to_resolve(prediction.fit, (high - low) / 100, _DIGITS)
-    yield one_line(f"Fitted {fit.data.y_name}"), number(prediction.fit, digits)
-    if prediction.confidence_interval:
-        yield f"{level} interval for the curve", interval_text(prediction.confidence_interval)
-    if prediction.prediction_interval:
-        yield f"{level} interval for a new point", interval_text(prediction.prediction_interval)
+    level, names = uncertainty.level_text(analysis), fit.data.pooled().x_names
+    yield (
+        "At",
+        one_line(
+            ", ".join(f"{name} = {number(x, 12, trim=True)}" for name, x in zip(names, at, strict=True))
+        ),
+    )
+    for group, prediction in predictions(fit, at, analysis.pages.level).items():
+        low, high = prediction.confidence_interval or (0.0, 0.0)
+        digits = digits_to_resolve(prediction.fit, (high - low) / 100, _DIGITS)
+        yield one_line(f"Fitted {after_fit.labelled(fit.data.y_name, group)}"), number(prediction.fit, digits)
+        if prediction.confidence_interval:
+            yield f"{level} interval for the curve", interval_text(prediction.confidence_interval)
+        if prediction.prediction_interval:
+            yield f"{level} interval for a new point", interval_text(prediction.prediction_interval)
 
 
 def _pins(analysis: Analysis, fit: Fit) -> ReportTable:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -10,9 +10,10 @@ import msgspec
 from likeline.analysis import checks, uncertainty
 from likeline.analysis.analysis import Analysis
 from likeline.document.row_filter import filter_text
+from likeline.reports import after_fit
 from likeline.reports.content import comparison_problem
 from likeline.reports.equation import equation
-from likeline.reports.options import NO_EXTRAS, Extras, point_values, predict
+from likeline.reports.options import NO_EXTRAS, Extras, point_values, predictions
 from likeline.reports.preparation import formulas_used
 from likeline.reports.statistics import statistic_values
 from likeline.stats.fitting.fit import Fit
@@ -37,18 +38,22 @@ def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]
         "parameters": _parameters(analysis, fit, extras.profile),
         "level": analysis.pages.level,
         "reported_interval": "profile_interval" if _profiled(fit) else "interval",
-        "correlation": fit.correlation,
+        "correlation": _correlation(fit),
         "error_method": fit.error_method,
-        "routes": {name: curve and curve.parameters for name, curve in routes.items()},
+        "routes": {name: curve and _with_bounds(fit, curve.parameters) for name, curve in routes.items()},
         **_statistics(analysis, fit),
+        **after_fit.as_json(analysis),
     }
     if extras.predict_at is not None:
-        prediction = vars(predict(fit, extras.predict_at, analysis.pages.level))
-        report["prediction"] = {key: value for key, value in prediction.items() if _predicts(fit, key)}
+        by_group = {
+            group: {key: value for key, value in vars(prediction).items() if _predicts(fit, key)}
+            for group, prediction in predictions(fit, extras.predict_at, analysis.pages.level).items()
+        }
+        report["prediction"] = by_group.get(None, by_group)
     if analysis.document.pins:
         report["pins"] = _pins(analysis)
     report["checks"] = _checks(analysis)
-    report["notes"] = analysis.notes
+    report["notes"] = [*analysis.notes, *after_fit.remarks(analysis)]
     yield "{\n" + ",\n".join(f'  "{key}": {_json(value)}' for key, value in report.items())
     if extras.points:
         yield from _points(analysis, fit)
@@ -99,6 +104,10 @@ def _model(analysis: Analysis, fit: Fit) -> Json:
         "where": [filter_text(document.table, test) for test in variables.filters] or None,
         "prior": asked.prior and asked.prior.spec,
         "held": asked.fixed or None,
+        "bounds": asked.bounds or None,
+        "group": None if variables.group is None else names[variables.group],
+        "groups": fit.data.groups or None,
+        "shared": None if variables.group is None else asked.shared,
     }
     return model | {key: value for key, value in optional.items() if value is not None}
 
@@ -124,10 +133,26 @@ def _parameters(analysis: Analysis, fit: Fit, profile: bool) -> list[Json]:
         columns["interval"] = intervals.intervals(fit, analysis.pages.level, analysis.cancel)
     if profile or _profiled(fit):
         columns["profile_interval"] = uncertainty.profile_limits(analysis)
-    return [
-        {key: None if values is None else values[index] for key, values in columns.items()}
-        for index in range(len(fit.names))
-    ]
+    rows = {
+        name: {key: None if values is None else values[index] for key, values in columns.items()}
+        for index, name in enumerate(fit.names)
+    }
+    for name, value in fit.model.at_bounds.items():
+        rows[name] = dict.fromkeys(columns) | {"name": name, "estimate": value, "at_bound": True}
+    return [rows[name] for name in fit.estimates]
+
+
+def _with_bounds(fit: Fit, values: Iterable[Any], missing: Mapping[str, Any] | None = None) -> list[Any]:
+    """Return one value for each listed parameter, from the free ones. By default a bound fills a gap."""
+    by_name = dict(zip(fit.names, values, strict=True))
+    return [by_name.get(name, (missing or fit.estimates)[name]) for name in fit.estimates]
+
+
+def _correlation(fit: Fit) -> list[Any] | None:
+    if fit.correlation is None:
+        return None
+    rows = (_with_bounds(fit, row, dict.fromkeys(fit.estimates)) for row in fit.correlation.tolist())
+    return _with_bounds(fit, rows, dict.fromkeys(fit.estimates, [None] * len(fit.estimates)))
 
 
 def _statistics(analysis: Analysis, fit: Fit) -> Json:

@@ -33,6 +33,13 @@ def predict(fit: Fit, at: tuple[float, ...], level: float = intervals.LEVEL) -> 
     return Prediction(float(bands.fit[0]), *limits)
 
 
+def predictions(fit: Fit, at: tuple[float, ...], level: float) -> dict[str | None, Prediction]:
+    """Return the prediction of each group by its label; without groups, the one prediction under None."""
+    if not fit.data.groups:
+        return {None: predict(fit, at, level)}
+    return {label: predict(fit, (*at, code), level) for code, label in enumerate(fit.data.groups)}
+
+
 def point_values(fit: Fit, cancel: CancelCheck = never_cancel) -> dict[str, Array]:
     """One value for each fitted point, NaN where it is undefined. A penalised fit has no influence."""
     terms = diagnostics.terms(fit, fit.best, fit.scale)

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from likeline.analysis import uncertainty
+from likeline.analysis import derived, uncertainty, unknowns
 from likeline.analysis.analysis import Analysis
+from likeline.reports.after_fit import unknown_name
 from likeline.reports.statistics import r2_text
 from likeline.stats.fitting.fit import Fit
 from likeline.text.numbers import number
@@ -26,7 +27,24 @@ def estimates(analysis: Analysis, *, intervals: bool = False) -> list[ResultRow]
     rows = list(map(ResultRow, fit.names, fit.parameters.tolist(), errors))
     if intervals and (limits := uncertainty.parameter_intervals(analysis)) is not None:
         rows = [replace(row, interval=tuple(ends)) for row, ends in zip(rows, limits.tolist(), strict=True)]
-    return rows + [ResultRow(name, value, remark="held") for name, value in fit.model.fixed.items()]
+    at_bounds, free = fit.model.at_bounds, {row.name: row for row in rows}
+    rows = [
+        free.get(name) or ResultRow(name, value, remark="at its bound")
+        for name, value in fit.estimates.items()
+    ]
+    rows += [
+        ResultRow(name, v, remark="held") for name, v in fit.model.fixed.items() if name not in at_bounds
+    ]
+    worked = [(one.name, one.estimate, one.std_error, one.interval) for one in derived.quantities(analysis)]
+    worked += [
+        (unknown_name(analysis, one), one.x, one.std_error, one.interval)
+        for one in unknowns.unknowns(analysis)
+    ]
+    return rows + [
+        ResultRow(name, value, error, interval if intervals else None)
+        for name, value, error, interval in worked
+        if value is not None
+    ]
 
 
 def _correlation_text(correlation: float) -> str:

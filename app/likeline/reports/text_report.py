@@ -29,6 +29,7 @@ def text_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]
         "Model": _aligned(summary.model),
         "Assumptions": summary.assumptions,
         "Estimates": [*_grid(summary.estimates), summary.error_method],
+        **{one.title: [*_aligned(one.rows), *one.lines] for one in summary.further},
         "Correlations": _grid(summary.correlations) if summary.correlations else (),
         "Statistics": _aligned(summary.statistics),
         "Model checks": summary.checks,

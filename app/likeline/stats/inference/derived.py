@@ -40,6 +40,10 @@ class Quantity:
     interval: tuple[float, float] | None = None
     problem: str = ""  # why there is no estimate
 
+    @property
+    def formula(self) -> str:
+        return self.text[right_side_start(self.text) :].strip()
+
 
 def name_of(text: str) -> str:
     """Return what a definition calls its quantity: the text before `=`, or else the formula itself."""

@@ -51,6 +51,10 @@ def _body(summary: ReportContent, equation: str, markup: _Markup) -> str:
     sections = {
         "Results": markup.grid(summary.estimates)
         + markup.lines([equation, summary.warning and f"Warning: {summary.warning}"]),
+        **{
+            one.title: markup.table(one.rows[1:], one.rows[0] if one.rows else ()) + markup.lines(one.lines)
+            for one in summary.further
+        },
         "Prediction": markup.table(summary.prediction),
         "Methods": markup.lines([summary.methods]),
         "Model checks": markup.lines(summary.checks),
@@ -67,7 +71,7 @@ def _body(summary: ReportContent, equation: str, markup: _Markup) -> str:
 def prepare_report(analysis: Analysis) -> tuple[Analysis, ReportContent]:
     """Return what `report_pages` needs. This is the slow part, and is safe on a worker."""
     at = analysis.display.predict_at
-    extras = Extras(predict_at=at if at and len(at) == len(analysis.points.data.x) else None)
+    extras = Extras(predict_at=at if at and len(at) == len(analysis.points.data.predictors) else None)
     return analysis, summarise(analysis, extras)
 
 
