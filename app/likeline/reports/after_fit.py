@@ -1,6 +1,6 @@
 """What reports say of groups and bounds, of derived quantities, and of x from y."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,7 +81,7 @@ def sections(analysis: Analysis) -> tuple[ReportSection, ...]:
     tests, found = groups.tests(analysis), []
     header = ("Estimate ± standard error", f"{uncertainty.level_text(analysis)} confidence interval")
 
-    def add(title: str, rows: list[tuple[str, ...]], lines: list[str]) -> None:
+    def add(title: str, rows: Sequence[tuple[str, ...]], lines: list[str]) -> None:
         if len(rows) > 1 or lines:
             cells = tuple(tuple(map(one_line, row)) for row in rows) if len(rows) > 1 else ()
             found.append(ReportSection(title, cells, tuple(map(one_line, lines))))
