@@ -12,3 +12,4 @@ def test_a_random_walk_raises_nothing_and_ends_on_a_fresh_analysis(launch, tmp_p
     walk = Walk(launch(), seed, tmp_path)
     for _ in range(4):
         walk.run(25)
+    walk.check_against(launch)
