@@ -161,7 +161,7 @@ def test_a_held_value_is_printed_in_full(report):
 
 
 def test_an_unexpected_fault_is_one_line(run, monkeypatch):
-    monkeypatch.setattr(fit, "fitted", lambda _: {}["a\nb"])
+    monkeypatch.setattr(fit.build, "fitted", lambda _: {}["a\nb"])
     status, _, err = run()
     assert (status, err.count("\n"), "KeyError" in err) == (1, 1, True)
 
@@ -181,7 +181,7 @@ def test_help_and_version_need_no_numpy(arguments, says):
 
 def test_the_help_of_fit_lists_the_noises_and_loads_no_heavy_library():
     done = command("fit", "--help")
-    assert "gaussian (default), laplace, student-t[:DF], huber[:K], quantile:TAU" in " ".join(
+    assert "gaussian (default), laplace, student-t[:DF], huber[:K], quantile[:TAU]" in " ".join(
         done.stdout.split()
     )
     assert not [name for name in ("scipy", "pandas", "PySide6") if name in done.stderr]

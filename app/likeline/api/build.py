@@ -9,9 +9,10 @@ from likeline.analysis.analysis import Analysis, analyse
 from likeline.api import prepare, results
 from likeline.api.columns import find_column, list_columns
 from likeline.api.errors import FitError, UsageError
-from likeline.api.options import FitOptions
+from likeline.api.options import FitOptions, check_values
 from likeline.document import edits
 from likeline.document.document import OPTIONAL_COLUMNS, Document, Variables
+from likeline.document.figure import LONGEST_LABEL
 from likeline.document.model_spec import ModelSpec
 from likeline.document.table import DataTable
 from likeline.stats.base.failure import CancelCheck, SpecError, never_cancel
@@ -21,7 +22,7 @@ from likeline.stats.model.priors import parse_prior
 from likeline.stats.noise.registry import parse_noise
 from likeline.storage import disk
 from likeline.storage.format import DocumentError
-from likeline.tables.table import CellRange, ReadOptions, TableError
+from likeline.tables.table import CellRange, ReadOptions, Table, TableError
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,7 @@ class Request:
 
     options: FitOptions
     usable: list[int] | None  # the columns to choose x and y from; None where a document has chosen them
-
-
-def build(path: Path, options: FitOptions) -> Document:
-    """Return the document that fits this file as the options ask. Raises UsageError or FitError."""
-    check(options)  # before the file is read, so that a slip of the finger costs no wait
-    return configure(*read(path, options))
+    is_saved: bool = False  # the table is a saved document's, and cannot be read again
 
 
 def configure(document: Document, request: Request) -> Document:
@@ -49,24 +45,21 @@ def fitted(document: Document, cancel: CancelCheck = never_cancel) -> Analysis:
     analysis = analyse(document, cancel=cancel)
     if analysis.failure is None:
         return analysis
-    reason, points = analysis.failure.text, analysis.points
-    if not points.problem and len(points.dropped) > len(points.data):
-        line, why = next(points.left_out())  # “Add 2 more points” alone would puzzle
-        reason += f" Rows left out: {len(points.dropped):,} (row {line}: {why})."
-    raise FitError(reason)
+    from likeline.reports.batch import why_no_fit
+
+    raise FitError(why_no_fit(analysis))
 
 
 def check(options: FitOptions) -> None:
     """Raise UsageError or FitError for what is wrong with the options whatever the data."""
     flag = options.flag
+    check_values(options)
     if options.errors is not None and options.weights is not None:
         raise UsageError(f"{flag('errors')} and {flag('weights')} cannot go together")
     if options.rescale_errors and options.sigma is not None:
         raise UsageError(
             f"{flag('rescale_errors')} estimates the noise scale, so it cannot go with {flag('sigma')}"
         )
-    if isinstance(options.sigma_power, str) and options.sigma_power != "fit":
-        raise UsageError(f"{flag('sigma_power')} needs a number or “fit”, not “{options.sigma_power}”")
     try:
         if options.noise is not None:
             parse_noise(options.noise)
@@ -93,29 +86,63 @@ def _curve_spec(text: str, document: Document | None) -> str:
         raise FitError(f"The model has a mistake{where}. {first}") from first
 
 
-def read(path: Path, options: FitOptions) -> tuple[Document, Request]:
-    """Return a saved document as it is, or a table as a document with no columns chosen."""
+def template(options: FitOptions) -> Document | None:
+    """Return the document that `like` names, if any. Raises UsageError or FitError."""
+    if options.like is None or isinstance(options.like, Document):
+        return options.like
+    if not disk.is_document(path := Path(options.like).expanduser()):
+        raise UsageError(f"{options.flag('like')} needs a saved document, whose name ends in {disk.SUFFIX}")
+    try:
+        return disk.load(path)
+    except DocumentError as error:
+        raise FitError(f"{options.flag('like')} “{path}”: {error}") from error
+
+
+def _answers(options: FitOptions) -> dict[str, Any]:
     given = {one.name: getattr(options, one.name, None) for one in fields(ReadOptions)}
-    answers = {name: value for name, value in given.items() if value not in (None, False)}
+    return {name: value for name, value in given.items() if value not in (None, False)}
+
+
+def refuse_reading(options: FitOptions, source: str) -> None:
+    """Raise UsageError for any option that says how to read a table's file."""
+    for name in _answers(options):
+        raise UsageError(f"{options.flag(name)} is for reading a table, not {source}")
+
+
+def read(path: Path, options: FitOptions) -> tuple[Document, Request]:
+    """Return a saved document as it is, or a table as `from_table` does. Raises UsageError or FitError."""
     try:
         if disk.is_document(path):
-            if answers:
-                raise UsageError(
-                    f"{options.flag(next(iter(answers)))} is for reading a table, not a document"
-                )
-            return disk.load(path), Request(options, None)
+            refuse_reading(options, "a document")
+            return _like(disk.load(path), Request(options, None, is_saved=True))
         from likeline.tables.reader import read_table
 
+        answers = _answers(options)
         if options.cells is not None:
             answers["cells"] = CellRange.parse(options.cells)
-        table = read_table(path, ReadOptions(**answers))
+        return from_table(read_table(path, ReadOptions(**answers)), path.name, options)
     except (TableError, DocumentError) as error:
         raise FitError(str(error)) from error
+
+
+def from_table(table: Table, title: str, options: FitOptions) -> tuple[Document, Request]:
+    """Return a table as a document with no columns chosen, or with those of the document to be like."""
     usable = table.usable_columns()
-    if len(usable) < 2:  # repeated readings of one quantity are drawn against their row numbers
+    if len(usable) < 2 and len(table.lines):  # repeated readings of one quantity are drawn against their rows
         usable = [len(table.columns)] * (options.model == "constant") + usable
         table = table.with_row_numbers()
-    return Document(DataTable.from_table(table, path.name), Variables()), Request(options, usable)
+    return _like(Document(DataTable.from_table(table, title), Variables()), Request(options, usable))
+
+
+def _like(document: Document, request: Request) -> tuple[Document, Request]:
+    if (other := template(request.options)) is None:
+        return document, request
+    from likeline.document.reread import fitted_like
+
+    try:
+        return fitted_like(other, document.table), replace(request, usable=None)
+    except SpecError as error:
+        raise FitError(str(error)) from error
 
 
 def _define_columns(document: Document, request: Request) -> Document:
@@ -175,7 +202,7 @@ def _rescale_errors(document: Document, request: Request) -> Document:
 def _set_model(document: Document, request: Request) -> Document:
     options, changes = request.options, ModelSpec()
     if options.rescale_errors or any(x is not None for x in (options.sigma, options.errors, options.weights)):
-        changes["sigma"] = options.sigma
+        changes["sigma"] = options.sigma and float(options.sigma)
     if options.model is not None:
         changes["curve"] = _curve_spec(options.model, document)
     if options.noise is not None or options.trials is not None:
@@ -187,10 +214,18 @@ def _set_model(document: Document, request: Request) -> Document:
     if options.prior is not None:
         changes["prior"] = None if options.prior == "none" else options.prior
     if options.start:
-        changes["starts"] = tuple(options.start.items())
+        changes["starts"] = tuple((name, float(value)) for name, value in options.start.items())
     if options.hold:
-        changes["held"] = tuple(options.hold.items())
+        changes["held"] = tuple((name, float(value)) for name, value in options.hold.items())
     return edits.set_model(document, keep_conflicts=True, **changes)
+
+
+def _label_figure(document: Document, request: Request) -> Document:
+    typed = {name: getattr(request.options, name) for name in ("title", "x_label", "y_label")}
+    given = {name: text[:LONGEST_LABEL] for name, text in typed.items() if text is not None}
+    return (
+        edits.with_display(document, figure=replace(document.display.figure, **given)) if given else document
+    )
 
 
 def _refuse_idle_starts(document: Document, request: Request) -> Document:
@@ -212,7 +247,7 @@ def _refuse_questions(document: Document, request: Request) -> Document:
                 f"{flag} {value if len(value) > 1 else repr(value)} for {reading}"
                 for value, reading in question.answers
             )
-            way_out = "Fit the original table with" if request.usable is None else "Add"
+            way_out = "Fit the original table with" if request.is_saved else "Add"
             raise FitError(f"{question.text} {way_out} {choices}.")
     return document
 
@@ -239,6 +274,7 @@ STEPS: tuple[Callable[[Document, Request], Document], ...] = (
     _refuse_idle_starts,
     _refuse_questions,
     _set_level,
+    _label_figure,
     lambda document, request: results.derive(document, request.options),
     lambda document, request: results.invert(document, request.options),
 )

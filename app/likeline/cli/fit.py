@@ -1,101 +1,89 @@
-"""`likeline fit`: options → document → analysis → report."""
+"""`likeline fit`: options → document → analysis → report, for one file or for many."""
 
+import json
+import os
+import re
 from argparse import Namespace
-from collections.abc import Iterable
-from dataclasses import fields
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields, replace
+from glob import glob
 from pathlib import Path
 
-import numpy as np
-
 from likeline.analysis.analysis import Analysis
-from likeline.api.build import build, fitted
-from likeline.api.errors import FitError, UsageError
-from likeline.api.options import CommandOptions
-from likeline.document.categories import Categories, as_terms, categorical_predictors
-from likeline.document.document import Document
-from likeline.document.fit_rows import gather
-from likeline.document.levels import levels_of
-from likeline.document.row_filter import read_label
-from likeline.document.table import DataColumn, DataTable
-from likeline.document.transforms import TRANSFORMS
-from likeline.reports.json_report import json_report
+from likeline.api import build
+from likeline.api.errors import FitError, UsageError, unexpected
+from likeline.api.options import CommandOptions, FitOptions
+from likeline.api.places import extras_for
+from likeline.reports.batch import FileFit, batch_csv, file_fit, file_json
 from likeline.reports.options import Extras
 from likeline.reports.text_report import text_report
-from likeline.stats.base.failure import SpecError
-
-_SECONDS_A_DAY = 86_400
+from likeline.text.escaping import one_line
 
 
-def fit_command(options: Namespace) -> Iterable[str]:
-    """Return the report, in pieces. Raises UsageError or FitError before there is any."""
-    given = {one.name: getattr(options, one.name, None) for one in fields(CommandOptions)}
-    document = build(options.file, CommandOptions(**{key: v for key, v in given.items() if v is not None}))
-    if options.figure and options.figure.exists() and options.figure.samefile(options.file):
-        raise UsageError("--figure names the file being fitted, which it would overwrite")
-    if options.profile and document.model.prior:
-        raise UsageError("--profile cannot go with a prior: a penalised fit does not maximise the likelihood")
-    extras = Extras(options.points, options.profile, _place(document, options.predict))
-    analysis = fitted(document)
-    if options.figure:
-        _draw(analysis, options.figure)
-    return (json_report if options.json else text_report)(analysis, extras)
+def fit_command(arguments: Namespace, complain: Callable[[str], object]) -> Iterable[str]:
+    """Return the output, in pieces. Raises UsageError or FitError before there is any.
 
-
-def _place(document: Document, given: str | None) -> tuple[float, ...] | None:
-    """Where to predict, after the x transform."""
-    if given is None:
-        return None
-    variables, texts = document.variables, given.split(",")
-    if len(texts) != len(variables.x):
+    Of several files, one with no fit goes to `complain` and the others go on.
+    """
+    given = {one.name: getattr(arguments, one.name, None) for one in fields(CommandOptions)}
+    options = CommandOptions(**{key: value for key, value in given.items() if value is not None})
+    files = [match for name in arguments.files for match in _matches(name)]
+    if arguments.csv and (arguments.json or options.points):
         raise UsageError(
-            f"--predict needs one value for each predictor: {len(variables.x)}, not {len(texts)}"
+            f"--csv has one row a file, so it cannot go with --{'json' if arguments.json else 'points'}"
         )
-    table = document.table
-    categories = gather(table, variables).categories if categorical_predictors(table, variables) else {}
-    values = []
-    for index, text in zip(variables.x, texts, strict=True):
-        if index in categories:
-            values.append(np.array([_category(table, index, text, categories)]))
-        else:
-            with np.errstate(all="ignore"):
-                value = np.array([_value(text.strip(), table.columns[index])])
-                values.append(TRANSFORMS[variables.x_transform].forward(value))
-    place = np.concatenate(as_terms(variables, categories, tuple(values)))
-    if not np.isfinite(place).all():
-        raise FitError(
-            f"There is no prediction at {given}: it is outside the domain of {variables.x_transform}."
+    if options.figure and len(files) > 1:
+        raise UsageError("--figure draws one fit, so it cannot go with several files")
+    build.check(options)  # before a file is read, so that a slip of the finger costs no wait
+    options = replace(options, like=build.template(options))
+    if arguments.csv or len(files) > 1:
+        return _many(
+            files, options, "csv" if arguments.csv else "json" if arguments.json else "text", complain
         )
-    return tuple(place.tolist())
+    analysis, extras = _fitted(files[0], options)
+    return file_json(analysis, extras, files[0]) if arguments.json else text_report(analysis, extras)
 
 
-def _category(table: DataTable, index: int, text: str, categories: Categories) -> float:
-    try:
-        code = levels_of(table.columns[index], table.size).labels.index(read_label(table, index, text))
-    except SpecError as error:
-        raise FitError(str(error)) from error
-    if code not in categories[index]:
-        raise FitError(f"There is no prediction for “{text.strip()}”, which no fitted row holds.")
-    return code
+def _matches(name: str) -> list[str]:
+    """Return the files that a name stands for. Windows's shells leave * and ? to the program."""
+    is_pattern = os.name == "nt" and re.search(r"[*?]", name)
+    return (sorted(glob(name.replace("[", "[[]"))) if is_pattern else []) or [name]  # noqa: PTH207
 
 
-def _value(text: str, column: DataColumn) -> float:
-    try:
-        value = float(text.replace("−", "-"))
-    except ValueError:
-        value = _days(text) if column.kind == "date" else np.nan
-    if not np.isfinite(value):
-        wanted = "a date such as 2024-12-31" if column.kind == "date" else "a finite number"
-        raise UsageError(f"--predict needs {wanted} for {column.name}, not “{text}”")
-    return value
+def _fitted(file: str, options: FitOptions) -> tuple[Analysis, Extras]:
+    path, figure = Path(file), Path(options.figure) if options.figure else None
+    document = build.configure(*build.read(path, options))
+    if figure and figure.exists() and figure.samefile(path):
+        raise UsageError("--figure names the file being fitted, which it would overwrite")
+    extras = extras_for(document, options)
+    analysis = build.fitted(document)
+    if figure:
+        _draw(analysis, figure)
+    return analysis, extras
 
 
-def _days(text: str) -> float:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        return np.nan
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / _SECONDS_A_DAY
+def _many(
+    files: list[str], options: FitOptions, form: str, complain: Callable[[str], object]
+) -> Iterator[str]:
+    rows = []
+    for file in files:
+        try:
+            analysis, extras = _fitted(file, options)
+            if form == "csv":
+                rows.append(file_fit(file, analysis, extras))
+                continue
+            if form == "json":
+                text = re.sub(r"\n *", "", "".join(file_json(analysis, extras, file))) + "\n"
+            else:
+                text = f"== {one_line(file)} ==\n{''.join(text_report(analysis, extras))}\n"
+        except Exception as error:
+            why = str(error) if isinstance(error, FitError | UsageError) else unexpected(error)
+            complain(f"{file}: {why}")
+            rows.append(FileFit(file, why))
+            text = json.dumps({"file": file, "error": why}) + "\n" if form == "json" else ""
+        yield text
+    if form == "csv":
+        yield batch_csv(rows)
 
 
 def _draw(analysis: Analysis, path: Path) -> None:

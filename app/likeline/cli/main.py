@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from likeline.api.errors import FitError, UsageError
+from likeline.api.errors import FitError, UsageError, unexpected
 from likeline.cli.options import parse
 from likeline.text.escaping import one_line
 
@@ -38,10 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         _abandon_output()
         return _say(f"Reading or writing failed: {error.strerror or error}.", 1)
-    except MemoryError:
-        return _say("There is not enough memory for this fit.", 1)
     except Exception as error:
-        return _say(f"Likeline failed unexpectedly ({type(error).__name__}: {error}).", 1)
+        return _say(unexpected(error), 1)
 
 
 def _run(arguments: Sequence[str]) -> int:
@@ -52,9 +50,10 @@ def _run(arguments: Sequence[str]) -> int:
     if options.command == "fit":
         from likeline.cli.fit import fit_command
 
-        for text in fit_command(options):
+        statuses = [0]
+        for text in fit_command(options, lambda why: statuses.append(_say(why, 1))):
             print(text, end="")
-        return 0
+        return max(statuses)
     from likeline.ui.shell.application import run
 
     return run(options.files)

@@ -14,7 +14,7 @@ _TRANSFORMS = ("none", "log", "log10", "sqrt", "square", "reciprocal")
 _FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-class _Parser(ArgumentParser):
+class _ArgumentParser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(message, self.prog)
 
@@ -102,6 +102,7 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--where COL=VALUE", "fit only the rows with this value; also !=, <, <=, > and >=", _SEVERAL),
     ],
     "model": [
+        ("--like DOCUMENT", "take the columns, model and derived quantities from a saved document", {}),
         ("--model M", "line (default), origin, constant, poly:N, a named curve, or a formula in x", {}),
         ("--noise N", "the noise model", {}),
         ("--sigma S", "the noise scale, if it is known", {"type": _positive}),
@@ -131,12 +132,16 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--times FORM", "an elapsed 1:30: h:mm or m:ss", {"choices": ("h:mm", "m:ss")}),
     ],
     "output": [
-        ("--json", "print one JSON object, at full precision", _SWITCH),
+        ("--json", "print a JSON object for each file, at full precision", _SWITCH),
+        ("--csv", "print a table of the estimates, one row a file", _SWITCH),
         ("--points", "add the residual and the influence of each point", _SWITCH),
         ("--level L", "the confidence level, as 0.9 or 90 (default: 0.95)", {"type": _level}),
         ("--profile", "add profile-likelihood intervals", _SWITCH),
         ("--predict X[,X2…]", "add a prediction; give one value for each predictor", {}),
         ("--figure OUT", "also draw the fit to a .png, .svg or .pdf file", {"type": _figure}),
+        ("--title TEXT", r"the figure’s title; \tau, K_m and m^2 are typeset", {}),
+        ("--x-label TEXT", "the words under its x axis", {}),
+        ("--y-label TEXT", "the words beside its y axis", {}),
     ],
 }  # fmt: skip
 
@@ -145,9 +150,9 @@ def parse(arguments: Sequence[str]) -> Namespace:
     """Raises UsageError, or SystemExit once it has printed the help or the version."""
     if arguments and arguments[0] == "fit":
         return _parse_fit(arguments[1:])
-    parser = _Parser(
+    parser = _ArgumentParser(
         prog="likeline",
-        usage="likeline [FILE]\n       likeline fit FILE [options]",
+        usage="likeline [FILE]\n       likeline fit FILE… [options]",
         description="Explore regression fits: least squares and maximum likelihood, live.",
         epilog="“likeline fit” prints a fit without opening a window; see likeline fit --help.",
         allow_abbrev=False,
@@ -162,13 +167,13 @@ def parse(arguments: Sequence[str]) -> Namespace:
 
 
 def _parse_fit(arguments: Sequence[str]) -> Namespace:
-    parser = _Parser(
+    parser = _ArgumentParser(
         prog="likeline fit",
-        usage="likeline fit FILE [options]",
-        description="Fit a table or a .likeline document. Options override what a document holds.",
+        usage="likeline fit FILE… [options]",
+        description="Fit each table or .likeline document. Options override what a document holds.",
         allow_abbrev=False,
     )
-    parser.add_argument("file", type=Path, metavar="FILE", help=SUPPRESS)
+    parser.add_argument("files", nargs="+", metavar="FILE", help=SUPPRESS)
     takes_value = {"--help": False, "-h": False, "--": False}
     for title, options in _FIT_OPTIONS.items():
         group = parser.add_argument_group(title)
@@ -184,4 +189,6 @@ def _parse_fit(arguments: Sequence[str]) -> Namespace:
             joined[-1] += f"={argument}"
         else:
             joined.append(argument)
-    return parser.parse_args(joined, Namespace(command="fit"))
+    # Intermixed, so that files may stand on both sides of an option. That way knows no "--".
+    parse_all = parser.parse_args if "--" in joined else parser.parse_intermixed_args
+    return parse_all(joined, Namespace(command="fit"))

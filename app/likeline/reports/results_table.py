@@ -85,13 +85,28 @@ def as_html(table: ReportTable) -> str:
     return f'<meta charset="utf-8"><table border="1" cellspacing="0" cellpadding="4">{body}</table>'
 
 
+def _rounded(analysis: Analysis) -> ReportTable:
+    rows = [
+        (
+            one_line(_name(row)),
+            with_error(row.value, row.error),
+            interval_text(row.interval) if row.interval else "",
+        )
+        for row in estimates(analysis, intervals=True)
+    ]
+    rows += [(name, number(value, digits, trim=True), "") for name, _, value, digits in _statistics(analysis)]
+    return ReportTable(("Quantity", "Value", f"{level_text(analysis)} interval"), tuple(rows))
+
+
+def results_html(analysis: Analysis) -> str:
+    """Return an HTML table of the results, rounded to their errors."""
+    return as_html(_rounded(analysis))
+
+
 def results_markdown(analysis: Analysis) -> str:
     """Return a pipe table of the results, rounded to their errors."""
-    rows = [("Quantity", "Value", f"{level_text(analysis)} interval"), ("---",) * 3]
-    for row in estimates(analysis, intervals=True):
-        interval = interval_text(row.interval) if row.interval else ""
-        rows.append((markdown_text(one_line(_name(row))), with_error(row.value, row.error), interval))
-    rows += [(name, number(value, digits, trim=True), "") for name, _, value, digits in _statistics(analysis)]
+    table = _rounded(analysis)
+    rows = [table.header, ("---",) * 3, *((markdown_text(name), *rest) for name, *rest in table.rows)]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
