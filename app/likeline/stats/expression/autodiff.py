@@ -123,9 +123,6 @@ class Tape:
         self._tree, self._names = tree, tuple(names)
         self._programs: dict[tuple[tuple[int, ...] | None, bool], Program] = {}
 
-    def __len__(self) -> int:
-        return sum(bool(node.args) for node in set(self._tree.walk()))
-
     def _record(self, node: Node, recorder: Recorder) -> int:
         if node.op == "parameter":
             return self._names.index(node.name)

@@ -10,6 +10,7 @@ from likeline.stats.base.failure import CancelCheck, Failure, FailureCode, never
 from likeline.stats.curves.base import BoundCurve
 from likeline.stats.curves.registry import parse_curve
 from likeline.stats.fitting.bounds import bounded_fit
+from likeline.stats.fitting.gaussian import gaussian_fit
 from likeline.stats.fitting.least_squares import least_squares_reference
 from likeline.stats.fitting.likelihood import likelihood_fit
 from likeline.stats.fitting.result import Fit
@@ -28,17 +29,25 @@ __all__ = ["Fit", "fit", "refit", "starting_curve"]
 
 
 @np.errstate(all="ignore")
-def fit(data: Dataset, model: Model, cancel: CancelCheck = never_cancel) -> Fit | Failure:
+def fit(
+    data: Dataset, model: Model, cancel: CancelCheck = never_cancel, *, second_route: bool = True
+) -> Fit | Failure:
     """Return the maximum-likelihood fit from a cold start, which is the same on every run.
 
     The least-squares optima are the first starts. A formula under any other likelihood has more.
+    Where least squares is the fit, `second_route=False` saves climbing ℓ to the same curve.
     """
     if model.bounds:
-        return bounded_fit(data, model, partial(fit, cancel=cancel), cancel)
+        return bounded_fit(data, model, partial(fit, cancel=cancel, second_route=second_route), cancel)
     if reason := unusable_values(data, model):
         return reason
     reference = least_squares_reference(data, model, None, cancel)
-    found = _from_cold(reference, data, model, cancel)
+    if not problem_type(data, model).is_least_squares(model):
+        found = _from_cold(reference, data, model, cancel)
+    elif isinstance(reference, Failure):
+        found = reference
+    else:
+        found = gaussian_fit(reference, model, None, cancel, second_route=second_route)
     if isinstance(found, Fit) or not found.vague:
         return found
     from likeline.stats.fitting.explain_failure import plainer_cause  # loads the formula language
@@ -90,13 +99,12 @@ def _attempt(data: Dataset, model: Model, previous: Fit | None, cancel: CancelCh
 def _from_cold(
     reference: LeastSquaresReference | Failure, data: Dataset, model: Model, cancel: CancelCheck
 ) -> Fit | Failure:
-    """Return the fit from least squares; for a formula under another likelihood, the best from any start."""
-    squares = problem_type(data, model).is_least_squares(model)
+    """Return the maximum of ℓ where that is not least squares; for a formula, the best from any start."""
     if isinstance(reference, Failure):
-        curve = reference if squares or not reference.vague else model.curve.bind(data, model.fixed)
+        curve = model.curve.bind(data, model.fixed) if reference.vague else reference
         if isinstance(curve, Failure) or curve.takes_link:
             return reference
-    elif squares or (curve := reference.curve).takes_link or (reference.exact and model.estimates_scale):
+    elif (curve := reference.curve).takes_link or (reference.exact and model.estimates_scale):
         return likelihood_fit(reference, model, None, cancel)
     from likeline.stats.fitting.starts import best_of_starts
 

@@ -75,18 +75,24 @@ def _error_method(reference: LeastSquaresReference, model: Model) -> str:
 
 
 def gaussian_fit(
-    reference: LeastSquaresReference, model: Model, previous: Fit | None, cancel: CancelCheck
+    reference: LeastSquaresReference,
+    model: Model,
+    previous: Fit | None,
+    cancel: CancelCheck,
+    *,
+    second_route: bool = True,
 ) -> Fit | Failure:
+    """Return the fit that the sums give. Without `second_route`, its `maximum_likelihood` is None."""
     curve, weighted, n = reference.curve, reference.weighted, reference.moments.n
     solved = has_full_rank(reference.plain, curve) and weighted.inverse is not None and n >= len(curve.names)
     if not solved and (model.prior is None or model.prior.strength == 0):
         return dependence(reference)
     by_newton = None
-    if solved:
+    if solved and second_route:
         sigma = reference.moments.nominal_scale if reference.exact else math.sqrt(reference.least_sse / n)
         by_newton = _by_newton(reference, model, sigma, previous, cancel)
     notes = ["Climbing the likelihood did not converge; the fit is from least squares."] * (
-        solved and not by_newton and not previous
+        solved and second_route and not by_newton and not previous
     )
     mode, factor = None, None
     if model.prior is None:

@@ -16,6 +16,7 @@ from likeline.stats.fitting.validation import (
 )
 from likeline.stats.model.design import BLOCK, Design
 from likeline.stats.model.model import Model
+from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
 from likeline.stats.solvers.qr import least_squares, reduce
 from likeline.stats.solvers.reference import LeastSquaresReference, flat_theta, keeps_plain_sums
@@ -39,6 +40,16 @@ def optima_of(design: Design, given: Mapping[str, float], cancel: CancelCheck) -
     return (
         [curve.conventional(theta, given) for theta in optima] if isinstance(curve, BoundFormula) else optima
     )
+
+
+def _from_starts(
+    design: Design, given: Mapping[str, float], moments: Moments, cancel: CancelCheck
+) -> QRFactor | None:
+    if design.curve.takes_link or not given:
+        return None
+    from likeline.stats.solvers.search.optima import started_optimum  # loads the formula language
+
+    return started_optimum(design, given, moments, cancel)
 
 
 def linearised_at(
@@ -77,7 +88,7 @@ def least_squares_reference(
     if previous:
         start = curve.adopt(previous.weighted.origin, previous.curve.scaling)
         weighted = least_squares(design, start, cancel, tolerance=1e-6 / len(data), steps=8)
-    else:
+    elif (weighted := _from_starts(design, model.starts, moments, cancel)) is None:
         try:
             local_optima = optima_of(design, model.starts, cancel)
         except SpecError as error:

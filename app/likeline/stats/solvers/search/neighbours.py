@@ -1,5 +1,7 @@
 """What each point's neighbours in x say of it, whatever the curve."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,3 +42,15 @@ def stands_out(data: Dataset, width: int, least_size: float) -> NDArray[np.bool_
     steps = data.per_y_error(np.ptp(data.y[neighbours(data.x, 2)], axis=1))
     misses = data.per_y_error(data.y - np.median(around, axis=1))
     return is_wild(misses, max(float(np.median(steps)), least_size))
+
+
+def is_patternless(x: Predictors, residuals: Array) -> bool:
+    """Say whether residuals (n,) look like noise: along each predictor, none foretells the next two."""
+    total = float(residuals @ residuals)
+    limit = min(0.35, 3 / math.sqrt(len(residuals))) * total
+    for column in x:
+        ordered = residuals[column.argsort()]
+        # A wave with few points to a period makes near points differ, where a slow pattern makes them agree.
+        if not -0.6 * total < ordered[1:] @ ordered[:-1] < limit or ordered[2:] @ ordered[:-2] < -0.6 * total:
+            return False
+    return True

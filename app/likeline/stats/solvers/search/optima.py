@@ -1,6 +1,7 @@
 """A formula's least-squares optima, from whatever starting values are given."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, SpecError, never_cancel
 from likeline.stats.curves.base import BoundCurve
 from likeline.stats.curves.formula import BoundFormula, unknown_parameters
-from likeline.stats.expression.tree import number, parameter
+from likeline.stats.model.design import Design
 from likeline.stats.numerics.levenberg_marquardt import (
     FULL_PRECISION,
     MarquardtResult,
@@ -16,8 +17,13 @@ from likeline.stats.numerics.levenberg_marquardt import (
     unit_weights,
 )
 from likeline.stats.numerics.linalg import EPSILON
+from likeline.stats.numerics.qr_factor import QRFactor
+from likeline.stats.solvers.moments import Moments
+from likeline.stats.solvers.search.descent import descend_quickly, is_beyond_doubt
 from likeline.stats.solvers.search.search import beats, least_squares_optima
-from likeline.stats.solvers.search.variable_projection import Projection, Separation
+from likeline.stats.solvers.search.variable_projection import Projection, separated
+
+_JUDGED_POINTS = 4000
 
 
 def descend(
@@ -39,6 +45,59 @@ def descend(
     return levenberg_marquardt(linearise, theta[None], iterations, tolerance, damping, cancel)
 
 
+def _usable(curve: BoundFormula, given: Mapping[str, float]) -> dict[str, float]:
+    return {name: abs(v) if name in curve.positive else v for name, v in given.items() if name in curve.names}
+
+
+def started_optimum(
+    design: Design, given: Mapping[str, float], moments: Moments, cancel: CancelCheck
+) -> QRFactor | None:
+    """Return the sums at the optimum near a formula's full start; None leaves the fit to `find_optima`.
+
+    A descent that leaves anything but noise may have been trapped, so variable projection gets a try too.
+    """
+    curve = design.curve
+    if not isinstance(curve, BoundFormula) or curve.start is not None or len(design) < len(curve.names):
+        return None
+    if not set(curve.names) <= given.keys() <= set(curve.family.parameter_names):
+        return None
+    given, rounding = _usable(curve, given), moments.rounding(curve.scaling)
+    start, separation = np.array([given[name] for name in curve.names], float), separated(curve)
+    sums = descend_quickly(design, start, rounding, cancel)
+    if sums is not None and (turned := _with_signs_of(start, sums.origin, design)) is not sums.origin:
+        sums = descend_quickly(design, turned, rounding, cancel)
+    if sums is None or (curve.positive and not _has_usual_signs(curve, sums.origin)):
+        return None
+    if curve.positive:
+        sums = replace(sums, origin=separation.wrapped(sums.origin))
+    if is_beyond_doubt(design, sums, moments, separation.amplitudes):
+        return sums
+    few = design.thinned(_JUDGED_POINTS)
+    ours = sums if few is design else descend_quickly(few, sums.origin, rounding, cancel)
+    if ours is None:
+        return None
+    misses = (
+        few.residuals(theta) for theta in least_squares_optima(curve, few.data, given, cancel, glance=False)
+    )
+    return None if any(beats(float(each @ each), ours.at_origin, rounding) for each in misses) else sums
+
+
+def _with_signs_of(start: Array, theta: Array, design: Design) -> Array:
+    """Return θ with the start's sign back on each parameter, such as a width, whose sign changes nothing."""
+    for index in (start * theta < 0).nonzero()[0]:
+        turned = theta.copy()
+        turned[index] *= -1
+        few = design.thinned(_JUDGED_POINTS)
+        if np.array_equal(few.eta(turned), few.eta(theta)):
+            theta = turned
+    return theta
+
+
+def _has_usual_signs(curve: BoundFormula, theta: Array) -> bool:
+    positive = (value > 0 for name, value in zip(curve.names, theta, strict=True) if name in curve.positive)
+    return all(positive) and separated(curve).has_positive_waves(theta)
+
+
 def find_optima(
     curve: BoundCurve, data: Dataset, given: Mapping[str, float], cancel: CancelCheck
 ) -> list[Array]:
@@ -54,10 +113,8 @@ def find_optima(
         raise SpecError(unknown)
     if not curve.names:
         return [np.empty(0)]
-    given = {
-        name: abs(v) if name in curve.positive else v for name, v in given.items() if name in curve.names
-    }
-    projected = least_squares_optima(curve.tree, curve.names, data, given, cancel)
+    given = _usable(curve, given)
+    projected = least_squares_optima(curve, data, given, cancel, glance=len(given) < len(curve.names))
     if curve.positive or min(len(given), len(data)) < len(curve.names):
         return projected
     # Plain descent keeps the signs and roles that the start implies; projection copes with worse starts.
@@ -75,12 +132,18 @@ def refit_others(
     """Return θ after variable projection on all coordinates but one; None unless the curve is a formula."""
     if not isinstance(curve, BoundFormula):
         return None
-    tree = curve.tree.substitute({parameter(curve.names[index]): number(theta[index])})
-    separation, others = (
-        Separation(tree, curve.names[:index] + curve.names[index + 1 :]),
-        np.delete(theta, index),
+    separation = separated(curve, curve.names[index])
+    problem, z, held = (
+        Projection(separation, data),
+        theta[None, separation.nonlinear],
+        separation.nonlinear.index(index),
     )
-    problem, z = Projection(separation, data), others[None, separation.nonlinear]
-    if z.size:
-        z = levenberg_marquardt(problem.linearise, z, 100, 1e-7, cancel=cancel).thetas
-    return np.insert(separation.as_typed(problem.thetas(z), others)[0], index, theta[index])
+
+    def linearise(free: Array) -> tuple[Array, Array, Array]:
+        residuals, jacobian, rounding = problem.linearise(np.insert(free, held, theta[index], axis=1))
+        return residuals, np.delete(jacobian, held, axis=1), rounding
+
+    if z.size > 1:
+        free = levenberg_marquardt(linearise, np.delete(z, held, axis=1), 100, 1e-7, cancel=cancel).thetas
+        z = np.insert(free, held, theta[index], axis=1)
+    return np.asarray(separation.as_typed(problem.thetas(z), theta)[0])

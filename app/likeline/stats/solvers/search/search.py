@@ -1,18 +1,23 @@
 """A formula's least-squares optima, found with or without starting values."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck
+from likeline.stats.curves.formula import BoundFormula
 from likeline.stats.expression.autodiff import Tape
 from likeline.stats.expression.tree import Node, parameter
+from likeline.stats.model.design import Design
 from likeline.stats.numerics.levenberg_marquardt import MarquardtResult, levenberg_marquardt, unit_weights
 from likeline.stats.numerics.linalg import EPSILON
+from likeline.stats.solvers.moments import Moments
+from likeline.stats.solvers.search.descent import descend_quickly, fewest_to_judge, is_beyond_doubt
+from likeline.stats.solvers.search.neighbours import is_patternless
 from likeline.stats.solvers.search.seeds import Seeds, fastest_turn
-from likeline.stats.solvers.search.variable_projection import WAVES, Projection, Separation
+from likeline.stats.solvers.search.variable_projection import WAVES, Projection, Separation, separated
 
 # The search runs on this many points, then briefly on more, to catch features that the few missed.
 _FEW, _MORE = 320, 4000
@@ -26,17 +31,28 @@ _RUNAWAY = 1e7
 
 
 def least_squares_optima(
-    tree: Node, names: Sequence[str], data: Dataset, given: Mapping[str, float], cancel: CancelCheck
+    curve: BoundFormula,
+    data: Dataset,
+    given: Mapping[str, float],
+    cancel: CancelCheck,
+    *,
+    glance: bool = True,
 ) -> list[Array]:
-    """Distinct optima, best first; widths, periods and amplitudes are positive unless given otherwise."""
-    if len(data) < len(names):
+    """Return distinct optima, each (p,) and best first.
+
+    Widths, periods and amplitudes are positive unless given otherwise. With `glance`, a short search comes
+    first, and its optimum is the only one if it leaves nothing but noise.
+    """
+    if len(data) < len(curve.names):
         return []
     with np.errstate(all="ignore"):
-        separation = Separation(tree, names)
+        separation = separated(curve)
         if not separation.nonlinear:
             thetas = Projection(separation, data).thetas(np.empty((1, 0)))
             return [theta for theta in separation.as_typed(thetas) if np.isfinite(theta).all()]
-        return _Search(separation, data, given, cancel).optima()
+        search = _Search(separation, data, given, cancel)
+        found = search.glance(Design(data, curve)) if glance else None
+        return search.optima() if found is None else [found]
 
 
 def beats(sse: float, other: float, rounding: float) -> bool:
@@ -72,8 +88,8 @@ class _Search:
         names = separation.nonlinear_names
         self._given = np.array([given.get(name, np.nan) for name in names])
         self._open = np.isnan(self._given)
-        self._work = 0.0
-        nodes = list(dict.fromkeys(separation.tree.walk()))
+        self._work, self._operations = 0.0, sum(bool(node.args) for node in separation.nodes)
+        nodes = separation.nodes
         self._kinked = any(node.op == "abs" for node in nodes)
         waves = [node.args[0] for node in nodes if node.op in WAVES and node.has_x and node.parameters]
         self._fastest = max(map(fastest_turn, data.x)) if waves else 100.0
@@ -92,8 +108,44 @@ class _Search:
         )
         self._groups = groups[groups.any(axis=1)]
 
+    def glance(self, design: Design) -> Array | None:
+        """Return the optimum (p,) of a short search, if it is beyond doubt; None leaves it to `optima`."""
+        if len(design) < fewest_to_judge(design) or self._kinked or self._open.any() != self._open.all():
+            return None
+        problem = Projection(self._separation, _subsample(self._data, _FEW, self._rng))
+        if not self._open.any():
+            return self._undoubted(design, problem, self._given[None])
+        best = self._descend(problem, self._given[None][:0], 0)
+        for _ in range(2 + len(self._open)):
+            seeds = self._seeds(problem, best.thetas, 100 + 30 * len(self._open))
+            starts = np.vstack([best.thetas[:2], self._chosen(problem, seeds, 6, 4)])
+            before, found = best, self._descend(problem, starts, 7, 1e-2)
+            best = self._best(problem, found)
+            if not len(best.sse):
+                continue
+            # An optimum is taken once it has been reached twice, or has outlasted a round.
+            repeated = (found.sse < 1.002 * best.sse[0]).sum() > 1
+            if repeated or best.sse[0] > 0.998 * before.sse.min(initial=np.inf):
+                leader = best.thetas[:1]
+                if is_patternless(problem.data.x, problem.residuals(leader)[0]):
+                    return self._undoubted(design, problem, leader)
+        return None
+
+    def _undoubted(self, design: Design, problem: Projection, leader: Array) -> Array | None:
+        """Return the optimum near z (1, q), if it is beyond doubt."""
+        separation, moments = self._separation, Moments.of(design, self._checkpoint)
+        leader = self._positive(problem, self._rewound(problem, leader))
+        start = separation.as_typed(problem.thetas(leader))[0]
+        sums = descend_quickly(design, start, moments.rounding(()), self._checkpoint)
+        if sums is None or not is_beyond_doubt(design, sums, moments, separation.amplitudes):
+            return None
+        # The last steps may have carried a width or an amplitude below zero.
+        theta, z = sums.origin, sums.origin[None, separation.nonlinear]
+        usual = separation.has_positive_waves(theta) and (self._positive(problem, z) == z).all()
+        return separation.wrapped(theta) if usual else None
+
     def optima(self) -> list[Array]:
-        pool = self._given[None]
+        self._rng, self._work, pool = np.random.default_rng(0), 0.0, self._given[None]
         if self._open.any():
             problem = Projection(self._separation, _subsample(self._data, _FEW, self._rng))
             found = self._explore(problem, pool[:0], 28, max_evaluations=min(3 * int(self._open.sum()), 14))
@@ -111,17 +163,19 @@ class _Search:
             pool = pool[np.argsort(problem.sse(pool))[:1]]
         return self._finish(problem, self._positive(problem, pool))
 
-    def _descend(self, problem: Projection, starts: Array) -> MarquardtResult:
+    def _descend(
+        self, problem: Projection, starts: Array, iterations: int = 20, tolerance: float = 1e-4
+    ) -> MarquardtResult:
         """Roughly, and with the given parameters held where they were put."""
 
         def linearise(z: Array) -> tuple[Array, Array, Array]:
             # The constant stands for the interpreter's own time in each step.
-            self._work += 4 * (z.shape[0] * len(problem.data) + 2000) * (len(self._separation.tape) + 10)
+            self._work += 4 * (z.shape[0] * len(problem.data) + 2000) * (self._operations + 10)
             residuals, jacobian, rounding = problem.linearise(z)
             jacobian[:, ~self._open] = 0.0
             return residuals, jacobian, rounding
 
-        return levenberg_marquardt(linearise, starts, 20, 1e-4, cancel=self._checkpoint)
+        return levenberg_marquardt(linearise, starts, iterations, tolerance, cancel=self._checkpoint)
 
     def _best(self, problem: Projection, found: MarquardtResult) -> MarquardtResult:
         """The few best that differ, without waves too fast for the sampling to show."""
@@ -144,12 +198,8 @@ class _Search:
         for _ in range(_MOST_ROUNDS):
             self._checkpoint()
             seeds = self._seeds(problem, best.thetas, 14 * descents)
-            sse = problem.sse(seeds)
-            ranked = np.argsort(sse)[: np.isfinite(sse).sum()]
-            # How good a seed looks is only a rough guide to where it ends.
-            leading = descents // 2
-            chosen = [*ranked[:leading], *self._rng.permutation(ranked[leading:])[: descents - leading]]
-            starts = np.vstack([self._rewound(problem, best.thetas), seeds[chosen]])
+            chosen = self._chosen(problem, seeds, descents // 2, descents - descents // 2)
+            starts = np.vstack([self._rewound(problem, best.thetas), chosen])
             before, best = best, self._best(problem, self._descend(problem, starts))
             improved = len(best.sse) and best.sse[0] < 0.999 * before.sse.min(initial=np.inf)
             idle = 0 if improved else idle + 1
@@ -158,6 +208,12 @@ class _Search:
             if exact or idle >= max_evaluations * (1 if settled else 2) or self._work > _BUDGET:
                 break
         return best
+
+    def _chosen(self, problem: Projection, seeds: Array, leading: int, others: int) -> Array:
+        """Return the best seeds and some others, as how good one looks only hints at where it ends."""
+        sse = problem.sse(seeds)
+        ranked = np.argsort(sse)[: np.isfinite(sse).sum()]
+        return seeds[[*ranked[:leading], *self._rng.permutation(ranked[leading:])[:others]]]
 
     def _seeds(self, problem: Projection, parents: Array, count: int) -> Array:
         """Some wholly new, seeded from y itself; others a parent with one part redrawn from its residuals."""
@@ -183,9 +239,11 @@ class _Search:
 
     def _positive(self, problem: Projection, pool: Array) -> Array:
         """Turns each negative parameter positive where that leaves the curve as it was."""
-        pool = pool.copy()
-        sse = problem.sse(pool)
-        for column in np.flatnonzero(~(self._given < 0) & (pool < 0).any(axis=0)):
+        columns = np.flatnonzero(~(self._given < 0) & (pool < 0).any(axis=0))
+        if not len(columns):
+            return pool
+        pool, sse = pool.copy(), problem.sse(pool)
+        for column in columns:
             turned = pool.copy()
             turned[:, column] = np.abs(pool[:, column])
             same = problem.sse(turned) <= sse * (1 + _SAME) + 1e-24
@@ -204,4 +262,5 @@ class _Search:
             not converged[0] and found.sse[converged][0] > found.sse[0] * (1 + 4 / spare)
         ):
             return []
-        return list(self._separation.as_typed(problem.thetas(found.thetas[converged])))
+        optima = self._positive(problem, found.thetas[converged])
+        return list(self._separation.as_typed(problem.thetas(optima)))

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.curves.formula import BoundFormula
 from likeline.stats.expression.autodiff import Tape
 from likeline.stats.expression.tree import Node, number, parameter
 from likeline.stats.numerics.levenberg_marquardt import norms, unit_weights
@@ -27,7 +29,7 @@ def _degree(node: Node, names: set[str]) -> int:
     return 2
 
 
-def _linear_names(tree: Node) -> set[str]:
+def _linear_names(tree: Node, held: str | None) -> set[str]:
     def gather(order: Sequence[str]) -> set[str]:
         found: set[str] = set()
         for name in order:
@@ -35,7 +37,7 @@ def _linear_names(tree: Node) -> set[str]:
                 found.add(name)
         return found
 
-    names = list(tree.parameters)
+    names = [name for name in tree.parameters if name != held]
     return max(gather(names), gather(names[::-1]), key=len)
 
 
@@ -47,12 +49,12 @@ def _phase(wave: Node, tree: Node) -> Node | None:
     )
 
 
-def _phasor(tree: Node, linear: set[str]) -> tuple[Node, Node, Node] | None:
+def _phasor(tree: Node, linear: set[str], held: str | None) -> tuple[Node, Node, Node] | None:
     """A product A·…·sin(… + φ), with its A and φ."""
     for product in tree.walk():
         plain = [factor for factor, power in product.factors() if power == 1]
         amplitudes = [f for f in plain if f.op == "parameter" and f.name in linear]
-        phases = [phase for factor in plain if (phase := _phase(factor, tree))]
+        phases = [phase for factor in plain if (phase := _phase(factor, tree)) and phase.name != held]
         if amplitudes and phases and tree.parameters[amplitudes[0].name] == 1:
             return product, amplitudes[0], phases[0]
     return None
@@ -64,11 +66,14 @@ class Separation:
     A·sin(u + φ) becomes A′·sin(u) + φ′·sin(u + π/2), where (A′, φ′) = A·(cos φ, sin φ).
     """
 
-    def __init__(self, tree: Node, names: Sequence[str]) -> None:
+    def __init__(self, tree: Node, names: Sequence[str], held: str | None = None) -> None:
+        """A `held` parameter counts as nonlinear, so that it is never solved for."""
         self._phases = [names.index(phase.name) for node in tree.walk() if (phase := _phase(node, tree))]
         self._phasors: list[tuple[int, int]] = []
-        linear = _linear_names(tree)
-        while found := _phasor(tree, linear):
+        self._phases = [index for index in self._phases if names[index] != held]
+        linear = _linear_names(tree, held)
+        sole = [name for name in linear if tree.parameters[name] == 1]
+        while found := _phasor(tree, linear, held):
             product, amplitude, phase = found
             in_phase = product.substitute({phase: number(0)})
             ahead = product.substitute({phase: number(math.pi / 2), amplitude: parameter(phase.name)})
@@ -82,6 +87,9 @@ class Separation:
         curved = [term.parameters for term, _ in tree.terms() if not linear.issuperset(term.parameters)]
         # Which of the linear parameters multiply something that the nonlinear ones can change.
         self.coupled = [any(names[index] in term for term in curved) for index in self.linear]
+        # Each alone sets the size of a term whose shape is searched for.
+        self.amplitudes = [names.index(name) for name in sole if any(name in term for term in curved)]
+        self.nodes = list(dict.fromkeys(tree.walk()))
         self.linear_names = linear
         self.nonlinear_names = [name for name in names if name not in linear]
 
@@ -91,9 +99,28 @@ class Separation:
         for amplitude, phase in self._phasors:
             typed[:, amplitude] = np.hypot(thetas[:, amplitude], thetas[:, phase])
             typed[:, phase] = np.arctan2(thetas[:, phase], thetas[:, amplitude])
-        turns = (typed if near is None else typed - near)[:, self._phases] / math.tau
-        typed[:, self._phases] -= math.tau * np.ceil(turns - 0.5)
-        return typed
+        return self.wrapped(typed, near)
+
+    def wrapped(self, thetas: Array, near: Array | None = None) -> Array:
+        """Return the typed parameters (…, p) with each phase within π of 0, or of `near`."""
+        if not self._phases:
+            return thetas
+        turns, thetas = (
+            (thetas if near is None else thetas - near)[..., self._phases] / math.tau,
+            thetas.copy(),
+        )
+        thetas[..., self._phases] -= math.tau * np.ceil(turns - 0.5)
+        return thetas
+
+    def has_positive_waves(self, theta: Array) -> bool:
+        """Say whether the typed parameters (p,) give each wave with a phase a positive amplitude."""
+        return all(theta[amplitude] > 0 for amplitude, _ in self._phasors)
+
+
+@lru_cache(maxsize=128)
+def separated(curve: BoundFormula, held: str | None = None) -> Separation:
+    """Return a formula's separation, which is kept for the next search."""
+    return Separation(curve.tree, curve.names, held)
 
 
 def _orthonormalise(basis: Array) -> Array:
