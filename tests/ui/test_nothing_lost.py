@@ -18,7 +18,7 @@ from likeline.storage import disk
 from likeline.storage.format import encode
 from likeline.ui.files.import_dialog import ImportDialog
 from likeline.ui.session import scheduler
-from likeline.ui.shell.dialogs import GeneratorDialog
+from likeline.ui.shell.make_up import GeneratorDialog
 from likeline.ui.widgets.number_box import NumberBox
 from tests.ui.answers import answering
 from tests.ui.driver import points

@@ -4,10 +4,10 @@ from functools import cache
 from importlib.resources import files
 
 import msgspec
-import numpy as np
 
 from likeline.document.document import DEFAULT_MODEL, Document, Pin, Variables
 from likeline.document.table import DataTable
+from likeline.stats.simulation.made_up import SHAPES, Recipe, made_up
 from likeline.storage.records import Scene, Settings, Setup
 
 
@@ -40,14 +40,15 @@ def example(name: str) -> Example:
     )
 
 
-def generated(intercept: float, slope: float, sigma: float, n: int, seed: int) -> Document:
-    """Points around a true line, which is pinned so that the fit can be held against it."""
-    rng = np.random.default_rng(seed)
-    x = rng.uniform(0, 10, n)
-    y = intercept + slope * x + rng.normal(0, sigma, n)
-    line = f"y = {intercept:g} {'−' if slope < 0 else '+'} {abs(slope):g}x"
-    data = DataTable.from_values(
-        {"x": x, "y": y}, "Made-up data", f"Generated from {line}, σ = {sigma:g}, seed {seed}."
-    )
-    truth = Pin("True line", Variables(), DEFAULT_MODEL, (intercept, slope), ((0.0, 1.0),))
-    return Document(data, pins=(truth,))
+def generated(recipe: Recipe) -> Document:
+    """Return made-up points. Any true line is pinned, so that the fit can be held against it."""
+    (x, y), shape = made_up(recipe), SHAPES[recipe.shape]
+    origin = f"Generated with r = {recipe.r:g}"
+    if "slope" in shape.settings:
+        line = f"y = {recipe.intercept:g} {'−' if recipe.slope < 0 else '+'} {abs(recipe.slope):g}x"
+        origin = f"Generated from {line}, σ = {recipe.sigma:g}" + f", {shape.title.lower()}" * (
+            recipe.shape != "line"
+        )
+    data = DataTable.from_values({"x": x, "y": y}, "Made-up data", f"{origin}, seed {recipe.seed}.")
+    truth = Pin("True line", Variables(), DEFAULT_MODEL, (recipe.intercept, recipe.slope), ((0.0, 1.0),))
+    return Document(data, pins=(truth,) * shape.has_true_line)

@@ -213,7 +213,7 @@ def test_every_example_opens_with_a_fit_and_its_source(launch):
 
 
 def test_made_up_data_repeats_with_its_seed_and_shows_the_true_line(launch):
-    from likeline.ui.shell.dialogs import GeneratorDialog
+    from likeline.ui.shell.make_up import GeneratorDialog
 
     app = launch()
     app.menu("Examples", "Make up")
@@ -224,7 +224,7 @@ def test_made_up_data_repeats_with_its_seed_and_shows_the_true_line(launch):
     assert app.fit.parameters == pytest.approx([2, 0.5], abs=0.1) and app.fit.scale == pytest.approx(
         1, abs=0.05
     )
-    assert list(xy(app)[1]) == list(examples.generated(2, 0.5, 1, 4000, 1).table.columns[1].base)
+    assert list(xy(app)[1]) == list(examples.generated(examples.Recipe(n=4000)).table.columns[1].base)
     assert app.drawn(app.editor.style.truth).any()
 
 

@@ -10,8 +10,6 @@ from likeline.ui.controls.model_check import FindingsView, RemedyButton
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import column, grid, label, paint, say, tooltip
 
-_TOP = Qt.AlignmentFlag.AlignTop
-
 
 class CheckList(FindingsView):
     name = "checks"
@@ -40,18 +38,15 @@ class CheckList(FindingsView):
     def _add(self, row: int, finding: Finding) -> None:
         style = self.theme
         mark, text = label("✓" if finding.passed else "⚠"), label(finding.text, wrap=True)
-        chance = label("" if finding.p_value is None else f"p {_equals(finding.p_value)}", muted=True)
+        mark.setFixedWidth(round(style.em))
         paint(mark, style.legible(style.truth if finding.passed else style.warning))
         if not finding.passed:
             paint(text, style.legible(style.warning))
-        chance.setFont(style.font(0.92))
-        for place, widget in enumerate((mark, text, chance)):
-            widget.setToolTip(tooltip(f"{finding.check.title}. {finding.check.method}"))
-            self._grid.addWidget(widget, row, place, _TOP)
+        chance = "" if finding.p_value is None else f" Its p-value is {p_value(finding.p_value)}."
+        for place, widget in enumerate((mark, text)):
+            widget.setToolTip(tooltip(f"{finding.check.title}. {finding.check.method}{chance}"))
+            widget.setAlignment(Qt.AlignmentFlag.AlignTop)
+            self._grid.addWidget(widget, row, place)
         if finding.remedy:
             self._grid.addWidget(button := RemedyButton(self.editor), row + 1, 1)
             button.offer(finding.remedy)
-
-
-def _equals(chance: float) -> str:
-    return "< 0.001" if chance < 0.001 else f"= {p_value(chance)}"

@@ -1,28 +1,22 @@
-"""The few dialogs: making up data, the shortcut sheet, and About."""
+"""The shortcut sheet, and About."""
 
 from collections.abc import Sequence
-from functools import partial
 from html import escape
 from importlib.resources import files
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QFormLayout,
     QPlainTextEdit,
     QTextBrowser,
     QWidget,
 )
 
 from likeline import __version__
-from likeline.document.document import Document
-from likeline.storage import examples
 from likeline.ui.base.commands import Actions, Menu, listed
-from likeline.ui.widgets.layouts import column, label, named, say
-from likeline.ui.widgets.number_box import NumberBox
+from likeline.ui.widgets.layouts import column, label, named
 
 _Button = QDialogButtonBox.StandardButton
 _ON_PLOTS = (
@@ -33,54 +27,6 @@ _ON_PLOTS = (
     ("Go to the next plot or control", "Tab"),
     ("Select the points in a box", "Shift+Drag"),
 )
-
-
-# Each argument of `examples.generated`: its caption, its first value and its limits.
-_GENERATOR = {
-    "intercept": ("True &intercept", 2.0, (-1e6, 1e6)),
-    "slope": ("True &slope", 0.5, (-1e6, 1e6)),
-    "sigma": ("Noise s&cale (σ)", 1.0, (0, 1e6)),
-    "n": ("&Points (n)", 30, (2, 10_000_000)),
-    "seed": ("See&d", 1, (0, 999_999)),
-}
-
-
-class GeneratorDialog(QDialog):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Make up data")
-        self.boxes: dict[str, NumberBox] = {}
-        self._values: dict[str, Any] = {}
-        self.problem = label(wrap=True)
-        form = QFormLayout()
-        for name, (caption, value, limits) in _GENERATOR.items():
-            title, whole = caption.replace("&", ""), isinstance(value, int)
-            box = NumberBox(title, partial(self._enter, name), letters=12, limits=limits, whole=whole)
-            box.refused.connect(partial(say, self.problem))
-            self.boxes[name] = box
-            self._enter(name, value)
-            form.addRow(caption, box)
-        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        about = label(
-            "Points scattered around a true line by Gaussian noise. The same seed gives the same points.",
-            wrap=True,
-        )
-        self.setLayout(column(about, form, self.problem, buttons, margin=14, spacing=12))
-
-    def _enter(self, name: str, value: float | None) -> None:
-        if value is not None:
-            self._values[name] = round(value) if self.boxes[name].whole else value
-            self.boxes[name].show_number(value, 15)
-            say(self.problem, "")
-
-    def accept(self) -> None:
-        if all(box.finish() for box in self.boxes.values()):
-            super().accept()
-
-    def document(self) -> Document:
-        return examples.generated(**self._values)
 
 
 def _show_sheet(parent: QWidget, title: str, *parts: QWidget) -> None:

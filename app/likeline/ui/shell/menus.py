@@ -182,7 +182,9 @@ def _examples(window: "Window") -> list[Item]:
         )
 
     def generate() -> None:
-        dialog = dialogs.GeneratorDialog(window)
+        from likeline.ui.shell.make_up import GeneratorDialog
+
+        dialog = GeneratorDialog(window, window.editor.style)
         dialog.accepted.connect(lambda: window.replace("Make up data", dialog.document()))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
@@ -190,7 +192,7 @@ def _examples(window: "Window") -> list[Item]:
     return [
         *(entry(name) if name else None for name in examples.MENU),
         None,
-        Command("generate", "Make up data from a true line…", generate),
+        Command("generate", "Make up data…", generate),
     ]
 
 
@@ -269,6 +271,7 @@ def _view(window: "Window") -> list[Item]:
             checked=lambda: editor.document.display.residuals != "none",
         ),
         _switch(editor, "showBells", "bells", "&Bells", "B", "Draw the noise density around the line"),
+        _switch(editor, "showPointOfMeans", "point_of_means", "Point of means"),
         _switch(editor, "showConfidenceBand", "confidence_band", "Confidence b&and"),
         _switch(editor, "showPredictionBand", "prediction_band", "Prediction band"),
         replace(

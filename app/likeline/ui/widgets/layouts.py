@@ -35,9 +35,9 @@ def label(text: str = "", *, wrap: bool = False, muted: bool = False) -> QLabel:
 class LiveLabel(QWidget):
     """One line that changes in every frame. A plain label would ask for a new layout each time."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, muted: bool = True) -> None:
         super().__init__()
-        self._label = label(muted=True)
+        self._label = label(muted=muted)
         self._label.setParent(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.text, self.setAlignment = self._label.text, self._label.setAlignment

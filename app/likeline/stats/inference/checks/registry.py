@@ -70,6 +70,7 @@ CHECKS = (
         0.0,
     ),
 )
+_SYMPTOM = "The wrong curve may be the cause."
 _TRIVIAL = "There is a departure, but it is too small to matter."
 
 
@@ -78,13 +79,15 @@ def run_checks(fit: Fit, cancel: CancelCheck = never_cancel) -> tuple[Finding, .
     """Return a finding for each check that applies. An exact fit and one with a prior have none."""
     if fit.exact or fit.penalised or fit.reference.lagging or fit.at_edge or fit.log_likelihood is None:
         return ()
-    evidence, findings = Evidence(fit), []
+    evidence, findings = Evidence(fit), list[Finding]()
     for check in CHECKS:
         cancel()
         if (found := check.measure(evidence)) is None:
             continue
         unlikely = found.p_value is not None and found.p_value < check.alpha
         if found.matters and (unlikely or found.p_value is None):
+            if any(one.check.measure is shape.pattern and not one.passed for one in findings):
+                found = found._replace(warning=f"{found.warning} {_SYMPTOM}", remedy=None)
             findings.append(Finding(check, found.p_value, False, found.warning, found.remedy))
         else:
             findings.append(Finding(check, found.p_value, True, _TRIVIAL if unlikely else check.quiet))

@@ -44,6 +44,7 @@ class Pane:
         self.titled = True
         self.show_x_ticks = True
         self.show_y_ticks = True
+        self.gridded = True  # else it is a picture with no axes
         self.target: tuple[Span, Span] | None = None
         self.x_ticks = self.y_ticks = Ticks()
         self._draw, self._moved = draw, moved
@@ -140,6 +141,8 @@ class Pane:
 
     def draw_grid(self, painter: PlotPainter) -> None:
         """It moves only with the axes, so the plot keeps it in a cached layer."""
+        if not self.gridded:
+            return
         rect, style = self._rect, self.style
         if self.target:
             painter.boxes([self._grid[0], rect.top(), 1, rect.height()], style.grid)
