@@ -15,7 +15,7 @@ from likeline.ui.controls.my_line_sliders import MyLineSliders
 from likeline.ui.controls.panel import Panel
 from likeline.ui.controls.registry import VERDICTS
 from likeline.ui.controls.rows import RowList
-from likeline.ui.plots.core.fit_lines import best_name, likeliest_route
+from likeline.ui.plots.core.fit_lines import best_name, likeliest_route, routes_look_alike
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.card import Card, Readout
 from likeline.ui.widgets.layouts import button, column, label, say, tooltip
@@ -175,10 +175,11 @@ class Readouts(Panel):
             self.agreement.setText("Refining…")
 
     def _show_fit(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
+        written = _written(analysis, fit.least_squares)
         found_by = "The line with the least SSE, found by factorising a matrix."
         self.least_squares.fill(
             "Least squares",
-            _written(analysis, fit.least_squares),
+            written,
             _least_squares(analysis, fit),
             steady=steady,
             meaning=found_by,
@@ -186,7 +187,7 @@ class Readouts(Panel):
         found_by = "The line with the greatest ℓ, found by climbing it."
         self.likelihood.fill(
             best_name(fit),
-            _written(analysis, likeliest_route(fit)),
+            written if routes_look_alike(fit) else _written(analysis, likeliest_route(fit)),
             _likelihood(analysis, fit),
             steady=steady,
             meaning=found_by,

@@ -132,6 +132,11 @@ class Editor(QObject):
         return self._scheduler.busy or self._refresh_soon.isActive()
 
     @property
+    def dragged_row(self) -> int | None:
+        """The one row in which the frames of this gesture differ, if there is one."""
+        return self._drag.row if self._drag else None
+
+    @property
     def in_gesture(self) -> bool:
         return self._previewed is not None
 
@@ -392,6 +397,8 @@ class Editor(QObject):
         if self._start_drag() and self._previewed:
             self.preview(self._previewed)
             return
+        analysis, steady = self.analysis, self.in_gesture
         for view in self._visible_views():
-            view.show_analysis(self.analysis, self.in_gesture)
+            if steady or view.isVisible():  # a view before it may have hidden it
+                view.show_analysis(analysis, steady)
         self.analysed.emit()

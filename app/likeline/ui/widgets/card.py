@@ -107,7 +107,7 @@ class Card(QWidget):
             if self._equation.text()
             else 0
         )
-        put(self._equation, left, top + 1, width, height)
+        put(self._equation, left, top + 1, width, max(height - 1, 0))
         top += height
         for (name, value), figure in zip(self._rows, self._figures, strict=False):
             # The value gets whatever the name leaves. A long one leaves the name only its symbol.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QLocale, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QStatusTipEvent
+from PySide6.QtGui import QKeyEvent, QPalette, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QToolTip
 
 from likeline.tables.table import Kind
@@ -58,6 +58,8 @@ class NumberBox(QLineEdit):
     ) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
         self.setAccessibleName(name)
+        self.setAutoFillBackground(True)  # so that a changing number repaints none of its parents
+        self.setBackgroundRole(QPalette.ColorRole.Window)
         self._entered, self._letters, self._shown = entered, letters, ""
         self.limits, self.whole, self.dates = limits, whole, False
         self._needed = 0
@@ -90,8 +92,9 @@ class NumberBox(QLineEdit):
             self.setCursorPosition(0)
             # A number cut short is a wrong number. In a drag the box only grows, so that it does not jitter.
             dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
-            self._needed = max(len(self._shown) - 1, self._needed * dragging)
-            self._resize()
+            if (needed := max(len(self._shown) - 1, self._needed * dragging)) != self._needed:
+                self._needed = needed
+                self._resize()
 
     def finish(self) -> bool:
         """Enter what has been typed. Return False if it was refused."""

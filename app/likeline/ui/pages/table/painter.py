@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QTableView, QWidget
 
+from likeline.analysis.sweeps import sse_name
 from likeline.document.table import position
 from likeline.ui.base.selection import Selection
 from likeline.ui.base.style import Style
@@ -32,7 +33,10 @@ def _write(painter: QPainter, cell: QRect, text: str, align: Qt.AlignmentFlag = 
 class CellPainter:
     """One painting of the cells in view."""
 
-    def __init__(self, painter: QPainter, view: QTableView, model: TableModel, style: Style) -> None:
+    def __init__(
+        self, painter: QPainter, view: QTableView, model: TableModel, style: Style, region: QRegion
+    ) -> None:
+        self._region, self._metrics = region, painter.fontMetrics()
         self._painter, self._view, self._model, self._style = painter, view, model, style
         self._sections = [(*place, model.column(place[0])) for place in _sections(view)]
         self._height = view.verticalHeader().defaultSectionSize()
@@ -71,20 +75,27 @@ class CellPainter:
 
     def _fill(self, row: int, y: int) -> None:
         painter, model, style = self._painter, self._model, self._style
-        reason, metrics = model.why_left_out(row), painter.fontMetrics()
+        reason, metrics = model.why_left_out(row), self._metrics
+        # In a drag only the terms change, and the data of one row.
+        whole = self._region.intersects(QRect(0, y, max(self._terms_left, 0), self._height))
+        baseline = y + (self._height - metrics.height()) // 2 + metrics.ascent()
         painter.setPen(usual := QColor(style.muted if reason else style.foreground))
         for section, x, width, column in self._sections:
-            cell = QRect(x, y, width, self._height)
+            if column and not whole:
+                continue
             if altered := column and len(column.edited_rows) and model.alteration(section, row):
                 painter.setPen(warning := QColor(style.legible(style.warning)))
                 painter.setBrush(warning)
-                corner, side = cell.topLeft(), self._height // 3
+                corner, side = QPoint(x, y), self._height // 3
                 painter.drawPolygon([corner, corner + QPoint(side, 0), corner + QPoint(0, side)])
             text = model.shown_text(section, row)
-            if not column and len(text) > 6 and metrics.horizontalAdvance(text) > width - PAD - 2:
-                text = model.shown_text(section, row, brief=True)
-            if text:
-                _write(painter, cell, text, LEFT if column and column.kind != "number" else RIGHT)
+            if (advance := metrics.horizontalAdvance(text)) > width - PAD - 2 and not column:
+                advance = metrics.horizontalAdvance(text := model.shown_text(section, row, brief=True))
+            align = LEFT if column and column.kind != "number" else RIGHT
+            if align is RIGHT and advance <= width - PAD - 2:
+                painter.drawText(x + width - PAD - advance, baseline, text)  # far quicker than aligning it
+            else:
+                _write(painter, QRect(x, y, width, self._height), text, align)
             if altered:
                 painter.setPen(usual)
         if reason:
@@ -138,7 +149,7 @@ class TotalsRow(QWidget):
         texts = self.texts[terms.start :]
         if cells and (cells[0].left() < 4 * style.em or cells[-1].right() > self.width()):
             # Their columns are scrolled out of sight, so the two that matter stand here under their symbols.
-            named = zip(("SSE", "ℓ"), texts[1:], strict=True)
+            named = zip((sse_name(model.analysis) if model.analysis else "SSE", "ℓ"), texts[1:], strict=True)
             texts = ["", *(f"{symbol} = {text}" if text else "" for symbol, text in named)]
             cells, right = [], self.width()
             for text in reversed(texts):

@@ -92,7 +92,7 @@ class TablePanel(Panel):
         return fit_columns.totals(analysis)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        model, view = self.model, self.view
+        model, view, table = self.model, self.view, self.model.document.table
         if model.follow(analysis):
             model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, model.columnCount() - 1)
             self._sized = False
@@ -100,7 +100,10 @@ class TablePanel(Panel):
         title, texts = _totals_title(analysis), ["" if np.isnan(total) else number(total) for total in totals]
         if (title, texts) != (self.totals.title, self.totals.texts) or not self._sized:
             self.totals.show_totals(title, texts)
-        view.viewport().update()
+        if steady and (self.editor.dragged_row is not None or model.document.table is table):
+            view.update_terms(self.editor.dragged_row)
+        else:
+            view.viewport().update()
         if not steady:
             self._size_columns()
             view.verticalHeader().viewport().update()

@@ -54,8 +54,17 @@ class TableView(GridView):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._model.columnCount():
             with QPainter(self.viewport()) as painter:
-                cells = CellPainter(painter, self, self._model, self._editor.style)
+                cells = CellPainter(painter, self, self._model, self._editor.style, event.region())
                 cells.paint(self._editor.selection, self.sections)
+
+    def update_terms(self, moving: int | None) -> None:
+        """Repaint what a frame of a drag changes: the fit's terms, and the row that is moving."""
+        area = self.viewport().rect()
+        self.viewport().update(
+            area.adjusted(self.columnViewportPosition(self._model.layout.columns), 0, 0, 0)
+        )
+        if moving is not None and (place := self._model.place(moving)) < self._model.count:
+            self.viewport().update(0, self.rowViewportPosition(place), area.width(), self.rowHeight(place))
 
     # Selection
 

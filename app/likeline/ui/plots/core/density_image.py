@@ -76,9 +76,11 @@ def draw_pixels(painter: PlotPainter, pixels: np.ndarray, x: AxisScale, y: AxisS
     image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied)
     painter.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.painter.setBrush(QColor(painter.style.data))  # in a PDF, an image takes the brush's opacity
-    painter.painter.drawImage(
-        QRectF(left, top, right - left, bottom - top), image.copy() if painter.style.for_print else image
-    )
+    place = QRectF(left, top, right - left, bottom - top)
+    if painter.style.for_print:
+        painter.painter.drawImage(place, image.copy())
+    else:  # on whole pixels, an image of the right size is blended without being resampled
+        painter.painter.drawImage(place.toRect(), image)
     painter.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 

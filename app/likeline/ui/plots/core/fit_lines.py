@@ -78,6 +78,11 @@ def likeliest_route(fit: Fit) -> FittedCurve:
     return fit.best if fit.penalised else fit.maximum_likelihood or fit.best
 
 
+def routes_look_alike(fit: Fit) -> bool:
+    """Return whether the two solvers' curves agree to more digits than are ever drawn or printed."""
+    return sweeps.one_optimum(fit) and (fit.agreement_digits or 0) > 10
+
+
 def draw_bands(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
     display, colour = analysis.display, painter.style.likelihood
     if not (display.confidence_band or display.prediction_band) or not analysis.one_predictor:
@@ -140,6 +145,8 @@ def _draw_both_routes(
             painter,
             fit.best.with_theta(reveal.origin.theta + reveal.share * (fit.best.theta - reveal.origin.theta)),
         )
+    elif routes_look_alike(fit):
+        solid = dashed = trace(painter, fit.best)
     else:
         dashed = trace(painter, likeliest_route(fit))
         solid = trace(painter, fit.least_squares) if fit.least_squares else (dashed[0][:0], dashed[1][:0])

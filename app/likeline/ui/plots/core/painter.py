@@ -1,5 +1,6 @@
 """Drawing in pixels, whole arrays at a time."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from functools import lru_cache
@@ -18,7 +19,7 @@ from likeline.ui.base.style import Style, with_hats
 from likeline.ui.plots.core.scale import AxisScale
 
 Dash = Literal["solid", "dashed", "dotted", "dash-dot"]
-Shape = Literal["disc", "ring", "diamond", "square"]
+Shape = Literal["disc", "grip", "ring", "diamond", "square"]
 
 _PATTERNS = {"dashed": [3.0, 2.4], "dotted": [1.0, 2.0], "dash-dot": [5.0, 2.0, 1.0, 2.0]}
 _DROPS = {BASELINE: 0.0, SUBSCRIPT: 0.2, SUPERSCRIPT: -0.36}  # in ems
@@ -41,6 +42,11 @@ def pen_of(name: str, width: float, alpha: float = 1.0, dash: Dash = "solid") ->
 
 
 @lru_cache(maxsize=64)
+def _capped_pen(name: str, width: float) -> QPen:
+    return QPen(colour_of(name), width, c=Qt.PenCapStyle.SquareCap)
+
+
+@lru_cache(maxsize=256)
 def _buffer(kind: type, fields: int, count: int) -> tuple[Array, Any, Any]:
     buffer = PrimitiveArray(kind, fields)
     buffer.resize(count)
@@ -53,6 +59,27 @@ def _packed(kind: type, columns: Sequence[Any]) -> Any:
     for field, column in enumerate(columns):
         memory[:, field] = column
     return arguments
+
+
+def _chords(x: Array, y: Array, length: float, gap: float) -> list[Array]:
+    """Return the dashes along a line as x0, y0, x1, y1. Qt's own take several times as long to stroke."""
+    points = x + 1j * y
+    kept = np.flatnonzero(np.isfinite(points))
+    if len(kept) < 2:
+        return [x[:0]] * 4
+    points = points[kept]
+    steps, breaks = np.abs(points[1:] - points[:-1]), kept[1:] - kept[:-1] > 1
+    steps[breaks] = gap
+    along = np.concatenate([[0.0], steps.cumsum()])
+    starts = np.arange(0.0, min(along[-1], 100_000.0), length + gap)
+    ends = starts + length
+    if breaks.any():  # a dash keeps to the piece in which it ends or, failing that, starts
+        firsts, lasts = np.append(0.0, along[1:][breaks]), np.append(along[:-1][breaks], along[-1])
+        piece = firsts.searchsorted(starts + gap, "right") - 1
+        starts, ends = np.maximum(starts, firsts[piece]), np.minimum(ends, lasts[piece])
+        starts, ends = starts[ends > starts], ends[ends > starts]
+    first, last = np.interp(starts, along, points), np.interp(ends, along, points)
+    return [first.real, first.imag, last.real, last.imag]
 
 
 def polygon_of(x: Array, y: Array) -> QPolygonF:
@@ -69,7 +96,14 @@ def draw_mark(painter: QPainter, at: QPointF, shape: Shape, radius: float, colou
         painter.setPen(Qt.PenStyle.NoPen)
         radius *= 0.9
     painter.setBrush(colour_of(paper if hollow else colour))
-    if shape == "diamond":
+    if shape == "grip":  # two arrowheads, to say that it slides
+        painter.drawEllipse(at, radius, radius)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour_of(paper))
+        for side in (-1, 1):
+            corners = [QPointF(0.17 * side, -0.44), QPointF(0.72 * side, 0), QPointF(0.17 * side, 0.44)]
+            painter.drawPolygon([at + corner * radius for corner in corners])
+    elif shape == "diamond":
         corners = [QPointF(1.3, 0), QPointF(0, 1.3), QPointF(-1.3, 0), QPointF(0, -1.3)]
         painter.drawPolygon([at + corner * radius for corner in corners])
     elif shape == "square":
@@ -119,15 +153,23 @@ class PlotPainter:
         """A line through the points, broken where one is not finite."""
         painter, pen = self.painter, self.pen(colour, width, alpha, dash)
         painter.setPen(pen)
+        if len(x) == 2:
+            self.line((float(x[0]), float(y[0])), (float(x[1]), float(y[1])), colour, width, alpha, dash)
+            return
+        if dash in ("dashed", "dotted") and not self.style.for_print:
+            dashes = _chords(x, y, *(length * pen.widthF() for length in _PATTERNS[dash]))
+            self.segments(dashes, colour, width, alpha)
+            return
         finite = np.isfinite(x + y)
         if dash == "solid" and alpha == 1 and pen.widthF() > 1 and not self.style.for_print:
             # Separate segments skip Qt's slow stroker; square caps hide the joints.
-            joined = finite[1:] & finite[:-1]
-            if joined.any():
-                capped = QPen(pen)
-                capped.setCapStyle(Qt.PenCapStyle.SquareCap)
-                painter.setPen(capped)
-                painter.drawLines(*_packed(QLineF, [v[joined] for v in (x[:-1], y[:-1], x[1:], y[1:])]))
+            ends = [x[:-1], y[:-1], x[1:], y[1:]]
+            if not finite.all():
+                joined = finite[1:] & finite[:-1]
+                ends = [values[joined] for values in ends]
+            if len(ends[0]):
+                painter.setPen(_capped_pen(colour, pen.widthF()))
+                painter.drawLines(*_packed(QLineF, ends))
             return
         gaps = np.flatnonzero(~finite).tolist()
         for first, last in zip([-1, *gaps], [*gaps, len(x)], strict=True):
@@ -201,6 +243,22 @@ class PlotPainter:
         painter.setBrush(colour_of(colour, alpha))
         painter.drawPolygon(polygon_of(x[finite], y[finite]))
         painter.setRenderHint(_SMOOTH)
+
+    def shapes(self, x: Array, y: Array, colour: str, alpha: float, edge: str, width: float) -> None:
+        """Fill each row's polygon, and outline all of it but its first and last corners."""
+        painter, pen = self.painter, self.pen(edge, width)
+        whole = np.isfinite((x + y).sum(axis=1)).tolist()
+        painter.setBrush(colour_of(colour, alpha))
+        for one_x, one_y in itertools.compress(zip(x, y, strict=True), whole):
+            painter.setRenderHint(_SMOOTH, self.style.for_print)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.drawPolygon(polygon_of(one_x, one_y))
+            painter.setRenderHint(_SMOOTH)
+            if pen.widthF() > 1:
+                self.curve(one_x[1:-1], one_y[1:-1], edge, width)
+            else:
+                painter.setPen(pen)
+                painter.drawPolyline(polygon_of(one_x[1:-1], one_y[1:-1]))
 
     def band(self, x: Array, low: Any, high: Any, colour: str, alpha: float) -> None:
         low, high = np.broadcast_to(low, x.shape), np.broadcast_to(high, x.shape)

@@ -118,6 +118,7 @@ class Plot(pg.GraphicsView):
         self.theme: Style = LIGHT
         self._given_style = LIGHT
         self.analysis: Analysis | None = None
+        self.steady = False  # whether a gesture is under way
         self.selection = Selection()
         self.input = Input()
         self.panes: list[Pane] = []
@@ -147,7 +148,7 @@ class Plot(pg.GraphicsView):
             elif first and self.message:
                 painter.message(self.message)
 
-        self.panes.append(Pane(self.scene(), self.theme, paint, self._renew_backdrop))
+        self.panes.append(Pane(self.scene(), self.theme, paint, self.renew_backdrop))
         return self.panes[-1]
 
     # The View protocol
@@ -164,7 +165,7 @@ class Plot(pg.GraphicsView):
         raise NotImplementedError
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        self.analysis = analysis
+        self.analysis, self.steady = analysis, steady
         if steady:
             for pane in self.panes:
                 pane.hold()
@@ -196,7 +197,7 @@ class Plot(pg.GraphicsView):
         for pane in self.panes:
             viewport.update(pane.rect.toAlignedRect())
 
-    def _renew_backdrop(self) -> None:
+    def renew_backdrop(self) -> None:
         self._backdrop = None
         self.viewport().update()
 
@@ -246,7 +247,7 @@ class Plot(pg.GraphicsView):
         for pane, over, under in zip(self.panes, above, below, strict=True):
             pane.place(QRectF(left, top + over, max(self.width() - left - right, 10), height), self.theme)
             top += over + height + under
-        self._renew_backdrop()
+        self.renew_backdrop()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -287,7 +288,11 @@ class Plot(pg.GraphicsView):
             self._backdrop.fill(QColor(self.theme.paper))
             with QPainter(self._backdrop) as qt_painter:
                 self._paint_trim(qt_painter)
+                self.paint_still(qt_painter)
         return self._backdrop
+
+    def paint_still(self, qt_painter: QPainter) -> None:
+        """Paint, on screen, whatever else stays as it is until `renew_backdrop`."""
 
     def _plot_painter(self, qt_painter: QPainter) -> PlotPainter:
         return PlotPainter(
@@ -399,4 +404,4 @@ class Plot(pg.GraphicsView):
     def show_focus(self, shown: bool) -> None:
         if shown != self.focus_shown:
             self.focus_shown = shown
-            self._renew_backdrop()
+            self.renew_backdrop()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QPainter
 
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis, same_axes
@@ -69,9 +70,9 @@ class DataPlot(Plot):
         )
         self.underlay_keys: list[Key] = []
         self.fixed_handles: Array | None = None
-        self.cloud = DensityImage(self, self.redraw)
+        self.cloud = DensityImage(self, self.renew_backdrop)
         self._framed: Document | None = None
-        self._steady = False
+        self._clouded = False
         self.zoomed = False
         self._influence: tuple[Influence, np.ndarray] | None = None
 
@@ -93,7 +94,8 @@ class DataPlot(Plot):
         )
 
     def read(self, analysis: Analysis, steady: bool) -> None:
-        self._steady = steady
+        if not steady and (self._clouded or markers.is_crowded(analysis)):
+            self.renew_backdrop()
         self._terms = None if markers.is_crowded(analysis) else residuals.of_sample(analysis)
         self._influence = influence.measure(analysis)
         keys = fit_lines.keys(analysis, self.theme, self.detailed and not self.terse) + self.underlay_keys
@@ -213,7 +215,7 @@ class DataPlot(Plot):
         analysis, topic = self.analysis, self.selection.topic
         assert analysis is not None
         display, fit = analysis.display, analysis.shown_fit
-        if markers.is_crowded(analysis):
+        if markers.is_crowded(analysis) and painter.style.for_print:
             self._draw_cloud(painter, analysis)
         if fit:
             fit_lines.draw_bands(painter, analysis, fit)
@@ -238,7 +240,7 @@ class DataPlot(Plot):
             densities.draw_at(painter, analysis, one, marked=True, strong=True)
         if self._influence:
             influence.draw_rings(painter, analysis, *self._influence)
-            if point and not self._steady:
+            if point and not self.steady:
                 influence.draw_without(painter, analysis, point)
         if analysis.my_line and analysis.one_predictor:
             fit_lines.draw_my_line(painter, analysis.my_line, self.handle_places())
@@ -287,9 +289,15 @@ class DataPlot(Plot):
         if about_bells or (display.bells and not about_losses):
             densities.draw_bells(painter, analysis, self._terms, strong=about_bells, marked=topic != "bells")
 
+    def paint_still(self, qt_painter: QPainter) -> None:
+        self._clouded = self.analysis is not None and markers.is_crowded(self.analysis)
+        if self.analysis and self._clouded:
+            qt_painter.setClipRect(self.pane.rect)
+            self._draw_cloud(PlotPainter(qt_painter, self.theme, self.pane.x, self.pane.y), self.analysis)
+
     def _draw_cloud(self, painter: PlotPainter, analysis: Analysis) -> None:
         sample = analysis.points.data
-        if not (self._steady or self.pane.gliding):
+        if not (self.steady or self.pane.gliding):
             x = residuals.sample_across(analysis)
             key = (sample, None if analysis.one_predictor else analysis.cache.outcome)
             self.cloud.want(

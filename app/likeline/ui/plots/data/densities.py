@@ -1,10 +1,14 @@
 """The noise density, sideways, around the line: bells, or bars for counts and classes."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from likeline.analysis import residuals, sweeps
 from likeline.analysis.analysis import SMALL, Analysis
 from likeline.analysis.residuals import Residuals
+from likeline.stats.base.dataset import Array
+from likeline.stats.noise.base import Noise
 from likeline.ui.plots.core.painter import PlotPainter
 
 MOST_BELLS = 15
@@ -45,6 +49,13 @@ def draw_at(
         _draw_densities(painter, analysis, terms, terms.scale, reach, marked, strong)
 
 
+@lru_cache(maxsize=8)
+def _outline(noise: Noise) -> tuple[Array, Array]:
+    """Return a bell of height 1 and scale 1, with a corner on its base at each end: heights and residuals."""
+    steps, heights = residuals.bell(noise)
+    return np.pad(heights / heights.max(), 1), np.pad(steps, 1, "edge")
+
+
 def _draw_densities(
     painter: PlotPainter,
     analysis: Analysis,
@@ -54,23 +65,20 @@ def _draw_densities(
     marked: bool,
     strong: bool,
 ) -> None:
-    colour, (steps, heights) = painter.style.likelihood, residuals.bell(residuals.standard_noise(analysis))
+    colour, (_, heights) = painter.style.likelihood, residuals.bell(residuals.standard_noise(analysis))
     # Every bell has the same area, so a narrower one stands out further, as a density does.
     natural = None if analysis.cache.model.scale is None else sweeps.natural_scale(analysis)
     usual = (natural or analysis.subject_scale or 1.0) * residuals.typical_spread(analysis)
     peaks = reach * np.minimum(usual / scales, 3.0)
-    base, shape = painter.x.pixel(terms.across), heights / heights.max()
-    outline_x = base[:, None] + peaks[:, None] * shape
-    outline_y = painter.y.pixel(terms.mean[:, None] + scales[:, None] * steps)
-    closed_x = np.concatenate([outline_x, base[:, None], base[:, None]], axis=1)
-    closed_y = np.concatenate([outline_y, outline_y[:, [-1, 0]]], axis=1)
-    for x, y in zip(closed_x, closed_y, strict=True):
-        painter.fill(x, y, colour, 0.3 if strong else 0.11)
-    strong = strong or len(analysis.points.data) > SMALL  # a thin line is lost in the crowd
-    edge = colour if strong else painter.style.tint(colour, 0.75)
-    gap = np.full((len(base), 1), np.nan)
-    painter.curve(
-        np.hstack([outline_x, gap]).ravel(), np.hstack([outline_y, gap]).ravel(), edge, 1.8 if strong else 1
+    base, (shape, steps) = painter.x.pixel(terms.across), _outline(residuals.standard_noise(analysis))
+    bold = strong or len(analysis.points.data) > SMALL  # a thin line is lost in the crowd
+    painter.shapes(
+        base[:, None] + peaks[:, None] * shape,
+        painter.y.pixel(terms.mean[:, None] + scales[:, None] * steps),
+        colour,
+        0.3 if strong else 0.11,
+        colour if bold else painter.style.tint(colour, 0.75),
+        1.8 if bold else 1,
     )
     if marked and terms.log_density is not None:
         y = painter.y.pixel(terms.y)

@@ -90,7 +90,7 @@ class ResidualPlot(Plot):
         self.pane.titled = False
         self.cloud = DensityImage(self, self.redraw)
         self._leader = leader
-        self._steady = self._follows = False
+        self._follows = False
         if leader:
             leader.x_moved.connect(self._follow)
 
@@ -102,7 +102,6 @@ class ResidualPlot(Plot):
         return _whole_extent(analysis) or _extent_of(analysis, len(analysis.points.data) // 2000 + 1)
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
-        self._steady = steady
         if analysis.subject is None or not len(analysis.points.data):
             self.cloud.forget()
             return "Residuals appear here once there is a line."
@@ -204,7 +203,7 @@ class ResidualPlot(Plot):
     def _draw_cloud(self, painter: PlotPainter, analysis: Analysis) -> None:
         subject, sample = analysis.subject, analysis.points.data
         assert subject is not None
-        if not (self._steady or self.pane.gliding):
+        if not (self.steady or self.pane.gliding):
             # Taller than the pane, so that sliding columns up or down brings in more points, not a gap.
             (low, high), length = painter.y.span, painter.y.length
             tall = AxisScale((2 * low - high, 2 * high - low), 3 * length, 0)

@@ -121,7 +121,7 @@ class CurvesPlot(Plot):
 
     def _draw_sse(self, painter: PlotPainter) -> None:
         assert self.analysis is not None
-        one = markers.hovered_terms(self.analysis, self.selection)
+        one = None if self.steady else markers.hovered_terms(self.analysis, self.selection)
         share = None if one is None else float(one.square[0])
         self._draw_track(painter, self.sse, painter.style.least_squares, "least", share)
         if sweeps.over_scale(self.analysis) and self.sse.cursor:
@@ -137,7 +137,7 @@ class CurvesPlot(Plot):
     def _draw_likelihood(self, painter: PlotPainter) -> None:
         analysis = self.analysis
         assert analysis is not None and analysis.fit is not None
-        one, fit = markers.hovered_terms(analysis, self.selection), analysis.fit
+        one, fit = None if self.steady else markers.hovered_terms(analysis, self.selection), analysis.fit
         share = None if one is None or one.log_density is None else float(one.log_density[0])
         if (
             sweeps.over_scale(analysis)
@@ -163,12 +163,8 @@ class CurvesPlot(Plot):
             )
         if self.likelihood.cursor and not painter.style.for_print:
             x, em = painter.x.pixel(self.likelihood.cursor[0]), painter.style.em
-            _draw_grip(
-                painter,
-                min(max(x, painter.x.start + em), painter.x.end - em),
-                painter.y.start - 0.8 * em,
-                self._cursor_colour(painter),
-            )
+            x = min(max(x, painter.x.start + em), painter.x.end - em)
+            painter.mark(x, painter.y.start - 0.8 * em, self._cursor_colour(painter), 9, "grip")
 
     def _cursor_colour(self, painter: PlotPainter) -> str:
         assert self.analysis is not None
@@ -234,19 +230,6 @@ class CurvesPlot(Plot):
                 style.foreground,
                 [(0, 0.5), (1, 0.5), *AROUND],
             )
-
-
-def _draw_grip(painter: PlotPainter, x: float, y: float, colour: str) -> None:
-    """A knob with two arrowheads, to say that the cursor slides."""
-    painter.mark(x, y, colour, 9)
-    size = painter.style.scale
-    for side in (-1, 1):
-        painter.fill(
-            x + side * size * np.array([1.5, 6.5, 1.5]),
-            y + size * np.array([-4, 0, 4]),
-            painter.style.paper,
-            1.0,
-        )
 
 
 def _span(analysis: Analysis, fit: Fit, slices: LikelihoodSlices) -> Span:

@@ -134,7 +134,7 @@ class RelationPlot(Plot):
                 3.2,
                 alpha=fading,
             )
-        one = markers.hovered_terms(analysis, self.selection)
+        one = None if self.steady else markers.hovered_terms(analysis, self.selection)
         if one is not None and one.log_density is not None:
             sse, level = self._mine or self._best
             without = (sse - float(one.square[0]), level - float(one.log_density[0]))
