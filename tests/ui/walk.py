@@ -24,7 +24,7 @@ from shiboken6 import isValid
 
 from likeline.analysis.analysis import analyse
 from likeline.analysis.residuals import sample_across
-from likeline.lessons.lesson_file import BUNDLED, bundled
+from likeline.lessons.course import BUNDLED, bundled
 from likeline.storage import disk, examples
 from likeline.ui.base.commands import listed
 from likeline.ui.controls.inputs import Slider
