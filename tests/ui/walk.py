@@ -66,7 +66,7 @@ class Walk:
 
     @staticmethod
     def _cancel_prompt():
-        """These run their own event loops, and have tests of their own."""
+        """Cancel it, as it could write anywhere, or runs an event loop of its own."""
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QMessageBox | QFileDialog | QInputDialog | QPrintDialog):
             dialog.reject()
@@ -183,10 +183,12 @@ class Walk:
     def finish_dialogs(self):
         """Try a few things in whatever has opened, then accept it if it can be, and else close it."""
         for _ in range(4):
+            self._cancel_prompt()
             surface = QApplication.activePopupWidget() or QApplication.activeModalWidget()
             if surface is None:
                 break
             for action in (self.type, self.choose, self.type, self.cell, self.type):
+                self._cancel_prompt()
                 if isValid(surface) and surface.isVisible() and self.rng.uniform() < 0.7:
                     action()
             for box in surface.findChildren(QDialogButtonBox) if isValid(surface) else ():
