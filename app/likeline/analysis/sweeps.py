@@ -81,7 +81,7 @@ def parameter_index(analysis: Analysis) -> int:
 
 
 def over_scale(analysis: Analysis) -> bool:
-    return analysis.pages.over_scale and has_own_scale(analysis)
+    return analysis.pages.over_scale and has_own_scale(analysis) and not analysis.document.squares_only
 
 
 def has_own_scale(analysis: Analysis) -> bool:

@@ -212,6 +212,19 @@ class Document:
     pins: tuple[Pin, ...] = ()
     viewport: Viewport = Viewport()
 
+    @property
+    def meets_least_squares(self) -> bool:
+        """Whether the likeliest curve is the plain or weighted least-squares one."""
+        model = self.model
+        return (
+            model.noise.quadratic and not (model.prior or model.nuisance) and self.variables.x_errors is None
+        )
+
+    @property
+    def squares_only(self) -> bool:
+        """Whether all that is about likelihood is hidden."""
+        return self.display.squares_only and self.meets_least_squares
+
     def same_settings(self, other: "Document") -> bool:
         """Return whether the two differ in nothing but their tables and viewports."""
         return self == replace(other, table=self.table, viewport=self.viewport)

@@ -14,7 +14,7 @@ from likeline.stats.noise.links import IDENTITY
 from likeline.text.numbers import likelihood, number
 
 # What a step is talking about, for the plots to show.
-Topic = Literal["", "residuals", "squares", "bells", "densities", "fit"]
+Topic = Literal["", "residuals", "squares", "bells", "densities", "fit", "means"]
 
 _T = r"^{\mathsf{T}}"
 _SHOWN_ROWS = 3
@@ -85,9 +85,9 @@ def _facts(analysis: Analysis, row: int | None) -> _Facts:
             sweeps.least_sse(fit) or 0.0,
         )
     miss, bar = _miss(point.y, mean), point.y_error or 1.0
-    base = f"({number(miss, 3)} / {number(bar, 3)})" if point.y_error else _signed(miss, 3)
+    base = f"({number(miss, 3)} / {number(bar, 3)})" if point.y_error else signed(miss, 3)
     return _Facts(
-        residual=f"{which}: {number(point.y)} − {_signed(mean)} = {number(miss, 3)}",
+        residual=f"{which}: {number(point.y)} − {signed(mean)} = {number(miss, 3)}",
         square=f"{which}: {base}² = {number((miss / bar) ** 2, 3)}",
         density=density,
         sse=number(sse),
@@ -97,7 +97,7 @@ def _facts(analysis: Analysis, row: int | None) -> _Facts:
     )
 
 
-def _signed(value: float, digits: int = 4) -> str:
+def signed(value: float, digits: int = 4) -> str:
     text = number(value, digits)
     return f"({text})" if value < 0 or "×" in text else text
 

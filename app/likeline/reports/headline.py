@@ -28,6 +28,12 @@ def headline(analysis: Analysis, *, editable: bool) -> Headline:
         aim = "the squares as small" if sweeps.one_optimum(fit) else "ℓ as great"
         first = "Move my line to make" if analysis.my_line else "Switch on My line, and make"
         return Headline("The best fit is hidden.", f"{first} {aim} as you can.")
+    if analysis.document.squares_only and not fit.exact:
+        action = "Drag a point, or try My line." if editable else "Results has its estimates."
+        return Headline(
+            f"The best {noun} has the smallest sum of {'weighted ' * (fit.data.y_error is not None)}squares.",
+            "Try to beat it." if analysis.my_line else action,
+        )
     if not sweeps.one_optimum(fit):
         return _parted(fit, noun, editable)
     if fit.exact:

@@ -263,6 +263,7 @@ _TABLE = (
         page_rank=3,
     ),
 )
+_OF_LIKELIHOOD = ("log_likelihood", "k", "aic", "aicc", "bic")
 STATISTICS = {one.key: one for one in _TABLE}
 
 
@@ -282,4 +283,7 @@ def report_rows(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
 def page_rows(analysis: Analysis, fit: Fit) -> list[tuple[str, str, str]]:
     """Return the label, value and meaning of each statistic that the results page shows."""
     ranked = sorted((one for one in _TABLE if one.page_rank), key=lambda one: one.page_rank or 0)
-    return [one.readout(analysis, fit) for one in ranked if one.holds(analysis, fit)]
+    hidden = _OF_LIKELIHOOD if analysis.document.squares_only else ()
+    return [
+        one.readout(analysis, fit) for one in ranked if one.key not in hidden and one.holds(analysis, fit)
+    ]

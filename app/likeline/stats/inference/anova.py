@@ -56,6 +56,14 @@ def line_sums(fit: Fit) -> LineSums | None:
     return LineSums(x_mean, fit.moments.mean, sxx, float(line.parameters[1]) * sxx, fit.moments.variation)
 
 
+def point_of_means(fit: Fit) -> tuple[float, float] | None:
+    """Return (x̄, ȳ) for one predictor. Weighted means are known only for a line."""
+    if sums := line_sums(fit):
+        return sums.x_mean, sums.y_mean
+    plain = fit.data.y_error is None and len(fit.data.x) == 1 and fit.n
+    return (fit.moments.x_means[0], fit.moments.mean) if plain else None
+
+
 @dataclass(frozen=True)
 class Anova:
     """The variation of y about its mean, split into what the curve explains and what it leaves."""

@@ -1,10 +1,11 @@
-"""A slider for each parameter of my line, for curves that two handles cannot set."""
+"""A slider for each parameter of my line, for any curve but the plain line."""
 
 from functools import partial
 
 from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import Document
+from likeline.ui.controls.guesses import is_typed
 from likeline.ui.controls.inputs import Slider
 from likeline.ui.controls.panel import Panel
 from likeline.ui.session.editor import Editor
@@ -25,7 +26,7 @@ class MyLineSliders(Panel):
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         line = analysis.my_line
-        names = line.curve.names if line and not line.curve.straight else ()
+        names = line.curve.names if line and not is_typed(line) else ()
         while len(self.sliders) < len(names):
             self.sliders.append(
                 Slider(self.editor, "My line", partial(self._with_parameter, len(self.sliders)), letters=8)

@@ -84,6 +84,10 @@ class Sidebar(Panel):
         self.readouts = Readouts(editor)
         content = column(*self.sections.values(), self.readouts, None, margin=9, spacing=9)
         self.setLayout(column(scrolling(boxed(content))))
+        editor.watch(self)
+
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        self.sections["noise"].setHidden(analysis.document.squares_only)
 
     def unfold(self, name: str) -> None:
         self.sections[name].heading.setChecked(True)

@@ -22,7 +22,7 @@ class CurvesInput(EditingInput):
         return "Set the noise scale" if sweeps.over_scale(self.editor.analysis) else MOVE_MY_LINE
 
     def _with_cursor_at(self, at: QPointF) -> Document | None:
-        editor, axis_scale = self.editor, self._plot.likelihood_pane.x
+        editor, axis_scale = self.editor, self._plot.sse_pane.x
         value = float(axis_scale.value(min(max(at.x(), axis_scale.start), axis_scale.end)))
         if self._plot.message:
             return None
@@ -42,8 +42,6 @@ class CurvesInput(EditingInput):
         cursor = None if self._plot.message else self._plot.likelihood.cursor
         if not across or cursor is None or cursor[0] != cursor[0]:
             return False
-        if document := self._with_cursor_at(
-            QPointF(self._plot.likelihood_pane.x.pixel(cursor[0]) + across, 0)
-        ):
+        if document := self._with_cursor_at(QPointF(self._plot.sse_pane.x.pixel(cursor[0]) + across, 0)):
             self.editor.apply(self._label(), document, merge=True)
         return True

@@ -7,6 +7,7 @@ from likeline.ui.controls.panel import Panel
 from likeline.ui.gestures.curves_input import CurvesInput
 from likeline.ui.plots.likelihood.curves_plot import CurvesPlot
 from likeline.ui.plots.likelihood.relation_plot import RelationPlot
+from likeline.ui.plots.likelihood.squares_plot import SquaresPlot
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import boxed, column, label, row, shared
 
@@ -41,19 +42,31 @@ class CurvesPanel(Panel):
         )
         self.others = OthersChoice(editor)
         choices = boxed(shared(row(label("Over"), self.over, self.others, margin=6), 0, 2, 5))
-        self.setLayout(shared(column(choices, self.curves, self.relation, spacing=1), 0, 13, 7))
+        self.squares: SquaresPlot | None = None  # built when it is first wanted
+        self._layout = shared(column(choices, self.curves, self.relation, spacing=1), 0, 13, 7)
+        self.setLayout(self._layout)
         editor.watch(self)
 
     def _choose(self, index: int) -> None:
         changes = {"over_scale": True} if index == _SCALE else {"over_scale": False, "parameter": index}
         self.editor.change_pages("Choose the curves’ axis", **changes)
 
+    def _show_plots(self, squares_only: bool) -> None:
+        if squares_only and self.squares is None:
+            self.squares = self.watched(SquaresPlot())
+            self.squares.input = CurvesInput(self.editor, self.squares)
+            self._layout.addWidget(self.squares, 1)
+        for plot in (self.curves, self.relation, self.squares):
+            if plot:
+                plot.setHidden(squares_only != (plot is self.squares))
+
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
             return
+        self._show_plots(squares_only := analysis.document.squares_only)
         names = analysis.template.curve.names if analysis.template else ()
         index, over_scale = sweeps.parameter_index(analysis), sweeps.over_scale(analysis)
         scale = [(_SCALE, f"noise scale ({analysis.noise.scale_symbol})")] * sweeps.has_own_scale(analysis)
-        self.over.offer([*enumerate(names), *scale], _SCALE if over_scale else index)
+        self.over.offer([*enumerate(names), *scale * (not squares_only)], _SCALE if over_scale else index)
         others = [name for place, name in enumerate(names) if place != index and not over_scale]
         self.others.show_others(others, analysis.pages.others_held)

@@ -9,11 +9,24 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from likeline.analysis.analysis import Analysis
 from likeline.reports.derivation import DerivationStep, derive, matrices
+from likeline.reports.derivation_by_sums import sums_for, with_sums, without_likelihood
 from likeline.ui.base.selection import Selection
 from likeline.ui.base.style import Style
 from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import LiveLabel, boxed, button, column, grid, label, paint, row, shared
+from likeline.ui.widgets.layouts import (
+    LiveLabel,
+    boxed,
+    button,
+    check,
+    check_box,
+    column,
+    grid,
+    label,
+    paint,
+    row,
+    shared,
+)
 from likeline.ui.widgets.math_label import MathLabel
 from likeline.ui.widgets.matrices import Matrices
 
@@ -60,7 +73,8 @@ class DerivationPanel(Panel):
         self.matrices = Matrices()
         self._headings = [label("Likelihood route"), label("Loss route")]
         self._assumptions = [label(wrap=True, muted=True), label(wrap=True, muted=True)]
-        cells = grid(5, 3, margin=6)
+        self._cells = cells = grid(5, 3, margin=6)
+        self._first = 0  # the first card that is shown
         for side in (0, 1):
             cells.setColumnStretch(side, 1)
             self._assumptions[side].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -79,6 +93,12 @@ class DerivationPanel(Panel):
         self.whose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.stepper = boxed(footer := row(self.whose, self.back, self.next, margin=6))
         footer.setStretch(0, 1)
+        self.by_sums = check_box(
+            "With sums",
+            lambda on: editor.change_pages("Derive with sums or matrices", by_sums=on),
+            "Derive the line with sums, and no matrices.",
+        )
+        footer.insertWidget(1, self.by_sums)
         headings = row(*self._headings)
         headings.setContentsMargins(10, 6, 10, 0)
         self.setLayout(
@@ -87,8 +107,8 @@ class DerivationPanel(Panel):
         editor.watch(self)
 
     def step(self, direction: int) -> None:
-        index = (-1 if self.current is None else self.current) + direction
-        self.go_to(None if index < 0 else min(index, len(self.cards) - 1))
+        index = (self._first - 1 if self.current is None else self.current) + direction
+        self.go_to(None if index < self._first else min(index, len(self.cards) - 1))
 
     def _toggle(self, index: int) -> None:
         self.go_to(None if index == self.current else index)
@@ -97,7 +117,7 @@ class DerivationPanel(Panel):
         self.current = index
         self.set_style(self.theme)
         self.editor.set_selection(topic="" if index is None else self.cards[index].step.topic)
-        places = {0: self._assumptions[0], _STEPS: self._assumptions[0], 2 * _STEPS: self.matrices}
+        places = {0: self._assumptions[0], _STEPS: self._assumptions[1], 2 * _STEPS: self.matrices}
         self._scroller.ensureWidgetVisible(places.get(index or 0, self.cards[index or 0]), 0, 40)
 
     def set_style(self, style: Style) -> None:
@@ -115,6 +135,15 @@ class DerivationPanel(Panel):
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         derivation = derive(analysis, self.editor.selection.hovered)
+        squares_only, sums = analysis.document.squares_only, sums_for(analysis)
+        by_sums = analysis.pages.by_sums or squares_only
+        if sums and by_sums:
+            derivation = with_sums(derivation, analysis, sums)
+        elif squares_only:
+            derivation = without_likelihood(derivation)
+        if not steady:
+            check(self.by_sums, by_sums, visible=sums is not None and not squares_only)
+            self._show_routes(squares_only)
         self._assumptions[0].setText(derivation.likelihood_assumes)
         self._assumptions[1].setText(derivation.loss_assumes)
         for index, step in enumerate((*derivation.likelihood, *derivation.loss, derivation.ending)):
@@ -122,10 +151,20 @@ class DerivationPanel(Panel):
                 step, f"{index % _STEPS + 1}. " if index < 2 * _STEPS else "", self.theme
             )
         self.cards[-1].numbers.setVisible(bool(derivation.ending.numbers))
-        self.matrices.show_matrices(matrices(analysis), self.theme, steady)
+        self.matrices.show_matrices([] if sums and by_sums else matrices(analysis), self.theme, steady)
         self.whose.setText(
-            f"For {'my line' if analysis.my_line else 'the best lines'}" if analysis.subject else ""
+            f"For {'my line' if analysis.my_line else 'the best fit'}" if analysis.subject else ""
         )
+
+    def _show_routes(self, squares_only: bool) -> None:
+        if (first := _STEPS * squares_only) == self._first:
+            return
+        self._first = first
+        for widget in (self._headings[0], self._assumptions[0], *self.cards[:_STEPS]):
+            widget.setHidden(squares_only)
+        self._cells.setColumnStretch(0, not squares_only)
+        self._headings[1].setText("Least squares, step by step" if squares_only else "Loss route")
+        self.go_to(None)
 
     def show_selection(self, selection: Selection) -> None:
         self.show_analysis(self.editor.analysis, True)

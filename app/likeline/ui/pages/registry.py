@@ -38,6 +38,10 @@ class Page:
         return widget
 
 
+def _shows_likelihood(document: Document) -> bool:
+    return not document.squares_only
+
+
 PAGES = (
     Page(
         "Likelihood",
@@ -47,7 +51,15 @@ PAGES = (
         "SSE and the log-likelihood as the line moves",
         "window#curves",
     ),
-    Page("Likelihood", "map", "map:MapPanel", "Map", "The log-likelihood over two parameters", "window#map"),
+    Page(
+        "Likelihood",
+        "map",
+        "map:MapPanel",
+        "Map",
+        "The log-likelihood over two parameters",
+        "window#map",
+        applies=_shows_likelihood,
+    ),
     Page(
         "Likelihood",
         "noise",
@@ -55,6 +67,7 @@ PAGES = (
         "Loss",
         "The noise density, and the loss that it implies",
         "window#loss",
+        applies=_shows_likelihood,
     ),
     Page(
         "Likelihood",
@@ -107,6 +120,7 @@ PAGES = (
         "Compare",
         "Pinned fits, and choosing a polynomial’s degree",
         "window#compare",
+        applies=_shows_likelihood,
     ),
     Page(
         "Check",
@@ -133,6 +147,7 @@ PAGES = (
         "Optimiser",
         "Watch gradient descent and Newton’s method climb",
         "window#optimiser",
+        applies=_shows_likelihood,
     ),
 )
 _FORMER_NAMES = {"uncertainty": "results"}  # as documents and lessons of format 1 save them

@@ -235,6 +235,11 @@ def _view(window: "Window") -> list[Item]:
             show_my_line=display.show_my_line or display.best_fit,
         )
 
+    def toggle_squares_only() -> None:
+        editor.change_display("Show or hide likelihood", squares_only=not editor.document.squares_only)
+        if not window.tabs.current.applies(editor.document):
+            editor.panel_wanted.emit(PAGES[0].name)
+
     def choices(kind: str, options: dict[str, str] | dict[float, str]) -> list[Item]:
         return [
             Command(
@@ -307,6 +312,14 @@ def _view(window: "Window") -> list[Item]:
             "Reset my line and its &trail",
             lambda: editor.apply("Reset my line", replace(editor.document, my_line=None)),
             enabled=lambda: editor.document.my_line is not None,
+        ),
+        Command(
+            "squaresOnly",
+            "&Least squares only",
+            toggle_squares_only,
+            tip="Hide all that is about likelihood, for a class that has not met it. It needs Gaussian noise",
+            enabled=lambda: editor.document.meets_least_squares,
+            checked=lambda: editor.document.squares_only,
         ),
         None,
         Command("zoomIn", "Zoom &in", partial(viewing.zoom, editor, plot, 0.8), [_Key.ZoomIn, "Ctrl+="]),

@@ -95,12 +95,19 @@ class Tabs(QTabWidget):
                 widget.setStyleSheet(sheet)
 
     def _offer_pages(self) -> None:
+        first = "Squares" if self._editor.document.squares_only else next(iter(TABS))
+        if first != self.tabText(0):
+            self.setTabText(0, first)
+            self.setTabToolTip(
+                0, TABS.get(first, "The sum of squares as the line moves, and how its least is found")
+            )
         for tab in self._tabs:
             for place, page in enumerate(tab.pages):
                 offered = page is self.current or page.applies(self._editor.document)
                 if offered != tab.bar.isTabVisible(place):
                     with QSignalBlocker(tab.bar):
                         tab.bar.setTabVisible(place, offered)
+            tab.bar.setVisible(sum(map(tab.bar.isTabVisible, range(len(tab.pages)))) > 1)
 
     def panel(self, name: str) -> QWidget:
         """Return the page's widget, building it if need be, without showing it."""

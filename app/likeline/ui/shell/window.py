@@ -121,6 +121,7 @@ class Window(QMainWindow):
             editor.document.table.measured or not editor.editable or editor.protected
         )
         self.toolbar.tools["showControls"].setVisible(self.presenting or self.sidebar.isHidden())
+        self.toolbar.tools["showBells"].setVisible(not editor.document.squares_only)
         noise = editor.analysis.noise
         self.commands["showSquares"].setIconText(noise.loss_name.capitalize())
         self.commands["showBells"].setIconText("Bars" if noise.discrete else "Bells")

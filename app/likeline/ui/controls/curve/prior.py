@@ -47,6 +47,10 @@ class PriorStrengthControl(Row):
 
     name = "prior"
 
+    @staticmethod
+    def applies(analysis: Analysis) -> bool:
+        return not analysis.document.squares_only
+
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.strength = Slider(editor, "Penalty (λ)", self._with_strength, caption="λ", letters=7)
