@@ -30,7 +30,7 @@ def _pulls(analysis: Analysis, sums: LineSums) -> tuple[str, str]:
     first, second = (
         "Here the sum is 0."
         if abs(value) <= _ROUNDING * size or not analysis.my_line
-        else f"Here it is {number(value, 3)}."
+        else f"My sum is {number(value, 3)}."
         for value, size in zip((lift, twist), sizes, strict=True)
     )
     return first, second
@@ -45,11 +45,11 @@ def with_sums(derivation: Derivation, analysis: Analysis, sums: LineSums) -> Der
     loss = (
         replace(derivation.loss[0], latex=r"r_i=y_i-(a+b\,x_i)"),
         DerivationStep(
-            "Add up the squares", rf"{symbol}=\sum_i {w}r_i^2", "squares", derivation.loss[2].numbers
+            "Add up the squares", rf"{symbol}=\sum {w}r_i^2", "squares", derivation.loss[2].numbers
         ),
         DerivationStep(
-            "At the best a, it is level",
-            rf"\frac{{\partial\,{symbol}}}{{\partial a}}=-2\sum_i {w}r_i=0",
+            "At its least, it is level in a",
+            rf"\frac{{\partial\,{symbol}}}{{\partial a}}=-2\sum {w}r_i=0",
             "residuals",
             lift,
         ),
@@ -59,24 +59,25 @@ def with_sums(derivation: Derivation, analysis: Analysis, sums: LineSums) -> Der
             "means",
             f"({number(sums.x_mean, 3)}, {number(sums.y_mean, 3)})",
         ),
-        DerivationStep("Level in b too, turning there", rf"\sum_i {w}(x_i-\bar x)\,r_i=0", "means", twist),
+        DerivationStep("Turning there, it is level in b", rf"\sum {w}(x_i-\bar x)\,r_i=0", "means", twist),
         DerivationStep(
-            "Put in r, and expand",
+            "Put in the misses, and expand",
             r"S_{xy}-b\,S_{xx}=0",
             "means",
             f"Sxy {number(sums.sxy, 3)}, Sxx {number(sums.sxx, 3)}" * shown,
         ),
     )
     top = DerivationStep(
-        "At the top, ℓ is level", rf"\sum_i {w}r_i=\sum_i {w}x_i\,r_i=0", "fit", "…in a, and in b."
+        "At the top, ℓ is level", rf"\sum {w}r_i=\sum {w}x_i\,r_i=0", "fit", "…in a, and in b."
     )
     worked = (
-        f"b = {number(sums.sxy)} / {number(sums.sxx)} = {number(sums.slope)}, and "
+        f"b = {number(sums.sxy)} / {number(sums.sxx)} = {number(sums.slope)}\n"
         f"a = {number(sums.y_mean)} − {signed(sums.slope)} × {signed(sums.x_mean)} = {number(sums.intercept)}"
     )
     ending = DerivationStep(
         "The least-squares line" if analysis.document.squares_only else derivation.ending.title,
-        rf"b=\frac{{S_{{xy}}}}{{S_{{xx}}}}=\frac{{\sum_i {w}(x_i-\bar x)(y_i-\bar y)}}{{\sum_i {w}(x_i-\bar x)^2}}",
+        r"b=\frac{S_{xy}}{S_{xx}}="
+        rf"\frac{{\sum {w}(x_i-\bar x)(y_i-\bar y)}}{{\sum {w}(x_i-\bar x)^2}}",
         "fit",
         worked * shown,
     )

@@ -97,8 +97,9 @@ class GuessEntry(QWidget):
         self.title, self.score, self.remove = (
             QToolButton(autoRaise=True),
             LiveLabel(muted=False),
-            QToolButton(autoRaise=True, text="×"),
+            QToolButton(autoRaise=True),
         )
+        self.remove.setText("×")
         self.title.setToolTip("Put my line here")
         self.title.clicked.connect(self._take_up)
         self.remove.clicked.connect(self._remove)
@@ -152,7 +153,7 @@ class GuessList(Row):
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         found = guesses.ranked(analysis)
         for rank, (entry, guess) in enumerate(zip(self.entries, found, strict=False), 1):
-            entry.show_guess(rank, guess, 9 * self.theme.em)
+            entry.show_guess(rank, guess, 10 * self.theme.em)
         if not steady:
             aim = "greatest ℓ" if guesses.by_likelihood(analysis) else f"least {sweeps.sse_name(analysis)}"
             self.heading.setText(f"Guesses, {aim} first")

@@ -11,6 +11,7 @@ from likeline.stats.fitting.fit import Fit
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.text.numbers import UNDEFINED, number, with_error
 from likeline.ui.base.style import Style
+from likeline.ui.controls.guesses import GuessList, KeepGuess, TypedLine
 from likeline.ui.controls.my_line_sliders import MyLineSliders
 from likeline.ui.controls.panel import Panel
 from likeline.ui.controls.registry import VERDICTS
@@ -44,7 +45,8 @@ def _least_squares(analysis: Analysis, fit: Fit) -> list[Readout]:
             Readout("Mean squared error (MSE)", number(mse), "SSE divided by the number of points.")
         )
     spread = ("residual_sd", "r2")[fit.data.y_error is not None :] if sweeps.one_optimum(fit) else ()
-    return figures + _readouts(analysis, fit, *spread)
+    school = analysis.document.squares_only and STATISTICS["r"].holds(analysis, fit)
+    return figures + _readouts(analysis, fit, *spread, *("r",) * school)
 
 
 def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
@@ -129,9 +131,11 @@ class Readouts(Panel):
         )
         self.stop = button("Stop", editor.stop_fitting, "Give up on this fit.")
         self.sliders, self.verdicts = MyLineSliders(editor), RowList(editor, VERDICTS)
+        self.guesses = RowList(editor, (TypedLine, KeepGuess, GuessList))
         cards = (
             self.mine,
             self.sliders,
+            self.guesses,
             self.least_squares,
             self.likelihood,
             self.agreement,
@@ -207,15 +211,17 @@ class Readouts(Panel):
             self.mine.fill(
                 "My line",
                 _written(analysis, analysis.my_line),
-                self._my_figures(analysis),
+                self._my_figures(analysis)[: 1 if analysis.document.squares_only else 2],
                 steady=steady,
                 meaning="Your own candidate.",
             )
         self.mine.setVisible(analysis.my_line is not None)
         if steady:
             return
-        for widget in (self.likelihood, self.agreement, self.estimates):
-            widget.setVisible(fit is not None)
+        for widget in (self.likelihood, self.agreement):
+            widget.setVisible(fit is not None and not analysis.document.squares_only)
+        self.estimates.setVisible(fit is not None)
+        self.guesses.setVisible(bool(analysis.my_line or analysis.display.guesses))
         self.least_squares.setVisible(fit is not None and fit.least_squares is not None)
         say(self.problem, analysis.failure.text if analysis.failure else "")
         self.stop.setVisible(analysis.pending)
@@ -223,7 +229,7 @@ class Readouts(Panel):
             bool(analysis.failure and analysis.document.model.prior) and not analysis.pending
         )
         # A formula's controls and equations are tall, and its estimates are what it was typed for.
-        after = self.sliders if fit and not fit.curve.linear else self.verdicts
+        after = self.guesses if fit and not fit.curve.linear else self.verdicts
         if self._stack.indexOf(self.estimates) != self._stack.indexOf(after) + 1:
             self._stack.removeWidget(self.estimates)
             self._stack.insertWidget(self._stack.indexOf(after) + 1, self.estimates)

@@ -94,7 +94,7 @@ class DerivationPanel(Panel):
         self.stepper = boxed(footer := row(self.whose, self.back, self.next, margin=6))
         footer.setStretch(0, 1)
         self.by_sums = check_box(
-            "With sums",
+            "Sums",
             lambda on: editor.change_pages("Derive with sums or matrices", by_sums=on),
             "Derive the line with sums, and no matrices.",
         )
@@ -152,9 +152,7 @@ class DerivationPanel(Panel):
             )
         self.cards[-1].numbers.setVisible(bool(derivation.ending.numbers))
         self.matrices.show_matrices([] if sums and by_sums else matrices(analysis), self.theme, steady)
-        self.whose.setText(
-            f"For {'my line' if analysis.my_line else 'the best fit'}" if analysis.subject else ""
-        )
+        self.whose.setText("For my line" if analysis.my_line else "")
 
     def _show_routes(self, squares_only: bool) -> None:
         if (first := _STEPS * squares_only) == self._first:

@@ -17,6 +17,10 @@ from likeline.ui.widgets.layouts import column, row
 class PriorControl(Row):
     name = "priorFamily"
 
+    @staticmethod
+    def applies(analysis: Analysis) -> bool:
+        return not analysis.document.squares_only
+
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.family = ComboBox(
@@ -46,10 +50,6 @@ class PriorStrengthControl(Row):
     """λ for a penalty, or the standard deviations of a normal prior."""
 
     name = "prior"
-
-    @staticmethod
-    def applies(analysis: Analysis) -> bool:
-        return not analysis.document.squares_only
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)

@@ -211,7 +211,13 @@ class SamplingPanel(Panel):
         self.plot.run, self.plot.without = run, outcome.text if isinstance(outcome, Failure) else ""
         self.plot.show_analysis(analysis, False)
         if run:
-            self.shown.offer(words.views(run).items(), shown_view(analysis, run))
+            views = [
+                view
+                for view in words.views(run).items()
+                if view[0] != "race" or not analysis.document.squares_only
+            ]
+            self.shown.offer(views, shown_view(analysis, run))
+            self.shown.setVisible(len(views) > 1)
         self.verdict.setText(self.plot.verdict())
 
     def _lay_fan(self, run: SamplingRun | None) -> None:

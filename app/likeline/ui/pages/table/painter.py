@@ -138,7 +138,7 @@ class TotalsRow(QWidget):
     def _paint(self, painter: QPainter) -> None:
         style, view, model = self.theme, self._view, self._model
         painter.setFont(style.font(bold=True))
-        terms = range(fit_columns.RESIDUAL, len(self.texts))
+        terms = range(fit_columns.RESIDUAL, min(len(self.texts), model.layout.terms.stop))
         sections = list(map(model.layout.term_section, terms))
         cells = [
             QRect(
@@ -146,10 +146,10 @@ class TotalsRow(QWidget):
             )
             for at in sections
         ]
-        texts = self.texts[terms.start :]
+        texts = self.texts[terms.start : terms.stop]
         if cells and (cells[0].left() < 4 * style.em or cells[-1].right() > self.width()):
             # Their columns are scrolled out of sight, so the two that matter stand here under their symbols.
-            named = zip((sse_name(model.analysis) if model.analysis else "SSE", "ℓ"), texts[1:], strict=True)
+            named = zip((sse_name(model.analysis) if model.analysis else "SSE", "ℓ"), texts[1:], strict=False)
             texts = ["", *(f"{symbol} = {text}" if text else "" for symbol, text in named)]
             cells, right = [], self.width()
             for text in reversed(texts):

@@ -157,7 +157,8 @@ def _draw_both_routes(
         painter.curve(*dashed, style.glow, 12, 0.55)
     if analysis.one_predictor or fit.routes_coincide:
         painter.curve(*solid, style.least_squares, 3.6 if sweeps.one_optimum(fit) else 2.6)
-    painter.curve(*dashed, style.likelihood, 3.6, dash="dashed")
+    if not analysis.document.squares_only:
+        painter.curve(*dashed, style.likelihood, 3.6, dash="dashed")
 
 
 def handle_places(line: FittedCurve, x: AxisScale, y: AxisScale) -> Array:
@@ -216,7 +217,7 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
                 style.least_squares,
             )
         )
-    if fit and not style.plain:
+    if fit and not (style.plain or analysis.document.squares_only):
         verdict = f"  = same {'line' if fit.curve.straight else 'curve'}" * sweeps.one_optimum(fit)
         found.append(
             key(
@@ -232,7 +233,12 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     if analysis.my_line:
         sse, level = analysis.subject_scores or (None, None)
         found.append(
-            key("My line", analysis.my_line, f"{squares} {number(sse)}   ℓ {number(level)}", style.mine)
+            key(
+                "My line",
+                analysis.my_line,
+                f"{squares} {number(sse)}" + f"   ℓ {number(level)}" * (not analysis.document.squares_only),
+                style.mine,
+            )
         )
     found += [Key(pin.label, *pin_look(place, style)) for place, pin, _ in pins.drawable(analysis)]
     if fit and analysis.one_predictor and fit.covariance is not None:

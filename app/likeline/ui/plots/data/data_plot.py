@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter
 
-from likeline.analysis import residuals
+from likeline.analysis import guesses, residuals
 from likeline.analysis.analysis import Analysis, same_axes
 from likeline.analysis.replicates import TITLES, replicates
 from likeline.document.document import Document, Span
@@ -22,7 +22,7 @@ from likeline.ui.plots.core.painter import PlotPainter
 from likeline.ui.plots.core.pane import Labels
 from likeline.ui.plots.core.plot import Key, Plot
 from likeline.ui.plots.core.ticks import AxisKind, padded
-from likeline.ui.plots.data import densities, hover_card, influence, labels, range_handles
+from likeline.ui.plots.data import course_marks, densities, hover_card, influence, labels, range_handles
 from likeline.ui.plots.data.losses import draw_losses, subject_colour
 from likeline.ui.plots.data.posterior import draw_posterior_lines
 
@@ -89,6 +89,7 @@ class DataPlot(Plot):
             residuals.of_sample(analysis),
             residuals.off_log_axes(analysis),
             analysis.points.altered,
+            guesses.ranked(analysis),
             influence.measure(analysis),
             replicates(analysis),
         )
@@ -242,6 +243,10 @@ class DataPlot(Plot):
             influence.draw_rings(painter, analysis, *self._influence)
             if point and not self.steady:
                 influence.draw_without(painter, analysis, point)
+        if display.guesses and analysis.one_predictor and not painter.style.plain:
+            course_marks.draw_guesses(painter, analysis, scored=self.detailed)
+        if (display.point_of_means or topic == "means") and not painter.style.plain:
+            course_marks.draw_point_of_means(painter, analysis)
         if analysis.my_line and analysis.one_predictor:
             fit_lines.draw_my_line(painter, analysis.my_line, self.handle_places())
         if not dense:

@@ -41,6 +41,8 @@ def draw_bells(
 def draw_at(
     painter: PlotPainter, analysis: Analysis, terms: Residuals, *, marked: bool, strong: bool
 ) -> None:
+    if analysis.document.squares_only:
+        return
     count = len(analysis.points.data)
     reach = _reach(painter, count if count <= MOST_BELLS else 1)
     if analysis.noise.discrete:

@@ -37,8 +37,14 @@ def lines(analysis: Analysis, point: Point, terms: Residuals | None, style: Styl
     residual = float(terms.residual[0])
     found = [
         ("residual", number(residual, 3), subject_colour(analysis, style)),
-        ("→ its square", number(residual * residual, 3), style.least_squares),
+        (
+            "→ its square" + ", weighted" * (point.y_error is not None),
+            number(float(terms.square[0]), 3),
+            style.least_squares,
+        ),
     ]
+    if analysis.document.squares_only:
+        return found
     if terms.log_density is not None and not math.isnan(term := float(terms.log_density[0])):
         found.append(
             (

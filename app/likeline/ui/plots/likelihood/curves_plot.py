@@ -161,6 +161,9 @@ class CurvesPlot(Plot):
             painter.label(
                 painter.x.end, painter.y.end, "no maximum", painter.style.likelihood, [(1, 0)], bold=True
             )
+        self._draw_cursor_grip(painter)
+
+    def _draw_cursor_grip(self, painter: PlotPainter) -> None:
         if self.likelihood.cursor and not painter.style.for_print:
             x, em = painter.x.pixel(self.likelihood.cursor[0]), painter.style.em
             x = min(max(x, painter.x.start + em), painter.x.end - em)
