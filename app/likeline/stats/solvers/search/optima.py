@@ -21,7 +21,7 @@ from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
 from likeline.stats.solvers.search.descent import descend_quickly, is_beyond_doubt
 from likeline.stats.solvers.search.search import beats, least_squares_optima
-from likeline.stats.solvers.search.variable_projection import Projection, separated
+from likeline.stats.solvers.search.variable_projection import ProjectedProblem, separated
 
 _JUDGED_POINTS = 4000
 
@@ -134,7 +134,7 @@ def refit_others(
         return None
     separation = separated(curve, curve.names[index])
     problem, z, held = (
-        Projection(separation, data),
+        ProjectedProblem(separation, data),
         theta[None, separation.nonlinear],
         separation.nonlinear.index(index),
     )

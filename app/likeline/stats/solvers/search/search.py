@@ -17,7 +17,7 @@ from likeline.stats.solvers.moments import Moments
 from likeline.stats.solvers.search.descent import descend_quickly, fewest_to_judge, is_beyond_doubt
 from likeline.stats.solvers.search.neighbours import is_patternless
 from likeline.stats.solvers.search.seeds import Seeds, fastest_turn
-from likeline.stats.solvers.search.variable_projection import WAVES, Projection, Separation, separated
+from likeline.stats.solvers.search.variable_projection import WAVES, ProjectedProblem, Separation, separated
 
 # The search runs on this many points, then briefly on more, to catch features that the few missed.
 _FEW, _MORE = 320, 4000
@@ -48,7 +48,7 @@ def least_squares_optima(
     with np.errstate(all="ignore"):
         separation = separated(curve)
         if not separation.nonlinear:
-            thetas = Projection(separation, data).thetas(np.empty((1, 0)))
+            thetas = ProjectedProblem(separation, data).thetas(np.empty((1, 0)))
             return [theta for theta in separation.as_typed(thetas) if np.isfinite(theta).all()]
         search = _Search(separation, data, given, cancel)
         found = search.glance(Design(data, curve)) if glance else None
@@ -112,7 +112,7 @@ class _Search:
         """Return the optimum (p,) of a short search, if it is beyond doubt; None leaves it to `optima`."""
         if len(design) < fewest_to_judge(design) or self._kinked or self._open.any() != self._open.all():
             return None
-        problem = Projection(self._separation, _subsample(self._data, _FEW, self._rng))
+        problem = ProjectedProblem(self._separation, _subsample(self._data, _FEW, self._rng))
         if not self._open.any():
             return self._undoubted(design, problem, self._given[None])
         best = self._descend(problem, self._given[None][:0], 0)
@@ -131,7 +131,7 @@ class _Search:
                     return self._undoubted(design, problem, leader)
         return None
 
-    def _undoubted(self, design: Design, problem: Projection, leader: Array) -> Array | None:
+    def _undoubted(self, design: Design, problem: ProjectedProblem, leader: Array) -> Array | None:
         """Return the optimum near z (1, q), if it is beyond doubt."""
         separation, moments = self._separation, Moments.of(design, self._checkpoint)
         leader = self._positive(problem, self._rewound(problem, leader))
@@ -147,10 +147,10 @@ class _Search:
     def optima(self) -> list[Array]:
         self._rng, self._work, pool = np.random.default_rng(0), 0.0, self._given[None]
         if self._open.any():
-            problem = Projection(self._separation, _subsample(self._data, _FEW, self._rng))
+            problem = ProjectedProblem(self._separation, _subsample(self._data, _FEW, self._rng))
             found = self._explore(problem, pool[:0], 28, max_evaluations=min(3 * int(self._open.sum()), 14))
             if problem.data is not self._data:
-                problem = Projection(self._separation, _subsample(self._data, _MORE, self._rng))
+                problem = ProjectedProblem(self._separation, _subsample(self._data, _MORE, self._rng))
                 found = self._explore(problem, found.thetas, 6, max_evaluations=2)
             leaders = self._rewound(problem, found.thetas[:4])
             found = levenberg_marquardt(problem.linearise, leaders, 300, 1e-7, cancel=self._checkpoint)
@@ -158,13 +158,13 @@ class _Search:
                 # The optimum that suits the given values best is wanted, even if another is deeper.
                 found = found.select([int(found.converged.argmax())])
             pool = self._best(problem, found).thetas
-        problem = Projection(self._separation, self._data)
+        problem = ProjectedProblem(self._separation, self._data)
         if len(self._data) > _MORE:
             pool = pool[np.argsort(problem.sse(pool))[:1]]
         return self._finish(problem, self._positive(problem, pool))
 
     def _descend(
-        self, problem: Projection, starts: Array, iterations: int = 20, tolerance: float = 1e-4
+        self, problem: ProjectedProblem, starts: Array, iterations: int = 20, tolerance: float = 1e-4
     ) -> MarquardtResult:
         """Roughly, and with the given parameters held where they were put."""
 
@@ -177,7 +177,7 @@ class _Search:
 
         return levenberg_marquardt(linearise, starts, iterations, tolerance, cancel=self._checkpoint)
 
-    def _best(self, problem: Projection, found: MarquardtResult) -> MarquardtResult:
+    def _best(self, problem: ProjectedProblem, found: MarquardtResult) -> MarquardtResult:
         """The few best that differ, without waves too fast for the sampling to show."""
         usable = np.isfinite(found.sse)
         for wave in self._waves:
@@ -191,7 +191,7 @@ class _Search:
         return found.select(rows[:_POOL])
 
     def _explore(
-        self, problem: Projection, pool: Array, descents: int, max_evaluations: int
+        self, problem: ProjectedProblem, pool: Array, descents: int, max_evaluations: int
     ) -> MarquardtResult:
         best = self._best(problem, self._descend(problem, pool))
         idle = 0
@@ -209,13 +209,13 @@ class _Search:
                 break
         return best
 
-    def _chosen(self, problem: Projection, seeds: Array, leading: int, others: int) -> Array:
+    def _chosen(self, problem: ProjectedProblem, seeds: Array, leading: int, others: int) -> Array:
         """Return the best seeds and some others, as how good one looks only hints at where it ends."""
         sse = problem.sse(seeds)
         ranked = np.argsort(sse)[: np.isfinite(sse).sum()]
         return seeds[[*ranked[:leading], *self._rng.permutation(ranked[leading:])[:others]]]
 
-    def _seeds(self, problem: Projection, parents: Array, count: int) -> Array:
+    def _seeds(self, problem: ProjectedProblem, parents: Array, count: int) -> Array:
         """Some wholly new, seeded from y itself; others a parent with one part redrawn from its residuals."""
         data = problem.data
         weights = unit_weights(data)
@@ -228,7 +228,7 @@ class _Search:
             batches.append((kept, problem.residuals(parents[:1])[0]))
         return np.vstack([Seeds(problem, *batch, self._fastest, self._rng).draw() for batch in batches])
 
-    def _rewound(self, problem: Projection, pool: Array) -> Array:
+    def _rewound(self, problem: ProjectedProblem, pool: Array) -> Array:
         """Brings each wave's delay, which can slip by whole periods, back to where the data starts."""
         pool = pool.copy()
         first = tuple(x.min(keepdims=True) for x in problem.data.x)
@@ -237,7 +237,7 @@ class _Search:
             pool[:, column] -= np.nan_to_num(math.tau * np.rint(angle[:, 0] / math.tau) / slope[:, 0, 0])
         return pool
 
-    def _positive(self, problem: Projection, pool: Array) -> Array:
+    def _positive(self, problem: ProjectedProblem, pool: Array) -> Array:
         """Turns each negative parameter positive where that leaves the curve as it was."""
         columns = np.flatnonzero(~(self._given < 0) & (pool < 0).any(axis=0))
         if not len(columns):
@@ -250,7 +250,7 @@ class _Search:
             pool[same] = turned[same]
         return pool
 
-    def _finish(self, problem: Projection, pool: Array) -> list[Array]:
+    def _finish(self, problem: ProjectedProblem, pool: Array) -> list[Array]:
         iterations = 500 if len(self._data) <= _MORE else 40
         found = levenberg_marquardt(problem.linearise, pool, iterations, cancel=self._checkpoint)
         found = self._best(problem, found)

@@ -13,7 +13,7 @@ import numpy as np
 from likeline.stats.base.dataset import Array, Indices, Predictors
 from likeline.stats.expression.autodiff import OPERATIONS
 from likeline.stats.expression.tree import Node
-from likeline.stats.solvers.search.variable_projection import WAVES, Projection
+from likeline.stats.solvers.search.variable_projection import WAVES, ProjectedProblem
 
 Wish = Callable[[Array], Array]  # values at the probes (k, m) → multipliers (k, 1)
 
@@ -53,7 +53,12 @@ class Seeds:
     """Fills the NaNs of `kept` (k, q), looking most where `residuals` are large."""
 
     def __init__(
-        self, problem: Projection, kept: Array, residuals: Array, fastest: float, rng: np.random.Generator
+        self,
+        problem: ProjectedProblem,
+        kept: Array,
+        residuals: Array,
+        fastest: float,
+        rng: np.random.Generator,
     ) -> None:
         self._data = problem.data
         self._residuals = residuals

@@ -140,7 +140,7 @@ def _orthonormalise(basis: Array) -> Array:
     return triangle
 
 
-class Projection:
+class ProjectedProblem:
     """A least-squares problem in the nonlinear parameters z alone, weighted so that |y| = 1."""
 
     def __init__(self, separation: Separation, data: Dataset) -> None:
