@@ -16,11 +16,14 @@ os.environ["LIKELINE_HOME"] = tempfile.mkdtemp()
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF
 
+from likeline.document import edits
 from likeline.document.document import Display, Viewport
+from likeline.document.table import DataTable
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.named import NAMED_CURVES
 from likeline.stats.curves.registry import parse_curve
 from likeline.stats.noise.registry import noise_choices, parse_noise
+from likeline.ui.pages.registry import PAGES
 from likeline.ui.shell.application import start_qt
 from tests.benchmarks.stock import StockWindow
 from tests.ui.driver import LEFT, NO_BUTTON, Driver, mouse, points
@@ -45,7 +48,7 @@ TRUE = {
 application = start_qt()
 
 
-def made_up(n, curve="line", noise="gaussian", panel="curves", my_line=False, **setup):
+def made_up(n, curve="line", noise="gaussian", panel="curves", my_line=False, groups=0, **setup):
     rng = np.random.default_rng(n)
     x = rng.uniform(0.2, 10, n)
     mean = 2 + 0.5 * x
@@ -55,6 +58,11 @@ def made_up(n, curve="line", noise="gaussian", panel="curves", my_line=False, **
     model = parse_noise(noise)
     y = model.draw(rng, model.link.mean(0.35 * x - 1.5) if model.discrete else mean, 0.15 * mean.std() + 0.3)
     document = points(x, y, display=Display(show_my_line=my_line), curve=curve, noise=noise, **setup)
+    if groups:
+        table = DataTable.from_values(
+            {"x": x, "y": y + np.arange(n) % groups, "group": np.arange(n) % groups}
+        )
+        document = edits.with_variables(replace(document, table=table), group=2)
     return replace(document, viewport=Viewport(panel=panel))
 
 
@@ -65,7 +73,7 @@ def timed(widget, start, sway=(25, 45)):
         at = QPointF(start) + QPointF(sway[0] * np.sin(frame / 5 + 1), sway[1] * np.sin(frame / 7 + 0.5))
         began = time.perf_counter()
         mouse(widget, QEvent.Type.MouseMove, at, NO_BUTTON, LEFT)
-        for _ in range(2):  # the scene turns its dirty items into a repaint one pass later
+        for _ in range(2):  # stock pyqtgraph's scene turns its dirty items into a repaint one pass later
             application.processEvents()
         times.append(time.perf_counter() - began)
     return [1000 * seconds for seconds in times[5:]]
@@ -117,6 +125,12 @@ GROUPS = {
         "a point, 30 points": case(30),
         "my line, 30 points": case(30, "my line"),
     },
+    "pages": {f"{page.title}, 30 points": case(30, panel=page.name) for page in PAGES},
+    "groups": {
+        "a point, 30 points": case(30),
+        "3 groups, 30 points": case(30, groups=3),
+        "3 groups, 10⁶ points": case(10**6, groups=3),
+    },
     "large": {
         "a point, 30 points": case(30),
         "a point, 100,000 points": case(10**5),
@@ -131,7 +145,8 @@ GROUPS = {
             for grab in ("point", "my line")[: 1 if name in ("decay", "bernoulli") else 2]
         },
     },
-    "noise": {f"{spec}, 200 points, map showing": case(200, noise=spec, panel="map") for spec in NOISES},
+    "noise": {f"{spec}, 200 points": case(200, noise=spec) for spec in NOISES},
+    "map": {f"{spec}, 200 points, map showing": case(200, noise=spec, panel="map") for spec in NOISES},
     "curves": {f"{spec}, 200 points": case(200, curve=spec) for spec in ("line", "poly:10", *NAMED_CURVES)},
     "prior": {
         "a point, line, 200 points": case(200),

@@ -6,7 +6,7 @@ import numpy as np
 
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.parts import Cost, part
-from likeline.document.table import DataTable
+from likeline.document.table import DataTable, union
 from likeline.stats.base.dataset import Array, Indices
 
 TITLES = {"points": "every point", "sd": "mean ± SD", "sem": "mean ± SEM"}
@@ -24,10 +24,10 @@ class Replicates(NamedTuple):
 def repeats(table: DataTable, index: int) -> bool:
     """Return whether a column's numbers come again, going by its first rows and a spread of the others."""
     opening = np.arange(min(table.size, _GLANCED_ROWS))
-    rows = np.union1d(opening, opening * max(table.size // _GLANCED_ROWS, 1))
+    rows = union(opening, opening * max(table.size // _GLANCED_ROWS, 1))
     values = table.columns[index].at(rows)
     values = values[np.isfinite(values)]
-    return 1 < len(np.unique(values)) <= 0.8 * len(values)
+    return 1 < len(set(values.tolist())) <= 0.8 * len(values)
 
 
 def replicates(analysis: Analysis) -> Replicates | None:

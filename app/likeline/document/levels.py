@@ -8,7 +8,6 @@ import numpy as np
 
 from likeline.document.table import DataColumn
 from likeline.stats.base.dataset import Indices
-from likeline.tables.cells.cells import format_date, shown, sort_of
 
 MISSING = -1
 # Gaps among numbers, but among labels they name the control.
@@ -38,6 +37,8 @@ def levels_of(column: DataColumn, size: int) -> Levels:
 
 def label_of(column: DataColumn, value: float) -> str:
     """Return a number as a level of this column."""
+    from likeline.tables.cells.cells import format_date, shown  # not at launch: it compiles many patterns
+
     return format_date(value) if column.kind == "date" else shown(value + 0.0)
 
 
@@ -57,4 +58,6 @@ def _levels(column: DataColumn, size: int) -> Levels:
 
 
 def _is_label(text: str) -> bool:
+    from likeline.tables.cells.cells import sort_of
+
     return sort_of(text) != "gap" or text.lower() in _CONTROLS

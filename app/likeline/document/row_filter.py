@@ -13,10 +13,7 @@ from likeline.document.levels import MISSING, label_of, levels_of
 from likeline.document.table import DataColumn, DataTable
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.base.failure import SpecError
-from likeline.tables.cells.cells import parse_cell
-from likeline.tables.cells.patterns import SECONDS_A_DAY
 from likeline.tables.cells.typed import TypedValueError, read_typed
-from likeline.tables.cells.vocabulary import YES_AND_NO
 from likeline.text.words import listed
 
 Mask = NDArray[np.bool_]
@@ -125,6 +122,11 @@ def read_value(column: DataColumn, text: str, decimal_marks: str = ".") -> float
 
 def _in_other_words(column: DataColumn, text: str) -> float | None:
     """Return the number that the reader made of a time such as 1:30, or of a word such as yes."""
+    # Not at launch: they compile many patterns.
+    from likeline.tables.cells.cells import parse_cell
+    from likeline.tables.cells.patterns import SECONDS_A_DAY
+    from likeline.tables.cells.vocabulary import YES_AND_NO
+
     if column.unit == "s" and ":" in text and (days := parse_cell(text, "date")) is not None:
         return round(days * SECONDS_A_DAY / (60 if re.fullmatch(r"\d+:\d+", text) else 1), 9)
     pairs = YES_AND_NO if column.kind == "number" else ()

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from likeline.stats.base.dataset import Array, Indices
 from likeline.tables.table import Kind, Question, SkippedLine, Table
 
+T = TypeVar("T")
+
+_MOST_GAPS = 256
 NO_ROWS: Indices = np.empty(0, np.int64)
 _NAME_AND_UNIT = re.compile(r"(.*\S) (?:\((.+)\)|/ (.+))|(.*\S) ?\[(.+)\]")
 
@@ -136,7 +139,7 @@ class DataColumn:
 
 @dataclass(frozen=True, eq=False)
 class DataTable:
-    """Rows keep their numbers for life: base rows come first, added ones follow, removed ones leave gaps."""
+    """Rows keep their numbers: base rows come first, added ones follow, removed ones leave gaps."""
 
     columns: tuple[DataColumn, ...]
     lines: Indices  # of the base rows, in their file
@@ -150,6 +153,7 @@ class DataTable:
     credit: str = ""  # an example's source
     measured: bool = False  # from a file: editing needs the switch, and alterations are marked
     typed: bool = False  # a value has been typed or pasted into a cell
+    numbering: int = 0  # how often `compacted` has renumbered its rows; not saved
 
     @classmethod
     def from_table(cls, table: Table, title: str) -> "DataTable":
@@ -180,6 +184,42 @@ class DataTable:
     def size(self) -> int:
         """The number of rows ever made, removed ones included."""
         return len(self.lines) + self.added
+
+    def compacted(self) -> "DataTable":
+        """Return the table without its added rows that were removed again, once those are many.
+
+        The later rows move up. Otherwise every snapshot in the undo history would list all that ever were.
+        """
+        first = int(self.removed.searchsorted(len(self.lines)))
+        if len(gone := self.removed[first:]) < _MOST_GAPS:
+            return self
+
+        def moved(rows: Indices) -> Indices:
+            return rows - gone.searchsorted(rows)
+
+        def rekeyed(by_row: Mapping[int, T]) -> Mapping[int, T]:
+            if max(by_row, default=0) < len(self.lines):
+                return by_row
+            kept = without(as_rows(list(by_row)), gone)
+            return {new: by_row[old] for old, new in zip(kept.tolist(), moved(kept).tolist(), strict=True)}
+
+        columns = tuple(
+            replace(
+                one,
+                edited_rows=moved(one.edited_rows),
+                texts=rekeyed(one.texts),
+                decimals=rekeyed(one.decimals),
+            )
+            for one in (column.without_edits(gone) for column in self.columns)
+        )
+        return replace(
+            self,
+            columns=columns,
+            added=self.added - len(gone),
+            removed=self.removed[:first].copy(),
+            excluded=moved(self.excluded),
+            numbering=self.numbering + 1,
+        )
 
     def rows(self) -> Indices:
         return np.delete(np.arange(self.size), self.removed)

@@ -32,7 +32,8 @@ from likeline.ui.shell.window import Window
 window = Window()
 window.show()
 window.grab()
-print(window.editor.analysis.fit.n, *sorted({"scipy", "pandas", "ziamath", "contourpy"} & set(sys.modules)))
+heavy = {"scipy", "pandas", "ziamath", "contourpy", "numpy.ma", "likeline.tables.cells.patterns"}
+print(window.editor.analysis.fit.n, *sorted(heavy & set(sys.modules)))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
     assert done.stdout.split() == ["8"], done.stderr

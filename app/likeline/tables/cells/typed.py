@@ -3,7 +3,6 @@
 import math
 import re
 
-from likeline.tables.cells.cells import parse_cell
 from likeline.tables.table import Kind
 
 _EITHER_MARK = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
@@ -21,6 +20,8 @@ def read_typed(text: str, kind: Kind, decimal_marks: str = ".") -> float:
     A point or a comma is the decimal mark wherever it cannot part thousands. Where it could, as in
     9,810, it must be one of `decimal_marks`.
     """
+    from likeline.tables.cells.cells import parse_cell  # not at launch: it compiles many patterns
+
     text = text.strip()
     if kind == "date":
         if (days := parse_cell(text, kind)) is None:

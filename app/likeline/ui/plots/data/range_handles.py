@@ -17,8 +17,8 @@ _CLEAR = 14.0  # between an open end and the outermost point
 
 def handle_pixels(analysis: Analysis, x: AxisScale, style: Style) -> list[float]:
     """Return the pixels of the left and right handles, or nothing. An open end stands clear of the points."""
-    ends, extent = fit_range.plotted_ends(analysis), residuals.data_extent(analysis)[0]
-    if ends is None or extent is None:
+    ends = fit_range.plotted_ends(analysis)
+    if ends is None or (extent := residuals.data_extent(analysis)[0]) is None:
         return []
     margin = _GRIP[0] * style.scale / 2
     pixels = (

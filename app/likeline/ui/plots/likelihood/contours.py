@@ -16,7 +16,8 @@ def contour_lines(terrain: MapGrid, heights: Array, levels: Sequence[float]) -> 
     """For each level, (x, y) rows with NaN between its separate pieces."""
     from contourpy import contour_generator
 
-    x, y = np.broadcast_arrays(terrain.xs, terrain.ys[:, None] + terrain.tilt)
+    y = terrain.ys[:, None] + terrain.tilt
+    x = np.repeat(terrain.xs[None], len(y), axis=0)
     finite = heights if np.isfinite(heights.sum()) else np.ma.masked_invalid(heights)
     tracer = contour_generator(x, y, finite, line_type="ChunkCombinedNan")
     found = [tracer.lines(level)[0][0] for level in levels if np.isfinite(level)]
@@ -27,7 +28,7 @@ def draw_contours(
     painter: PlotPainter, lines: Sequence[Array], colour: str, width: float, dash: Dash = "solid"
 ) -> None:
     gap = np.full((1, 2), np.nan)
-    joined = np.vstack([part for line in lines for part in (line, gap)]) if lines else gap
+    joined = np.concatenate([part for line in lines for part in (line, gap)]) if lines else gap
     painter.curve(painter.x.pixel(joined[:, 0]), painter.y.pixel(joined[:, 1]), colour, width, dash=dash)
 
 
@@ -61,7 +62,7 @@ def draw_shading(painter: PlotPainter, terrain: MapGrid, strength: Array) -> Non
     if painter.style.for_print:
         _draw_terraces(painter, terrain, strength)
         return
-    pixels = _shades(painter.style)[(np.nan_to_num(strength).clip(0, 1) * 255).astype(np.intp)]
+    pixels = _shades(painter.style)[(np.fmin(np.fmax(strength, 0.0), 1.0) * 255).astype(np.intp)]
     rows, columns = pixels.shape
     image = QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGB32)
     left, right = painter.x.exact_pixel(terrain.xs[[0, -1]])

@@ -79,6 +79,7 @@ class MapPlot(Plot):
             self.pane.name(Labels(x=chart.names[0], y=chart.names[1]))
             self.pane.aim(*self._spans(chart, self.walk))
             self.set_keys(self._legend_keys(chart))
+            self._needle = chart.is_needle
         assert self.pane.target is not None
         terrain, squares = self._terrains(chart, *self.pane.target)
         if (terrain, squares) != (self._traced, self._squares):
@@ -109,7 +110,9 @@ class MapPlot(Plot):
         )
         self._sse, self._prior, self._posterior = [], [], []
         fall = top - grid.log_likelihood
-        if grid.log_prior is None:
+        if grid.log_prior is None and self.steady and on_map and fit.is_least_squares and squares is terrain:
+            self._sse = self.likelihood_contours  # the same lines, which a drag need not trace twice
+        elif grid.log_prior is None:
             least = maps.least_sse_on(chart, squares.grid)
             self._sse = contour_lines(squares, squares.grid.sse, chart.sse_levels(least))
         else:
@@ -199,7 +202,7 @@ class MapPlot(Plot):
         draw_contours(painter, self._prior, style.truth, 1.6)
         draw_contours(painter, self.likelihood_contours, style.likelihood, 1.8, "dashed")
         draw_contours(painter, self._posterior, style.foreground, 1.6)
-        if chart.is_needle and 0 in chart.pair and fit.curve.has_intercept and not chart.centred:
+        if self._needle and 0 in chart.pair and fit.curve.has_intercept and not chart.centred:
             painter.label(painter.x.end, painter.y.end, "Centre x widens this valley", None, [(1, 0)])
         for name, line in zip(self._names, () if fit.penalised else self.likelihood_contours, strict=False):
             x, y = painter.x.pixel(line[:, 0]), painter.y.pixel(line[:, 1])
