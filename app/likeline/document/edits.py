@@ -7,7 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from likeline.document import computed
-from likeline.document.categories import is_categorical, term_names
+from likeline.document.categories import categorical_predictors, is_categorical, term_names
 from likeline.document.document import (
     DEFAULT_MODEL,
     Display,
@@ -117,7 +117,8 @@ def with_variables(document: Document, **changes: Any) -> Document:
         document = _without_group_names(document)
     if after.y != before.y:
         document = with_display(document, unknowns=())  # they were readings of the other column
-    if after.axes != before.axes:
+    has_new_terms = after.filters != before.filters and categorical_predictors(document.table, after)
+    if after.axes != before.axes or has_new_terms:
         document = with_display(without_candidates(document), predict_at=None)
         document = replace(document, viewport=Viewport(panel=document.viewport.panel))
     figure = document.display.figure
@@ -176,7 +177,10 @@ def x_errors_due(document: Document) -> int | None:
 def _term_names(document: Document) -> tuple[str, ...]:
     """Return the parameters of the document's curve. Those of a plane are named after its columns."""
     names = term_names(document.table, document.variables)
-    curve = document.model.curve.bind(Dataset((np.empty(0),) * len(names), np.empty(0), x_names=names), {})
+    has_categories = bool(categorical_predictors(document.table, document.variables))
+    curve = document.model.curve.bind(
+        Dataset((np.empty(0),) * len(names), np.empty(0), x_names=names, has_categories=has_categories), {}
+    )
     return () if isinstance(curve, Failure) else curve.names
 
 
@@ -250,7 +254,8 @@ def rename_column(document: Document, index: int, name: str) -> Document:
 
 
 def error_name(column: DataColumn) -> str:
-    return f"{column.name} ±"
+    """Return the name of the error bars that a rule gives a column."""
+    return f"{column.name_and_unit[0]} ±"
 
 
 def unused_name(name: str, columns: tuple[DataColumn, ...] | list[DataColumn]) -> str:

@@ -272,6 +272,7 @@ def gather(data: DataTable, variables: Variables) -> FitRows:
         x=as_terms(variables, categories, sample.x),
         lines=data.lines_of(rows),
         x_names=term_names(data, variables, categories),
+        has_categories=bool(categories),
         y_name=TRANSFORMS[variables.y_transform].name(data.columns[variables.y].name) + out_of,
     )
     hollow_x = as_terms(variables, categories, tuple(values[hollow] for values in every.x))

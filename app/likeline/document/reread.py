@@ -79,6 +79,8 @@ def carried_over(document: Document, table: DataTable, chosen: Variables) -> tup
     further = [place for place in matches if place is not None and place not in (x, y, errors)]
     variables = replace(before, x=before.x[:1]).renumbered({before.x[0]: x, before.y: y} | places)
     variables = replace(variables, x=(x, *further), y=y, errors=errors)
+    if chosen.group is not None:
+        variables = replace(variables, group=chosen.group)
     if x != places.get(before.x[0]):
         variables = replace(variables, fit_range=(None, None), x_errors=None)
     pins = tuple(

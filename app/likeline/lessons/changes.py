@@ -8,7 +8,7 @@ import numpy as np
 from likeline.analysis import optimiser_path, pins
 from likeline.analysis.analysis import Analysis, analyse
 from likeline.document import edits
-from likeline.document.document import Document, Variables
+from likeline.document.document import Document
 from likeline.document.limits import MOST_PINS
 from likeline.document.table import NO_ROWS, DataColumn, DataTable, as_rows, union
 from likeline.lessons.lesson import Change, LessonError, LessonTable
@@ -101,31 +101,29 @@ def _with_my_line(analysis: Analysis, wanted: str | tuple[float, ...]) -> Docume
 def capture(document: Document) -> Change:
     """A scene to hand out. Only the plotted columns go with it: the rest of a table may be private."""
     data = document.table
-    rows, kept = data.rows(), list(dict.fromkeys(document.variables.columns))
+    rows, kept = data.rows(), list(dict.fromkeys(document.variables.every_column))
     if len(rows) > MOST_ROWS:
         raise LessonError(f"A lesson’s scene can have at most {MOST_ROWS:,} rows.")
 
-    def renumbered(variables: Variables) -> Variables:
-        return replace(
-            variables,
-            x=tuple(map(kept.index, variables.x)),
-            y=kept.index(variables.y),
-            errors=None if variables.errors is None else kept.index(variables.errors),
-        )
+    places = {index: place for place, index in enumerate(kept)}
 
-    columns = (data.columns[index] for index in kept)
+    def copied(column: DataColumn) -> DataColumn:
+        labels = enumerate(map(column.text, rows.tolist())) if column.kind == "text" else ()
+        texts = {place: text for place, text in labels if text}
+        return DataColumn(column.name, column.values(data.size)[rows], column.kind, texts, unit=column.unit)
+
     table = DataTable(
-        tuple(DataColumn(column.name, column.values(data.size)[rows], column.kind) for column in columns),
+        tuple(copied(data.columns[index]) for index in kept),
         np.arange(1, len(rows) + 1),
         excluded=as_rows(np.flatnonzero(np.isin(rows, union(data.excluded, as_rows(list(data.set_aside)))))),
         credit=data.credit,
     )
     pinned = tuple(
-        replace(pin, variables=renumbered(pin.variables))
+        replace(pin, variables=pin.variables.renumbered(places))
         for pin in document.pins
-        if set(pin.variables.columns) <= set(kept)
+        if set(pin.variables.every_column) <= set(kept)
     )
-    bare = Document(table, renumbered(document.variables))
+    bare = Document(table, document.variables.renumbered(places))
     usual = _record(bare)
     now = _record(replace(document, table=table, variables=bare.variables, pins=pinned))
     unusual = {part: {k: v for k, v in now[part].items() if v != usual[part][k]} for part in _PARTS}

@@ -40,6 +40,7 @@ class Dataset:
     extra: Mapping[str, Array] = field(default_factory=dict)  # further columns, for a noise or a Problem
     # The groups' labels. With any, the last column of x holds each point's place among them.
     groups: tuple[str, ...] = ()
+    has_categories: bool = False  # some columns of x are 1 in one category and 0 elsewhere
 
     def __len__(self) -> int:
         return len(self.y)
@@ -74,7 +75,17 @@ class Dataset:
         lines = None if self.lines is None else change(self.lines)
         extra = self.extra and {name: change(column) for name, column in self.extra.items()}
         x = tuple(map(change, self.x))
-        return Dataset(x, change(self.y), y_error, lines, self.x_names, self.y_name, extra, self.groups)
+        return Dataset(
+            x,
+            change(self.y),
+            y_error,
+            lines,
+            self.x_names,
+            self.y_name,
+            extra,
+            self.groups,
+            self.has_categories,
+        )
 
     def take(self, rows: Indices | slice) -> "Dataset":
         """Return these rows. Indices of shape (k, n) give k data sets at once, one in each row."""

@@ -98,16 +98,21 @@ class BoundLinear(BoundCurve):
 class BoundPlane(BoundLinear):
     """A slope for each predictor, with or without an intercept."""
 
-    def __init__(self, scaling: Scaling, x_names: Sequence[str], *, intercept: bool) -> None:
+    def __init__(
+        self, scaling: Scaling, x_names: Sequence[str], *, intercept: bool, named: bool = False
+    ) -> None:
+        """With `named`, even a lone coefficient takes its predictor's name: a category has no slope."""
         self.scaling = scaling
         self.has_intercept, self.through_origin = intercept, not intercept
         self.straight = len(scaling) == 1
         self._first = int(intercept)
-        self.names = ("intercept",) * intercept + (("slope",) if self.straight else tuple(x_names))
+        self.names = ("intercept",) * intercept + (
+            ("slope",) if self.straight and not named else tuple(x_names)
+        )
         self.terms = ((0, 0),) * intercept + tuple((predictor, 1) for predictor in range(len(scaling)))
 
     def with_scaling(self, scaling: Scaling) -> BoundLinear:
-        return BoundPlane(scaling, self.names[self._first :], intercept=self.has_intercept)
+        return BoundPlane(scaling, self.names[self._first :], intercept=self.has_intercept, named=True)
 
     def _substitution(self, scaling: Sequence[tuple[float, float]]) -> Array:
         """What becomes of the coefficients when each predictor is replaced by shift + stretch · itself."""

@@ -59,7 +59,7 @@ class Plane(LinearCurve):
     def _bound(self, data: Dataset) -> BoundLinear:
         # About the median, the bulk of the points keeps its digits however far away one of them is.
         scaling = _scaling(data, _median if self.intercept else lambda _: 0.0)
-        return BoundPlane(scaling, data.x_names, intercept=self.intercept)
+        return BoundPlane(scaling, data.x_names, intercept=self.intercept, named=data.has_categories)
 
 
 @dataclass(frozen=True)

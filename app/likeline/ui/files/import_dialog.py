@@ -92,7 +92,7 @@ class ImportDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         last = shared(row(self.problem, buttons), 1, 0)
-        remarks = shared(row(self.notes, None, self.error_offer), 1)
+        remarks = shared(row(self.notes, None, self.error_offer), 100)
         parts = (choices, self._question_boxes, self._tabs, remarks, self.overrides, self.loading, last)
         self.setLayout(shared(column(*parts, margin=14, spacing=10), 0, 0, 1))
 
@@ -101,6 +101,7 @@ class ImportDialog(QDialog):
         self.grid.dragged.connect(partial(self._change, "cells"))
         self.grid.line_clicked.connect(self._pick_block_at)
         self.block = ComboBox("Block", self._pick_block, width=24)
+        self.block.setPlaceholderText("other cells")
         self._block_box = boxed(row(label("Block"), self.block))
         self.cells = named(QLineEdit(placeholderText="A3:C20"), "Cells")
         self.cells.setFixedWidth(round(9 * self._style.em))
@@ -204,6 +205,7 @@ class ImportDialog(QDialog):
             table = table.with_row_numbers()
         self._table = table if isinstance(table, Table) else None
         found = ReadOptions(sheet=self._options.sheet)
+        self._show_cells(table)
         if isinstance(table, Table):
             found, self._sheets = table.read_as, table.sheets
             self._choose_columns(table)
@@ -213,7 +215,6 @@ class ImportDialog(QDialog):
             for listing in (self.rows, self.skipped):
                 listing.list_rows([], 0, int, lambda *_: "")
             self._tabs.setTabText(1, "Rows")
-        self._show_cells(table)
         skipped, notes = (self._table.skipped, self._table.notes) if self._table else ((), ())
         list_skipped(self.skipped, skipped)
         self._tabs.setTabText(2, f"Skipped lines ({len(skipped):,})")
@@ -239,7 +240,8 @@ class ImportDialog(QDialog):
 
     def _variables(self) -> Variables | None:
         x, y, errors = self._picked.values()
-        return None if x is None or y is None else Variables((x,), y, errors)
+        group = self._table.group if self._table else None
+        return None if x is None or y is None else Variables((x,), y, errors, group=group)
 
     def _list(self, table: Table) -> None:
         columns = DataTable.from_table(table, "").columns

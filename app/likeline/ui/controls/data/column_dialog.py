@@ -149,7 +149,7 @@ class ColumnDialog(QDialog):
             one = columns[index]
             return f"{one.value(place):.6g}".replace("nan", "") if one.is_computed else cell_text(one, place)
 
-        names = [one_line(one.name) for one in columns]
+        names = [f"{one_line(one.name)}\n{'computed' * one.is_computed}" for one in columns]
         new = [
             place
             for place, one in enumerate(columns)

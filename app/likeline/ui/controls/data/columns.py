@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from likeline.analysis.analysis import Analysis
+from likeline.document.reshaping.stack import series_candidates
 from likeline.document.table import DataTable
 from likeline.ui.controls.data.computed import COMPUTE, compute_column
 from likeline.ui.controls.inputs import ComboBox
@@ -15,6 +16,7 @@ from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import column, label, named, row
 
 _MOST_LISTED = 5
+_SEVERAL = "Several columns together…"
 
 
 def number_columns(data: DataTable) -> list[tuple[int, str]]:
@@ -54,7 +56,12 @@ class ColumnsControl(Row):
             self.set_variables("Choose columns", **{axis: (index,) if axis == "x" else index})
             return
         self.show_analysis(self.editor.analysis, False)
-        compute_column(self, self.editor, axis=axis)
+        if index == COMPUTE:
+            compute_column(self, self.editor, axis=axis)
+        else:
+            from likeline.ui.controls.data.series_dialog import SeriesDialog  # not at launch
+
+            SeriesDialog(self.window(), self.editor).open()
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
@@ -64,7 +71,8 @@ class ColumnsControl(Row):
         self.x_choice.offer(
             [*_predictors(table), (COMPUTE, COMPUTE)], variables.x[0] if len(variables.x) == 1 else None
         )
-        self.y_choice.offer([*number_columns(table), (COMPUTE, COMPUTE)], variables.y)
+        several = [(_SEVERAL, _SEVERAL)] * (len(series_candidates(analysis.document)) > 1)
+        self.y_choice.offer([*number_columns(table), *several, (COMPUTE, COMPUTE)], variables.y)
 
 
 class PredictorsControl(Row):

@@ -196,7 +196,7 @@ class TableModel(QAbstractTableModel):
         if index is not None:
             roles, name = ", ".join(roles_of(variables).get(index, [])), one_line(columns[index].name)
             below = f"as {roles.replace('error bar', '±')}" if roles and roles != name.lower() else ""
-            below = below or "computed" * columns[index].is_computed
+            below = below or "calc." * columns[index].is_computed
             return f"{name}\n{below}", style.foreground if roles else style.muted
         term, analysis = self.layout.term(section), self.analysis
         assert term is not None
