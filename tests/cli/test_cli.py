@@ -161,7 +161,7 @@ def test_a_held_value_is_printed_in_full(report):
 
 
 def test_an_unexpected_fault_is_one_line(run, monkeypatch):
-    monkeypatch.setattr(fit.build, "fitted", lambda _: {}["a\nb"])
+    monkeypatch.setattr(fit.build, "fitted", lambda *_, **__: {}["a\nb"])
     status, _, err = run()
     assert (status, err.count("\n"), "KeyError" in err) == (1, 1, True)
 

@@ -49,7 +49,7 @@ def test_text_reports_follow_each_other(run):
 
 def test_a_fault_of_our_own_in_one_file_stops_nothing(run, monkeypatch):
     fitted = command.build.fitted
-    monkeypatch.setattr(command.build, "fitted", lambda d: 1 / 0 if d.table.size == 5 else fitted(d))
+    monkeypatch.setattr(command.build, "fitted", lambda d, **_: 1 / 0 if d.table.size == 5 else fitted(d))
     first, last = csv.DictReader(run("a.csv", "b.csv", "--csv")[1].splitlines())
     assert "ZeroDivisionError" in first["error"] and last["n"] == "4"
 

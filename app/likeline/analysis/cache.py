@@ -62,13 +62,22 @@ def has_points(points: FitRows, document: Document) -> bool:
 
 
 def fit_points(
-    points: FitRows, requested: Model, cancel: CancelCheck = never_cancel, warm_start: Fit | None = None
+    points: FitRows,
+    requested: Model,
+    cancel: CancelCheck = never_cancel,
+    warm_start: Fit | None = None,
+    *,
+    second_route: bool = True,
 ) -> FitCache:
     model = model_to_fit(points.variables, requested)
     outcome = (
         points.problem
         or _misfit(points, model)
-        or (refit(warm_start, points.data, model, cancel) if warm_start else fit(points.data, model, cancel))
+        or (
+            refit(warm_start, points.data, model, cancel)
+            if warm_start
+            else fit(points.data, model, cancel, second_route=second_route)
+        )
     )
     slices = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
     return FitCache(points, requested, model, outcome, slices, final=warm_start is None)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from likeline.analysis.analysis import Analysis, analyse
+from likeline.analysis.analysis import Analysis
+from likeline.analysis.cache import fit_points
 from likeline.api import prepare, results
 from likeline.api.columns import find_column, list_columns
 from likeline.api.errors import FitError, UsageError
@@ -13,9 +14,10 @@ from likeline.api.options import FitOptions, check_values
 from likeline.document import edits
 from likeline.document.document import OPTIONAL_COLUMNS, Document, Variables
 from likeline.document.figure import LONGEST_LABEL
+from likeline.document.fit_rows import gather
 from likeline.document.model_spec import ModelSpec
 from likeline.document.table import DataTable
-from likeline.stats.base.failure import CancelCheck, SpecError, never_cancel
+from likeline.stats.base.failure import SpecError
 from likeline.stats.curves.registry import LinearCurve, parse_curve
 from likeline.stats.inference.critical import LEVEL_LIMITS
 from likeline.stats.model.priors import parse_prior
@@ -40,9 +42,13 @@ def configure(document: Document, request: Request) -> Document:
     return document
 
 
-def fitted(document: Document, cancel: CancelCheck = never_cancel) -> Analysis:
-    """Return the document's analysis, which has a fit. Raises FitError with the window's sentence."""
-    analysis = analyse(document, cancel=cancel)
+def fitted(document: Document, *, second_route: bool = True) -> Analysis:
+    """Return the document's analysis, which has a fit. Raises FitError with the window's sentence.
+
+    Only a full report needs the `second_route`, by which Newton's method confirms least squares.
+    """
+    points = gather(document.table, document.variables)
+    analysis = Analysis(document, fit_points(points, document.model, second_route=second_route))
     if analysis.failure is None:
         return analysis
     from likeline.reports.batch import why_no_fit

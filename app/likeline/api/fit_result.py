@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from likeline.analysis import uncertainty
-from likeline.analysis.analysis import Analysis
+from likeline.analysis.analysis import Analysis, analyse
 from likeline.analysis.cache import FitCache
 from likeline.api.errors import FitError, UsageError
 from likeline.api.frames import named_columns
@@ -91,6 +91,11 @@ class FitResult:
         return Analysis(
             document, FitCache(points, document.model, model, fit, LikelihoodSlices(fit), final=True)
         )
+
+    @cached_property
+    def _reported(self) -> Analysis:
+        """The analysis with both routes, which a full report shows."""
+        return analyse(self.document) if self._fit.is_least_squares else self._analysis
 
     @property
     def document(self) -> Document:
@@ -217,9 +222,9 @@ class FitResult:
         """Return what the command prints with --json."""
         import json
 
-        from likeline.reports.batch import file_json
+        from likeline.reports.json_report import json_report
 
-        report: dict[str, Any] = json.loads("".join(file_json(self._analysis, self._extras, self._file)))
+        report: dict[str, Any] = json.loads("".join(json_report(self._reported, self._extras, self._file)))
         return report
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -248,7 +253,7 @@ class FitResult:
     def __str__(self) -> str:
         from likeline.reports.text_report import text_report
 
-        return "".join(text_report(self._analysis, self._extras))
+        return "".join(text_report(self._reported, self._extras))
 
     def __repr__(self) -> str:
         estimates = ", ".join(f"{name} = {one}" for name, one in self.parameters.items())

@@ -55,7 +55,7 @@ def fit(x: Any = None, y: Any = None, *, data: Any = None, **options: Any) -> Fi
     figure = options.pop("figure", None)
     document, asked = _document(x, y, data, options)
     extras = extras_for(document, asked)
-    analysis = build.fitted(document)
+    analysis = build.fitted(document, second_route=False)
     assert analysis.fit is not None
     file = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     result = FitResult(analysis.fit, analysis, extras, file)
@@ -156,7 +156,7 @@ def _plain_fit(x: Any, y: Any, options: dict[str, Any]) -> FitResult | None:
     dataset = Dataset(
         (columns[0],), columns[1], None if errors is None else columns[2], np.arange(1, len(x) + 1)
     )
-    found = fit_data(dataset, model)
+    found = fit_data(dataset, model, second_route=False)
     if isinstance(found, Fit):
         return FitResult(found, lambda: _filled(settings, columns))
     raise FitError(found.text)

@@ -14,7 +14,8 @@ from likeline.api import build
 from likeline.api.errors import FitError, UsageError, unexpected
 from likeline.api.options import CommandOptions, FitOptions
 from likeline.api.places import extras_for
-from likeline.reports.batch import FileFit, batch_csv, file_fit, file_json
+from likeline.reports.batch import FileFit, batch_csv, file_fit
+from likeline.reports.json_report import json_report
 from likeline.reports.options import Extras
 from likeline.reports.text_report import text_report
 from likeline.text.escaping import one_line
@@ -41,7 +42,7 @@ def fit_command(arguments: Namespace, complain: Callable[[str], object]) -> Iter
             files, options, "csv" if arguments.csv else "json" if arguments.json else "text", complain
         )
     analysis, extras = _fitted(files[0], options)
-    return file_json(analysis, extras, files[0]) if arguments.json else text_report(analysis, extras)
+    return json_report(analysis, extras, files[0]) if arguments.json else text_report(analysis, extras)
 
 
 def _matches(name: str) -> list[str]:
@@ -50,13 +51,13 @@ def _matches(name: str) -> list[str]:
     return (sorted(glob(name.replace("[", "[[]"))) if is_pattern else []) or [name]  # noqa: PTH207
 
 
-def _fitted(file: str, options: FitOptions) -> tuple[Analysis, Extras]:
+def _fitted(file: str, options: FitOptions, *, second_route: bool = True) -> tuple[Analysis, Extras]:
     path, figure = Path(file), Path(options.figure) if options.figure else None
     document = build.configure(*build.read(path, options))
     if figure and figure.exists() and figure.samefile(path):
         raise UsageError("--figure names the file being fitted, which it would overwrite")
     extras = extras_for(document, options)
-    analysis = build.fitted(document)
+    analysis = build.fitted(document, second_route=second_route)
     if figure:
         _draw(analysis, figure)
     return analysis, extras
@@ -68,12 +69,12 @@ def _many(
     rows = []
     for file in files:
         try:
-            analysis, extras = _fitted(file, options)
+            analysis, extras = _fitted(file, options, second_route=form != "csv")
             if form == "csv":
                 rows.append(file_fit(file, analysis, extras))
                 continue
             if form == "json":
-                text = re.sub(r"\n *", "", "".join(file_json(analysis, extras, file))) + "\n"
+                text = re.sub(r"\n *", "", "".join(json_report(analysis, extras, file))) + "\n"
             else:
                 text = f"== {one_line(file)} ==\n{''.join(text_report(analysis, extras))}\n"
         except Exception as error:

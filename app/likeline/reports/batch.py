@@ -1,10 +1,9 @@
 """Many files fitted alike, as one table: a row for each file, and a column for each estimate."""
 
-import json
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,8 +12,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.document import edits
 from likeline.document.document import Document, Variables
 from likeline.document.table import DataColumn, DataTable
-from likeline.reports.json_report import json_report
-from likeline.reports.options import NO_EXTRAS, Extras, predict
+from likeline.reports.options import NO_EXTRAS, Extras, predictions
 from likeline.reports.results import ResultRow, estimates
 from likeline.reports.statistics import STATISTICS
 from likeline.text.escaping import csv_cell
@@ -51,21 +49,14 @@ def file_fit(file: str, analysis: Analysis, extras: Extras = NO_EXTRAS) -> FileF
     if fit is None:
         return FileFit(file, why_no_fit(analysis))
     rows = estimates(analysis, intervals=extras.profile)
-    if extras.predict_at is not None:
-        found = predict(fit, extras.predict_at, analysis.pages.level)
-        ends = found.confidence_interval
-        rows.append(ResultRow("prediction", found.fit, interval=(ends[0], ends[1]) if ends else None))
+    at = extras.predict_at
+    for group, found in predictions(fit, at, analysis.pages.level).items() if at is not None else ():
+        name, ends = "prediction" if group is None else f"prediction[{group}]", found.confidence_interval
+        rows.append(ResultRow(name, found.fit, interval=(ends[0], ends[1]) if ends else None))
     wanted = (STATISTICS[key] for key in _STATISTICS)
     statistics = {one.key: one.value(analysis, fit) for one in wanted if one.holds(analysis, fit)}
     counts = {"n": fit.n, "n_dropped": len(analysis.points.dropped)}
     return FileFit(file, "", {row.name: row for row in rows}, counts | statistics, analysis.notes)
-
-
-def file_json(analysis: Analysis, extras: Extras, file: str | None) -> Iterator[str]:
-    """Yield the JSON report in pieces, opening with the name of its file if it has one."""
-    pieces = json_report(analysis, extras)
-    yield ("{" if file is None else f'{{\n  "file": {json.dumps(file)},') + next(pieces).removeprefix("{")
-    yield from pieces
 
 
 def estimate_names(fits: Sequence[FileFit]) -> list[str]:

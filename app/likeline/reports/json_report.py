@@ -24,12 +24,14 @@ Json = dict[str, Any]
 _VALUES_A_PIECE = 4096
 
 
-def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS) -> Iterator[str]:
+def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS, file: str | None = None) -> Iterator[str]:
     """In pieces, for an analysis that has a fit."""
     fit, points = analysis.fit, analysis.points
     assert fit is not None
     routes = {"least_squares": fit.least_squares, "maximum_likelihood": fit.maximum_likelihood}
     report = {
+        # A name may hold bytes that are no text.
+        **({} if file is None else {"file": file.encode(errors="replace").decode()}),
         **_model(analysis, fit),
         "n": fit.n,
         "n_dropped": len(points.dropped),
