@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Unpack
 
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QLabel
 
 from likeline.analysis.analysis import Analysis
@@ -80,3 +81,8 @@ class RowList(Panel):
             if kind.name in self.rows:
                 self.rows[kind.name].setVisible(applies)
                 place += 1
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Hide each row too. Qt shows children before their parent, and by then a row may no longer apply."""
+        for one in () if event.spontaneous() else self.rows.values():
+            one.hide()
