@@ -4,7 +4,10 @@ from likeline.analysis.analysis import Analysis
 from likeline.analysis.parts import Cost, part
 from likeline.document.categories import categorical_predictors
 from likeline.document.document import Document
-from likeline.stats.inference.derived import Quantity, derive, name_of
+from likeline.stats.curves.grouped import common_name, in_group
+from likeline.stats.expression.parser import quoted
+from likeline.stats.fitting.fit import Fit
+from likeline.stats.inference.derived import Quantity, define, derive, name_of, parameter_values
 
 # Of the two that an exponential offers, only the positive one means anything.
 _DURATIONS = ("half_life", "doubling_time")
@@ -38,3 +41,18 @@ def quantities(analysis: Analysis) -> tuple[Quantity, ...]:
         if one.text in analysis.pages.derived
         or (one.estimate is not None and (one.estimate > 0 or not one.name.startswith(_DURATIONS)))
     )
+
+
+def mistake(fit: Fit, document: Document, text: str) -> str:
+    """Return what is wrong with one of a document's definitions; nothing if it is sound."""
+    every = define(definitions(document), tuple(parameter_values(fit)), fit.data.groups)
+    return next((str(one.mistake) for one in every if one.text == text and one.mistake), "")
+
+
+def example(fit: Fit) -> str:
+    """Return a definition in this fit's own names, to show how one is typed."""
+    names, groups = list(fit.estimates), fit.data.groups
+    first = common_name(names[0], groups)
+    if len(groups) > 1 and first != names[0]:
+        return f"r = {in_group(first, groups[0])}/{in_group(first, groups[1])}"
+    return "g = 4*pi^2/slope" if "slope" in names else f"r = 1/{quoted(names[-1])}"

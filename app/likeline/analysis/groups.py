@@ -23,31 +23,35 @@ def tests(analysis: Analysis) -> GroupTests | None:
     return group_tests(fit, analysis.cancel, search=not analysis.draft)
 
 
-def _evidence(test: NestedTest) -> str:
+def _evidence(test: NestedTest, brief: bool) -> str:
     degrees = f"{test.extra}, {test.residual_df:,}" if test.residual_df else ""
     name = f"F({degrees})" if test.residual_df else f"likelihood ratio χ²({test.extra})"
     chance = p_value(test.p_value)
-    return f"{name} = {number(test.statistic, 3)}, p {chance if chance.startswith('<') else f'= {chance}'}"
+    chance = f"p {chance if chance.startswith('<') else f'= {chance}'}"
+    return chance if brief else f"{name} = {number(test.statistic, 3)}, {chance}"
 
 
-def sentences(analysis: Analysis, found: GroupTests) -> list[str]:
-    """Return a sentence for each test, judged at the document's confidence level."""
-    said, alpha = [], 1 - analysis.pages.level
-    shared = listed(
-        name for name in analysis.document.model.shared if name not in analysis.document.model.fixed
-    )
-    if isinstance(test := found.separate_curves, Failure):
-        said.append(f"Sharing {shared} cannot be tested, as separate curves have no fit. {test.text}")
-    elif test and test.p_value < alpha:
-        said.append(
-            f"The groups do not share {shared}: separate curves fit clearly better ({_evidence(test)})."
-        )
-    elif test:
-        said.append(f"The groups may share {shared}: separate curves fit hardly better ({_evidence(test)}).")
-    if isinstance(test := found.one_curve, Failure):
-        said.append(f"One curve for all the groups has no fit to compare with. {test.text}")
-    elif test and test.p_value < alpha:
-        said.append(f"The groups differ: one curve for all fits clearly worse ({_evidence(test)}).")
-    elif test:
-        said.append(f"The groups may not differ: one curve for all fits about as well ({_evidence(test)}).")
+def sentences(analysis: Analysis, found: GroupTests, *, brief: bool = False) -> list[str]:
+    """Return a sentence for each test, judged at the document's confidence level. `brief` omits why."""
+    model, said = analysis.document.model, []
+    shared = listed(name for name in model.shared if name not in model.fixed)
+    for test, untested, if_significant, if_not in (
+        (
+            found.separate_curves,
+            f"Sharing {shared} cannot be tested, as separate curves have no fit.",
+            (f"The groups do not share {shared}", "separate curves fit clearly better"),
+            (f"The groups may share {shared}", "separate curves fit hardly better"),
+        ),
+        (
+            found.one_curve,
+            "One curve for all the groups has no fit to compare with.",
+            ("The groups differ", "one curve for all fits clearly worse"),
+            ("The groups may not differ", "one curve for all fits about as well"),
+        ),
+    ):
+        if isinstance(test, Failure):
+            said.append(untested if brief else f"{untested} {test.text}")
+        elif test:
+            verdict, reason = if_significant if test.p_value < 1 - analysis.pages.level else if_not
+            said.append(f"{verdict}{'' if brief else f': {reason}'} ({_evidence(test, brief)}).")
     return said

@@ -11,7 +11,7 @@ MOST_HANDLES = 6
 def handle_count(line: FittedCurve) -> int:
     """One for each parameter, where heights settle the parameters; other curves have sliders."""
     count = len(line.theta)
-    return count if line.curve.linear and count <= MOST_HANDLES else 0
+    return count if line.curve.linear and len(line.members()) == 1 and count <= MOST_HANDLES else 0
 
 
 def through(line: FittedCurve, x: Array, heights: Array) -> FittedCurve | None:

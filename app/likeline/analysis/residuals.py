@@ -34,12 +34,12 @@ class Residuals:
 
 def across(analysis: Analysis, x: Predictors) -> Array:
     """The data plot's horizontal position: x, or with several predictors the best fit's prediction."""
-    return x[0] if len(x) == 1 or analysis.fit is None else analysis.fit.best(x)
+    return x[0] if len(x) == 1 or analysis.one_predictor or analysis.fit is None else analysis.fit.best(x)
 
 
 def sample_across(analysis: Analysis) -> Array:
     x = analysis.points.data.x
-    return x[0] if len(x) == 1 else predictions(analysis)
+    return x[0] if analysis.one_predictor else predictions(analysis)
 
 
 @part()

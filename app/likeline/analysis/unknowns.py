@@ -15,7 +15,7 @@ from likeline.document.table import as_rows, union, without
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.base.dataset import Indices
 from likeline.stats.inference.inverse import Calibration, Inverse
-from likeline.text.numbers import number, number_text
+from likeline.text.numbers import UNDEFINED, number, number_text, with_error
 from likeline.text.words import listed
 
 MOST_ROWS = 500
@@ -158,3 +158,21 @@ def detection_limits(analysis: Analysis) -> dict[str | None, tuple[float, float]
     return {
         label: limits for group, label in every if (limits := calibration(analysis, group).detection_limits())
     }
+
+
+def date_text(days: float, unknown: Unknown) -> str:
+    """Return a moment to the day, or to the second where the unknown's error is under two days."""
+    from likeline.tables.cells.cells import format_date  # not at launch: it compiles many patterns
+
+    return format_date(math.floor(days) if (unknown.std_error or 0) > 2 else round(days * 86_400) / 86_400)
+
+
+def x_text(analysis: Analysis, unknown: Unknown) -> str:
+    """Return an unknown's x with its standard error."""
+    if unknown.x is None:
+        return UNDEFINED
+    if not analysis.points.x_is_date:
+        return with_error(unknown.x, unknown.std_error)
+    return date_text(unknown.x, unknown) + (
+        f" ± {number(unknown.std_error, 2)} days" if unknown.std_error else ""
+    )

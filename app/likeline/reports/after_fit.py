@@ -1,5 +1,6 @@
 """What reports say of groups and bounds, of derived quantities, and of x from y."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +10,8 @@ from likeline.analysis.analysis import Analysis
 from likeline.analysis.unknowns import Unknown
 from likeline.stats.curves.grouped import in_group
 from likeline.stats.inference.nested import NestedTest
-from likeline.stats.model.model import Bound
 from likeline.text.escaping import one_line
-from likeline.text.numbers import UNDEFINED, interval_text, number, number_text, with_error
+from likeline.text.numbers import UNDEFINED, bounds_text, interval_text, number, with_error
 from likeline.text.words import listed
 
 LIMIT_NAMES = ("Detection limit", "Quantitation limit")
@@ -26,19 +26,11 @@ class ReportSection:
     lines: tuple[str, ...]
 
 
-def bound_text(bound: Bound) -> str:
-    """Return “0 ≤ w ≤ 5”, “w ≥ 0” or “w ≤ 5”."""
-    name, lower, upper = bound
-    if upper is None:
-        return name if lower is None else f"{name} ≥ {number_text(lower)}"
-    return ("" if lower is None else f"{number_text(lower)} ≤ ") + f"{name} ≤ {number_text(upper)}"
-
-
 def model_rows(analysis: Analysis) -> Iterator[tuple[str, str]]:
     """Yield the labelled lines on bounds and groups for a report's account of the model."""
     document = analysis.document
     if bounds := document.model.bounds_as_given:
-        yield "Bounds", ", ".join(map(bound_text, bounds))
+        yield "Bounds", ", ".join(bounds_text(*one) for one in bounds)
     if document.variables.group is not None:
         name, shared = document.table.columns[document.variables.group].name, document.model.shared
         yield "Groups", f"by {name}: {', '.join(analysis.points.data.groups)}"
@@ -72,8 +64,18 @@ def _doubts(analysis: Analysis) -> list[str]:
     ]
 
 
-def _cells(value: float | None, error: float | None, interval: tuple[float, float] | None) -> tuple[str, str]:
+def result_cells(
+    value: float | None, error: float | None, interval: tuple[float, float] | None
+) -> tuple[str, str]:
+    """Return an estimate with its error, and its interval, as texts."""
     return UNDEFINED if value is None else with_error(value, error), interval_text(interval and [*interval])
+
+
+def unknown_cells(analysis: Analysis, one: Unknown) -> tuple[str, str]:
+    """Return an unknown's x with its error, and its interval, as texts. A date is written as one."""
+    if not (analysis.points.x_is_date and one.interval and all(map(math.isfinite, one.interval))):
+        return unknowns.x_text(analysis, one), interval_text(one.interval and [*one.interval])
+    return unknowns.x_text(analysis, one), " to ".join(unknowns.date_text(end, one) for end in one.interval)
 
 
 def sections(analysis: Analysis) -> tuple[ReportSection, ...]:
@@ -91,7 +93,9 @@ def sections(analysis: Analysis) -> tuple[ReportSection, ...]:
     add(
         "Derived quantities",
         [("Quantity", *header, "Formula")]
-        + [(one.name, *_cells(one.estimate, one.std_error, one.interval), one.formula) for one in every],
+        + [
+            (one.name, *result_cells(one.estimate, one.std_error, one.interval), one.formula) for one in every
+        ],
         [f"{one.name} cannot be worked out. {one.problem}" for one in every if one.problem],
     )
     if asked := unknowns.unknowns(analysis):
@@ -100,7 +104,7 @@ def sections(analysis: Analysis) -> tuple[ReportSection, ...]:
             for group, pair in unknowns.detection_limits(analysis).items()
             for name, factor, value in zip(LIMIT_NAMES, ("3.3", "10"), pair, strict=True)
         ]
-        rows = [(unknown_name(analysis, one), *_cells(one.x, one.std_error, one.interval)) for one in asked]
+        rows = [(unknown_name(analysis, one), *unknown_cells(analysis, one)) for one in asked]
         add("x from y", [("Unknown", *header), *rows], _doubts(analysis) + limits)
     return tuple(found)
 

@@ -10,7 +10,7 @@ from likeline.reports.equation import with_left_side
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.intervals import interval_method
 from likeline.text.escaping import one_line
-from likeline.text.numbers import number_text
+from likeline.text.numbers import bounds_text, number_text
 from likeline.text.words import listed, plural
 
 
@@ -26,13 +26,19 @@ def _estimator(fit: Fit) -> str:
 
 def _sentences(analysis: Analysis, fit: Fit, assumptions: Sequence[str]) -> Iterator[str]:
     points, symbols = analysis.points, analysis.points.symbols
-    formula = with_left_side(fit.best, symbols.y_name, fit.curve.text(fit.names, symbols.x_names))
+    curve = fit.best.members()[0].curve
+    formula = with_left_side(fit.best, symbols.y_name, curve.text(curve.names, symbols.pooled().x_names))
     selection = selection_text(points.table, points.variables)
     yield (
         f"The curve {formula} was fitted to {plural(fit.n, 'point')} of {points.y_label} against "
         f"{listed(points.x_labels)}{selection and f' with {selection}'}, by {_estimator(fit)}, "
         f"in Likeline {__version__}."
     )
+    if fit.data.groups:
+        common = listed([*fit.model.shared, *["the noise scale"] * fit.noise.has_scale])
+        yield f"Each {fit.data.x_names[-1]} had a curve of its own{common and f', with {common} in common'}."
+    if bounds := fit.model.bounds_as_given:
+        yield f"The fit was bounded by {listed(bounds_text(*one) for one in bounds)}."
     if held := [f"{name} = {number_text(value)}" for name, value in fit.model.fixed.items()]:
         yield f"The fit held {listed(held)}."
     yield from assumptions

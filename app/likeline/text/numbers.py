@@ -103,3 +103,10 @@ def as_latex(text: str) -> str:
 def number_text(value: float) -> str:
     """Return the shortest text that reads back as this number."""
     return repr(float(value)).removesuffix(".0")
+
+
+def bounds_text(name: str, lower: float | None, upper: float | None) -> str:
+    """Return “0 ≤ w ≤ 5”, “w ≥ 0” or “w ≤ 5”."""
+    if upper is None:
+        return name if lower is None else f"{name} ≥ {number_text(lower)}"
+    return ("" if lower is None else f"{number_text(lower)} ≤ ") + f"{name} ≤ {number_text(upper)}"

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 from likeline.ui.controls.curve.choice import CurveControl
 from likeline.ui.controls.curve.parameters import ParametersControl
+from likeline.ui.controls.curve.peaks import PeaksControl
 from likeline.ui.controls.curve.prior import PriorControl, PriorStrengthControl
+from likeline.ui.controls.curve.sharing import SharingControl
 from likeline.ui.controls.data.columns import ColumnsControl, PredictorsControl
 from likeline.ui.controls.data.computed import ComputedControl
 from likeline.ui.controls.data.error_bars import ErrorBarsControl
+from likeline.ui.controls.data.groups import GroupsControl, NumberedGroupsControl
 from likeline.ui.controls.data.repeats import CategoriesControl, ReplicatesControl
 from likeline.ui.controls.data.row_choice import FilterControl, RangeControl
 from likeline.ui.controls.data.transforms import TransformsControl
@@ -31,13 +34,14 @@ SECTIONS = (
         "data",
         "Data",
         "compute, errors, range",
-        always=(ColumnsControl,),
+        always=(ColumnsControl, GroupsControl),
         unfolded=(
             ComputedControl,
             ErrorBarsControl,
             TransformsControl,
             RangeControl,
             FilterControl,
+            NumberedGroupsControl,
             ReplicatesControl,
             PredictorsControl,
             CategoriesControl,
@@ -46,8 +50,8 @@ SECTIONS = (
     SectionSpec(
         "curve",
         "Curve",
-        "parameters, prior",
-        always=(CurveControl, PriorStrengthControl),
+        "hold, bounds, prior",
+        always=(CurveControl, PeaksControl, SharingControl, PriorStrengthControl),
         unfolded=(
             ParametersControl,
             PriorControl,

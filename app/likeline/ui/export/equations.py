@@ -140,7 +140,7 @@ def in_symbols(analysis: Analysis, rows: Sequence[ResultRow]) -> tuple[str, Sequ
     """
     fit, points = analysis.fit, analysis.points
     assert fit
-    unheld = analysis.curve.bind(fit.data, {}) if fit.model.fixed else fit.curve
+    unheld = analysis.curve.bind(fit.data.pooled(), {}) if fit.model.fixed or fit.data.groups else fit.curve
     curve = unheld if isinstance(unheld, BoundCurve) else fit.curve
     names = list(curve.names)
     y_name, *x_names = _symbols(analysis, names)

@@ -10,7 +10,7 @@ from likeline.analysis import residuals
 from likeline.document import edits
 from likeline.document.table import NO_ROWS, as_rows
 from likeline.stats.base.dataset import Indices
-from likeline.ui.gestures import picking, viewing
+from likeline.ui.gestures import peaks, picking, viewing
 from likeline.ui.gestures.base import EditingInput, Gesture
 from likeline.ui.gestures.fit_range import MoveRangeEnd
 from likeline.ui.gestures.my_line import MOVE_MY_LINE, MoveMyLine, raised
@@ -82,7 +82,11 @@ class DataInput(EditingInput):
             return
         kind, which = ("nothing", 0) if at is None else self._target(at)
         self.editor.hover(which if kind in ("point", "cap") else None)
-        locked = not self.editor.editable and kind in ("point", "cap", "nothing")
+        locked = not (self.editor.editable or peaks.places_peaks(self.editor)) and kind in (
+            "point",
+            "cap",
+            "nothing",
+        )
         self._plot.viewport().setCursor(Qt.CursorShape.ArrowCursor if locked else _CURSORS[kind])
 
     def begin(self, event: QMouseEvent) -> Gesture | None:
@@ -90,6 +94,12 @@ class DataInput(EditingInput):
         plot.pane.hold()
         kind, which = self._target(at)
         extending = bool(event.modifiers() & _EXTENDING)
+        about_peaks = peaks.places_peaks(editor) and plot.pane.rect.contains(at) and not extending
+        if about_peaks and event.button() == Qt.MouseButton.RightButton:
+            peaks.remove_nearest(editor, plot.pane, at)
+            return None
+        if about_peaks and event.button() == Qt.MouseButton.LeftButton and kind in ("point", "nothing"):
+            return peaks.PlacePeak(editor, plot.pane, at, self._dragged(kind, which, at, extending))
         if event.button() == Qt.MouseButton.RightButton:
             if kind == "point":
                 self.remove(
@@ -98,6 +108,10 @@ class DataInput(EditingInput):
             return None
         if event.button() != Qt.MouseButton.LeftButton:
             return viewing.PanOrAdd(editor, plot, at, may_add=False)
+        return self._dragged(kind, which, at, extending)
+
+    def _dragged(self, kind: str, which: int, at: QPointF, extending: bool) -> Gesture:
+        editor, plot = self.editor, self._plot
         if kind == "point":
             return MovePoint(editor, plot.pane, which, at, extending)
         if extending:
@@ -113,7 +127,8 @@ class DataInput(EditingInput):
     def double_click(self, event: QMouseEvent) -> None:
         from likeline.ui.gestures.labels import edit_margin  # not at launch
 
-        if not edit_margin(self.editor, self._plot, event.position()):
+        # The first click has added a peak already.
+        if not edit_margin(self.editor, self._plot, event.position()) and not peaks.places_peaks(self.editor):
             self.press(event)
 
     def wheel(self, event: QWheelEvent) -> None:

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QPointF
 
 from likeline.document import edits
@@ -26,6 +27,15 @@ def place_at(editor: Editor, pane: Pane, at: QPointF) -> tuple[float, float]:
     return tidy_value(pane.x, at.x()), editor.analysis.noise.snap(tidy_value(pane.y, at.y()))
 
 
+def _nearest_row(editor: Editor, pane: Pane, at: QPointF) -> int | None:
+    """Return the fitted row nearest to a place, whose group a new point there joins."""
+    points = editor.analysis.points
+    if not points.data.groups:
+        return None
+    x, y = pane.x.exact_pixel(points.data.x[0]), pane.y.exact_pixel(points.data.y)
+    return int(points.rows[np.nan_to_num(np.hypot(x - at.x(), y - at.y()), nan=np.inf).argmin()])
+
+
 def add_point(editor: Editor, pane: Pane, at: QPointF) -> int | None:
     if not editor.analysis.one_predictor:
         editor.said.emit("With several predictors, add rows in the Table tab.")
@@ -33,7 +43,7 @@ def add_point(editor: Editor, pane: Pane, at: QPointF) -> int | None:
     if not editor.may_edit():
         return None
     row = editor.document.table.size
-    document = edits.add_point(editor.document, *place_at(editor, pane, at))
+    document = edits.add_point(editor.document, *place_at(editor, pane, at), _nearest_row(editor, pane, at))
     variables, point = document.variables, locate(document.table, document.variables, row)
     if not (
         math.isfinite(point.y) and passes_filters(document.table, variables, as_rows([row]))[0]

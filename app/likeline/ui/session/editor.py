@@ -101,6 +101,7 @@ class Editor(QObject):
         super().__init__(parent)
         self.style = style
         self.selection = Selection()
+        self.clicks_place_peaks = True  # while the curve is a sum of peaks
         self.undo_stack = self._new_stack()
         self.work = OpenDocument(document, kept=document)
         self._previewed: Document | None = None

@@ -3,15 +3,18 @@
 from PySide6.QtWidgets import QWidget
 
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.peaks import peaks_of
 from likeline.document import edits
 from likeline.stats.curves.formula import Formula
 from likeline.stats.curves.registry import HIGHEST_DEGREE, Polynomial, curve_choices
-from likeline.ui.controls.inputs import ComboBox, Slider
+from likeline.ui.controls.curve.thumbnails import CurveBox
+from likeline.ui.controls.inputs import Slider
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import column
+from likeline.ui.widgets.layouts import button, column
 
 _TYPED = "formula"
+_ON_LOG_AXIS = {"logistic": "Logistic (S in x, not log x)", "dose-response": "Dose–response (S in log x)"}
 
 
 class CurveControl(Row):
@@ -19,10 +22,15 @@ class CurveControl(Row):
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.choice = ComboBox("Curve", self._choose, "The shape that is fitted.")
+        self.choice = CurveBox(self._choose, lambda: self.theme, _TYPED)
         self.degree = degree_slider(editor)
         self.formula: QWidget | None = None
-        self._layout = column(self.choice, self.degree, spacing=4)
+        self.to_dose_response = button(
+            "For an S in log x: dose–response",
+            lambda: self._choose("dose-response"),
+            "The logistic is an S in x itself, so on a log axis it is lopsided and its midpoint is no EC50.",
+        )
+        self._layout = column(self.choice, self.to_dose_response, self.degree, spacing=4)
         self.setLayout(self._layout)
         editor.watch(self)
 
@@ -41,15 +49,19 @@ class CurveControl(Row):
             self.formula.setFocus()
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        curve = analysis.cache.model.curve
+        curve = analysis.cache.requested.curve
         polynomial = isinstance(curve, Polynomial) and curve.spec != "constant"
         if isinstance(curve, Polynomial):
             self.degree.show_value(curve.degree, (0, HIGHEST_DEGREE), whole=True)
         if steady:
             return
+        on_log_axis = analysis.display.log_x and analysis.document.variables.x_transform == "none"
+        titles = _ON_LOG_AXIS if on_log_axis else {}
         options = [
-            (curve.spec if one.title == curve.title else one.spec, one.title) for one in curve_choices()
+            (curve.spec if one.title == curve.title else one.spec, titles.get(one.spec, one.title))
+            for one in curve_choices()
         ]
+        self.to_dose_response.setVisible(on_log_axis and curve.spec == "logistic")
         self.choice.offer(
             [*options, (_TYPED, "Type a formula…")], curve.spec if curve.spec in dict(options) else _TYPED
         )
@@ -61,7 +73,7 @@ class CurveControl(Row):
             editor.setFocusProxy(editor.text)
             self._layout.addWidget(editor)
         if self.formula:
-            self.formula.setVisible(isinstance(curve, Formula))
+            self.formula.setVisible(isinstance(curve, Formula) and not peaks_of(analysis.document))
 
 
 def degree_slider(editor: Editor) -> Slider:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 
 from likeline.analysis.analysis import Analysis
 from likeline.document import edits
+from likeline.document.column_formula import in_terms_of_x
 from likeline.stats.base.failure import SpecError
 from likeline.stats.curves.formula import Formula, parse_formula
 from likeline.ui.controls.curve.formula_box import FormulaBox
@@ -48,10 +49,11 @@ class FormulaEditor(Panel):
         editor.watch(self)
 
     def _read(self) -> Formula | None:
+        text = in_terms_of_x(self.text.text(), self.editor.document)
         try:
-            formula = parse_formula(self.text.text())
+            formula = parse_formula(text)
         except SpecError as error:
-            say(self.mistake, pointed_at(self.text.text(), error))
+            say(self.mistake, pointed_at(text, error))
             paint(self.mistake, self.theme.legible(self.theme.warning))
             self.typeset.hide()
             return None
@@ -64,19 +66,29 @@ class FormulaEditor(Panel):
     def _apply(self) -> None:
         self._pause.stop()
         if self.text.text() != self._shown and (formula := self._read()):
+            if formula.formula == self._shown:  # the same curve, with the column’s name for x
+                self.text.setPlainText(self._shown)
             self.text.document().setModified(False)  # entered, so Undo is the document's again
             self.editor.apply("Change the formula", edits.set_model(self.editor.document, curve=formula.spec))
 
     def _in_degrees(self, analysis: Analysis) -> str | None:
-        return analysis.formula.in_degrees(analysis.points.data) if analysis.formula else None
+        return analysis.formula.in_degrees(analysis.points.data.pooled()) if analysis.formula else None
 
     def _use_degrees(self) -> None:
         if formula := self._in_degrees(self.editor.analysis):
             model = self.editor.document.model
             starts, held = tuple(model.starts.items()), tuple(model.fixed.items())
+            bounds, shared = model.bounds_as_given, model.shared
             self.editor.apply(
                 "Take x in degrees",
-                edits.set_model(self.editor.document, curve=formula, starts=starts, held=held),
+                edits.set_model(
+                    self.editor.document,
+                    curve=formula,
+                    starts=starts,
+                    held=held,
+                    bounds=bounds,
+                    shared=shared,
+                ),
             )
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:

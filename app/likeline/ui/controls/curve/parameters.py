@@ -9,7 +9,9 @@ from likeline.analysis.analysis import Analysis
 from likeline.document import edits
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.formula import Formula
-from likeline.text.numbers import number
+from likeline.stats.curves.grouped import common_name
+from likeline.text.numbers import bounds_text, number
+from likeline.ui.controls.curve.bounds import BoundsLine, set_bounds
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import check_box, grid, label, tooltip
@@ -23,13 +25,15 @@ def parameter_names(analysis: Analysis) -> tuple[str, ...]:
     curve = analysis.curve
     if isinstance(curve, Formula):
         return curve.parameter_names
-    bound = curve.bind(analysis.points.data.take(slice(0, 0)), {})
+    bound = curve.bind(analysis.points.data.pooled().take(slice(0, 0)), {})
     return tuple(analysis.document.model.fixed) if isinstance(bound, Failure) else bound.names
 
 
 def _estimate(analysis: Analysis, name: str) -> float | None:
-    fit = analysis.shown_fit
-    return float(fit.parameters[fit.names.index(name)]) if fit and name in fit.names else None
+    """Return the parameter's fitted value; where the groups each have their own, the first group's."""
+    if (fit := analysis.shown_fit) is None:
+        return None
+    return next((v for own, v in fit.estimates.items() if common_name(own, fit.data.groups) == name), None)
 
 
 def _set(editor: Editor, name: str, value: float | None, hold: bool) -> None:
@@ -76,7 +80,10 @@ class ValueField(ParameterField):
     def show(self, widget: NumberBox, analysis: Analysis, name: str) -> None:
         model, estimate = analysis.document.model, _estimate(analysis, name)
         widget.show_number((model.starts | model.fixed).get(name), 10)
-        widget.setPlaceholderText("auto" if estimate is None else number(estimate, 3))
+        varies = len(analysis.points.data.groups) > 1 and name not in model.shared
+        widget.setPlaceholderText(
+            "by group" if varies else "auto" if estimate is None else number(estimate, 3)
+        )
 
 
 class HoldField(ParameterField):
@@ -99,7 +106,21 @@ class HoldField(ParameterField):
         widget.setChecked(name in analysis.document.model.fixed)
 
 
-FIELDS: tuple[ParameterField, ...] = (ValueField(), HoldField())
+class BoundField(ParameterField):
+    heading = "bound"
+    tip = "Keep the parameter between limits that you type."
+
+    def make(self, editor: Editor, name: str) -> QWidget:
+        box = check_box("", lambda on: None if on else set_bounds(editor, name, None, None), self.tip)
+        box.setAccessibleName(f"Bound {name}")
+        return box
+
+    def show(self, widget: QCheckBox, analysis: Analysis, name: str) -> None:
+        if name in analysis.document.model.bounds:
+            widget.setChecked(True)
+
+
+FIELDS: tuple[ParameterField, ...] = (ValueField(), HoldField(), BoundField())
 
 
 class ParametersControl(Row):
@@ -115,6 +136,7 @@ class ParametersControl(Row):
             self._grid.addWidget(heading, 0, place, Qt.AlignmentFlag.AlignCenter)
         self._names: list[QLabel] = []
         self.cells: dict[str, list[QWidget]] = {}  # by parameter, in the order of FIELDS
+        self.bounds: dict[str, BoundsLine] = {}  # under each parameter, while its box is ticked
         self.setLayout(self._grid)
         editor.watch(self)
 
@@ -122,19 +144,36 @@ class ParametersControl(Row):
     def summary(analysis: Analysis) -> str:
         model = analysis.document.model
         held = [f"{name} held at {value:g}" for name, value in model.fixed.items()]
-        return " · ".join([*held, *(["starts given"] if model.starts else [])])
+        at_bounds = [
+            f"{name} at its bound" for name in (analysis.fit.model.at_bounds if analysis.fit else ())
+        ]
+        return " · ".join(
+            [
+                *held,
+                *(at_bounds or (bounds_text(*one) for one in model.bounds_as_given)),
+                *(["starts given"] if model.starts else []),
+            ]
+        )
 
     def _rebuild(self, names: tuple[str, ...]) -> None:
-        for widget in (*self._names, *(cell for cells in self.cells.values() for cell in cells)):
+        for widget in (
+            *self._names,
+            *self.bounds.values(),
+            *(cell for cells in self.cells.values() for cell in cells),
+        ):
             self._grid.removeWidget(widget)
             widget.hide()
             widget.deleteLater()
         self._names = [label() for _ in names]
         self.cells = {name: [field.make(self.editor, name) for field in FIELDS] for name in names}
-        for down, (caption, cells) in enumerate(zip(self._names, self.cells.values(), strict=True), 1):
-            self._grid.addWidget(caption, down, 0)
+        self.bounds = {}
+        for place, (caption, (name, cells)) in enumerate(zip(self._names, self.cells.items(), strict=True)):
+            self._grid.addWidget(caption, 2 * place + 1, 0)
             for across, cell in enumerate(cells, 1):
-                self._grid.addWidget(cell, down, across, Qt.AlignmentFlag.AlignCenter)
+                self._grid.addWidget(cell, 2 * place + 1, across, Qt.AlignmentFlag.AlignCenter)
+            assert isinstance(cells[-1], QCheckBox)
+            self.bounds[name] = BoundsLine(self.editor, name, cells[-1])
+            self._grid.addWidget(self.bounds[name], 2 * place + 2, 0, 1, -1)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if steady:
@@ -151,3 +190,5 @@ class ParametersControl(Row):
             for name, cells in self.cells.items():
                 cells[place].setVisible(applies)
                 field.show(cells[place], analysis, name)
+        for line in self.bounds.values():
+            line.show_bounds(analysis, self.theme)

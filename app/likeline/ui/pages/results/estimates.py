@@ -10,7 +10,7 @@ from likeline.reports.equation import equation
 from likeline.stats.base.dataset import Array
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.intervals import IntervalMethod, interval_method
-from likeline.text.numbers import interval_text, p_value, with_error
+from likeline.text.numbers import UNDEFINED, interval_text, p_value, with_error
 from likeline.ui.pages.results.block import Block
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import column, label, row, tooltip
@@ -71,6 +71,12 @@ class EstimatesBlock(Block):
                 fit.names, *map(each, (fit.parameters, fit.std_errors, *_columns(analysis, fit))), strict=True
             )
         ]
+        if at_bounds := fit.model.at_bounds:
+            rest = ["at its bound", *[UNDEFINED] * (len(rows[0]) - 3)]
+            named = {one[0]: one for one in rows} | {
+                n: [n, with_error(v, None), *rest] for n, v in at_bounds.items()
+            }
+            rows = [named[name] for name in fit.estimates]
         level, method = uncertainty.level_text(analysis), interval_method(fit).value
         headings = [
             ("", "The parameter."),

@@ -4,8 +4,11 @@ from likeline.analysis.analysis import Analysis
 from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.controls.rows import RowList
 from likeline.ui.pages.results.correlations import CorrelationsBlock
+from likeline.ui.pages.results.derived import DerivedBlock
 from likeline.ui.pages.results.estimates import EstimatesBlock
+from likeline.ui.pages.results.groups import GroupsBlock
 from likeline.ui.pages.results.hand_in import HandInBlock
+from likeline.ui.pages.results.inverse import InverseBlock
 from likeline.ui.pages.results.prediction import PredictionBlock
 from likeline.ui.pages.results.scores import ScoresBlock
 from likeline.ui.plots.core.plot import no_fit
@@ -15,6 +18,9 @@ from likeline.ui.widgets.layouts import boxed, column, label, say
 BLOCKS = (
     HandInBlock,
     EstimatesBlock,
+    GroupsBlock,
+    DerivedBlock,
+    InverseBlock,
     ScoresBlock,
     PredictionBlock,
     CorrelationsBlock,

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFormLayout, QLabel
 from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.uncertainty import level_text
-from likeline.stats.inference import intervals
+from likeline.reports.after_fit import labelled
+from likeline.reports.options import predictions
 from likeline.text.numbers import interval_text, number
 from likeline.ui.base.style import Style
 from likeline.ui.controls.inputs import DisplaySwitch
@@ -47,7 +48,7 @@ class PredictionBlock(Block):
         editor.watch(self)
 
     def _predict_at(self, index: int, value: float | None) -> None:
-        x, at = self.editor.analysis.points.data.x, self.editor.document.display.predict_at
+        x, at = self.editor.analysis.points.data.predictors, self.editor.document.display.predict_at
         places = list(
             at or (float(f"{np.mean(residuals.thinned(values)):.4g}") if len(values) else 0.0 for values in x)
         )
@@ -62,7 +63,7 @@ class PredictionBlock(Block):
         if (fit := analysis.shown_fit) is None:
             self.card.blank()
             return
-        names, at = fit.data.x_names, analysis.display.predict_at
+        names, at = fit.data.pooled().x_names, analysis.display.predict_at
         at = at if at is not None and len(at) == len(names) else None
         if not steady:
             while len(self.boxes) < len(names):
@@ -78,19 +79,21 @@ class PredictionBlock(Block):
                     box.show_number(at[index] if at else None, 15)
             self.card.setVisible(at is not None)
         if at:
-            bands = intervals.bands(fit, tuple(np.array([value]) for value in at), analysis.pages.level)
-            level = level_text(analysis)
-            figures = [
-                Readout("Predicted mean", number(float(bands.fit[0])), "the fitted curve’s height there."),
-                Readout(
-                    f"{level} for the mean",
-                    interval_text(None if bands.confidence is None else bands.confidence[:, 0].tolist()),
-                    "where the true curve passes.",
-                ),
-                Readout(
-                    f"{level} for a new point",
-                    interval_text(None if bands.prediction is None else bands.prediction[:, 0].tolist()),
-                    "wider, because a new point has noise of its own.",
-                ),
-            ]
+            level, figures = level_text(analysis), list[Readout]()
+            for group, one in predictions(fit, at, analysis.pages.level).items():
+                figures += [
+                    Readout(
+                        labelled("Predicted mean", group), number(one.fit), "the fitted curve’s height there."
+                    ),
+                    Readout(
+                        f"{level} for the mean",
+                        interval_text(one.confidence_interval),
+                        "where the true curve passes.",
+                    ),
+                    Readout(
+                        f"{level} for a new point",
+                        interval_text(one.prediction_interval),
+                        "wider, because a new point has noise of its own.",
+                    ),
+                ]
             self.card.fill("Prediction", "", figures, steady=steady)

@@ -1,5 +1,6 @@
 """The lines: both fits, my line with its handles, pinned fits, and the bands around the best one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +9,15 @@ from likeline.analysis import handles, pins, sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.uncertainty import level_text
 from likeline.reports.equation import equation
-from likeline.stats.base.dataset import Array, Dataset
+from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.curves.grouped import BoundGroups
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference import intervals
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.text.escaping import one_line
 from likeline.text.numbers import number
 from likeline.ui.base.style import Style
+from likeline.ui.plots.core import series
 from likeline.ui.plots.core.painter import AROUND, Dash, PlotPainter
 from likeline.ui.plots.core.plot import Key
 from likeline.ui.plots.core.scale import AxisScale
@@ -32,7 +35,12 @@ class Reveal:
 
 
 def trace(painter: PlotPainter, line: FittedCurve) -> tuple[Array, Array]:
-    """The line across the pane, in pixels."""
+    """Return the line across the pane, in pixels; with groups, one after another with gaps between."""
+    if line.curve is not (members := line.members())[0].curve:
+        xs, ys = zip(*(trace(painter, member) for member in members), strict=True)
+        return np.concatenate([np.append(x, np.nan) for x in xs]), np.concatenate(
+            [np.append(y, np.nan) for y in ys]
+        )
     if _looks_straight(painter, line):
         x = painter.x.across(2)
         y = painter.y.exact_pixel(line((x,)))
@@ -56,6 +64,9 @@ def _looks_straight(painter: PlotPainter, line: FittedCurve) -> bool:
 
 def draw_fan(painter: PlotPainter, like: FittedCurve, thetas: Array, colour: str, alpha: float) -> None:
     """Many thin lines of one kind."""
+    if isinstance(like.curve, BoundGroups):
+        every = like.curve.member_thetas(thetas)
+        like, thetas = like.members()[0], every.reshape(-1, every.shape[-1])
     x = painter.x.across(2 if _looks_straight(painter, like) else 48)
     y = painter.y.pixel(like.link.mean(like.curve.values(thetas, (x,))))
     x = np.broadcast_to(painter.x.pixel(x), y.shape)
@@ -83,36 +94,48 @@ def routes_look_alike(fit: Fit) -> bool:
     return sweeps.one_optimum(fit) and (fit.agreement_digits or 0) > 10
 
 
+def _each_group(painter: PlotPainter, fit: Fit, x: Array) -> Iterator[tuple[Predictors, str]]:
+    """Yield the predictors that put x on each group's curve, with that curve's colour."""
+    if not fit.data.groups:
+        yield (x,), painter.style.likelihood
+    for group in range(len(fit.data.groups)):
+        yield (x, np.full(len(x), float(group))), series.look(group, painter.style).colour
+
+
 def draw_bands(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
-    display, colour = analysis.display, painter.style.likelihood
+    display = analysis.display
     if not (display.confidence_band or display.prediction_band) or not analysis.one_predictor:
         return
     x = painter.x.across(60)
-    bands = intervals.bands(fit, (x,), analysis.pages.level)
-    for shown, band, alpha in (
-        (display.prediction_band, bands.prediction, 0.09),
-        (display.confidence_band, bands.confidence, 0.2),
-    ):
-        if shown and band is not None:
-            painter.band(
-                painter.x.pixel(x), painter.y.pixel(band[0]), painter.y.pixel(band[1]), colour, alpha
-            )
+    for at, colour in _each_group(painter, fit, x):
+        bands = intervals.bands(fit, at, analysis.pages.level)
+        for shown, band, alpha in (
+            (display.prediction_band, bands.prediction, 0.09),
+            (display.confidence_band, bands.confidence, 0.2),
+        ):
+            if shown and band is not None:
+                painter.band(
+                    painter.x.pixel(x), painter.y.pixel(band[0]), painter.y.pixel(band[1]), colour, alpha
+                )
 
 
 def draw_prediction(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
     at = analysis.display.predict_at
     if at is None or len(at) != 1 or not analysis.one_predictor:
         return
-    bands, colour = intervals.bands(fit, (np.array(at),), analysis.pages.level), painter.style.likelihood
-    x, y = painter.x.pixel(float(at[0])), painter.y.pixel(float(bands.fit[0]))
-    if not painter.x.shows(x):
+    if not painter.x.shows(x := painter.x.pixel(float(at[0]))):
         return
-    painter.vertical(x, colour, 1, 0.5, "dotted")
-    for band, width in ((bands.prediction, 2), (bands.confidence, 6)):
-        if band is not None:
-            painter.sticks(np.array([x]), painter.y.pixel(band[0]), painter.y.pixel(band[1]), colour, width)
-    painter.mark(x, y, colour, 6, "square")
-    painter.label(x, y, f"predicts {number(float(bands.fit[0]))}", colour, AROUND)
+    painter.vertical(x, painter.style.likelihood, 1, 0.5, "dotted")
+    for place, colour in _each_group(painter, fit, np.array(at)):
+        bands = intervals.bands(fit, place, analysis.pages.level)
+        for band, width in ((bands.prediction, 2), (bands.confidence, 6)):
+            if band is not None:
+                painter.sticks(
+                    np.array([x]), painter.y.pixel(band[0]), painter.y.pixel(band[1]), colour, width
+                )
+        y = painter.y.pixel(float(bands.fit[0]))
+        painter.mark(x, y, colour, 6, "square")
+        painter.label(x, y, f"predicts {number(float(bands.fit[0]))}", colour, AROUND)
 
 
 def unweighted_ghost(analysis: Analysis) -> FittedCurve | None:
@@ -126,11 +149,23 @@ def draw_fits(
 ) -> None:
     if ghost := unweighted_ghost(analysis):
         painter.curve(*trace(painter, ghost), painter.style.least_squares, 2.2, 0.6, dash="dotted")
-    if analysis.shown_fit:
+    if analysis.shown_fit and analysis.shown_fit.data.groups and analysis.one_predictor:
+        _draw_groups(painter, analysis.shown_fit)
+    elif analysis.shown_fit:
         _draw_both_routes(painter, analysis, analysis.shown_fit, reveal, strong)
     for place, _, curve in pins.drawable(analysis):
         colour, dash = pin_look(place, painter.style)
         painter.curve(*trace(painter, curve), colour, 1.8, dash=dash)
+
+
+def _draw_groups(painter: PlotPainter, fit: Fit) -> None:
+    """Draw each group's curve in its own colour, over those of least squares where they differ."""
+    style = painter.style
+    if fit.least_squares and not (style.plain or sweeps.one_optimum(fit)):
+        painter.curve(*trace(painter, fit.least_squares), style.least_squares, 1.6)
+    for group, member in enumerate(fit.best.members()):
+        colour, _, dash = series.look(group, style)
+        painter.curve(*trace(painter, member), colour, 1.8 if style.plain else 2.8, dash=dash)
 
 
 def _draw_both_routes(
@@ -206,7 +241,12 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
             f"{name}:  {scores}", colour, dash, own_line=True, aside=equation(line, analysis.points.symbols)
         )
 
-    if style.plain:
+    if analysis.points.data.groups:
+        found += series.keys(analysis.points.data, style, fitted=bool(fit) and analysis.one_predictor)
+    if by_group := bool(analysis.points.data.groups) and (analysis.one_predictor or style.plain):
+        if fit and fit.least_squares and not (style.plain or sweeps.one_optimum(fit)):
+            found.append(Key("Least squares", style.least_squares))
+    elif style.plain:
         found += [Key("Data", style.data, shape="disc"), Key("Fit", style.likelihood)][: 1 + bool(fit)]
     elif fit and fit.least_squares and (analysis.one_predictor or fit.routes_coincide):
         found.append(
@@ -217,7 +257,7 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
                 style.least_squares,
             )
         )
-    if fit and not (style.plain or analysis.document.squares_only):
+    if fit and not (by_group or style.plain or analysis.document.squares_only):
         verdict = f"  = same {'line' if fit.curve.straight else 'curve'}" * sweeps.one_optimum(fit)
         found.append(
             key(

@@ -9,9 +9,12 @@ from likeline.analysis.analysis import SMALL, Analysis
 from likeline.analysis.parts import Cost, part
 from likeline.analysis.replicates import Replicates, replicates
 from likeline.document.fit_rows import Point
-from likeline.stats.base.dataset import Array, Indices
+from likeline.stats.base.dataset import Array, Indices, stratified_rows
 from likeline.ui.base.selection import Selection
+from likeline.ui.plots.core import series
 from likeline.ui.plots.core.painter import PlotPainter
+
+_FEW_OF_A_CROWD = 400
 
 
 def dot_radius(count: int) -> float:
@@ -78,14 +81,15 @@ def draw_selection(painter: PlotPainter, x: Array, y: Array, radius: float) -> N
 
 def _draw_means(painter: PlotPainter, analysis: Analysis, means: Replicates) -> None:
     """On screen the readings stay, faintly, so that each can still be picked and dragged."""
-    x, y, colour = residuals.sample_across(analysis), analysis.points.data.y, painter.style.data
+    data, x = analysis.points.data, residuals.sample_across(analysis)
     if not (is_crowded(analysis) or painter.style.plain):
-        painter.marks(painter.x.pixel(x), painter.y.pixel(y), colour, 2.8, alpha=0.3)
+        series.draw_marks(painter, data, painter.x.pixel(x), painter.y.pixel(data.y), 2.8, alpha=0.3)
     some = slice(None, None, len(means.first) // SMALL + 1)
     first, mean, error = means.first[some], means.mean[some], means.error[some]
     spread = np.isfinite(error)
     draw_error_bars(painter, x[first[spread]], mean[spread], error[spread])
-    painter.marks(painter.x.pixel(x[first]), painter.y.pixel(mean), colour, min(dot_radius(len(mean)), 4.2))
+    radius = min(dot_radius(len(mean)), 4.2)
+    series.draw_marks(painter, data, painter.x.pixel(x[first]), painter.y.pixel(mean), radius, first)
 
 
 def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) -> None:
@@ -117,7 +121,12 @@ def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) 
     if means:
         _draw_means(painter, analysis, means)
     elif not crowded:
-        painter.marks(painter.x.pixel(x), painter.y.pixel(sample.y), style.data, radius)
+        series.draw_marks(painter, sample, painter.x.pixel(x), painter.y.pixel(sample.y), radius)
+    elif sample.groups:  # the cloud has one colour, so a few of its points show where each group lies
+        few = stratified_rows(len(sample), _FEW_OF_A_CROWD)
+        series.draw_marks(
+            painter, sample, painter.x.pixel(x[few]), painter.y.pixel(sample.y[few]), radius, few
+        )
     if len(points.altered):
         altered = places(analysis, points.altered)
         painter.marks(

@@ -19,9 +19,14 @@ from likeline.ui.base.style import Style, with_hats
 from likeline.ui.plots.core.scale import AxisScale
 
 Dash = Literal["solid", "dashed", "dotted", "dash-dot"]
-Shape = Literal["disc", "grip", "ring", "diamond", "square"]
+Shape = Literal["disc", "grip", "ring", "diamond", "square", "triangle", "wedge"]
 
 _PATTERNS = {"dashed": [3.0, 2.4], "dotted": [1.0, 2.0], "dash-dot": [5.0, 2.0, 1.0, 2.0]}
+_CORNERS = {
+    "diamond": ((1.3, 0), (0, 1.3), (-1.3, 0), (0, -1.3)),
+    "triangle": ((0, -1.4), (1.25, 0.85), (-1.25, 0.85)),
+    "wedge": ((0, 1.4), (1.25, -0.85), (-1.25, -0.85)),
+}
 _DROPS = {BASELINE: 0.0, SUBSCRIPT: 0.2, SUPERSCRIPT: -0.36}  # in ems
 _SMOOTH = QPainter.RenderHint.Antialiasing
 
@@ -103,8 +108,8 @@ def draw_mark(painter: QPainter, at: QPointF, shape: Shape, radius: float, colou
         for side in (-1, 1):
             corners = [QPointF(0.17 * side, -0.44), QPointF(0.72 * side, 0), QPointF(0.17 * side, 0.44)]
             painter.drawPolygon([at + corner * radius for corner in corners])
-    elif shape == "diamond":
-        corners = [QPointF(1.3, 0), QPointF(0, 1.3), QPointF(-1.3, 0), QPointF(0, -1.3)]
+    elif shape in _CORNERS:
+        corners = [QPointF(*corner) for corner in _CORNERS[shape]]
         painter.drawPolygon([at + corner * radius for corner in corners])
     elif shape == "square":
         painter.drawRect(QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius))

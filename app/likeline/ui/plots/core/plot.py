@@ -52,6 +52,7 @@ class Key:
     own_line: bool = False  # for text that changes as the user drags
     aside: str = ""  # follows the text if it fits whole
     renames: str = ""  # the automatic text, where the user has typed another
+    with_line: bool = False  # through its mark
 
 
 def legend_lines(text: str, style: Style, width: float) -> list[str]:
@@ -344,6 +345,8 @@ class Plot(pg.GraphicsView):
         painter, em = self._plot_painter(qt_painter), self.theme.em
         for key, place in zip(self.keys, self._key_places, strict=True):
             x, y = place.x(), place.y()
+            if key.with_line:
+                painter.line((x + 0.2 * em, y), (x + 2 * em, y), key.colour, 1.8, dash=key.dash)
             if key.shape:
                 painter.mark(x + 1.1 * em, y, key.colour, 4.5, key.shape)
             elif key.fill:

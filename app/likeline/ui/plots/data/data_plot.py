@@ -22,7 +22,15 @@ from likeline.ui.plots.core.painter import PlotPainter
 from likeline.ui.plots.core.pane import Labels
 from likeline.ui.plots.core.plot import Key, Plot
 from likeline.ui.plots.core.ticks import AxisKind, padded
-from likeline.ui.plots.data import course_marks, densities, hover_card, influence, labels, range_handles
+from likeline.ui.plots.data import (
+    course_marks,
+    densities,
+    hover_card,
+    influence,
+    labels,
+    range_handles,
+    readings,
+)
 from likeline.ui.plots.data.losses import draw_losses, subject_colour
 from likeline.ui.plots.data.posterior import draw_posterior_lines
 
@@ -221,6 +229,7 @@ class DataPlot(Plot):
         if fit:
             fit_lines.draw_bands(painter, analysis, fit)
             draw_posterior_lines(painter, analysis, fit)
+            readings.draw_peaks(painter, analysis)
         if self.underlay:
             self.underlay(painter)
         self._draw_terms(painter, analysis)
@@ -253,6 +262,7 @@ class DataPlot(Plot):
             markers.draw_points(painter, analysis, self.selection)
         if fit:
             fit_lines.draw_prediction(painter, analysis, fit)
+            readings.draw_unknowns(painter, analysis)
         if (band := self.rubber_band) is not None:
             painter.boxes(
                 [band.left(), band.top(), band.width(), band.height()], painter.style.truth, 0.12, 0.9

@@ -30,7 +30,8 @@ def draw_bells(
         draw_at(painter, analysis, terms, marked=marked, strong=strong)
     elif subject is not None and count:
         x = painter.x.value(painter.x.start + _STATIONS * painter.x.length)
-        mean = subject((x,)) if analysis.one_predictor else x
+        groups = analysis.points.data.groups  # which take the stations in turn
+        mean = subject((x, np.arange(4.0) % len(groups)) if groups else (x,)) if analysis.one_predictor else x
         scale = analysis.subject_scale
         scales = np.full(len(x), scale * residuals.typical_spread(analysis)) if scale else None
         if scales is not None and analysis.noise.has_scale:

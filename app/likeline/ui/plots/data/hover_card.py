@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.residuals import Residuals
 from likeline.document.fit_rows import Point
+from likeline.text.escaping import one_line
 from likeline.text.numbers import digits_to_resolve, likelihood, number
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core.painter import PlotPainter, colour_of, pen_of
@@ -20,13 +21,15 @@ _ZEROS = str.maketrans("123456789", "0" * 9)  # digits have one width, so few te
 def heading(analysis: Analysis, point: Point, step: tuple[float, float] = (0.0, 0.0)) -> str:
     """The row and its coordinates, to enough digits to tell it from a neighbour `step` away."""
     line = analysis.document.table.line_of(point.row)
-    x = [number(value, digits_to_resolve(value, step[0]), trim=True) for value in point.x]
+    groups = analysis.points.data.groups
+    row = f"Row {line}, {one_line(groups[int(point.x[-1])])[:24]}" if groups else f"Row {line}"
+    x = [number(v, digits_to_resolve(v, step[0]), trim=True) for v in (point.x[:-1] if groups else point.x)]
     if analysis.points.x_is_date:
         from likeline.tables.cells.cells import format_date  # not at launch: it compiles many patterns
 
         x = [format_date(point.x[0])]
     y = number(point.y, digits_to_resolve(point.y, step[1]), trim=True)
-    return f"Row {line}:  ({', '.join([*x, y])})" if len(x) <= 2 else f"Row {line}:  y = {y}"
+    return f"{row}:  ({', '.join([*x, y])})" if len(x) <= 2 else f"{row}:  y = {y}"
 
 
 def lines(analysis: Analysis, point: Point, terms: Residuals | None, style: Style) -> list[Line]:

@@ -9,7 +9,7 @@ from likeline.analysis.residuals import Residuals
 from likeline.stats.base.dataset import Array
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.text.numbers import number
-from likeline.ui.plots.core import markers
+from likeline.ui.plots.core import markers, series
 from likeline.ui.plots.core.density_image import DensityImage, Picture, draw_pixels
 from likeline.ui.plots.core.painter import AROUND, PlotPainter
 from likeline.ui.plots.core.pane import Labels
@@ -198,7 +198,7 @@ class ResidualPlot(Plot):
             painter.mark(*at, style.data, radius)
             painter.label(*at, number(float(up[0]), 3), colour, AROUND, bold=True)
         if terms is not None:
-            painter.marks(x, y, style.data, radius)
+            series.draw_marks(painter, analysis.points.data, x, y, radius)
 
     def _draw_cloud(self, painter: PlotPainter, analysis: Analysis) -> None:
         subject, sample = analysis.subject, analysis.points.data
@@ -229,7 +229,7 @@ class ResidualPlot(Plot):
         window = AxisScale((picture.y.along(last), picture.y.along(first)), last - first, 0)
         before = picture.tag
         slides = analysis.one_predictor and not _against_fitted(analysis) and not _in_units_of_scale(analysis)
-        if not slides or not isinstance(before, FittedCurve):
+        if not slides or analysis.points.data.groups or not isinstance(before, FittedCurve):
             return picture.pixels[first:last], picture.x, window
         x = (picture.x.value(np.arange(width) + 0.5),)
         drop = (
