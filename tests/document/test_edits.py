@@ -123,3 +123,20 @@ def test_drag_frames_equal_a_fresh_fit_even_after_a_trip_to_1e12(n):
     fresh = analyse(moved).fit
     assert frame.fit.parameters == pytest.approx(fresh.parameters, rel=1e-10)
     assert frame.fit.log_likelihood == pytest.approx(fresh.log_likelihood, rel=1e-12)
+
+
+def test_rows_that_were_added_and_removed_again_do_not_pile_up():
+    document = Document(DataTable.from_values({"x": [0.0, 1.0], "y": [5.0, 6.0]}))
+    document = edits.remove_rows(document, as_rows([0]))
+    kept = [1.0]
+    for step in range(2, 900):
+        document = edits.add_point(document, float(step), 0.0)
+        last = as_rows([document.table.size - 1])
+        if step % 100:
+            document = edits.remove_rows(document, last)
+        else:
+            kept.append(float(step))
+            document = edits.exclude_rows(document, last) if step == 300 else document
+    table = document.table
+    assert len(table.removed) <= 256 and table.columns[0].at(table.rows()).tolist() == kept
+    assert table.columns[0].at(table.excluded).tolist() == [300.0]

@@ -337,9 +337,10 @@ def add_error_bars(document: Document, size: float) -> Document:
 def remove_rows(document: Document, rows: Indices) -> Document:
     data = document.table
     columns = tuple(column.without_edits(rows) for column in data.columns)  # or they would pile up for ever
-    return with_table(
+    after = with_table(
         document, columns=columns, removed=union(data.removed, rows), excluded=without(data.excluded, rows)
     )
+    return replace(after, table=after.table.compacted())
 
 
 def exclude_rows(document: Document, rows: Indices) -> Document:

@@ -52,8 +52,15 @@ def headline(analysis: Analysis, *, editable: bool) -> Headline:
         )
     return Headline(
         f"The {noun} with the smallest squares is the likeliest {noun}.",
-        "Drag a point, or slide σ." if editable else "Results has its estimates.",
+        "Drag a point, or slide σ." if editable else _next_step(analysis),
     )
+
+
+def _next_step(analysis: Analysis) -> str:
+    """Return where someone who has opened a file goes next."""
+    used, columns = analysis.document.variables.every_column, analysis.document.table.columns
+    spare = any(one.kind == "number" and index not in used for index, one in enumerate(columns))
+    return "Unfold Data for error bars. Results has the estimates." if spare else "Results has the estimates."
 
 
 def _parted(fit: Fit, noun: str, editable: bool) -> Headline:

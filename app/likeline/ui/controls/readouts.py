@@ -1,6 +1,7 @@
 """The numbers beside the plot: both fits, how closely they agree, the estimates, and my line."""
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
 from likeline.analysis import sweeps
 from likeline.analysis.analysis import SMALL, Analysis
@@ -229,10 +230,12 @@ class Readouts(Panel):
             bool(analysis.failure and analysis.document.model.prior) and not analysis.pending
         )
         # A formula's controls and equations are tall, and its estimates are what it was typed for.
-        after = self.guesses if fit and not fit.curve.linear else self.verdicts
-        if self._stack.indexOf(self.estimates) != self._stack.indexOf(after) + 1:
-            self._stack.removeWidget(self.estimates)
-            self._stack.insertWidget(self._stack.indexOf(after) + 1, self.estimates)
+        after: QWidget = self.guesses if fit and not fit.curve.linear else self.agreement
+        for moved in (self.verdicts, self.estimates):
+            if self._stack.indexOf(moved) != self._stack.indexOf(after) + 1:
+                self._stack.removeWidget(moved)
+                self._stack.insertWidget(self._stack.indexOf(after) + 1, moved)
+            after = moved
         say(self.notes, "\n".join((*(fit.notes if fit else ()), *analysis.points.notes)))
 
     @staticmethod

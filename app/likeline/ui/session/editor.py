@@ -1,5 +1,6 @@
 """The one way in for every change: gesture → edit → new document → analysis → views."""
 
+import sys
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -320,7 +321,9 @@ class Editor(QObject):
             if work.path in self._saved and self._saved[work.path]() is not work.kept:
                 work = replace(work, kept=None)  # its file has been saved over since
         self.work = work
-        selection = self.selection if same_table else Selection()
+        selection = (
+            self.selection if same_table and old.table.numbering == new.table.numbering else Selection()
+        )
         self.set_selection(
             hovered=selection.hovered, selected=selection.selected
         )  # less any rows that have gone
@@ -370,8 +373,11 @@ class Editor(QObject):
 
     def eventFilter(self, watched: Any, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and not event.spontaneous():
-            watched.show_selection(self.selection)
-            watched.show_analysis(self.analysis, False)
+            try:
+                watched.show_selection(self.selection)
+                watched.show_analysis(self.analysis, False)
+            except Exception as error:  # left to PySide, in a filter within a filter, it is a crash
+                sys.excepthook(type(error), error, error.__traceback__)
             if self.analysis.draft or not self.analysis.is_cheap:
                 self._refresh_soon.start()
         return False

@@ -62,7 +62,7 @@ class ResultsTable(QTableWidget):
             cell.setToolTip(tooltip(meaning))
             widest = max(
                 metrics.horizontalAdvance(text)
-                for text in (*heading.splitlines(), *(texts[across] for texts in rows))
+                for text in (*heading.split("\n"), *(texts[across] for texts in rows))
             )
             self.setColumnWidth(across, min(widest, 16 * metrics.height()) + round(0.7 * metrics.height()))
         self.verticalHeader().setDefaultSectionSize(round(1.5 * metrics.height()))

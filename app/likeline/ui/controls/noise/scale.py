@@ -6,7 +6,7 @@ from likeline.document import edits
 from likeline.ui.controls.inputs import Slider
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import check_box, column, label, row, say
+from likeline.ui.widgets.layouts import check_box, column, label, row, say, tooltip
 
 _REACH = 8  # the slider's ends are this many times below and above the likeliest scale
 
@@ -51,6 +51,7 @@ class ScaleControl(Row):
         if steady:
             return
         self.slider.rename("Noise scale", analysis.noise.scale_symbol)
+        self.slider.setToolTip(tooltip("Noise scale: how far points typically scatter about the curve."))
         self.slider.setVisible(applies)
         self.estimate.setVisible(applies)
         self.estimate.setChecked(given is None)

@@ -22,7 +22,7 @@ from likeline.ui.plots.data.data_plot import DataPlot
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.export_saver import Saver
-from likeline.ui.widgets.layouts import boxed, button, column, label, named, row, shared, tooltip
+from likeline.ui.widgets.layouts import boxed, button, column, flow, label, named, row, shared, tooltip
 from likeline.ui.widgets.number_box import NumberBox
 
 _SOURCES = {"truth": "From a true curve", "bootstrap": "Bootstrap my data", "shuffle": "Shuffle test"}
@@ -48,11 +48,11 @@ class SamplingPanel(Panel):
             made.setAccessibleName(f"Draw {count:,} sample{'s' * (count > 1)}")
         self.progress = named(QProgressBar(alignment=Qt.AlignmentFlag.AlignCenter), "Samples drawn")
         self.progress.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        drawing = row(label("Draw"), *self.draws, self.progress, self.stop, self.export, spacing=4)
+        drawing = flow(label("Draw"), *self.draws, self.progress, self.stop, self.export, spacing=4)
         controls = column(
             shared(row(self.source, self.shown), 4, 5),
-            row(self.parameter, self._truth, None, label("seed"), self.seed),
-            shared(drawing, 0, 0, 0, 0, 1),
+            flow(self.parameter, self._truth, boxed(row(label("seed"), self.seed))),
+            drawing,
             margin=6,
             spacing=4,
         )
@@ -153,6 +153,7 @@ class SamplingPanel(Panel):
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
+        self.progress.setMinimumWidth(round(6.5 * style.em))
         self.verdict.setFixedHeight(round(3.1 * style.metrics().lineSpacing()))
         for made, caption in zip(
             (*self.draws, self.stop, self.export), ("100", "100", "10,000", "Cancel", "Export…"), strict=True

@@ -72,6 +72,9 @@ def _draw_densities(
     # Every bell has the same area, so a narrower one stands out further, as a density does.
     natural = None if analysis.cache.model.scale is None else sweeps.natural_scale(analysis)
     usual = (natural or analysis.subject_scale or 1.0) * residuals.typical_spread(analysis)
+    if not (painter.y.log or strong):  # where σ is a few pixels, a bell of the usual reach would be a spike
+        reach = min(reach, max(2.4 * usual * painter.y.per_unit, 0.5 * painter.style.em))
+        marked = marked and reach > painter.style.em
     peaks = reach * np.minimum(usual / scales, 3.0)
     base, (shape, steps) = painter.x.pixel(terms.across), _outline(residuals.standard_noise(analysis))
     bold = strong or len(analysis.points.data) > SMALL  # a thin line is lost in the crowd
