@@ -4,9 +4,10 @@ from functools import cache
 from importlib.resources import files
 
 import msgspec
+import numpy as np
 
 from likeline.document.document import DEFAULT_MODEL, Document, Pin, Variables
-from likeline.document.table import DataTable
+from likeline.document.table import DataColumn, DataTable
 from likeline.stats.simulation.made_up import SHAPES, Recipe, made_up
 from likeline.storage.records import Scene, Settings, Setup
 
@@ -14,14 +15,23 @@ from likeline.storage.records import Scene, Settings, Setup
 class Example(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     source: str
-    columns: dict[str, list[float]]
+    columns: dict[str, list[float | str]]  # words make a column of text
     variables: Variables = Variables()
     setup: Setup = Setup()
     scene: Scene = Scene()
 
     def document(self) -> Document:
-        table = DataTable.from_values(self.columns, self.title, self.source)
+        columns = tuple(_column(name, cells) for name, cells in self.columns.items())
+        table = DataTable(
+            columns, np.arange(1, len(columns[0].base) + 1), title=self.title, credit=self.source
+        )
         return Settings(self.variables, self.setup, self.scene).document(table)
+
+
+def _column(name: str, cells: list[float | str]) -> DataColumn:
+    texts = {row: cell for row, cell in enumerate(cells) if isinstance(cell, str)}
+    values = np.array([np.nan if isinstance(cell, str) else cell for cell in cells], np.float64)
+    return DataColumn(name, values, "text" if len(texts) == len(cells) else "number", texts)
 
 
 # In the order of the menu; a gap is a separator.
@@ -29,7 +39,8 @@ MENU = (
     *("study", "outlier", ""),
     *("anscombe-1", "anscombe-2", "anscombe-3", "anscombe-4", ""),
     *("penguins", "engel", "co2", "stack-loss", ""),
-    *("pendulum", "cooling", "wavy", "decay-counts", "pass-fail"),
+    *("pendulum", "cooling", "wavy", "decay-counts", "pass-fail", ""),
+    *("calibration", "enzyme", "dose-response", "peaks"),
 )
 
 
