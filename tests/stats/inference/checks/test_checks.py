@@ -129,16 +129,35 @@ def test_a_pattern_is_found_under_robust_noise(family):
     assert worst(curved(1.0, noise=family)).remedy.model == {"curve": "poly:2"}
 
 
+@pytest.mark.parametrize(("doses", "repeats"), [(14, 1), (7, 3)])
+def test_a_dose_response_fitted_on_the_wrong_scale_shows_a_pattern(doses, repeats):
+    x = np.repeat(np.geomspace(0.1, 100, doses), repeats)
+    data = sample_of(x, 100 / (1 + (4.5 / x) ** 1.2) + 2 * noise(len(x), 1))
+    assert worst(fitted(data, "logistic")).check.name == "pattern"
+    assert worst(fitted(data, "top/(1+(mid/x)^h)")) is None
+
+
+def test_lack_of_fit_is_the_f_test_against_a_mean_at_each_x():
+    x, bars = np.repeat(np.arange(5.0), 3), 1 + np.arange(15) % 2
+    data = sample_of(x, x + bars * noise(15), bars)
+    line, means = (sm.WLS(data.y, design(data, degree), bars**-2.0).fit() for degree in (1, 4))
+    assert shape._lack_of_fit(Evidence(fitted(data))).p_value == pytest.approx(means.compare_f_test(line)[1])
+
+
+def test_a_slope_that_rests_on_one_point_is_named():
+    assert worst(fitted(sample_of([8] * 7 + [19] + [8] * 3, noise(11)))).text.startswith("Row 8 alone")
+
+
 def test_x_far_from_zero_is_no_fault():
     data = sample_of(2000 + along(20), noise(20))
     assert [worst(fitted(data, curve)) for curve in ("line", "poly:2", "a+b*x")] == [None] * 3
 
 
 def test_the_tests_match_their_textbook_forms():
-    data = drawn("gaussian", 8, seed=2)
+    data = drawn("gaussian", 6, seed=2)
     evidence = Evidence(fitted(data))
     assert shape.pattern(evidence).p_value == pytest.approx(sm.OLS(data.y, design(data, 2)).fit().pvalues[2])
-    bonferroni = sm.OLS((data := replace(data, y=data.y + 3 * (np.arange(8) == 2))).y, design(data)).fit()
+    bonferroni = sm.OLS((data := replace(data, y=data.y + 3 * (np.arange(6) == 2))).y, design(data)).fit()
     assert scatter.outliers(Evidence(fitted(data))).p_value == pytest.approx(
         bonferroni.outlier_test()[:, 2].min()
     )

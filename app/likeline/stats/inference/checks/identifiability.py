@@ -3,6 +3,7 @@
 import numpy as np
 
 from likeline.stats.fitting.result import Fit
+from likeline.stats.inference.anova import is_line
 from likeline.stats.inference.checks.base import Measurement
 from likeline.stats.inference.checks.evidence import Evidence
 
@@ -15,6 +16,18 @@ def _is_linear(fit: Fit) -> bool:
     return bool(np.allclose(few.rows(theta), few.rows(1.1 * theta + 0.1), rtol=1e-9, atol=0))
 
 
+def _lone_point(fit: Fit) -> Measurement | None:
+    """Return a warning if, but for one point, a line's points all have the same x."""
+    x = fit.data.x[0]
+    apart = np.flatnonzero(x != np.sort(x[:3])[1]) if fit.n > 3 else ()
+    if len(apart) != 1:
+        return None
+    row, name = fit.data.line_of(int(apart[0])), fit.data.x_names[0]
+    return Measurement(
+        None, True, f"Row {row:,} alone decides the slope: every other point has the same {name}."
+    )
+
+
 def identifiability(evidence: Evidence) -> Measurement | None:
     """Find the most correlated pair of which one has a standard error larger than itself.
 
@@ -23,6 +36,8 @@ def identifiability(evidence: Evidence) -> Measurement | None:
     fit = evidence.fit
     if fit.correlation is None or fit.std_errors is None or len(fit.names) < 2:
         return None
+    if is_line(fit):
+        return _lone_point(fit)
     ties, vague = np.abs(np.triu(fit.correlation, 1)), fit.std_errors > np.abs(fit.parameters)
     if _is_linear(fit):
         own = np.array([name in fit.data.x_names for name in fit.names])

@@ -16,7 +16,7 @@ CHECKS = (
     Check(
         "pattern",
         "Shape",
-        "F tests of whether smooth curves in x explain the residuals.",
+        "F tests of whether smooth curves in x explain the residuals, and of the means at any repeated x.",
         shape.pattern,
         "The residuals show no pattern.",
         0.01,
@@ -87,7 +87,7 @@ def run_checks(fit: Fit, cancel: CancelCheck = never_cancel) -> tuple[Finding, .
         unlikely = found.p_value is not None and found.p_value < check.alpha
         if found.matters and (unlikely or found.p_value is None):
             if any(one.check.measure is shape.pattern and not one.passed for one in findings):
-                found = found._replace(warning=f"{found.warning} {_SYMPTOM}", remedy=None)
+                found = found._replace(warning=f"{found.warning} {_SYMPTOM}")
             findings.append(Finding(check, found.p_value, False, found.warning, found.remedy))
         else:
             findings.append(Finding(check, found.p_value, True, _TRIVIAL if unlikely else check.quiet))

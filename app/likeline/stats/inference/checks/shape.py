@@ -1,6 +1,8 @@
 """Checks of how the residuals lie along x: in a pattern, or each near its neighbour."""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +13,15 @@ from likeline.stats.inference.checks.evidence import Evidence, Remainder, f_test
 
 _LEAST_PATTERN = 0.04  # of the residuals' variance: the curve is then off by a fifth of the noise
 _LEAST_CORRELATION = 0.2  # which makes the variance of a mean half as large again
+# Among fewer points, a run of like residuals is more often the wrong curve than shared noise.
+_NEIGHBOURS_DF = 14
 _SHARED = Remedy("Allow for shared noise", "--autocorrelated", {"rho": "fit"})
+
+
+class _PatternTest(NamedTuple):
+    p_value: float
+    share: float  # of the residuals' variance
+    axis: str
 
 
 def _smooth_terms(along: Array, rest: Remainder, count: int) -> Array | None:
@@ -58,27 +68,70 @@ def _inflation(evidence: Evidence) -> float:
     return (1 + rho) / (1 - rho) if chance < 0.01 else 1.0
 
 
-def pattern(evidence: Evidence) -> Measurement | None:
-    """Test whether one, three or seven smooth terms explain the residuals: F tests, by Bonferroni."""
-    rest, tests = evidence.clean_sample, []
-    if rest.df < 3 or not rest.sse > 0:
-        return None
-    inflation = _inflation(evidence)
+def _smooth_tests(evidence: Evidence) -> Iterator[_PatternTest]:
+    """Yield F tests of one smooth term along each axis, and of a few and of many along its ranks."""
+    rest, inflation = evidence.clean_sample, _inflation(evidence)
+    few = [(min(3, rest.df - 3), True)] * (rest.df >= 5) + [(7, True)] * (rest.df >= 14)
     for name, along in evidence.axes.items():
-        for count, least_df in ((1, 3), (3, 7), (7, 24)):
-            even = along if count == 1 else rank_shares(along)
-            if rest.df >= least_df and (smooth := _smooth_terms(even, rest, count)) is not None:
+        for count, ranked in ((1, False), *few):
+            if (smooth := _smooth_terms(rank_shares(along) if ranked else along, rest, count)) is not None:
                 explained = float(np.square(rest.values @ smooth).sum())
                 chance = f_test(explained / inflation, count, rest.sse - explained, rest.df - count)
-                tests.append((chance, explained / rest.sse, name))
+                yield _PatternTest(chance, explained / rest.sse, name)
+
+
+def _lack_of_fit(evidence: Evidence) -> _PatternTest | None:
+    """Return the F test of the means at repeated x against the scatter among those repeats."""
+    fit, rest = evidence.fit, evidence.clean_sample
+    data = fit.data.take(rest.rows)
+    cells = np.unique(np.column_stack(data.x), axis=0, return_inverse=True)[1].ravel()
+    pure_df = len(cells) - int(cells.max()) - 1
+    if not (fit.is_least_squares and 2 <= pure_df < rest.df):
+        return None
+    roots = data.per_y_error(np.ones(len(cells)))
+    explained = float((np.bincount(cells, rest.values * roots) ** 2 / np.bincount(cells, roots**2)).sum())
+    pure, count = rest.sse - explained, rest.df - pure_df
+    if not pure > 1e-9 * rest.sse:
+        return None  # the repeats are copies of one reading
+    share = (explained - count * pure / pure_df) / rest.sse
+    return _PatternTest(f_test(explained, count, pure, pure_df), share, data.x_names[0])
+
+
+def _box_tidwell(evidence: Evidence) -> _PatternTest | None:
+    """Return the score test of a power of x in place of x, for a formula over more than a decade."""
+    fit, rest = evidence.fit, evidence.clean_sample
+    data = fit.data.take(rest.rows)
+    x = data.x[0]
+    positive = x[x > 0]
+    if fit.curve.takes_link or not fit.problem.location_scale or not evidence.has_one_axis or x.min() < 0:
+        return None
+    if not len(positive) or positive.max() < 10 * positive.min():
+        return None
+    bent = x * (1 + 1e-6 * np.log(np.where(x > 0, x / positive.max(), 1.0)))
+    move = data.per_y_error(fit.best((bent, *data.x[1:])) - fit.best(data.x))
+    new = move - rest.basis @ (move @ rest.basis)
+    if not new @ new > 1e-4 * (move @ move):
+        return None  # the formula has such a power already
+    explained = float(rest.values @ new) ** 2 / float(new @ new)
+    chance = f_test(explained / _inflation(evidence), 1, rest.sse - explained, rest.df - 1)
+    return _PatternTest(chance, explained / rest.sse, data.x_names[0])
+
+
+def pattern(evidence: Evidence) -> Measurement | None:
+    """Test whether the curve misses a shape in the data. Several tests are combined by Simes's rule."""
+    fit, rest = evidence.fit, evidence.clean_sample
+    if rest.df < 3 or not rest.sse > 0:
+        return None
+    tests = list(filter(None, (*_smooth_tests(evidence), _lack_of_fit(evidence), _box_tidwell(evidence))))
+    if tests and evidence.has_one_axis and 5 <= rest.df < _NEIGHBOURS_DF:
+        tests.append(_PatternTest(_lag_correlation(evidence.run)[1], 1.0, fit.data.x_names[0]))
     if not tests:
         return None
-    fit = evidence.fit
-    chance, share, name = min(tests)
+    tests.sort()
     return Measurement(
-        min(chance * len(tests), 1.0),
-        share > _LEAST_PATTERN / (2 if fit.noise.discrete else 1),
-        f"The residuals follow a pattern along {name}, so this curve does not suit the data.",
+        min(test.p_value * len(tests) / rank for rank, test in enumerate(tests, 1)),
+        tests[0].share > _LEAST_PATTERN / (2 if fit.noise.discrete else 1),
+        f"The residuals follow a pattern along {tests[0].axis}, so this curve does not suit the data.",
         _more_bends(evidence),
     )
 
@@ -104,7 +157,7 @@ def _more_bends(evidence: Evidence) -> Remedy | None:
 
 def neighbours(evidence: Evidence) -> Measurement | None:
     """Test whether each residual resembles the one before it in x."""
-    if not evidence.has_one_axis or evidence.run.df < 8 or not evidence.run.sse > 0:
+    if not evidence.has_one_axis or evidence.run.df < _NEIGHBOURS_DF or not evidence.run.sse > 0:
         return None
     rho, chance = _lag_correlation(evidence.run)
     repeated = not np.diff(evidence.fit.data.x[0][evidence.run.rows]).all()
