@@ -203,6 +203,8 @@ class Editor(QObject):
         """Replace the whole document, as one undo step. `kept`: it can be had again from where it came."""
         self.end_lesson()
         self._end_gesture()
+        if path is None and self.document.display.squares_only:  # it suits the class, whatever the data
+            document = edits.with_display(document, squares_only=True)
         if path and kept:
             self._saved[path] = weakref.ref(document)
         self._push(label, OpenDocument(document, path, document if kept else None), merge=False)

@@ -19,8 +19,7 @@ def _is_linear(fit: Fit) -> bool:
 def _lone_point(fit: Fit) -> Measurement | None:
     """Return a warning if, but for one point, a line's points all have the same x."""
     x = fit.data.x[0]
-    apart = np.flatnonzero(x != np.sort(x[:3])[1]) if fit.n > 3 else ()
-    if len(apart) != 1:
+    if fit.n <= 3 or len(apart := np.flatnonzero(x != np.sort(x[:3])[1])) != 1:
         return None
     row, name = fit.data.line_of(int(apart[0])), fit.data.x_names[0]
     return Measurement(

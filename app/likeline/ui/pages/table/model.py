@@ -47,11 +47,13 @@ class ColumnLayout:
 
     columns: int = 0
     transformed: bool = False
+    squares_only: bool = False
 
     @property
     def terms(self) -> range:
         return range(
-            fit_columns.TRANSFORMED if self.transformed else fit_columns.FITTED, len(fit_columns.NAMES)
+            fit_columns.TRANSFORMED if self.transformed else fit_columns.FITTED,
+            fit_columns.TERM if self.squares_only else len(fit_columns.NAMES),
         )
 
     @property
@@ -87,7 +89,7 @@ class TableModel(QAbstractTableModel):
         before, document = self.document, self._editor.document
         data = document.table
         variables = document.variables
-        layout = ColumnLayout(len(data.columns), variables.y_transform != "none")
+        layout = ColumnLayout(len(data.columns), variables.y_transform != "none", document.squares_only)
         count = data.size - len(data.removed)
         is_new = data.lines is not before.table.lines or layout != self.layout
         if is_new:

@@ -152,7 +152,7 @@ class ResidualPlot(Plot):
         unit = 1.0 if _in_units_of_scale(analysis) else analysis.subject_scale
         if (
             unit
-            and not style.plain
+            and not (style.plain or analysis.document.squares_only)
             and analysis.noise.has_scale
             and (analysis.points.data.y_error is None or _in_units_of_scale(analysis))
         ):
