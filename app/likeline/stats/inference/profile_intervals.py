@@ -10,6 +10,7 @@ from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.critical import LEVEL, likelihood_drop, wald_intervals
 from likeline.stats.inference.evaluate import Surface
 from likeline.stats.inference.profile import Profiler, profile_directions
+from likeline.stats.inference.profile_ends import direct_ends
 from likeline.stats.numerics.linalg import lengths
 
 # A profile whose depth changes by less than this, while it goes half as far again, has levelled off.
@@ -26,10 +27,10 @@ def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel, level: float
     if fit.closed_form:
         return wald_intervals(fit, level)
     goal = math.sqrt(2 * likelihood_drop(fit, 1, level))
-    limits = np.empty((len(fit.names), 2))
-    for index in range(len(fit.names)):
-        profile = _Profile(fit, index, top, cancel)
-        limits[index] = [fit.parameters[index] + profile.crossing(side, goal) for side in (-1.0, 1.0)]
+    ends = direct_ends(fit, goal, cancel)
+    for index, side in np.argwhere(np.isnan(ends)):
+        ends[index, side] = _Profile(fit, index, top, cancel).crossing(2.0 * side - 1, goal)
+    limits = fit.parameters[:, None] + ends
     # A limit at the edge of a formula's domain, as for a time constant, is found only to this accuracy.
     return np.where(np.abs(limits) < 1e-6 * np.abs(fit.parameters)[:, None], 0.0, limits)
 

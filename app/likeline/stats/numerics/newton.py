@@ -81,7 +81,10 @@ def _newton_step(hessian: Array, gradient: Array, active: list[int]) -> Array | 
     hessian = decoupled(hessian, active)
     if definite_root(hessian) is None:
         return None
-    step = np.linalg.solve(hessian, -gradient)
+    try:
+        step = np.linalg.solve(hessian, -gradient)
+    except np.linalg.LinAlgError:  # rounding can pass a matrix in one factorisation and fail it in the other
+        return None
     if active:
         step[active] = 0.0
     return np.asarray(step)
