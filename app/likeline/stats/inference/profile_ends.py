@@ -54,7 +54,7 @@ def _solve(heights: Heights, z: Array, rows: Array, floor: float, goal: float) -
     """Return how far out (k,) along `rows` each z ends, from `goal` out; NaN where it does not settle."""
     ends, open_, distance = np.full(len(z), np.nan), np.arange(len(z)), np.full(len(z), goal)
     step, moved = np.zeros(z.shape), np.zeros(len(z))
-    for count in range(_MOST_STEPS):
+    for _ in range(_MOST_STEPS):
         value, gradient, hessian = heights(z)
         hessian[~np.isfinite(value + hessian.sum(axis=(1, 2)))] = np.nan
         try:
