@@ -8,7 +8,7 @@ A new model is one line of CASES.
 import argparse
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from likeline.stats.model.registry import problem_type
 from likeline.stats.model.solution import Solution
 
 SIZES = (8, 15, 40)
+LARGER = (30, 100)  # for models that estimate more of the noise than its scale
 SPACINGS = {"even": 1, "uneven": 3}  # x is this power of an even grid, from 0 to 5
 AT = 2.0  # where the bands are tried
 
@@ -38,9 +39,20 @@ class Case:
     scale: float = 0.5
     nuisance: tuple = ()  # the truth's, as its Problem takes them
     columns: Callable[[Dataset], Dataset] = lambda data: data  # adds error bars, trials and the like
+    sizes: tuple = SIZES
+
+
+def with_x_errors(data):
+    sizes = 1 + 0.5 * np.sin(np.arange(len(data)))
+    return replace(data, y_error=0.3 * sizes[::-1], extra={"x_error": 0.25 * sizes})
+
+
+def with_trials(data):
+    return replace(data, extra={"trials": 10.0 + np.arange(len(data)) % 3 * 5})
 
 
 DECAY = {"curve": "a*exp(-x/tau)", "starts": (("a", 10.0), ("tau", 2.0))}
+CLUMPED = {"noise": "negative-binomial"}
 CASES = (
     Case("Gaussian", {}),
     Case("Laplace", {"noise": "laplace"}),
@@ -56,6 +68,30 @@ CASES = (
     Case("Poisson", {"noise": "poisson"}, parameters=(1.0, 0.3)),
     Case("decay, Gaussian", DECAY, parameters=(10.0, 2.0), scale=1.0),
     Case("decay, Student-t, ν = 4", DECAY | {"noise": "student-t:4"}, parameters=(10.0, 2.0)),
+    Case("errors in x", {"sigma": 1.0}, scale=1.0, columns=with_x_errors),
+    Case("errors in x, rescaled", {}, scale=1.0, columns=with_x_errors),
+    Case("errors in x, decay", DECAY | {"sigma": 1.0}, {}, (10.0, 2.0), 1.0, columns=with_x_errors),
+    Case("binomial", {"noise": "binomial"}, columns=with_trials),
+    Case("negative binomial, θ = 2", CLUMPED, {"noise": "negative-binomial:2"}, (1.0, 0.3), sizes=LARGER),
+    Case("growing σ, P = 1 given", {"sigma_power": 1.0}, {}, (2.0, 3.0), 0.15, sizes=LARGER),
+    Case(
+        "growing σ, P = 1 fitted",
+        {"sigma_power": "fit"},
+        {"sigma_power": 1.0},
+        (2.0, 3.0),
+        0.15,
+        sizes=LARGER,
+    ),
+    Case(
+        "growing σ, decay",
+        DECAY | {"sigma_power": "fit"},
+        {"sigma_power": 0.5},
+        (10.0, 2.0),
+        0.2,
+        sizes=LARGER,
+    ),
+    *(Case(f"shared noise, ρ = {r}", {"rho": "fit"}, {"rho": r}, sizes=LARGER) for r in (0.0, 0.3, 0.6, 0.9)),
+    Case("shared noise, ρ = 0.6, decay", DECAY | {"rho": "fit"}, {"rho": 0.6}, (10.0, 2.0), sizes=LARGER),
     Case("decay, Laplace", DECAY | {"noise": "laplace"}, parameters=(10.0, 2.0)),
 )
 
@@ -85,8 +121,9 @@ def coverage(case, n, power, trials):
         claims = {"first": (limits[0], case.parameters[0]), "last": (limits[-1], case.parameters[-1])}
         if band.confidence is not None:
             claims["band"] = band.confidence[:, 0], truth((at,))[0]
-        if band.prediction is not None and found.problem.location_scale:
-            claims["new point"] = band.prediction[:, 0], noise.draw(rng, truth((at,)), case.scale)[0]
+        if band.prediction is not None:
+            scale = case.scale * truth((at,)) ** (case.fitted | case.drawn).get("sigma_power", 0)
+            claims["new point"] = band.prediction[:, 0], noise.draw(rng, truth((at,)), scale)[0]
         for kind, ((low, high), value) in claims.items():
             hits[kind].append(low <= value <= high)
         hits["unbounded"].append(np.isinf(limits).any())
@@ -104,13 +141,14 @@ def main():
     print("|---" * 7 + "|")
     for case in (one for one in CASES if options.only in one.name):
         for spacing, power in SPACINGS.items():
-            rates = [coverage(case, n, power, options.trials) for n in SIZES]
+            rates = [coverage(case, n, power, options.trials) for n in case.sizes]
             cells = (
                 " / ".join(f"{100 * rate[kind]:.0f}" for rate in rates if kind in rate)
                 * any(rate.get(kind) for rate in rates)
                 for kind in kinds
             )
-            print(f"| {case.name} | {spacing} |", " | ".join(cells), "|", flush=True)
+            name = case.name + f" (n = {' / '.join(map(str, case.sizes))})" * (case.sizes != SIZES)
+            print(f"| {name} | {spacing} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

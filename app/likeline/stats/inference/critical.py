@@ -49,14 +49,22 @@ def _estimates_spread(fit: Fit) -> bool:
     return fit.model.estimates_scale and fit.residual_df > 0 and not fit.penalised
 
 
+def _allowance(fit: Fit) -> tuple[float, float] | None:
+    return fit.problem.allowance(fit.solution) if fit.nuisance and fit.error_factor else None
+
+
 def pivot(fit: Fit) -> Pivot:
     """Return the law behind every Wald interval, band and test of this fit.
 
     A maximum-likelihood scale is too small by about √((n − p)/n), which the stretch undoes.
     """
     df = fit.residual_df
+    if allowance := _allowance(fit):
+        return Pivot(*allowance)
     if fit.uses_t:
         return Pivot(df)
+    if fit.noise.discrete and fit.noise.shape and fit.model.noise.estimates_shape and df > 0:
+        return Pivot(df, math.sqrt(fit.n / df))  # the shape plays the part of a scale
     if fit.is_least_squares or df <= 0 or not (fit.problem.location_scale or _estimates_spread(fit)):
         return Pivot()
     if arms := fit.noise.check_loss:
@@ -98,8 +106,11 @@ def likelihood_drop(fit: Fit, q: int, level: float = LEVEL) -> float:
 
     With an estimated scale this is the F test's drop, which is exact for a Gaussian linear fit.
     """
-    df = fit.residual_df if fit.uses_t or _estimates_spread(fit) else None
+    df: float | None = fit.residual_df if fit.uses_t or _estimates_spread(fit) else None
+    n: float = fit.n
+    if q == 1 and (allowance := _allowance(fit)):
+        df, n = allowance[0], allowance[0] + len(fit.names)  # as many independent points as are as telling
     if q == 2:
         return -math.log1p(-level) * (fit.n / df if df else 1.0)
     square = _t_quantile(df, level) ** 2
-    return fit.n / 2 * math.log1p(square / df) if df else square / 2
+    return n / 2 * math.log1p(square / df) if df else square / 2

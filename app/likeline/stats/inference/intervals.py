@@ -9,7 +9,14 @@ from likeline.stats.base.dataset import Array, Predictors
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.stats.fitting.bounds import clipped
 from likeline.stats.fitting.result import Fit
-from likeline.stats.inference.critical import LEVEL, critical_value, likelihood_drop, pivot, wald_intervals
+from likeline.stats.inference.critical import (
+    LEVEL,
+    Pivot,
+    critical_value,
+    likelihood_drop,
+    pivot,
+    wald_intervals,
+)
 from likeline.stats.inference.profile_intervals import profile_intervals as unbounded_profile_intervals
 from likeline.stats.inference.rank_inversion import rank_limits, rank_p_values, uses_ranks
 from likeline.stats.numerics.linalg import lengths
@@ -100,7 +107,9 @@ def bands(fit: Fit, x: Predictors, level: float = LEVEL) -> Bands:
     if noise.quadratic:
         sigma = fit.residual_sd if fit.uses_t and fit.residual_sd else fit.scale
         spread = sigma * fit.problem.spread(eta, fit.solution)
-        return Bands(eta, confidence, eta + reach * np.hypot(errors, spread))
+        # An allowance for an uncertain ρ is for the curve, and would overstate the scatter about it.
+        share = Pivot(fit.residual_df).quantile(level) / reach[1] if fit.uses_t and fit.nuisance else 1.0
+        return Bands(eta, confidence, eta + reach * np.hypot(errors, spread * share))
     tails = fit.scale * noise.quantile((1 + level * _SIDES) / 2)[:, None]
     if noise.check_loss and fit.model.estimates_scale:
         tails *= fit.n / max(fit.residual_df, 1)  # the curve passes through p points, which shrinks the scale

@@ -117,6 +117,13 @@ class Problem(Objective):
         """Return what multiplies the scale of a new reading, where the curve has this height."""
         return 1.0
 
+    def allowance(self, at: Solution) -> tuple[float, float] | None:
+        """Return the degrees of freedom and the stretch of t that allow for uncertain nuisance values.
+
+        None means that the usual ones serve.
+        """
+        return None
+
     def starts(self, guesses: list[Array]) -> list[Array]:
         """Return the values of θ to start from under Gaussian noise, given those of least squares."""
         return guesses

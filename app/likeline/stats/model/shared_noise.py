@@ -16,7 +16,7 @@ from likeline.stats.model.neighbours import Neighbours, neighbours
 from likeline.stats.model.problem import Nuisance, PointTerms
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import Values
-from likeline.stats.numerics.linalg import products
+from likeline.stats.numerics.linalg import invert, products, triangle
 from likeline.stats.numerics.newton import Derivatives
 from likeline.text.numbers import number_text
 
@@ -24,6 +24,7 @@ _LOG_ROOT_TAU = 0.5 * math.log(2 * math.pi)
 # Of z = −log(1 − w), where w is the correlation of the two closest points. At the lower one ρ is 0.
 _LOWEST, _HIGHEST = 1e-10, 50.0
 _RUNS = 10
+_FEW = 400  # points that are enough to judge how uncertain ρ is
 
 
 def _log_complement(log: float) -> float:
@@ -168,6 +169,46 @@ class SharedNoise(GeneralisedSquares):
             return self.design
         firsts = np.linspace(0, n - run, min(_RUNS, count)).astype(np.int64)
         return self.design.take(self.neighbours.order[(firsts[:, None] + np.arange(run)).ravel()])
+
+    def allowance(self, at: Solution) -> tuple[float, float] | None:
+        """Return Satterthwaite's degrees of freedom and a stretch, from the restricted likelihood of ρ.
+
+        The likeliest ρ is too small, as the curve soaks up slow noise, and errors at it are far too small.
+        So the log variance of the estimates is averaged over ρ, with a prior that is flat near 1, and its
+        own variance gives the degrees of freedom. Three quarters of that variance covers best in simulation.
+        """
+        n, p = len(self.design), len(at.theta)
+        if not self.nuisance or n <= p or (n > _FEW and -at.nuisance[0] * n > _FEW / 2):
+            return None
+        stride = n // _FEW or 1
+        few = self if stride == 1 else self.on(self.design.take(self.neighbours.order[::stride]))
+        sums = triangle(np.hstack(list(few.whitened(at)))[:-1].T)
+        system = few.design.linearised(at.theta)
+        system[:-1] = np.linalg.solve(sums.T, system[:-1])
+        rows = self.design.curve.parameter_map @ invert(sums)
+        rates = np.geomspace(0.02 / len(few.design), 8.0 * few.neighbours.step, 30)
+        weights, logs = few._restricted(system, rows, rates)
+        if len(wide := np.flatnonzero(weights > 1e-4)) < 10:
+            ends = rates[max(wide[0] - 1, 0)], rates[min(wide[-1] + 1, len(rates) - 1)]
+            weights, logs = few._restricted(system, rows, np.geomspace(*ends, 30))
+        fitted = -at.nuisance[0] * stride
+        middle, own = weights @ logs, few._restricted(system, rows, np.array([min(fitted, 1e100)]))[1][0]
+        variance = 0.75 * weights @ (logs - middle) ** 2 + self._frees[0] * 2 / (n - p)
+        return 2 / max(float(variance), 1e-9), math.exp((middle - own) / 2)
+
+    def _restricted(self, system: Array, rows: Array, rates: Array) -> tuple[Array, Array]:
+        """Return the posterior weight and the mean log variance of rows · θ, on a log grid of −log ρ."""
+        links, left = self._links(-rates[:, None])
+        whitened = (system - links[:, None] * system[:, self.neighbours.before]) / np.sqrt(left)[:, None]
+        upper = np.asarray(np.linalg.qr(whitened.mT, mode="r"))
+        pivots, spare = np.abs(upper.diagonal(axis1=1, axis2=2)) + 1e-300, len(left[0]) - len(rows)
+        variance = (
+            pivots[:, -1] ** 2 / spare if self._frees[0] else np.full(len(rates), self.model.scale) ** 2
+        )
+        heights = -0.5 * (np.log(left).sum(axis=1) + spare * np.log(variance) + pivots[:, -1] ** 2 / variance)
+        heights += np.log(rates / (1 + rates) ** 2) - np.log(pivots[:, :-1]).sum(axis=1)
+        weights, roots = np.exp(heights - heights.max()), rows @ np.linalg.inv(upper[:, :-1, :-1])
+        return weights / weights.sum(), np.log(np.vecdot(roots, roots)).mean(axis=1) + np.log(variance)
 
     def draw(self, rng: "np.random.Generator", truth: Solution, count: int) -> Dataset:
         data, order = self.design.data, self.neighbours.order
