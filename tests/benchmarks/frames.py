@@ -17,7 +17,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF
 
 from likeline.document import edits
-from likeline.document.document import Display, Viewport
+from likeline.document.document import Display, Variables, Viewport
 from likeline.document.table import DataTable
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.named import NAMED_CURVES
@@ -44,6 +44,15 @@ TRUE = {
     "w": 1.2,
     "T": 3,
     "phi": 0.4,
+    "A_fast": 6,
+    "tau_fast": 0.6,
+    "A_slow": 4,
+    "tau_slow": 5,
+    "bottom": 1,
+    "top": 6,
+    "EC50": 4,
+    "logEC50": 5,
+    "hill": 2,
 }
 application = start_qt()
 
@@ -56,8 +65,16 @@ def made_up(n, curve="line", noise="gaussian", panel="curves", my_line=False, gr
         form = parse_curve(curve).bind(Dataset((x,), x), {})
         mean = form.values(np.array([TRUE[name] for name in form.names], float), (x,))
     model = parse_noise(noise)
-    y = model.draw(rng, model.link.mean(0.35 * x - 1.5) if model.discrete else mean, 0.15 * mean.std() + 0.3)
-    document = points(x, y, display=Display(show_my_line=my_line), curve=curve, noise=noise, **setup)
+    if noise == "binomial":
+        trials = np.full(n, 20)
+        columns = {"x": x, "y": rng.binomial(trials, model.link.mean(0.35 * x - 1.5)), "trials": trials}
+        document = points([], [], display=Display(show_my_line=my_line), noise=noise)
+        document = replace(document, table=DataTable.from_values(columns), variables=Variables(trials=2))
+    else:
+        mean = model.link.mean(0.35 * x - 1.5) if model.discrete else mean
+        drawn = parse_noise("negative-binomial:4") if noise == "negative-binomial" else model
+        y = drawn.draw(rng, mean, 0.15 * mean.std() + 0.3)
+        document = points(x, y, display=Display(show_my_line=my_line), curve=curve, noise=noise, **setup)
     if groups:
         table = DataTable.from_values(
             {"x": x, "y": y + np.arange(n) % groups, "group": np.arange(n) % groups}
@@ -103,6 +120,7 @@ def our_frames(document, grab):
         widget, sway = app.control("prior").strength.bar, (60, 0)
         start = QPointF(app.slider_place(widget))
     before = app.editor.document
+    assert app.fit is not None, app.editor.analysis.failure
     app.press(start, widget)
     times = timed(widget, start, sway)
     moved = {"point": "table", "my line": "my_line", "λ": "model"}[grab]
@@ -142,7 +160,7 @@ GROUPS = {
                 ("curve", "decay"),
                 *(("noise", spec) for spec in NOISES[1:]),
             ]
-            for grab in ("point", "my line")[: 1 if name in ("decay", "bernoulli") else 2]
+            for grab in ("point", "my line")[: 1 if name in ("decay", "bernoulli", "binomial") else 2]
         },
     },
     "noise": {f"{spec}, 200 points": case(200, noise=spec) for spec in NOISES},

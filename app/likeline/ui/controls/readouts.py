@@ -230,8 +230,9 @@ class Readouts(Panel):
             bool(analysis.failure and analysis.document.model.prior) and not analysis.pending
         )
         # A formula's controls and equations are tall, and its estimates are what it was typed for.
-        after: QWidget = self.guesses if fit and not fit.curve.linear else self.agreement
-        for moved in (self.verdicts, self.estimates):
+        first = fit is not None and not fit.curve.linear
+        after: QWidget = self.guesses if first else self.agreement
+        for moved in (self.verdicts, self.estimates)[:: -1 if first else 1]:
             if self._stack.indexOf(moved) != self._stack.indexOf(after) + 1:
                 self._stack.removeWidget(moved)
                 self._stack.insertWidget(self._stack.indexOf(after) + 1, moved)

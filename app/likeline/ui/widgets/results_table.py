@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableWidget, QTableWidgetItem
 
 from likeline.text.numbers import UNDEFINED
@@ -14,6 +15,7 @@ class ResultsTable(QTableWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self._needs: list[int] = []  # each column's least width
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
@@ -56,7 +58,7 @@ class ResultsTable(QTableWidget):
             for across in range(len(texts) if meanings else 1):
                 if cell := self.item(down, across):
                     cell.setToolTip(tooltip(meanings[down] if meanings else texts[0]))
-        metrics = self.fontMetrics()
+        metrics, self._needs = self.fontMetrics(), []
         for across, (heading, meaning) in enumerate(headings):
             self.setHorizontalHeaderItem(across, cell := QTableWidgetItem(heading))
             cell.setToolTip(tooltip(meaning))
@@ -64,9 +66,19 @@ class ResultsTable(QTableWidget):
                 metrics.horizontalAdvance(text)
                 for text in (*heading.split("\n"), *(texts[across] for texts in rows))
             )
-            self.setColumnWidth(across, min(widest, 16 * metrics.height()) + round(0.7 * metrics.height()))
+            self._needs.append(min(widest, 16 * metrics.height()) + round(0.7 * metrics.height()))
+        self._share_width()
         self.verticalHeader().setDefaultSectionSize(round(1.5 * metrics.height()))
         self._fit_height()
+
+    def _share_width(self) -> None:
+        spare = max(self.viewport().width() - sum(self._needs), 0) // max(len(self._needs), 1)
+        for across, need in enumerate(self._needs):
+            self.setColumnWidth(across, need + spare)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
 
     def blank(self) -> None:
         """Keep the rows in place without their numbers, as when a fit is lost in mid-drag."""

@@ -38,6 +38,8 @@ def draw_losses(
             slid = np.clip(np.clip(left, painter.x.start + 1, painter.x.end - width - 1), x - width, x)
             left = np.where(cut, np.where(fits, other, slid), left)
         fill = 0.42 if strong else 0.2 if count <= 40 else 0.07
+        if count > 40 and np.nansum(width * height) > painter.x.length * painter.y.length:
+            fill = 0.0  # so many overlap that their fills would only fog the plot
         frames = [values[seen] for values in (left, np.minimum(y, mean), width, height)]
         painter.boxes(frames, colour, fill, 1.0 if strong else 0.65 if count <= 40 else 0.3)
     thick = 3 if strong else 2 if count <= 60 else 1
