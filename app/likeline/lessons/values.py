@@ -16,6 +16,7 @@ from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.anova import anova, line_sums, slope_test
+from likeline.stats.inference import intervals
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.simulation.summary import SamplingSummary
 from likeline.text.numbers import UNDEFINED, likelihood, number, p_value, with_error
@@ -77,6 +78,36 @@ def _slope_error(_: Analysis, fit: Fit) -> float | None:
         if fit.std_errors is None or "slope" not in fit.names
         else fit.std_errors[fit.names.index("slope")]
     )
+
+
+def _nth(values: Array | None, place: int) -> float | None:
+    return None if values is None or place >= len(values) else values[place]
+
+
+def _by_place(place: int) -> dict[str, Value]:
+    """Return the values of a curve's first, second or later parameter, whatever it is called."""
+
+    def of(line: FittedCurve | None) -> float | None:
+        return _nth(line.parameters if line else None, place)
+
+    def estimate(_: Analysis, fit: Fit) -> float | None:
+        return of(fit.best)
+
+    def error(_: Analysis, fit: Fit) -> float | None:
+        return _nth(fit.std_errors, place)
+
+    name, title = f"parameter_{place + 1}", f"Parameter {place + 1}"
+    return {
+        name: Value(title, estimate, _THREE),
+        f"{name}_error": Value(f"{title}’s standard error", error, _TWO),
+        f"my_{name}": Value(f"{title} of my line", lambda a, _: of(a.my_line), _THREE),
+        f"squares_{name}": Value(f"{title} by least squares", lambda _, fit: of(fit.least_squares), _THREE),
+    }
+
+
+def _slope_limit(end: int, analysis: Analysis, fit: Fit) -> float | None:
+    limits = intervals.intervals(fit, analysis.pages.level) if fit.closed_form else None
+    return None if limits is None or "slope" not in fit.names else limits[fit.names.index("slope"), end]
 
 
 def _my_sse(analysis: Analysis, _: Fit) -> float | None:
@@ -217,6 +248,14 @@ VALUES = {
     "twice_variance": Value("2σ²", lambda _, fit: fit.scale and 2 * fit.scale * fit.scale, _SHORT),
     "best_sigma": Value("Likeliest noise scale", lambda a, _: sweeps.natural_scale(a), _THREE),
     "residual_sd": _statistic("residual_sd", written=_THREE),
+    "slope_low": Value("Slope’s interval, lower end", partial(_slope_limit, 0), _THREE),
+    "slope_high": Value("Slope’s interval, upper end", partial(_slope_limit, 1), _THREE),
+    "agreement": Value(
+        "Digits to which the routes agree",
+        lambda _, fit: fit.agreement_digits and int(fit.agreement_digits),
+        _whole,
+    ),
+    **{name: value for place in range(4) for name, value in _by_place(place).items()},
     "my_slope": Value("My slope", lambda a, _: _named(a.my_line, "slope"), _THREE),
     "my_slope_gap": Value("From the best slope", _my_gap, _TWO),
     "my_sse": Value("My SSE", _my_sse),

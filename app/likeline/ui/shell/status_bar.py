@@ -71,6 +71,8 @@ class StatusBar(QStatusBar):
             return f"{count}  ·  Move my line with its sliders, or on the curves or the map"
         if line:
             return f"{count}  ·  Drag my line by its handles, or nudge it with the arrow keys"
+        if editor.in_lesson:  # its steps say what may be done
+            return count
         if not editor.editable:
             return f"{count}  ·  Locked: switch on Edit points to change them. Shift-drag selects"
         return f"{count}  ·  Click to add, drag to move, right-click to remove, Shift-drag to select"

@@ -17,11 +17,28 @@ from likeline.ui.plots.likelihood.contours import contour_lines, draw_contours, 
 from likeline.ui.plots.likelihood.optima import draw_optima
 
 _PRIOR_DROPS = (0.3, 1.14, 3.0)
+_MOST_STRETCH = 8
 
 
 def _top(heights: Array) -> float:
     finite = heights[np.isfinite(heights)]
     return float(finite.max()) if len(finite) else 0.0
+
+
+def _to_one_scale(x: Span, y: Span, aspect: float) -> tuple[Span, Span]:
+    """Return the spans with one widened so that a unit is as long on both axes, unless that hides the valley.
+
+    Only then is the steepest way down seen to cross the contours at right angles.
+    """
+    stretch = aspect * (y[1] - y[0]) / (x[1] - x[0])
+    if not 1 / _MOST_STRETCH < stretch < _MOST_STRETCH:
+        return x, y
+
+    def widened(span: Span, factor: float) -> Span:
+        more = (span[1] - span[0]) * (max(factor, 1.0) - 1) / 2
+        return span[0] - more, span[1] + more
+
+    return widened(x, stretch), widened(y, 1 / stretch)
 
 
 class MapPlot(Plot):
@@ -33,6 +50,7 @@ class MapPlot(Plot):
         self.pane = self.add_pane(self._draw)
         self.pane.titled = False
         self._with_path = with_path
+        self._aspect = 1.0  # of the pane, kept here because a worker must not ask the widget
         self.chart: maps.ParameterMap | None = None
         self.walk: optimiser_path.OptimiserProgress | None = None
         self._traced: maps.MapGrid | None = None
@@ -47,11 +65,13 @@ class MapPlot(Plot):
         )
         return found if isinstance(found, optimiser_path.OptimiserProgress) else None
 
-    @staticmethod
-    def _spans(chart: maps.ParameterMap, walk: optimiser_path.OptimiserProgress | None) -> tuple[Span, Span]:
+    def _spans(
+        self, chart: maps.ParameterMap, walk: optimiser_path.OptimiserProgress | None
+    ) -> tuple[Span, Span]:
         """A walk is framed on where it began, so that a diverging path flies off the map."""
         x, y = chart.spans(None if walk is None else walk.thetas[0])
-        return rounded_outwards(x, 12), rounded_outwards(y, 12)
+        x, y = rounded_outwards(x, 12), rounded_outwards(y, 12)
+        return _to_one_scale(x, y, self._aspect) if self._with_path else (x, y)
 
     @staticmethod
     def _terrains(chart: maps.ParameterMap, x: Span, y: Span) -> tuple[maps.MapGrid, maps.MapGrid]:
@@ -77,6 +97,7 @@ class MapPlot(Plot):
         self.chart, self.walk = chart, self._walk(analysis)
         if not steady or self.pane.target is None:
             self.pane.name(Labels(x=chart.names[0], y=chart.names[1]))
+            self._aspect = max(self.pane.rect.width(), 1) / max(self.pane.rect.height(), 1)
             self.pane.aim(*self._spans(chart, self.walk))
             self.set_keys(self._legend_keys(chart))
             self._needle = chart.is_needle
