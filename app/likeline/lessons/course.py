@@ -9,8 +9,10 @@ from likeline.lessons import lesson_file
 from likeline.lessons.lesson import Lesson
 
 BUNDLED = (
-    *("beat-the-line", "bells-to-squares", "sigma", "outlier", "pendulum", "anscombe", "error-bars"),
-    *("overfitting", "counts", "optimiser", "priors"),
+    *("beat-the-line", "own-line", "r-and-r2", "anscombe", "slope-real", "simpson"),
+    *("pendulum", "slope-to-result", "error-bars", "errors-in-x", "growing-noise", "shared-noise"),
+    *("one-number", "bells-to-squares", "any-curve", "sigma", "outlier", "counts"),
+    *("yes-or-no", "overfitting", "optimiser", "priors", "posterior"),
 )
 
 

@@ -13,7 +13,7 @@ from likeline.storage.records import Setup
 from likeline.text.words import listed
 
 # The rest of the display is a matter of taste: no statement turns on it.
-_TELLING = ("best_fit", "predict_at", "log_x", "log_y")
+_TELLING = ("best_fit", "predict_at", "unknowns", "log_x", "log_y")
 _NOT_THE_CURVE = {"sigma": "scale", "prior": "prior"} | dict.fromkeys(
     ("noise", "sigma_power", "rho"), "noise"
 )

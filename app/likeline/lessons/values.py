@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from likeline.analysis import comparison, optimiser_path, residuals, sampling, sweeps
+from likeline.analysis import comparison, derived, optimiser_path, residuals, sampling, sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.reports.sampling import percent
 from likeline.reports.statistics import STATISTICS
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference.anova import anova, line_sums, slope_test
 from likeline.stats.inference import intervals
+from likeline.stats.inference.anova import anova, line_sums, slope_test
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.simulation.summary import SamplingSummary
 from likeline.text.numbers import UNDEFINED, likelihood, number, p_value, with_error
@@ -108,6 +108,12 @@ def _by_place(place: int) -> dict[str, Value]:
 def _slope_limit(end: int, analysis: Analysis, fit: Fit) -> float | None:
     limits = intervals.intervals(fit, analysis.pages.level) if fit.closed_form else None
     return None if limits is None or "slope" not in fit.names else limits[fit.names.index("slope"), end]
+
+
+def _derived(analysis: Analysis, field: str) -> float | None:
+    """Return the estimate or the error of the last quantity that the user has defined."""
+    quantities = derived.quantities(analysis) if analysis.pages.derived else ()
+    return getattr(quantities[-1], field) if quantities else None
 
 
 def _my_sse(analysis: Analysis, _: Fit) -> float | None:
@@ -255,7 +261,7 @@ VALUES = {
         lambda _, fit: fit.agreement_digits and int(fit.agreement_digits),
         _whole,
     ),
-    **{name: value for place in range(4) for name, value in _by_place(place).items()},
+    **{name: value for place in range(6) for name, value in _by_place(place).items()},
     "my_slope": Value("My slope", lambda a, _: _named(a.my_line, "slope"), _THREE),
     "my_slope_gap": Value("From the best slope", _my_gap, _TWO),
     "my_sse": Value("My SSE", _my_sse),
@@ -282,6 +288,11 @@ VALUES = {
         "chi2_p_value",
         "Chance of so large a χ²",
         lambda chance: f"{_TWO(100 * chance)}%" if chance >= 1e-4 else "under 0.01%",
+    ),
+    "derived": Value(
+        "Last derived quantity ± error",
+        lambda a, _: _derived(a, "estimate"),
+        error=lambda a, _: _derived(a, "std_error"),
     ),
     "gravity": Value("4π²/slope", _gravity, error=_gravity_error),
     "best_degree_aic": Value("Degree with least AIC", partial(_best_degree, "aic"), _whole),

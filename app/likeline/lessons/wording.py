@@ -67,7 +67,7 @@ class Expression:
 
     @property
     def names(self) -> list[str]:
-        return [str(node.value) for node in self.tree.walk() if node.op == "parameter"]
+        return list(self.tree.parameters)
 
     def value(self, reading: Reading) -> float | None:
         """Return its value; None where it, or a live value in it, has none."""
