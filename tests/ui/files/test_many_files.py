@@ -59,7 +59,7 @@ def test_a_folder_dropped_on_a_fit_becomes_a_table_and_then_a_fit_of_its_own(lau
     rows = cells(dialog.table)
     assert [row[0] for row in rows] == [f"run-{t}C.csv" for t in (5, 10, 15, 20, 30, 40)]
     assert "6 files done" in app.text(dialog) and "1 with no fit" in app.text(dialog)
-    assert "point" in rows[2][-1] and not any(rows[2][1:-1])
+    assert "point" in rows[2][-1] and rows[2][1:-1] == ["no fit", "", "", ""]
 
     click_row(app, dialog.table, 4)
     assert app.window.windowTitle().startswith("run-30C")

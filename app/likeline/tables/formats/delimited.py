@@ -150,6 +150,8 @@ def _is_cut_short(chunks: Sequence[Chunk], dialect: Dialect) -> bool:
     )  # an unended line is a chunk of its own
     lines = _lines(memoryview(tail), errors="ignore")[-_ROWS_BEFORE_THE_LAST - 1 :]
     *rows, last = ([shown(cell) for cell in record.cells] for record in dialect.records(lines))
+    if tail[-1] in b"\r\n" and len(last) >= max(map(len, rows), default=0):
+        return False
     rows = [row for row in rows if row and sort_of(row[-1]) == "value"]
     if len(rows) < 4 or not last or len({len(row) for row in rows}) > 1 or len(last) > len(rows[0]):
         return False

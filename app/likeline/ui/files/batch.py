@@ -115,7 +115,7 @@ class BatchDialog(QDialog):
             self.summary, progress, self.table, self.remark, row(*self._uses, None, close), margin=12
         )
         self.setLayout(layout)
-        self.resize(round(40 * editor.style.em), round(25 * editor.style.em))
+        self.resize(round(40 * editor.style.em), round(34 * editor.style.em))
         # Over the pages, so that the data plot stays in view.
         self.move(parent.geometry().bottomRight() - self.rect().bottomRight() * 1.05)
         self.finished.connect(self.worker.cancel)
@@ -143,6 +143,7 @@ class BatchDialog(QDialog):
     def _show(self, *, running: bool) -> None:
         done, total = len(self.fits), len(self._paths)
         failed = [place for place, one in enumerate(self.fits) if one.error]
+        noted = sum(bool(one.notes) for one in self.fits)
         document, cells = self.template.document, self.template.options.cells
         like = f"like “{document.table.title}”" if document.table.title else "like the open plot"
         count = plural(total, "file") if done == total else f"{done:,} of {plural(total, 'file')}"
@@ -150,6 +151,7 @@ class BatchDialog(QDialog):
             f"{count} done, {like}"
             + f", from the cells {cells}" * bool(cells)
             + f"; {len(failed):,} with no fit" * bool(failed)
+            + f"; {noted:,} with notes" * bool(noted)
             + ". Click a row to see its fit."
         )
         self.bar.setValue(done)
@@ -170,7 +172,7 @@ class BatchDialog(QDialog):
             scores = (STATISTICS[key].written(one.statistics.get(key)) for key in goodness)
             numbers = [*(with_error(r.value, r.error) if r else "" for r in rows), *scores]
             if one.error:
-                return one.file if index == 0 else one.error if index == len(numbers) + 2 else ""
+                return {0: one.file, 1: "no fit", len(numbers) + 2: one.error}.get(index, "")
             return [one.file, *numbers, f"{one.statistics['n']:,}", " ".join(one.notes)][index]
 
         headings = ["File", *names, *map(_GOODNESS.__getitem__, goodness), "Points", "Notes"]
@@ -191,6 +193,7 @@ class BatchDialog(QDialog):
             self.file_wanted.emit(self._paths[index.row()])
 
     def _open(self) -> None:
+        self.table.selectionModel().clear()  # or a click on the same row would do nothing
         self.data_wanted.emit(as_document(self.fits, f"Estimates from {plural(len(self.fits), 'file')}"))
 
     def _save(self) -> None:

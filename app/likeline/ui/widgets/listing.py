@@ -84,11 +84,12 @@ class _Headings(QHeaderView):
         painter.setPen(colour or (palette.windowText() if across else palette.placeholderText()).color())
         room = rect.adjusted(PAD - 2, 0, 1 - PAD, 0)
         name, _, below = text.partition("\n")
+        has_two_lines = across and (bool(below) or room.height() >= 2 * metrics.lineSpacing())
         spare = room.height() >= 3 * metrics.lineSpacing()
         if spare and len(wrapped := self._wrapped(below, room.width())) > 1:
             lines = [name, *wrapped]
         else:
-            lines = [*(self._wrapped(name, room.width()) if spare else [name]), *[below] * across]
+            lines = [*(self._wrapped(name, room.width()) if spare else [name]), *[below] * has_two_lines]
         lines = [metrics.elidedText(line, Qt.TextElideMode.ElideRight, room.width()) for line in lines]
         painter.drawText(room, align or RIGHT, "\n".join([""] * (spare and len(lines) < 3) + lines))
 
