@@ -104,6 +104,7 @@ def test_the_least_squares_only_view_never_speaks_of_likelihood(app):
         assert not [word for word in ("ℓ", "likeli", "bells", "aic") if word in words_on_screen(app)], (
             page.name
         )
+    app.panel("curves")
     assert not app.drawn(app.editor.style.likelihood, tolerance=8).any()
     table = app.panel("table").model
     assert "Square" in table.heading(table.columnCount() - 1)[0]

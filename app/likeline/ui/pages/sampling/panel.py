@@ -47,11 +47,10 @@ class SamplingPanel(Panel):
         for count, made in zip(_DRAWS, self.draws, strict=True):
             made.setAccessibleName(f"Draw {count:,} sample{'s' * (count > 1)}")
         self.progress = named(QProgressBar(alignment=Qt.AlignmentFlag.AlignCenter), "Samples drawn")
-        self.progress.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         drawing = flow(label("Draw"), *self.draws, self.progress, self.stop, self.export, spacing=4)
         controls = column(
             shared(row(self.source, self.shown), 4, 5),
-            flow(self.parameter, self._truth, boxed(row(label("seed"), self.seed))),
+            flow(self.parameter, self._truth, boxed(row(label("seed"), self.seed, None))),
             drawing,
             margin=6,
             spacing=4,
@@ -153,7 +152,7 @@ class SamplingPanel(Panel):
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
-        self.progress.setMinimumWidth(round(6.5 * style.em))
+        self.progress.setFixedWidth(round(7.5 * style.em))
         self.verdict.setFixedHeight(round(3.1 * style.metrics().lineSpacing()))
         for made, caption in zip(
             (*self.draws, self.stop, self.export), ("100", "100", "10,000", "Cancel", "Export…"), strict=True

@@ -148,7 +148,7 @@ def draw_fits(
     painter: PlotPainter, analysis: Analysis, reveal: Reveal | None, *, strong: bool = False
 ) -> None:
     if ghost := unweighted_ghost(analysis):
-        painter.curve(*trace(painter, ghost), painter.style.least_squares, 2.2, 0.6, dash="dotted")
+        painter.curve(*trace(painter, ghost), painter.style.least_squares, 3.0, 0.85, dash="dotted")
     if analysis.shown_fit and analysis.shown_fit.data.groups and analysis.one_predictor:
         _draw_groups(painter, analysis.shown_fit)
     elif analysis.shown_fit:

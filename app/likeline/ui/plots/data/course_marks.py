@@ -25,7 +25,7 @@ def draw_guesses(painter: PlotPainter, analysis: Analysis, *, scored: bool) -> N
         if len(seen := np.flatnonzero(painter.y.shows(y))):
             at = seen[round(_LABEL_PLACES[guess.place] * (len(seen) - 1))]
             text = f"{guess.name}  {number(guess.score)}" if scored else guess.name
-            painter.label(x[at], y[at], text, colour, ((0.5, 0.5), *AROUND), bold=not rank)
+            painter.label(x[at], y[at], text, colour, ((0.5, 1.0), (0.5, 0.0), *AROUND), bold=not rank)
 
 
 def draw_point_of_means(painter: PlotPainter, analysis: Analysis) -> None:
