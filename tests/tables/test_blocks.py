@@ -47,6 +47,9 @@ NOT_DATA = {
     + rows("{x} & ${y}$ \\\\")
     + "\\end{tabular}\n",
     "brackets on one line": "[" + rows("({x}, {y}),").replace("\n", " ") + "]",
+    "two separators": rows("{x}|{y};7.5;"),
+    "x and y with unnamed errors": rows("{x},0.005,{y},0.0{x}"),
+    "two decimal marks": rows("{x},0;{y}"),
     "braces": rows("{{{x}, {y}}},"),
 }
 ONE_BLOCK = {
@@ -186,3 +189,14 @@ def test_a_column_of_errors_is_offered_and_is_no_default(names, offered):
 @pytest.mark.parametrize(("last", "n"), [("7,10", 6), ("7,1012.5", 7), ("7,1012.5\n", 7), ("7,10\n", 7)])
 def test_a_last_number_that_a_logger_cut_short_is_set_aside(last, n):
     assert len(points(read_text("t,p\n" + rows(shift=1000) + last))[0]) == n
+
+
+@pytest.mark.parametrize("header", ["#x\ty\t\t38 mm", "Notes\n**x**\t**y**"])
+def test_names_are_found_beside_a_remark_and_inside_markup(header):
+    assert [column.name for column in read_text(header + "\n" + rows("{x}\t{y}")).columns[:2]] == ["x", "y"]
+
+
+def test_a_date_in_several_columns_is_joined_and_is_the_default_x():
+    table = read_text("Year,Month,Day,Hour,Minute,T\n" + rows("1970,2,{x},6,0,{y}") + "1970,2,30,6,0,9\n")
+    assert points(table) == ([30.25 + x for x in X], Y)
+    assert points(read_text("Year,Month,T\n" + rows("1970,{x},{y}"))) == (X, Y)

@@ -159,7 +159,13 @@ class DataTable:
     def from_table(cls, table: Table, title: str) -> "DataTable":
         columns = tuple(
             DataColumn(
-                c.name, c.values, c.kind, c.texts, c.question, unit=c.unit, errors=table.errors_of(index)
+                c.name,
+                c.values,
+                "number" if c.is_blank else c.kind,
+                c.texts,
+                c.question,
+                unit=c.unit,
+                errors=table.errors_of(index),
             )
             for index, c in enumerate(table.columns)
         )

@@ -123,7 +123,12 @@ class TableColumn:
     unit: str = ""  # from a row of units or from the cells; "s" for elapsed times
     errors: int | None = None  # the column that holds the errors of cells such as 9.05 ± 0.1
     is_error: bool = False  # by its name, or as such a column
+    is_joined: bool = False  # a date made from columns such as Year, Month and Day
     counts_rows: bool = False  # made by `with_row_numbers`
+
+    @property
+    def is_blank(self) -> bool:
+        return self.kind == "text" and not self.texts
 
     @property
     def is_usable(self) -> bool:
@@ -141,7 +146,9 @@ class SkippedLine:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    columns: tuple[TableColumn, ...]  # every column of the block in its order, then those of ± errors
+    columns: tuple[
+        TableColumn, ...
+    ]  # every column of the block in its order, then any that were made from them
     lines: NDArray[np.int64]  # each row's line in the file, from 1
     set_aside: Mapping[int, str] = field(default_factory=dict)  # by row: why it is no point ("a totals row")
     skipped: tuple[SkippedLine, ...] = ()
@@ -162,6 +169,7 @@ class Table:
         if len(main) < 2:
             return usable
         main.sort(key=lambda index: (self.columns[index].is_error, self.columns[index].is_yes_no))
+        main.sort(key=lambda index: not self.columns[index].is_joined)
         if self.columns[main[0]].kind == "date":  # an end date is a poor y for a start date
             main[1:] = sorted(main[1:], key=lambda index: self.columns[index].kind == "date")
         return main + [index for index in usable if self.columns[index].is_auxiliary]

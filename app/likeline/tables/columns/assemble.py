@@ -13,6 +13,7 @@ from likeline.tables.cells.cells import shown
 from likeline.tables.cells.vocabulary import DECLARED_MISSING, ERROR_NAME
 from likeline.tables.columns.batches import Batch, Lines
 from likeline.tables.columns.columns import MARKS, Column, Conventions, Gathered
+from likeline.tables.columns.date_parts import join_date_parts
 from likeline.tables.columns.non_data_rows import sift_rows
 from likeline.tables.columns.roles import find_roles
 from likeline.tables.columns.total_rows import find_totals
@@ -147,7 +148,26 @@ def _finished(columns: Sequence[Column], names: Sequence[str], layout: Layout) -
             extra.append(
                 TableColumn(own, "number", column.errors, is_auxiliary=True, unit=unit, is_error=True)
             )
+    if not layout.names and _are_pairs_with_errors(columns):
+        finished[1::2] = [replace(column, is_error=True) for column in finished[1::2]]
+    if joined := join_date_parts(columns, names):
+        for index in joined[0]:
+            finished[index] = replace(finished[index], is_auxiliary=True)
+        own = unique_names([*names, "Date"], len(names) + 1)[-1]
+        extra.append(TableColumn(own, "date", joined[1], is_joined=True))
     return (*finished, *extra)
+
+
+def _are_pairs_with_errors(columns: Sequence[Column]) -> bool:
+    """Return whether four unnamed columns are x, dx, y and dy: the errors are small, and dx repeats."""
+    if len(columns) != 4 or any(column.kind != "number" for column in columns):
+        return False
+    x, x_error, y, y_error = (column.values[:1000] for column in columns)
+    are_small = all(
+        ((error > 0) & (error < np.nanmax(np.abs(values)) / 10)).all()
+        for values, error in ((x, x_error), (y, y_error))
+    )
+    return are_small and 2 * len(np.unique(x_error)) <= len(np.unique(x))
 
 
 def _holds_errors(name: str, column: Column) -> bool:

@@ -162,7 +162,7 @@ class _Splitter:
                 or RUN_LABEL.match(text)
                 or (found.lines[-1] > after + len(found.lines) and not any(c for c, _ in sorts))
             ):
-                found.label, found.has_numbers = found.label or text, found.has_numbers or has_numbers
+                found.label, found.has_numbers = found.label or _tidy(text), found.has_numbers or has_numbers
         found.is_blank = before - after - 1 > len(found.lines)
         return found
 
@@ -316,7 +316,7 @@ def _present(values: Floats) -> Floats:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.strip('#%/,;"\t ').split())
+    return " ".join(re.sub(r"^[-*\s]*#", "", text).strip('#%/,;"\t ').split())
 
 
 def _shape(label: str) -> str:

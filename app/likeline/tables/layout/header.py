@@ -52,7 +52,8 @@ def find_header(
 def _is_commented_header(record: Record, pattern: RowPattern, dialect: Dialect | None) -> bool:
     count = len(names_of(record, pattern.model, dialect))
     # "#,Time,Temp,Event" is no comment at all, and may name columns that are mostly blank.
-    covers = count == pattern.width or (count > pattern.width and record.cells[0] == "")
+    has_remark = record.cells[pattern.width : pattern.width + 1] == [""]  # beside the names, after a gap
+    covers = count == pattern.width or (count > pattern.width and (record.cells[0] == "" or has_remark))
     return covers and pattern.is_heading(record) and pattern.could_name(record)
 
 
@@ -140,7 +141,12 @@ def doubt_about(head: Sequence[Record], header: int | None, start: int, pattern:
             f"Line {head[header].line} was read as names, though it holds numbers." if is_numbered else None
         )
     first = head[start]
-    if len(first.cells) > 2 and sort_of(first.cells[0]) == "text" and _is_scale(first.cells[1:]):
+    if (
+        len(first.cells) > 2
+        and sort_of(first.cells[0]) == "text"
+        and "" not in first.cells[: first.width]
+        and _is_scale(first.cells[1:])
+    ):
         return f"Line {first.line} was read as data. If it holds names, make it the header line."
     return None
 

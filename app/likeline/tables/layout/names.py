@@ -8,13 +8,14 @@ from likeline.tables.cells.patterns import DateForm
 from likeline.tables.layout.dialect import Dialect, Record
 
 _WORD_WITH_UNIT = re.compile(r'(?:"[^"]*"|\S+)(?: +(?:\([^)]*\)|\[[^\]]*\]|/ \S+))*')
+_BOLD = re.compile(r"^(\*\*|__)(.+)\1$")  # in Markdown
 _TIME_NAME = re.compile(r"(?i)time|date|stamp|clock|day|month|year|when|zeit|datum|hora|heure|^[tx]\b")
 _MARKER_IN_NAME = re.compile(r"# (?=of )|% |%(?=(?:T|RH?)\b)|#(?=[,;])")  # "# of eggs", "% yield", "%T", "#"
 
 
 def names_of(header: Record, model: Record | None, dialect: Dialect | None) -> tuple[str, ...]:
     """A name, perhaps empty, for each column that the header covers. `model` is an ordinary data row."""
-    names = [" ".join(shown(cell).split()) for cell in header.cells[: header.width]]
+    names = [" ".join(_BOLD.sub(r"\2", shown(cell)).split()) for cell in header.cells[: header.width]]
     marked = header.is_comment and names and dialect and dialect.separator != " "
     if marked and (marker := _MARKER_IN_NAME.match(header.text)):
         names[0] = marker[0] + names[0]

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
+from likeline.tables.cells.cells import sort_of
 from likeline.tables.cells.vocabulary import COMPOUND_UNIT
 from likeline.tables.layout.text_file import Chunk
 
@@ -22,6 +23,7 @@ _VALUE = re.compile(
 _UNIT_THEN_LABEL = re.compile(
     rf'"? ?((?:{COMPOUND_UNIT}|%|\*[CF])(?![\w]| ?[:=]))?(?:.*(?:[,;|\t]|  |->)(?=.*\w))?(.*)'
 )
+_ANY_SEPARATOR = re.compile(r"[,;|\t]")
 _WRAPPED = re.compile(r'"((?:[^"]|"")*)"|([^;\t,]+[, ][^;\t]+);+\s*')
 _TUPLE = re.compile(rf"[(\[{{]\s*({_NUMBER}(?:(?:\s*[,;|]\s*|\s+){_NUMBER})+)\s*[)\]}}]")
 _ONLY_TUPLES = re.compile(rf"(?:\w+ ?= ?)?(?:{_TUPLE.pattern}|[\s,;()\[\]{{}}])+")
@@ -75,6 +77,8 @@ def rewrite(chunks: Sequence[Chunk], sample: Sequence[str]) -> Rewritten | None:
         model = next(line for line in numbered if any(map(_PAIR.fullmatch, line.split("\t"))))
         pairs = [bool(_PAIR.fullmatch(cell)) for cell in model.split("\t")]
         return Rewritten(_chunks(map(partial(_from_pairs, pairs), lines)), "\t")
+    if most(_mixes_separators):
+        return Rewritten(_chunks(_ANY_SEPARATOR.sub("\t", line) for line in lines), "\t")
     for separator in "\t;, ":
         if most(partial(_lacks_separator_after_stamp, separator)):
             separator = separator.replace(" ", "\t") if most(_has_one_reading) else separator
@@ -121,6 +125,15 @@ def _from_pairs(pairs: Sequence[bool], line: str) -> str:
             pair = _PAIR.fullmatch(cell)
             cells[index] = "\t".join(filter(None, pair.groups())) if pair else f"{cell}\t{cell}"
     return "\t".join(cells)
+
+
+def _mixes_separators(line: str) -> bool:
+    """Return whether it is numbers alone, parted by more than one mark, as in 58|73.8;74.6."""
+    line = line.strip().rstrip(",;|")
+    could_be_numbers = [sort_of(cell.strip()) == "value" for cell in re.split(r"[;|\t]", line) if "," in cell]
+    if len(set(_ANY_SEPARATOR.findall(line))) < 2 or any(could_be_numbers):  # 1,5;2.5 is two numbers
+        return False
+    return all(re.fullmatch(_NUMBER, cell.strip()) for cell in _ANY_SEPARATOR.split(line))
 
 
 def _lacks_separator_after_stamp(separator: str, line: str) -> bool:

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QTabWidget, QWidget
 
 from likeline.document.document import Document, Variables
@@ -30,7 +31,15 @@ _MOST_NOTES = 3
 def _is_one_column(table: Table) -> bool:
     """Return whether it holds repeated readings of one quantity."""
     usable = table.usable_columns()
-    return len(usable) == 1 and not any(column.is_hidden and column.is_usable for column in table.columns)
+    has_hidden = any(column.is_hidden and column.is_usable for column in table.columns)
+    return len(usable) == 1 and not (has_hidden or _to_fill_in(table))
+
+
+def _to_fill_in(table: Table) -> list[int]:
+    """Return the blank columns of a worksheet that gives x and leaves y to be typed."""
+    usable = table.usable_columns()
+    is_worksheet = len(usable) == 1 and table.read_as.header_line
+    return [i for i, column in enumerate(table.columns) if is_worksheet and column.is_blank and i > usable[0]]
 
 
 class ImportDialog(QDialog):
@@ -227,7 +236,7 @@ class ImportDialog(QDialog):
         self._judge(str(table) if isinstance(table, TableError) else "")
 
     def _choose_columns(self, table: Table) -> None:
-        usable = table.usable_columns()
+        usable = table.usable_columns() + _to_fill_in(table)
         usable.sort(key=lambda index: not table.columns[index].counts_rows)
         by_name: dict[str | None, int] = {c.name: i for i, c in enumerate(table.columns) if c.is_usable}
         picked = {axis: by_name.get(self._wanted.get(axis)) for axis in _AXES}
@@ -246,7 +255,10 @@ class ImportDialog(QDialog):
     def _list(self, table: Table) -> None:
         columns = DataTable.from_table(table, "").columns
         kinds = ["yes or no" if one.is_yes_no else _KINDS[one.kind] for one in table.columns]
-        usable = [(index, one.name) for index, one in enumerate(table.columns) if one.is_usable]
+        blank = _to_fill_in(table)
+        usable = [
+            (index, one.name) for index, one in enumerate(table.columns) if one.is_usable or index in blank
+        ]
         for axis, choice in self.axes.items():
             numbers = [(index, name) for index, name in usable if kinds[index] == _KINDS["number"]]
             choice.offer([(None, "none"), *numbers] if axis == "errors" else usable, self._picked[axis])
@@ -320,6 +332,11 @@ class ImportDialog(QDialog):
         self.open_button.setEnabled(not (problem or self._reading))
         for choice in self.axes.values():
             choice.setEnabled(table is not None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Return in the box of cells reads them, and presses no button: they must be seen first."""
+        if not (event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.focusWidget() is self.cells):
+            super().keyPressEvent(event)
 
     def accept(self) -> None:
         self._take_typed_cells()
