@@ -129,3 +129,30 @@ def test_a_bad_option_is_refused_with_its_cause(run, options, words):
 def test_too_many_categories_are_refused(run):
     text = "id,v\n" + "".join(f"n{row // 2},{row % 7}\n" for row in range(400))
     assert "at most 100 categories" in run("--x id --y v", text)
+
+
+WIDE = "s,rate cold (1/s),rate warm (1/s),dc,dw\n1,2,3,1,2\n2,4,,1,2\n3,5,8,2,1\n4,9,12,1,1\n5,10,13,3,2\n"
+LONG = pd.DataFrame(
+    {"s": [1, 2, 3, 4, 5, 1, 3, 4, 5], "rate": [2, 4, 5, 9, 10, 3, 8, 12, 13], "g": [*"cccccwwww"]}
+)
+
+
+def test_several_y_columns_are_groups_or_replicates(run):
+    result = run("--series 2 --series 3 --json", WIDE)
+    assert {one["name"] for one in result["parameters"]} >= {"slope[cold]", "slope[warm]"}
+    assert (result["y"], agrees(result, smf.ols("rate ~ 0 + g + g:s", LONG).fit())) == ("rate", True)
+    assert agrees(run("--series 2 --series 3 --pool --json", WIDE), smf.ols("rate ~ s", LONG).fit())
+
+
+def test_each_stacked_column_keeps_its_own_uncertainty(run):
+    options = "--series 2 --series 3 --pool --uncertainty 2=dc"
+    weights = np.array([1, 1, 2, 1, 3, 2, 1, 1, 2.0]) ** -2
+    result = run(f"{options} --uncertainty 3=dw --rescale-errors --json", WIDE)
+    assert agrees(result, smf.wls("rate ~ s", LONG, weights=weights).fit())
+    assert "has no uncertainty" in run(options, WIDE)
+
+
+def test_stacked_runs_are_groups(run):
+    runs = (LONG[LONG.g == g].to_csv(columns=["s", "rate"], header=False, index=False) for g in "cw")
+    text = "s,rate\n" + "".join(f"Run {number}\n{rows}" for number, rows in enumerate(runs, 1))
+    assert agrees(run("--all-blocks --json", text), smf.ols("rate ~ 0 + g + g:s", LONG).fit())

@@ -137,7 +137,8 @@ def from_table(table: Table, title: str, options: FitOptions) -> tuple[Document,
     if len(usable) < 2 and len(table.lines):  # repeated readings of one quantity are drawn against their rows
         usable = [len(table.columns)] * (options.model == "constant") + usable
         table = table.with_row_numbers()
-    return _like(Document(DataTable.from_table(table, title), Variables()), Request(options, usable))
+    variables = Variables(group=table.group)
+    return _like(Document(DataTable.from_table(table, title), variables), Request(options, usable))
 
 
 def _like(document: Document, request: Request) -> tuple[Document, Request]:
@@ -156,7 +157,7 @@ def _define_columns(document: Document, request: Request) -> Document:
 
 
 def _choose_rows(document: Document, request: Request) -> Document:
-    return prepare.choose_rows(document, request.options)
+    return prepare.stack_series(prepare.choose_rows(document, request.options), request.options)
 
 
 def _choose_columns(document: Document, request: Request) -> Document:
@@ -165,6 +166,8 @@ def _choose_columns(document: Document, request: Request) -> Document:
         changes["x"] = tuple(find_column(document, name) for name in options.x)
     if options.y is not None:
         changes["y"] = find_column(document, options.y)
+    if series := [find_column(document, name) for name in options.series]:
+        changes["y"] = series[0]
     for name, kind in ((options.errors, "known"), (options.weights, "weights")):
         if name is not None:
             changes |= {"errors": find_column(document, name), "errors_are": kind}
@@ -176,7 +179,7 @@ def _choose_columns(document: Document, request: Request) -> Document:
     if usable is not None:
         taken = (*changes.get("x", ()), changes.get("y"), *map(changes.get, OPTIONAL_COLUMNS))
         columns = document.table.columns
-        taken += tuple(column.errors for column in columns)
+        taken += (*series, *(column.errors for column in columns))
         computed = [index for index, column in enumerate(columns) if column.formula]
         spare = [index for index in (*usable, *computed) if index not in taken]
         if "x" in changes:

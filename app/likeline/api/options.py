@@ -30,6 +30,9 @@ class FitOptions:
     group: Column | None = None
     x_transform: Transform | None = None
     y_transform: Transform | None = None
+    series: Sequence[Column] = ()  # several y columns, each a group
+    pool: bool = False  # those are replicates, with one curve
+    replicates: Literal["points", "sd", "sem"] | None = None
     categorical: Sequence[Column] = ()
 
     # Each is a list of NAME=VALUE texts, or a mapping.

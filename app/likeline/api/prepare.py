@@ -9,6 +9,7 @@ from likeline.api.options import FitOptions
 from likeline.document import column_edits, edits, row_filter
 from likeline.document.categories import is_categorical
 from likeline.document.document import Document, RowFilter
+from likeline.document.reshaping.stack import stack_columns
 from likeline.stats.base.failure import SpecError
 
 
@@ -64,6 +65,22 @@ def choose_rows(document: Document, options: FitOptions) -> Document:
     if options.uncertainty and unused is not None and document.variables.x_errors is None:
         document = edits.with_variables(document, x_errors=unused)
     return document
+
+
+def stack_series(document: Document, options: FitOptions) -> Document:
+    """Return the document with several y columns stacked into one, and with replicates drawn as asked."""
+    flag = options.flag
+    if options.pool and not options.series:
+        raise UsageError(f"{flag('pool')} needs several columns: add {flag('series')} for each")
+    if options.series:
+        if other := next(
+            (name for name in ("y", "errors", "group") if getattr(options, name) is not None), None
+        ):
+            raise UsageError(f"{flag('series')} names the y columns, so it cannot go with {flag(other)}")
+        with _refusing():
+            series = [find_column(document, name) for name in options.series]
+            document = stack_columns(document, series, grouped=not options.pool)
+    return edits.with_display(document, replicates=options.replicates) if options.replicates else document
 
 
 def _with_range(document: Document, options: FitOptions) -> Document:

@@ -11,6 +11,7 @@ from likeline import __version__
 from likeline.api.errors import UsageError
 
 _TRANSFORMS = ("none", "log", "log10", "sqrt", "square", "reciprocal")
+_REPLICATES = ("points", "sd", "sem")
 _FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
@@ -93,6 +94,8 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--group COL", "fit a curve for each value of this column", {}),
         ("--x-transform T", ", ".join(_TRANSFORMS), {"choices": _TRANSFORMS}),
         ("--y-transform T", "likewise", {"choices": _TRANSFORMS}),
+        ("--series COL", "one of several y columns, each fitted as a group; repeat it", _SEVERAL),
+        ("--pool", "fit one curve to all the --series columns", _SWITCH),
         ("--categorical COL", "a predictor whose numbers are labels, as text always is", _SEVERAL),
     ],
     "before the fit (all but --range can be repeated)": [
@@ -138,6 +141,7 @@ _FIT_OPTIONS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--level L", "the confidence level, as 0.9 or 90 (default: 0.95)", {"type": _level}),
         ("--profile", "add profile-likelihood intervals", _SWITCH),
         ("--predict X[,X2…]", "add a prediction; give one value for each predictor", {}),
+        ("--replicates AS", "draw repeats as points, or as mean ± sd or sem", {"choices": _REPLICATES}),
         ("--figure OUT", "also draw the fit to a .png, .svg or .pdf file", {"type": _figure}),
         ("--title TEXT", r"the figure’s title; \tau, K_m and m^2 are typeset", {}),
         ("--x-label TEXT", "the words under its x axis", {}),

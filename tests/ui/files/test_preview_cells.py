@@ -6,7 +6,8 @@ from PySide6.QtTest import QTest
 
 from tests.ui.files.test_files import opened, write, ys  # noqa: F401
 
-RUNS = "Cooling\nt,T,error\ns,°C,°C\nRun A\n0,80,1\n10,70,1\n20,62,2\n30,55,2\nRun B\n0,90,1\n10,78,1\n20,69,2\n30,60,2\n"
+RUNS = "Cooling\nt,T,error\ns,°C,°C\n"
+RUNS += "Run A\n0,80,1\n10,70,1\n20,62,2\n30,55,2\nRun B\n0,90,1\n10,78,1\n20,69,2\n30,60,2\n"
 
 
 @pytest.fixture
