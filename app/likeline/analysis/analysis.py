@@ -99,7 +99,7 @@ class Analysis:
         return len(self.points.data.predictors if self.points.categories else self.document.variables.x) == 1
 
     def point(self, row: int) -> Point:
-        return _point(self, row)
+        return located(self, row)
 
     def get(self, wanted: Part[..., T], *arguments: object) -> T:
         """Return a part, computing it unless it is kept already, or is too slow for this draft."""
@@ -122,7 +122,10 @@ class Analysis:
 
     def keep(self, wanted: Part[..., T], value: T, *arguments: object) -> None:
         """Store a part that was computed elsewhere."""
-        self.cache.keep(wanted.key(self, *arguments), value)
+        if wanted.cost is Cost.FRAME:
+            self._memos[wanted.key(self, *arguments)] = value
+        else:
+            self.cache.keep(wanted.key(self, *arguments), value)
 
     def kept(self, wanted: Part[..., T], *arguments: object) -> T | None:
         """Return a part if it is stored, and never compute it."""
@@ -242,7 +245,7 @@ class Analysis:
 
 
 @part(Cost.FRAME)
-def _point(analysis: Analysis, row: int) -> Point:
+def located(analysis: Analysis, row: int) -> Point:
     return analysis.points.locate(row, analysis.document)
 
 

@@ -1,6 +1,6 @@
 """The frames of a drag: this document with one point moved, at a cost that does not grow with the data."""
 
-from likeline.analysis.analysis import SMALL, Analysis, draft_analysis
+from likeline.analysis.analysis import SMALL, Analysis, draft_analysis, located
 from likeline.analysis.cache import FitCache
 from likeline.analysis.residuals import predictions, sample_across
 from likeline.document.document import Document
@@ -40,13 +40,15 @@ class Drag:
         if small and self._is_selected(document) != self._was_selected:  # it has crossed the fit range
             return draft_analysis(document, self._grabbed)
         outcome, slices = before.outcome, before.slices
+        point = before.points.locate(self.row, document)
         if self._live:
-            point = before.points.locate(self.row, document)
             outcome = self._live.moved(point.x, point.y, point.y_error)
             slices = LikelihoodSlices(outcome) if isinstance(outcome, Fit) else None
         points = gather(document.table, document.variables) if small else before.points
         cache = FitCache(points, before.requested, before.model, outcome, slices, final=False)
         frame = Analysis(document, cache, draft=True)
+        if not before.points.categories:  # whose terms may change with the points
+            frame.keep(located, point, self.row)
         if not small and self._across is not None:
             frame.keep(predictions, self._across)  # the crowd stays where it was drawn
         return frame

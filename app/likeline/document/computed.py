@@ -74,7 +74,8 @@ def formula_chain(columns: Columns, index: int, stop: Callable[[int], bool] = la
 
 def measured_sources(columns: Columns, index: int) -> list[int]:
     """Return the measured columns that a column comes from: itself, if it is one."""
-    return [one for one in formula_chain(columns, index) if not columns[one].is_computed]
+    chain = formula_chain(columns, index) if columns[index].is_computed else [index]
+    return [one for one in chain if not columns[one].is_computed]
 
 
 def has_own_uncertainty(columns: Columns, index: int) -> bool:

@@ -125,12 +125,14 @@ class Slider(QWidget):
             self._span, self._log, self._whole = span, log, whole
             low, high, at = map(math.log, (*span, max(value, span[0]))) if log else (*span, value)
             steps = round(high - low) if whole else self._STEPS
-            with QSignalBlocker(self.bar):
-                self.bar.setRange(0, steps)
-                self.bar.setSingleStep(1 if whole else 4)
-                self.bar.setPageStep(1 if whole else 40)
-                share = (at - low) / (high - low) if high > low else 0.0
-                self.bar.setValue(round(min(max(share, 0), 1) * steps) if math.isfinite(share) else 0)
+            share = (at - low) / (high - low) if high > low else 0.0
+            step = round(min(max(share, 0), 1) * steps) if math.isfinite(share) else 0
+            if (steps, step) != (self.bar.maximum(), self.bar.value()):
+                with QSignalBlocker(self.bar):
+                    self.bar.setRange(0, steps)
+                    self.bar.setSingleStep(1 if whole else 4)
+                    self.bar.setPageStep(1 if whole else 40)
+                    self.bar.setValue(step)
         self.box.whole = whole
         self.box.limits = span if whole else (1e-300 if log else -math.inf, math.inf)
         self.box.show_number(value, self._digits(value))
