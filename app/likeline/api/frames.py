@@ -1,7 +1,7 @@
 """Arrays and data frames as columns. pandas is not imported: whatever has named columns will do."""
 
 from collections.abc import Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from likeline.api.errors import FitError, UsageError
 from likeline.stats.base.dataset import Array
 from likeline.tables.table import Kind, Table, TableColumn
 
-_SECONDS_A_DAY = 86_400
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _GAPS = ("", "None", "nan", "NaT", "<NA>")  # as None and the missing values of numpy and pandas print
 
 
@@ -103,7 +103,7 @@ def _objects(given: Any) -> tuple[Kind, Array, dict[int, str]]:
             continue
         if isinstance(cell, date):
             moment = cell if isinstance(cell, datetime) else datetime(cell.year, cell.month, cell.day)
-            values[row] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / _SECONDS_A_DAY
+            values[row] = (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / timedelta(days=1)
             dates += 1
             continue
         try:

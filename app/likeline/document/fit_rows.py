@@ -178,11 +178,13 @@ class FitRows:
             ]
             reasons = [f"row {self.table.line_of(row)}: {self.why_left_out(row)}" for row in shown]
             more = f"; and {count - len(shown):,} more" if count > len(shown) else ""
-            notes.append(f"{_rows(count)} left out ({'; '.join(reasons)}{more}).")
+            notes.append(f"{plural(count, 'row')} left out ({'; '.join(reasons)}{more}).")
         if len(self.altered):
-            notes.append(f"{_rows(len(self.altered))} moved or added by hand since the file was read.")
+            notes.append(
+                f"{plural(len(self.altered), 'row')} moved or added by hand since the file was read."
+            )
         if deleted := self.table.measured and int(np.searchsorted(self.table.removed, len(self.table.lines))):
-            notes.append(f"{_rows(deleted)} of the file removed by hand.")
+            notes.append(f"{plural(deleted, 'row')} of the file removed by hand.")
         x = self.table.columns[variables.x[0]]
         if x.errors is not None and variables.x_errors is None and not variables.has_error_bars:
             notes.append(f"The uncertainty of {x.name} is not used until y has one too.")
@@ -190,10 +192,6 @@ class FitRows:
 
     def _is_dropped(self, row: int) -> bool:
         return position(self.dropped, row) is not None
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
 
 
 def _plotted(table: DataTable, variables: Variables, rows: Indices | None = None) -> Dataset:

@@ -50,4 +50,4 @@ CancelCheck = Callable[[], None]
 
 
 def never_cancel() -> None:
-    """The checkpoint of work that cannot be cancelled."""
+    """Do nothing: the checkpoint of work that cannot be cancelled."""

@@ -98,6 +98,7 @@ class Formula(Curve):
 
 
 def unknown_parameters(names: Mapping[str, float], known: Sequence[str], verb: str) -> str:
+    """Return a sentence about names that the curve lacks; empty if it has them all."""
     strangers = ", ".join(name for name in names if name not in known)
     return strangers and f"The formula has no parameter {strangers} to {verb}; it has {', '.join(known)}."
 

@@ -30,7 +30,7 @@ class NamedCurve(Formula):
 
 
 def origin_near(x: Array, spans: float = 20) -> float:
-    """A round number beside data that lies this many of its own spans away from zero; otherwise 0."""
+    """Return a round number beside data that lies this many of its own spans from zero; otherwise 0."""
     low, span = float(x.min()), float(np.ptp(x))
     if not 0 < spans * span < abs(low):
         return 0.0
@@ -39,6 +39,7 @@ def origin_near(x: Array, spans: float = 20) -> float:
 
 
 def shifted_x(origin: float) -> str:
+    """Return the formula text for x measured from this origin."""
     return f"(x {'-' if origin > 0 else '+'} {number_text(abs(origin))})"
 
 

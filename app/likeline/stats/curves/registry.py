@@ -83,6 +83,7 @@ _PLAIN = {
 
 
 def parse_curve(spec: str) -> Curve:
+    """Return the curve that a name or a formula stands for. Raises SpecError."""
     name = spec.strip()
     if name in _PLAIN:
         return _PLAIN[name]
@@ -103,6 +104,7 @@ def parse_curve(spec: str) -> Curve:
 
 
 def curve_choices() -> tuple[Curve, ...]:
+    """Return the curves that menus offer, in their order."""
     from likeline.stats.curves.named import NAMED_CURVES
 
     return (*_PLAIN.values(), parse_curve("poly:2"), *NAMED_CURVES.values(), parse_curve("peaks:2"))

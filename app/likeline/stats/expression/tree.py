@@ -69,12 +69,14 @@ class Node:
 
 
 def number(value: float) -> Node:
+    """Return the leaf for a constant."""
     if value < 0:
         return Node("neg", (number(-value),))
     return Node("number", name=repr(float(abs(value))).removesuffix(".0"), value=float(value))
 
 
 def parameter(name: str) -> Node:
+    """Return the leaf for a parameter."""
     return Node("parameter", name=name)
 
 

@@ -128,7 +128,7 @@ def _nearly_flat(curve: BoundCurve, data: Dataset, model: Model, level: float) -
 
 
 def starting_curve(data: Dataset, model: Model) -> FittedCurve | Failure:
-    """The flat curve through the data, which exists even where there is no fit."""
+    """Return the flat curve through the data, which exists even where there is no fit."""
     curve = model.curve.bind(data, model.fixed)
     if isinstance(curve, Failure):
         return curve

@@ -28,7 +28,7 @@ def _row(point: Design, sums: QRFactor) -> Array:
 
 
 def reference_without(reference: LeastSquaresReference, index: int) -> LeastSquaresReference | None:
-    """None where the point is too large a part of the sums to subtract."""
+    """Return the reference less one point, by a rank-one downdate; None if it is too large a part."""
     point = reference.design.take(slice(index, index + 1))
     weighted = reference.weighted.removing(_row(point, reference.weighted))
     plain = weighted
@@ -53,6 +53,7 @@ def _added(sums: QRFactor, point: Design) -> QRFactor:
 
 
 def reference_with(rest: LeastSquaresReference, point: Design) -> LeastSquaresReference:
+    """Return the reference with one more point, by a rank-one update of its QR factors."""
     weighted = _added(rest.weighted, point)
     plain = _added(rest.plain, point.unweighted()) if keeps_plain_sums(point) else weighted
     moments = rest.moments.merged(Moments.of(point, never_cancel))
@@ -75,7 +76,7 @@ def _saturated(fit: Fit, point: Design) -> float:
 
 
 def fit_without(fit: Fit, index: int) -> Fit | None:
-    """Only what `fit_with` reads is brought up to date. None where `reference_without` gives none."""
+    """Return the fit less one point, as far as `fit_with` reads it; None as for `reference_without`."""
     point, theta = fit.design.take(slice(index, index + 1)), fit.best.theta
     reference = reference_without(fit.reference, index)
     tangent = fit.tangent.removing(_row(point, fit.tangent))
@@ -106,6 +107,7 @@ def _solve_score(rest: Fit, point: Design, eta: Array, variance: float) -> float
 
 
 def fit_with(rest: Fit, point: Design) -> Fit | Failure:
+    """Return the fit with one more point, taking the other points' ℓ to be quadratic."""
     noise, eta = rest.noise, point.eta(rest.best.theta)
     whitened = point.rows(rest.best.theta)[:, 0] @ rest.covariance_root
     variance = float(whitened @ whitened)

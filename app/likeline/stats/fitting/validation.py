@@ -28,6 +28,7 @@ OUT_OF_RANGE = Failure(
 
 
 def unusable_values(data: Dataset, model: Model) -> Failure | None:
+    """Return why the model cannot take these values, if it cannot."""
     noise = model.noise
     if model.scale is not None and not 1e-100 <= model.scale <= 1e100:
         return Failure("σ must be a positive number, between 10⁻¹⁰⁰ and 10¹⁰⁰.")
@@ -47,6 +48,7 @@ def unusable_values(data: Dataset, model: Model) -> Failure | None:
 
 
 def unusable_model(data: Dataset, model: Model, curve: BoundCurve) -> Failure | None:
+    """Return why this curve cannot be fitted to these points under the model, if it cannot."""
     n, size, prior = len(data), len(curve.names), model.prior
     if not size:
         return Failure("This curve has no free parameter, so there is nothing to fit.")
@@ -66,7 +68,7 @@ def unusable_model(data: Dataset, model: Model, curve: BoundCurve) -> Failure | 
 
 
 def out_of_range(moments: Moments, curve: BoundCurve) -> bool:
-    """Whether squares of y, or the raw coefficients, would leave the range of a float."""
+    """Return whether squares of y, or the raw coefficients, would leave the range of a float."""
     if moments.n and not (
         1e-220 < moments.weight < 1e220
         and (1e-220 < moments.squares < 1e220 or not (moments.mean or moments.variation))
@@ -80,6 +82,7 @@ def out_of_range(moments: Moments, curve: BoundCurve) -> bool:
 
 
 def has_full_rank(sums: QRFactor, curve: BoundCurve) -> bool:
+    """Return whether the data settle every coefficient, beyond rounding."""
     if sums.inverse is None or len(curve.scaling) < 2:
         return sums.inverse is not None
     # Predictors far from zero are rounded, which hides some of their dependence.
@@ -88,7 +91,7 @@ def has_full_rank(sums: QRFactor, curve: BoundCurve) -> bool:
 
 
 def dependence(reference: LeastSquaresReference) -> Failure:
-    """Why the data does not settle every coefficient."""
+    """Return why the data do not settle every coefficient."""
     data, curve, factor = reference.data, reference.curve, reference.plain.factor
     sizes = lengths(factor.T)
     if not reference.lagging:

@@ -117,7 +117,7 @@ def bands(fit: Fit, x: Predictors, level: float = LEVEL) -> Bands:
 
 
 def posterior_draws(fit: Fit, count: int, seed: int) -> Array:
-    """θ of shape (count, p), from the covariance, if there is one: under a normal prior, the posterior."""
+    """Return Gaussian draws of θ, (count, p), from the covariance: under a normal prior, the posterior."""
     if fit.error_root is None:
         return np.empty((0, len(fit.names)))
     return (

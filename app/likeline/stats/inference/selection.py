@@ -43,7 +43,7 @@ class DegreeTable:
 
 @np.errstate(all="ignore")
 def compare_degrees(data: Dataset, model: Model, cancel: CancelCheck = never_cancel) -> DegreeTable | Failure:
-    """Polynomials under the model's noise, whatever its own curve is."""
+    """Return each degree's measures of fit, for polynomials under the model's noise."""
     if len(data.x) > 1:
         return Failure("A polynomial's degree applies to one x column, and several are chosen.")
     if model.prior is not None:

@@ -261,6 +261,7 @@ class Normal(Prior):
 
 
 def parse_prior(spec: str) -> Prior:
+    """Return the prior that a text such as ridge:2 stands for. Raises SpecError."""
     family, _, argument = spec.strip().lower().partition(":")
     try:
         numbers = tuple(map(float, argument.split(",")))

@@ -32,6 +32,7 @@ def noise_choices() -> tuple[Noise, ...]:
 
 
 def parse_noise(spec: str) -> Noise:
+    """Return the noise that a text such as student-t:4 stands for. Raises SpecError."""
     family, colon, argument = spec.strip().lower().partition(":")
     known = {noise.family: noise for noise in NOISES}
     if family not in known:

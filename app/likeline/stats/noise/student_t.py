@@ -20,19 +20,6 @@ _NOTES = (
 )
 
 
-def _polygammas(value: float) -> tuple[float, float]:
-    """Return the digamma and trigamma functions, by their asymptotic series from 12 up."""
-    first = second = 0.0
-    while value < 12:
-        first, second, value = first - 1 / value, second + value**-2, value + 1
-    t = value**-2
-    first += (
-        math.log(value) - 0.5 / value - t * (1 / 12 - t * (1 / 120 - t * (1 / 252 - t * (1 / 240 - t / 132))))
-    )
-    second += (1 + 0.5 / value + t * (1 / 6 - t * (1 / 30 - t * (1 / 42 - t / 30)))) / value
-    return first, second
-
-
 @dataclass(frozen=True)
 class StudentT(LocationScale):
     family = "student-t"
@@ -107,11 +94,14 @@ class StudentT(LocationScale):
         return (self.nu + 1) * total, 2 * (self.nu + 1) * (total - np.vecdot(share, share))
 
     def shape_derivatives(self, z: Array, loss: float) -> tuple[float, float, Array]:
+        from scipy.special import digamma, zeta
+
         nu, n, squares = self.nu, len(z), z * z
         inverse = 1 / (nu + squares)
         share = squares * inverse
         total, total_square = float(share.sum()), float(share @ share)
-        (upper, upper_slope), (lower, lower_slope) = _polygammas((nu + 1) / 2), _polygammas(nu / 2)
+        halves = np.array([nu + 1, nu]) / 2
+        (upper, lower), (upper_slope, lower_slope) = digamma(halves).tolist(), zeta(2, halves).tolist()
         first = nu * loss / (nu + 1) - (nu + 1) / 2 * total - n / 2 * (nu * (upper - lower) - 1)
         second = total - (nu + 1) / 2 * total_square - n * (nu * nu / 4 * (upper_slope - lower_slope) + 0.5)
         return first, first + second, nu * z * (squares - 1) * inverse * inverse

@@ -7,7 +7,7 @@ from likeline.stats.numerics.linalg import EPSILON, triangle
 
 
 def lasso(matrix: Array, target: Array, strength: float, start: Array | None) -> Array | None:
-    """The b that minimises |matrix · b − target|²/2 + strength · Σ|b|; None if it does not settle."""
+    """Return the b, (p,), that minimises |matrix · b − target|²/2 + strength · Σ|b|; None if unsettled."""
     size = matrix.shape[1]
     unit = float(np.abs(matrix).max())
     # A vanishing ridge keeps every active set solvable when the columns are dependent.

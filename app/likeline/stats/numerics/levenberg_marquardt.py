@@ -35,7 +35,7 @@ class MarquardtResult:
 
 
 def norms(rows: Array) -> Array:
-    """Lengths along the last axis, safe from overflow and underflow."""
+    """Return lengths along the last axis, safe from overflow and underflow."""
     lengths: Array = np.sqrt(np.vecdot(rows, rows))
     extreme = (lengths < 1e-140) | (lengths > 1e140)
     if extreme.any():
@@ -45,7 +45,7 @@ def norms(rows: Array) -> Array:
 
 
 def unit_weights(data: Dataset) -> Array:
-    """Multipliers of the residuals, scaled so that y has length 1 in any units."""
+    """Return multipliers of the residuals, scaled so that y has length 1 in any units."""
     weights = np.ones(1) if data.y_error is None else data.y_error.min() / data.y_error
     with np.errstate(all="ignore"):
         return weights / (float(norms((data.y * weights)[None])[0]) or 1.0)
@@ -78,7 +78,10 @@ def levenberg_marquardt(
     damping: float = 1e-3,
     cancel: CancelCheck = never_cancel,
 ) -> MarquardtResult:
-    """Stops each start once a step could remove only `tolerance` of its residuals' norm."""
+    """Return where each of the starts (k, p) descends to, by Levenberg–Marquardt steps.
+
+    Each stops once a step could remove only `tolerance` of its residuals' norm.
+    """
     with np.errstate(all="ignore"):
         state = _local_models(linearise, starts.astype(float), np.full(starts.shape, 1e-300))
         thetas, sse, scale, singular, right, along, removable, rounding = state

@@ -16,7 +16,7 @@ def _upper_ones(size: int) -> Array:
 
 
 def triangle(matrix: Array) -> Array:
-    """The square R of a QR factorisation."""
+    """Return the R, (p, p), of the QR factorisation of a matrix (n, p)."""
     count, size = matrix.shape
     if count < size:
         matrix = np.vstack([matrix, np.zeros((size - count, size))])
@@ -25,16 +25,17 @@ def triangle(matrix: Array) -> Array:
 
 
 def invert(matrix: Array) -> Array:
+    """Return the inverse of a square matrix."""
     return np.asarray(np.linalg.inv(matrix), dtype=float)
 
 
 def lengths(matrix: Array) -> Array:
-    """Of each row, without overflow."""
+    """Return the length of each row, without overflow."""
     return np.asarray(np.hypot.reduce(np.abs(matrix), axis=-1))
 
 
 def products(left: Array, right: Array) -> Array:
-    """left · rightᵀ, known to be symmetric. For a few long rows, half of it by dot products is quickest."""
+    """Return left · rightᵀ, (p, p), known to be symmetric. For a few long rows, dot products are quickest."""
     size = len(left)
     if left.shape[1] < 2000 or size > 12:
         return left @ right.T
@@ -62,7 +63,7 @@ def central_differences(function: Callable[[Array], Array], steps: Array) -> tup
 
 
 def typical_size(residuals: Array) -> float:
-    """A middling |residual| that neither outliers nor many zeros can move far."""
+    """Return a middling |residual| that neither outliers nor many zeros can move far."""
     sizes = np.abs(residuals[:: len(residuals) // 1000 + 1])
     sizes.sort()
     return (

@@ -60,7 +60,7 @@ class NewtonResult:
 
 
 def decoupled(hessian: Array, active: list[int]) -> Array:
-    """With these coordinates cut loose from the rest."""
+    """Return the Hessian with the identity in these rows and columns, so that a step leaves them alone."""
     if active:
         hessian = hessian.copy()
         hessian[active] = hessian[:, active] = 0.0
@@ -69,7 +69,7 @@ def decoupled(hessian: Array, active: list[int]) -> Array:
 
 
 def definite_root(hessian: Array) -> Array | None:
-    """The lower Cholesky factor; None unless the matrix is positive definite by more than rounding."""
+    """Return the lower Cholesky factor; None unless the matrix is positive definite beyond rounding."""
     try:
         lower = np.asarray(np.linalg.cholesky(hessian), dtype=float)
     except np.linalg.LinAlgError:
@@ -91,9 +91,9 @@ def _newton_step(hessian: Array, gradient: Array, active: list[int]) -> Array | 
 
 
 def minimise(objective: Objective, z: Array, tolerance: float, max_evaluations: int) -> NewtonResult:
-    """Stops when a full step promises less than `tolerance`, and takes that step too.
+    """Return the minimum that damped Newton steps reach from z, in at most `max_evaluations`.
 
-    `max_evaluations` is how many places it may try.
+    It stops when a full step promises less than `tolerance`, and takes that step too.
     """
     here, damping, last_gain, gain = objective.derivatives(z), 0.0, math.inf, math.inf
     while math.isfinite(here.value):

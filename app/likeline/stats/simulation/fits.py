@@ -95,6 +95,7 @@ def _target_theta(found: Fit, curve: FittedCurve, target: BoundCurve) -> Array:
 
 
 def fit_each(drawn: Dataset, pilot: Fit, level: float, cancel: CancelCheck) -> Results:
+    """Return the results of fitting the drawn samples one at a time."""
     assert isinstance(pilot.model.curve, BatchCurve)
     target = pilot.model.curve.target.curve
     results = Results.blank(len(drawn.y), len(target.names))
@@ -123,7 +124,7 @@ def fit_each(drawn: Dataset, pilot: Fit, level: float, cancel: CancelCheck) -> R
 
 
 def fit_together(drawn: Dataset, pilot: Fit, level: float) -> Results:
-    """Gaussian linear fits, with one factorisation for each different x."""
+    """Return the results of Gaussian linear fits, with one factorisation for each different x."""
     curve, theta, groups = pilot.curve, pilot.best.theta, len(drawn.x[0])
     design = curve.jacobian(theta, tuple(x.ravel() for x in drawn.x)).reshape(groups, pilot.n, -1)
     errors = drawn.y.reshape(groups, -1, pilot.n) - (design @ theta)[:, None]

@@ -62,6 +62,7 @@ class SamplingSummary:
 
 @np.errstate(all="ignore")
 def summarise(source: SampleSource, results: Results) -> SamplingSummary:
+    """Return what the samples' estimates add up to, beside what theory expects."""
     target, size = source.target, len(source.target.theta)
     plain_sd = best_sd = np.full(size, np.nan)
     true_square = expected_square = math.nan

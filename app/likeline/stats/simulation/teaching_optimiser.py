@@ -128,7 +128,7 @@ def _axes(fit: Fit, centred: bool) -> Array:
 
 @np.errstate(all="ignore")
 def stability_limit(fit: Fit, method: str, centred: bool) -> float | Failure:
-    """The learning rate above which steps overshoot the optimum by more than they correct."""
+    """Return the learning rate above which steps overshoot the optimum by more than they correct."""
     objective = _objective(fit, method, never_cancel)
     if isinstance(objective, Failure):
         return objective
@@ -152,7 +152,7 @@ def optimise(
     steps: int,
     cancel: CancelCheck = never_cancel,
 ) -> OptimiserPath | Failure:
-    """Up to `steps` steps from `start`. Newton's method ignores `rate` and `centred`."""
+    """Return the path of up to `steps` steps from `start`. Newton's method ignores `rate` and `centred`."""
     objective = _objective(fit, method, cancel)
     if isinstance(objective, Failure):
         return objective

@@ -28,7 +28,7 @@ def _by_products(design: Design, origin: Array, cancel: CancelCheck) -> QRFactor
 
 
 def reduce(design: Design, origin: Array, cancel: CancelCheck) -> QRFactor | None:
-    """The sums about `origin`; None if the curve or its slopes are not finite there."""
+    """Return the QR factor of the design linearised at `origin`; None if it is not finite there."""
     if len(design) > BLOCK and (sums := _by_products(design, origin, cancel)):
         return sums
     return reduce_rows(origin, (block.linearised(origin) for block in design.blocks(cancel)))
@@ -45,7 +45,7 @@ def reduce_rows(origin: Array, systems: Iterable[Array]) -> QRFactor | None:
 def least_squares(
     design: Design, start: Array, cancel: CancelCheck, *, tolerance: float = 1e-22, steps: int = 60
 ) -> QRFactor | None:
-    """The sums at the least-squares optimum, by Gauss–Newton steps where the curve is not linear."""
+    """Return the QR factor at the least-squares optimum, by Gauss–Newton steps for a nonlinear curve."""
     if design.curve.linear and len(design) > BLOCK:
         pilot = reduce(design.thinned(_PILOT_POINTS), start, cancel)
         start = pilot.optimum if pilot and pilot.condition < 1e6 else start

@@ -37,7 +37,7 @@ def _worthwhile(curve: BoundLinear, sums: QRFactor, n: int) -> bool:
 
 
 def refine(design: Design, sums: QRFactor, cancel: CancelCheck) -> Refined | None:
-    """None where the plain answer is as good."""
+    """Return the optimum after iterative refinement; None where the plain answer is as good."""
     curve = design.curve
     if (
         not isinstance(curve, BoundLinear)

@@ -127,7 +127,7 @@ def tilted_step(system: Array, tau: float, tilt: Array, cancel: CancelCheck) -> 
 
 
 def best_step(design: Design, theta: Array, tau: float, cancel: CancelCheck, *, warm: bool) -> Vertex | None:
-    """The step from θ that minimises the check loss of the curve's tangent; None if there is none."""
+    """Return the step from θ that minimises the check loss of the curve's tangent, by the simplex method."""
     n, size = len(design), len(theta)
     count = int(n ** (2 / 3) * math.sqrt(size) / 2 + 5 * size / min(tau, 1 - tau))
     if n > max(_DIRECT_POINTS, 3 * count):

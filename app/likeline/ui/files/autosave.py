@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from likeline.stats.base.failure import CancelCheck
+from likeline.text.words import plural
 from likeline.ui.base.locks import try_lock
 from likeline.ui.base.preferences import state_folder
 from likeline.ui.base.workers import Worker
@@ -85,7 +86,7 @@ class Orphan:
         about = self.about
         name = about.path.stem if about.path else about.title or "Untitled"
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(about.time))
-        rows = f"{about.rows:,} row{'s' * (about.rows != 1)}"
+        rows = plural(about.rows, "row")
         return (
             f"Likeline stopped before “{name}” was saved ({rows}, last changed {when}). It can be restored."
         )

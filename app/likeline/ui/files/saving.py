@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from likeline.document.document import Document
 from likeline.stats.base.failure import CancelCheck
-from likeline.text.words import listed
+from likeline.text.words import listed, plural
 from likeline.ui.base.workers import Worker
 from likeline.ui.session.editor import Editor, OpenDocument
 from likeline.ui.widgets import recent
@@ -182,7 +182,7 @@ class Saving(QObject):
         while earlier:
             data = earlier[0].document.table
             count = data.size - len(data.removed)
-            question = f"An earlier plot, of {count:,} point{'s' * (count != 1)}, was never saved. Save it?"
+            question = f"An earlier plot, of {plural(count, 'point')}, was never saved. Save it?"
             if not self._settle(earlier, question):
                 return False
             earlier = [other for other in earlier if table_of(other.document) in self._watched]

@@ -5,6 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QSizePolicy, QStatusBar
 
 from likeline.analysis.handles import handle_count
+from likeline.text.words import plural
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import label, paint, tooltip
 
@@ -60,7 +61,7 @@ class StatusBar(QStatusBar):
     def _hint(self) -> str:
         editor = self._editor
         points, selected = editor.analysis.points, len(editor.selection.selected)
-        count = f"{len(points.data):,} point{'s' * (len(points.data) != 1)}"
+        count = plural(len(points.data), "point")
         if len(points.dropped):
             count += f", {len(points.dropped):,} left out"
         if selected and isinstance(QApplication.focusWidget(), QAbstractItemView):

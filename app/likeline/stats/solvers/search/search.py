@@ -56,6 +56,7 @@ def least_squares_optima(
 
 
 def beats(sse: float, other: float, rounding: float) -> bool:
+    """Return whether one SSE is less than another by more than rounding."""
     return bool(np.sqrt(sse) * (1 + _SAME) + 8 * rounding < np.sqrt(other))
 
 

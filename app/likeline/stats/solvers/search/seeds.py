@@ -25,7 +25,7 @@ _MOST_CYCLES = 16384
 
 
 def fastest_turn(x: Array) -> float:
-    """The most radians across x that the sampling can resolve: the Nyquist limit, if it is even."""
+    """Return the most radians across x that the sampling resolves: the Nyquist limit, if it is even."""
     gaps = np.diff(np.unique(x))
     return math.pi * float(gaps.sum() / np.quantile(gaps, 0.25)) if len(gaps) else math.pi
 

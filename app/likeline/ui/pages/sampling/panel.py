@@ -12,6 +12,7 @@ from likeline.analysis.sampling import SamplingRun
 from likeline.document.limits import MOST_SAMPLE_POINTS, MOST_SAMPLES
 from likeline.reports import sampling as words
 from likeline.stats.base.failure import Failure
+from likeline.text.words import plural
 from likeline.ui.base.style import Style
 from likeline.ui.controls.inputs import ComboBox
 from likeline.ui.controls.panel import Panel
@@ -45,7 +46,7 @@ class SamplingPanel(Panel):
         self.stop = button("Reset", self._stop)
         self.export = button("Export…", self._export, "Save every sample’s estimates and the seed as CSV.")
         for count, made in zip(_DRAWS, self.draws, strict=True):
-            made.setAccessibleName(f"Draw {count:,} sample{'s' * (count > 1)}")
+            made.setAccessibleName(f"Draw {plural(count, 'sample')}")
         self.progress = named(QProgressBar(alignment=Qt.AlignmentFlag.AlignCenter), "Samples drawn")
         drawing = flow(label("Draw"), *self.draws, self.progress, self.stop, self.export, spacing=4)
         controls = column(

@@ -18,6 +18,7 @@ from likeline.stats.base.failure import CancelCheck
 from likeline.tables.cells.cells import shown, sort_of
 from likeline.tables.table import CellRange, Question, ReadOptions, Table, TableError
 from likeline.text.escaping import csv_cell, one_line
+from likeline.text.words import plural
 from likeline.ui.pages.table import fit_columns
 from likeline.ui.pages.table.model import ColumnLayout
 from likeline.ui.widgets.listing import cell_text, value_text
@@ -133,7 +134,7 @@ def pasted(
     document = edits.exclude_rows(
         edits.with_cells(document, rows, cells), rows[as_rows(list(table.set_aside))]
     )
-    remarks = [f"Pasted {len(rows):,} row{'s' * (len(rows) != 1)}"]
+    remarks = [f"Pasted {plural(len(rows), 'row')}"]
     remarks += ["the first line was taken for names"] * bool(names)
     remarks += [f"{blanked:,} of the cells held no number"] * bool(blanked)
     remarks += [f"{why} is excluded" for why in list(table.set_aside.values())[:1]]

@@ -18,6 +18,7 @@ from likeline.stats.base.failure import SpecError
 from likeline.tables.table import Question, ReadOptions
 from likeline.text.escaping import one_line
 from likeline.text.numbers import number
+from likeline.text.words import plural
 from likeline.ui.base.selection import Selection
 from likeline.ui.base.style import Style
 from likeline.ui.base.workers import Worker
@@ -262,7 +263,7 @@ class TablePanel(Panel):
             offered.setText(text)
             offered.setData(_OWN_BLOCK, " ".join(map(str, [int(headed), *computed])).encode())
             QGuiApplication.clipboard().setMimeData(offered)
-            self.editor.said.emit(f"Copied {len(rows):,} row{'s' * (len(rows) != 1)}.")
+            self.editor.said.emit(f"Copied {plural(len(rows), 'row')}.")
 
         self.editor.said.emit("Copying…")
         self._worker.submit(lambda cancel: clipboard.copied(*block, cancel, named=headed), offer)
