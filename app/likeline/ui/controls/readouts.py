@@ -54,9 +54,8 @@ def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
     figures = _readouts(analysis, fit, "log_likelihood")
     symbol, variables = fit.noise.scale_symbol, analysis.document.variables
     if variables.errors is not None and fit.chi2 is not None:
-        misfit, chance = _readouts(analysis, fit, "chi2", "chi2_p_value")
-        figures.append(misfit._replace(name="Misfit, known errors (χ²)"))
-        figures.append(chance._replace(name=f"Its p-value, on {max(fit.residual_df, 0):,} d.f."))
+        reduced, chance = _readouts(analysis, fit, "chi2_reduced", "chi2_p_value")
+        figures += [reduced._replace(name=f"Reduced χ², on {max(fit.residual_df, 0):,} d.f."), chance]
     elif variables.errors is not None and fit.model.scale is None:
         name = "Scale at weight 1" if variables.errors_are == "weights" else "Error bars rescaled by"
         figures.append(
