@@ -4,7 +4,7 @@ import numpy as np
 
 from likeline.analysis.analysis import analyse
 from likeline.document.column_edits import define_column
-from likeline.document.document import Document, Variables
+from likeline.document.document import Display, Document, PageSettings, Variables
 from likeline.document.table import DataTable
 from likeline.storage.records import Setup
 
@@ -36,11 +36,12 @@ def table(n=30):
     }
 
 
-def analysed(n=30, variables=None, columns=(), **setup):
+def analysed(n=30, variables=None, columns=(), derived=(), unknowns=(), **setup):
     document = Document(DataTable.from_values(table(n)))
     for formula in columns:
         document = define_column(document, formula)[0]
-    analysis = analyse(Document(document.table, Variables(**variables or {}), Setup(**setup).model()))
+    asked = Display(unknowns=unknowns), PageSettings(derived=derived)
+    analysis = analyse(Document(document.table, Variables(**variables or {}), Setup(**setup).model(), *asked))
     assert analysis.fit, analysis.failure
     return analysis
 
@@ -84,5 +85,32 @@ MODELS = {
         "variables": {"y": 8, **KNOWN},
     },
     "categories": {"variables": {"x": (0, 5), "categorical": (5,), "x_transform": "log"}},
+    "grouped lines": {
+        "variables": {"group": 5, **KNOWN},
+        "shared": ("slope",),
+        "derived": ("gap = intercept[1] - intercept[0]", "root = -intercept/slope"),
+        "unknowns": ((20.0, 21.0),),
+    },
+    "grouped and held": {"curve": "poly:2", "variables": {"group": 5}, "held": (("slope[1]", 0.5),)},
+    "grouped formula": {
+        "curve": "a*x^b + c",
+        "variables": {"group": 5},
+        "shared": ("b",),
+        "held": (("c", 9.0),),
+    },
+    "grouped counts": {"noise": "poisson", "variables": {"y": 4, "group": 5}, "unknowns": ((6.0,),)},
+    "group at a bound": {"curve": "exponential", "variables": {"group": 5}, "bounds": (("k[0]", 0.2, None),)},
+    "at a bound": {
+        "bounds": (("intercept", 8.0, None),),
+        "noise": "huber",
+        "derived": ("r = slope/intercept",),
+    },
+    "at every bound": {"curve": "origin", "bounds": (("slope", None, 2.0),), "derived": ("r = 1/slope",)},
+    "calibration": {
+        "curve": "poly:2",
+        "variables": {"x_transform": "log10"},
+        "unknowns": ((15.0,), (25.0, 26.0)),
+    },
+    "far derived": {"variables": {"x": (6,)}, "derived": ("r = ln(slope)",), "unknowns": ((20.0,),)},
     "large": {"n": 400, "variables": KNOWN},
 }

@@ -8,18 +8,25 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from likeline.analysis import pins
+from likeline.analysis import derived, pins, unknowns
 from likeline.analysis.analysis import analyse
 from likeline.document import edits
 from likeline.document.document import Document, Variables
 from likeline.document.table import DataTable
 from likeline.reports.scripts.script import DATA_NAME, python_script, r_script
-from likeline.reports.scripts.snippets import LOG_DENSITIES
 from likeline.stats.noise.registry import noise_choices
 from likeline.storage.records import Setup
 from tests.reports.cases import HOSTILE, MODELS, analysed, five_points, table
 
-RESULTS = ("estimates", "std_errors", "log_likelihood")
+RESULTS = (
+    "estimates",
+    "std_errors",
+    "log_likelihood",
+    "derived",
+    "derived_errors",
+    "unknown",
+    "unknown_errors",
+)
 RSCRIPT = shutil.which("Rscript")
 R_PACKAGES = "find.package('quantreg'); find.package('MASS'); find.package('nlme')"
 needs_r = pytest.mark.skipif(
@@ -76,6 +83,17 @@ def assert_same(found, fit):
         np.testing.assert_allclose(found["std_errors"], fit.std_errors, rtol=1e-4)
 
 
+def assert_same_after_the_fit(found, analysis):
+    for name, pairs in {
+        "derived": [(one.estimate, one.std_error) for one in derived.quantities(analysis)],
+        "unknown": [(one.x, one.std_error) for one in unknowns.unknowns(analysis)],
+    }.items():
+        for index, (value, error) in enumerate(pairs):
+            assert np.atleast_1d(found[name])[index] == pytest.approx(value, abs=1e-4 * (error or 1e-8))
+            if error is not None:
+                assert np.atleast_1d(found[f"{name}_errors"])[index] == pytest.approx(error, rel=2e-4)
+
+
 @pytest.fixture
 def figures(monkeypatch):
     """Collect what a Python script would save, as drawing every figure would be slow."""
@@ -92,11 +110,12 @@ def figures(monkeypatch):
 def test_python_script_gives_the_same_numbers_and_curve(name, analyses, tmp_path, capsys, figures):
     found = runpy.run_path(str(written(python_script(analyses[name]), tmp_path / "fit.py")))
     assert_same(found, analyses[name].fit)
+    assert_same_after_the_fit(found, analyses[name])
     assert repr(float(found["estimates"][0])) in capsys.readouterr().out
     fit = analyses[name].fit
     if fit.n and analyses[name].one_predictor:
         grid, curve = figures[0].axes[0].lines[-1].get_data()
-        x = (grid, *(np.full(len(grid), others[-1]) for others in fit.data.x[1:]))
+        x = (grid, *(np.full(len(grid), others.max()) for others in fit.data.x[1:]))
         np.testing.assert_allclose(curve, fit.best(x), atol=1e-4 * np.ptp(fit.data.y))
 
 
@@ -128,6 +147,7 @@ def test_r_script_gives_the_same_numbers(name, analyses, from_r):
     found, complaints = from_r
     assert found[name], complaints
     assert_same(found[name], analyses[name].fit)
+    assert_same_after_the_fit(found[name], analyses[name])
 
 
 @needs_r
@@ -169,4 +189,6 @@ def test_script_says_which_rows_were_left_out_or_altered(analyses):
 
 
 def test_every_noise_model_can_be_scripted():
-    assert set(LOG_DENSITIES) == {noise.family for noise in noise_choices()}
+    for noise in noise_choices():
+        python, r = noise.script.log_density
+        assert "y" in python and "y" in r, noise.family

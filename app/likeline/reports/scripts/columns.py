@@ -59,6 +59,12 @@ def script_columns(points: FitRows, language: Language) -> ScriptColumns:
             else:
                 found.transformed.append(name)
                 add(name, index)
+    if labels := points.data.groups:
+        found.x_names.append("group")
+        found.values["group"] = points.data.x[-1]
+        found.meanings["group"] = ", ".join(f"{code} for {label}" for code, label in enumerate(labels))
+        if language == "python":
+            found.formulas["group"] = "group.astype(int)"
     add("y", variables.y)
     bars = "weight" if variables.errors_are == "weights" else "error"
     for name, column in {

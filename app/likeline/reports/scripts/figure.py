@@ -13,9 +13,8 @@ _FIGURE = Code(
 plt.rcParams["text.parse_math"] = False
 figure, (above, below) = plt.subplots(2, sharex=True, height_ratios=[3, 1], layout="constrained")
 across, residual = §across, y - mean_at(p)
-above.errorbar(across, y, §bars, fmt="ko", markersize=§size)
 grid = np.§spacing(across.min(), across.max(), 500)
-above.plot(grid, §curve, zorder=3)
+§series
 above.set(title=§title, ylabel=§y_label§scales)
 below.errorbar(across, residual, §bars, fmt="ko", markersize=§size)
 below.axhline(0, linewidth=1)
@@ -25,7 +24,7 @@ plt.show()""",
     """across <- §across
 residual <- y - mean_at(p)
 with_bars <- function(v, bars, ...) {
-  plot(across, v, ylim = range(v - bars, v + bars, finite = TRUE), pch = 16, cex = §size / 4, ...)
+  plot(across, v, ylim = range(v - bars, v + bars, finite = TRUE), §marks, cex = §size / 4, ...)
   segments(across, v - bars, across, v + bars)
 }
 draw <- function() {
@@ -33,7 +32,7 @@ draw <- function() {
   par(mar = c(0.5, 4.5, 3, 1))
   with_bars(y, §bars, log = "§scales", xaxt = "n", ylab = §y_label, main = §title)
   grid <- §spacing
-  lines(grid, §curve, col = "#0072B2", lwd = 2)
+  §series
   par(mar = c(4.5, 4.5, 0.5, 1))
   with_bars(residual, §bars, log = "§x_scale", xlab = §x_label, ylab = "Residual")
   abline(h = 0, col = "#0072B2")
@@ -42,6 +41,21 @@ png(§file, 16, 14, "cm", pointsize = 10, res = 200)
 draw()
 invisible(dev.off())
 if (interactive()) draw()""",
+)
+_ONE_SERIES = Code(
+    'above.errorbar(across, y, §bars, fmt="ko", markersize=§size)\nabove.plot(grid, §curve, zorder=3)',
+    'lines(grid, §curve, col = "#0072B2", lwd = 2)',
+)
+_GROUPS = Code(
+    """for code, label in enumerate([§labels]):
+    own, marker, colour = group == code, "os^vD"[code % 5], f"C{code}"
+    above.errorbar(across[own], y[own], §own_bars, fmt=marker, color=colour, markersize=§size, label=label)
+    above.plot(grid, §curve, color=colour, zorder=3)
+above.legend()""",
+    """labels <- c(§labels)
+  codes <- seq_along(labels) - 1
+  for (code in codes) lines(grid, §curve, col = code + 2, lwd = 2)
+  legend("topleft", labels, col = codes + 2, pch = 15 + codes %% 4, bty = "n")""",
 )
 _SPACINGS = {
     False: Code("linspace", "seq(min(across), max(across), length.out = 500)"),
@@ -61,11 +75,20 @@ def write_figure(out: Writer, analysis: Analysis, file: str) -> None:
         role: string_literal(unmarked(drawn(analysis, role))) for role in ("title", "x_label", "y_label")
     }
     out.remark("The figure")
+    series = out.code(
+        _GROUPS if data.groups else _ONE_SERIES,
+        labels=", ".join(map(string_literal, data.groups)),
+        curve=f"curve_at(p, grid{', code' * bool(data.groups)})" if one else "grid",
+        bars="spread" if bars else "None",
+        own_bars="spread[own]" if bars else "None",
+        size=4 if len(data) <= 300 else 1,
+    )
     out.add(
         _FIGURE,
         **labels,
+        series=series,
+        marks="pch = 15 + group %% 4, col = group + 2" if data.groups else "pch = 16",
         across="x" if one else "mean_at(p)",
-        curve="curve_at(p, grid)" if one else "grid",
         bars="spread" if bars else out.code(Code("None", "0")),
         size=4 if len(data) <= 300 else 1,
         spacing=out.code(_SPACINGS[log_x]),

@@ -5,12 +5,14 @@ from dataclasses import asdict
 
 import numpy as np
 
-from likeline.reports.scripts import snippets
+from likeline.reports.scripts import groups, snippets
 from likeline.reports.scripts.snippets import Code
 from likeline.reports.scripts.writer import Writer
 from likeline.stats.base.dataset import Array
 from likeline.stats.curves.formula import BoundFormula
+from likeline.stats.curves.grouped import BoundGroups
 from likeline.stats.curves.linear import BoundLinear, BoundPolynomial
+from likeline.stats.fitting.bounds import is_cornered
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.model.priors import Lasso, Normal
 from likeline.stats.numerics.linalg import lengths
@@ -34,8 +36,14 @@ class FitWriter:
         self._frees_shape = fit.model.noise.estimates_shape and (self._shape or 0) > lowest and not fit.exact
         self._scale = fit.model.scale
 
-    def write(self) -> None:
-        out, form = self._out, self._fit.curve
+    @property
+    def estimates(self) -> str:
+        """The code that gives the estimates from p."""
+        return self._out.code(snippets.ESTIMATES[self._centred])
+
+    def write(self) -> bool:
+        """Add the model, its fit and the table of estimates. Return whether these have errors."""
+        out, form = self._out, self._fit.best.members()[0].curve
         if isinstance(form, BoundFormula):
             self._formula(form)
         else:
@@ -46,33 +54,46 @@ class FitWriter:
         has_errors = self._solve()
         out.paragraph()
         self._results(has_errors)
+        return has_errors
 
     def _formula(self, form: BoundFormula) -> None:
         out, curve, held = self._out, form.family, self._fit.model.fixed
         names = dict(zip(curve.parameter_names, curve.source_names(out.language), strict=True))
-        parameters = [names[name] for name in form.names] + [f"{names[name]}={held[name]!r}" for name in held]
+        parameters = [names[name] for name in form.names] + [
+            f"{own}={held[name]!r}" for name, own in names.items() if name not in form.names
+        ]
         arguments = ", ".join([*curve.variables, *parameters])
         out.add(snippets.FORMULA, arguments=arguments, formula=curve.source(out.language))
         used = ", ".join(self._x[index] for index in curve.variables.values())
-        out.add(snippets.CURVE, x=", ".join(self._x), mean=out.code(snippets.FORMULA_VALUES, x=used))
+        mean = out.code(snippets.FORMULA_VALUES, x=used)
+        if isinstance(self._fit.curve, BoundGroups):
+            mean = f"formula({', '.join([used, *groups.by_point(out, self._fit.curve.layout)])})"
+            mean = mean if out.python else f"unname({mean})"
+        out.add(snippets.CURVE, x=", ".join(self._x), mean=mean)
 
     def _design(self) -> None:
         out, fit = self._out, self._fit
         form, held, x = fit.model.curve.bind(fit.data, {}), fit.model.fixed, self._x
+        layout = fit.curve.layout if isinstance(fit.curve, BoundGroups) else None
+        form = form.member if isinstance(form, BoundGroups) else form
         assert isinstance(form, BoundLinear)
-        if form.has_intercept and not held and not fit.penalised and len(form.names) > 1:
+        if form.has_intercept and not (held or fit.penalised or layout) and len(form.names) > 1:
             self._centred = bool(np.linalg.cond(form.inverse_map) > _WELL_CONDITIONED)
         given, centred = ", ".join(x), ""
         if self._centred:
             x, centred = self._centre(form)
-        terms = {index: out.power(x[predictor], power) for index, (predictor, power) in enumerate(form.terms)}
-        fixed = {form.names.index(name): value for name, value in held.items()}
-        free = ", ".join(term for index, term in terms.items() if index not in fixed)
-        out.add(snippets.TERMS, x=given, centred=centred, columns=out.code(snippets.COLUMNS, columns=free))
+        terms = [out.power(x[predictor], power) for predictor, power in form.terms]
+        if layout:
+            free, fixed = groups.grouped_terms(layout, terms)
+        else:
+            free = [term for name, term in zip(form.names, terms, strict=True) if name not in held]
+            fixed = [(value, terms[form.names.index(name)]) for name, value in held.items()]
+        columns = out.code(snippets.COLUMNS, columns=", ".join(free))
+        out.add(snippets.TERMS, x=given, centred=centred, columns=columns)
         out.assign("X", f"terms_at({given})")
         eta = out.code(snippets.LINEAR_VALUES, x=given)
         if fixed:
-            offset = " + ".join(f"{value!r} * {terms[index]}" for index, value in fixed.items())
+            offset = " + ".join(f"{value!r} * {term}" for value, term in fixed)
             out.assign("held", offset)
             self._offset, eta = True, f"{offset} + {eta}"
         out.add(snippets.CURVE, x=given, mean=out.code(snippets.MEAN_OF_LINK[fit.best.link.name], eta=eta))
@@ -112,6 +133,13 @@ class FitWriter:
         noise, prior, estimated = fit.noise, fit.model.prior, self._scale is None
         target, linear = "y - held" if self._offset else "y", fit.curve.takes_link
         covariance = out.code(snippets.LEAST_SQUARES_COVARIANCES[estimated])
+        if is_cornered(fit):
+            out.remark("Every parameter is at a bound, so nothing is left to fit.")
+            out.assign("p", out.vector(fit.parameters))
+            for name, value in (("scale", fit.scale), ("shape", self._shape)):
+                if value is not None:
+                    out.assign(name, repr(value))
+            return False
         if prior:
             if isinstance(prior, Normal):
                 out.assign("prior_sd", out.vector(np.broadcast_to(prior.deviations, len(fit.names))))
@@ -204,7 +232,7 @@ class FitWriter:
 
     def _results(self, has_errors: bool) -> None:
         out, fit, columns = self._out, self._fit, ["estimates"]
-        out.assign("estimates", out.code(snippets.ESTIMATES[self._centred]))
+        out.assign("estimates", self.estimates)
         if has_errors:
             out.assign("std_errors", out.code(snippets.STD_ERRORS[self._centred]))
             columns.append("std_errors")

@@ -9,6 +9,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.reports.content import summarise
 from likeline.reports.points_csv import CELLS_A_PIECE, csv_lines, number_cells
 from likeline.reports.scripts import snippets
+from likeline.reports.scripts.after_fit import write_after_fit
 from likeline.reports.scripts.columns import script_columns
 from likeline.reports.scripts.figure import write_figure
 from likeline.reports.scripts.fits import FitWriter
@@ -53,7 +54,9 @@ def _script(analysis: Analysis, language: Language, data_name: str) -> Script:
         out.assign(name, formula)
     _prepare(out, analysis, columns.transformed)
     out.paragraph()
-    FitWriter(out, fit, x_names).write()
+    fitter = FitWriter(out, fit, x_names)
+    has_errors = fitter.write()
+    write_after_fit(out, analysis, fitter.estimates, has_errors)
     out.paragraph()
     write_figure(out, analysis, data_name.removesuffix("-data.csv") + "-figure.png")
     body = "\n".join(out.lines).rstrip()

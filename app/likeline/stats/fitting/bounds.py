@@ -71,6 +71,12 @@ def within_bounds(found: Fit) -> bool:
     return bool(((lower <= found.parameters) & (found.parameters <= upper)).all())
 
 
+def is_cornered(found: Fit) -> bool:
+    """Say whether every parameter is at a bound. Only then does a fit list such parameters in `names`."""
+    lower, upper = limits_of(found.model, found.names, found.data.groups)
+    return bool(((lower == found.parameters) | (found.parameters == upper)).all())
+
+
 def clipped(found: Fit, intervals: Array | None) -> Array | None:
     """Return the parameters' intervals (p, 2), cut off at their bounds."""
     if intervals is None or not found.model.bounds:

@@ -190,6 +190,7 @@ class Fit:
             + self.model.estimates_scale
             + self.model.noise.estimates_shape
             + len(self.nuisance)
+            + len(self.model.at_bounds)
         )
         return None if self.penalised else estimated
 

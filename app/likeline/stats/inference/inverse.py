@@ -27,6 +27,7 @@ class Inverse:
     interval: tuple[float, float] | None = None  # with ±∞ for an end that is unbounded
     others: tuple[float, ...] = ()  # further solutions among the data
     outside: bool = False  # of the data's range of x
+    reading_sd: float = 0.0  # of one reading, as the error takes it
 
 
 def _crossings(gap: Callable[[Array], Array], inner: Array, outer: Array) -> Array:
@@ -105,7 +106,8 @@ class Calibration:
         roots = np.where(gaps[which, cell + 1] == 0, grid[cell + 1], roots)
         # A sign also changes across a pole or a step, and rounding lets a curve touch its asymptote.
         rise = np.abs(gaps[which, cell + 1] - gaps[which, cell])
-        real = np.abs(self._eta(roots) - targets[which]) <= 1e-6 * rise + 1e-13 * np.abs(targets[which])
+        share = 1e-6 + 2 * np.spacing(np.abs(roots)) / np.diff(grid)[cell]
+        real = np.abs(self._eta(roots) - targets[which]) <= share * rise + 1e-13 * np.abs(targets[which])
         real &= (gaps[which, cell + 1] != 0) | (gaps[which, np.minimum(cell + 2, len(grid) - 1)] != 0)
         real &= gaps[which, cell] != 0
         beyond, found = np.maximum(self._low - roots, roots - self._high), []
@@ -151,19 +153,19 @@ class Calibration:
         solutions = self._solutions(grid, targets)
         solved = [index for index, roots in enumerate(solutions) if roots]
         x, found = np.array([solutions[index][0] for index in solved]), [Inverse()] * len(readings)
-        errors, limits = np.full(len(x), np.nan), np.empty((len(x), 2))
+        errors, limits, sds = np.full(len(x), np.nan), np.empty((len(x), 2)), np.zeros(len(x))
         if fit.error_root is not None and solved:
-            own = self.reading_sd(x, means[solved], None if error_bars is None else error_bars[solved])
-            own /= link.slope(means[solved]) * np.sqrt([len(readings[index]) for index in solved])
+            sds = self.reading_sd(x, means[solved], None if error_bars is None else error_bars[solved])
+            own = sds / link.slope(means[solved]) / np.sqrt([len(readings[index]) for index in solved])
             slopes = fit.curve.tangent(fit.best.theta, self._at(x))[1]
             errors = np.hypot(own, self._curve_error(x)) / np.abs(slopes)
             limits = self._limits(grid, x, targets[solved], own, level)
-        for index, error, (low, high) in zip(solved, errors.tolist(), limits.tolist(), strict=True):
+        for index, error, (low, high), sd in zip(solved, errors.tolist(), limits.tolist(), sds, strict=True):
             first, *others = solutions[index]
             slack = 1e-9 * (self._high - self._low)
             outside = not self._low - slack <= first <= self._high + slack
             size, interval = (error, (low, high)) if math.isfinite(error) else (None, None)
-            found[index] = Inverse(first, size, interval, tuple(others), outside)
+            found[index] = Inverse(first, size, interval, tuple(others), outside, float(sd))
         return found
 
     @np.errstate(all="ignore")
