@@ -40,7 +40,8 @@ MENU = (
     *("anscombe-1", "anscombe-2", "anscombe-3", "anscombe-4", ""),
     *("penguins", "engel", "co2", "stack-loss", ""),
     *("pendulum", "cooling", "wavy", "decay-counts", "pass-fail", ""),
-    *("calibration", "enzyme", "dose-response", "peaks"),
+    *("calibration", "enzyme", "dose-response", "peaks", ""),
+    *("x-errors", "growing-noise", "shared-noise", "ld50", "clumped-counts"),
 )
 
 

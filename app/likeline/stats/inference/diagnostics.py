@@ -13,7 +13,6 @@ from likeline.stats.fitting.point_update import point_derivatives, theta_without
 from likeline.stats.fitting.result import Fit
 from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.noise.base import Values
 from likeline.stats.noise.families import Discrete
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.solvers.qr import reduce_rows
@@ -39,8 +38,6 @@ class Terms:
     square: Array  # weighted by any error bar
     loss: Array
     log_density: Array
-    unit: Values  # what standardises the residual
-    nearest: Array | None  # with errors in x, the x of the curve's nearest place, where its height is `mean`
 
 
 @np.errstate(all="ignore")
@@ -49,16 +46,13 @@ def terms(
 ) -> Terms:
     """Each point's share of SSE and ℓ under a candidate. Without a scale, the fit's own is used."""
     problem, at = fit.problem, scale or fit.working_scale
-    data, design = fit.data.take(indices), Design(fit.data, candidate.curve, candidate.link)
-    found = problem.on(design).terms_at(indices, candidate.theta, at, fit.solution)
-    residual = data.y - found.mean
+    data = fit.data.take(indices)
+    own = Design(data, candidate.curve, candidate.link)
+    found = problem.terms_at(indices, own, at, replace(fit.solution, theta=candidate.theta))
+    mean = candidate(data.x) if problem.generalised_squares else found.mean
+    residual, standardised = data.y - mean, (data.y - found.mean) / found.unit
     square = 2 * at * at * found.loss if problem.generalised_squares else data.per_y_error(residual) ** 2
-    standardised = (
-        np.copysign(np.sqrt(square) / at, residual) if problem.generalised_squares else residual / found.unit
-    )
-    return Terms(
-        found.mean, residual, standardised, square, found.loss, found.log_density, found.unit, found.nearest
-    )
+    return Terms(mean, residual, standardised, square, found.loss, found.log_density)
 
 
 def _leverages(fit: Fit, cancel: CancelCheck) -> tuple[Array, Array] | None:

@@ -97,9 +97,9 @@ class Problem(Objective):
         """The noise, if ℓ depends on θ only through the residuals."""
         return self.model.noise if self.independent and isinstance(self.model.noise, LocationScale) else None
 
-    def terms_at(self, rows: Indices | slice, theta: Array, scale: float, at: Solution) -> PointTerms:
-        """Return `terms` for these rows alone, at a cost that does not grow with the others."""
-        return self.on(self.design.take(rows)).terms(theta, scale, at)
+    def terms_at(self, rows: Indices | slice, own: Design, scale: float, at: Solution) -> PointTerms:
+        """Return `terms` of `own`, points that stand for these rows, at a cost that is free of the others."""
+        return self.on(own).terms(at.theta, scale, at)
 
     def reported(self, at: Solution) -> dict[str, float]:
         """Return this likelihood's own numbers, given or fitted, by their names in reports."""

@@ -129,8 +129,8 @@ class SharedNoise(GeneralisedSquares):
     def terms(self, theta: Array, scale: Values, at: Solution) -> PointTerms:
         return _terms(self.design.data, *self._innovations(theta, self._log_rho(at)), scale)
 
-    def terms_at(self, rows: Indices | slice, theta: Array, scale: float, at: Solution) -> PointTerms:
-        own, before = self.design.take(rows), self.design.take(self.neighbours.before[rows])
+    def terms_at(self, rows: Indices | slice, own: Design, scale: float, at: Solution) -> PointTerms:
+        theta, before = at.theta, replace(own, data=self.design.data.take(self.neighbours.before[rows]))
         links, left = self._links(self._log_rho(at), rows)
         return _terms(own.data, own.residuals(theta) - links * before.residuals(theta), left, scale)
 

@@ -114,5 +114,5 @@ class Binomial(Bernoulli):
         return likely_counts(trials * mean, trials * mean * (1 - mean), trials) / trials
 
     def snap(self, y: float) -> float:
-        trials = float(np.max(self.trials))
-        return round(min(max(y, 0.0), 1.0) * trials) / trials
+        """Return the nearest proportion. Only a row's own trials can round it to whole successes."""
+        return min(max(y, 0.0), 1.0)

@@ -14,9 +14,13 @@ from likeline.ui.controls.data.groups import GroupsControl, NumberedGroupsContro
 from likeline.ui.controls.data.repeats import CategoriesControl, ReplicatesControl
 from likeline.ui.controls.data.row_choice import FilterControl, RangeControl
 from likeline.ui.controls.data.transforms import TransformsControl
+from likeline.ui.controls.data.x_errors import XErrorsControl
 from likeline.ui.controls.model_check import ModelCheck
 from likeline.ui.controls.noise.choice import NoiseControl
+from likeline.ui.controls.noise.growth import GrowthControl
+from likeline.ui.controls.noise.neighbours import NeighboursControl
 from likeline.ui.controls.noise.scale import ScaleControl
+from likeline.ui.controls.noise.trials import TrialsControl
 from likeline.ui.controls.rows import Row
 
 
@@ -38,6 +42,7 @@ SECTIONS = (
         unfolded=(
             ComputedControl,
             ErrorBarsControl,
+            XErrorsControl,
             TransformsControl,
             RangeControl,
             FilterControl,
@@ -60,9 +65,9 @@ SECTIONS = (
     SectionSpec(
         "noise",
         "Noise",
-        "more assumptions",
-        always=(NoiseControl, ScaleControl),
-        unfolded=(),
+        "growing, shared",
+        always=(NoiseControl, TrialsControl, ScaleControl),
+        unfolded=(GrowthControl, NeighboursControl),
     ),
 )
 

@@ -177,10 +177,11 @@ class DataInput(EditingInput):
                 if across and len(point.x) == 1
                 else None
             )
-            y = point.y
+            y, trials = point.y, document.variables.trials
             if up:
+                count = 1.0 if trials is None else document.table.columns[trials].value(row)
                 y = (
-                    noise.snap(y + np.sign(up))
+                    noise.snap(y + np.sign(up) / count)
                     if noise.discrete
                     else tidy_value(pane.y, pane.y.exact_pixel(y) - up)
                 )

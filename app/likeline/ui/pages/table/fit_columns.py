@@ -36,20 +36,18 @@ def terms(analysis: Analysis, rows: Indices, moving: int | None = None) -> Array
     places = np.minimum(points.rows.searchsorted(rows), len(points.rows) - 1)
     is_fitted = points.rows[places] == rows
     places = places[is_fitted]
-    x, y = tuple(values[places] for values in sample.x), sample.y[places]
-    y_error = None if sample.y_error is None else sample.y_error[places]
+    data = sample.take(places)
     if moving is not None and points.table is not analysis.document.table:
-        point, here = analysis.point(moving), rows[is_fitted] == moving
-        for values, value in zip((*x, y, y_error), (*point.x, point.y, point.y_error), strict=True):
-            if values is not None:
-                values[here] = value
-    found[is_fitted, TRANSFORMED] = y
-    if len(places) and (parts := residuals.of_points(analysis, x, y, y_error)):
+        point = analysis.point(moving)
+        for index in np.flatnonzero(rows[is_fitted] == moving).tolist():
+            data = data.moved(index, point.x, point.y, point.y_error)
+    found[is_fitted, TRANSFORMED] = y = data.y
+    if len(places) and (parts := residuals.of_points(analysis, data, places)):
         with np.errstate(all="ignore"):
             exact = _is_exact(analysis)
             residual = np.where(exact or np.abs(parts.residual) <= _ROUNDING * np.abs(y), 0.0, parts.residual)
             term = np.full(len(y), np.nan) if parts.log_density is None else parts.log_density
-            square = np.where(residual == 0, 0.0, parts.square)
+            square = np.where((residual == 0) & (parts.expected is None), 0.0, parts.square)
             found[is_fitted, FITTED:] = np.column_stack([parts.mean, residual, square, term])
     return found
 

@@ -69,6 +69,17 @@ def draw_error_bars(painter: PlotPainter, x: Array, y: Array, y_error: Array) ->
         )
 
 
+def draw_x_error_bars(painter: PlotPainter, x: Array, y: Array, x_error: Array) -> None:
+    up, left, right = painter.y.pixel(y), painter.x.pixel(x - x_error), painter.x.pixel(x + x_error)
+    style = painter.style
+    thickness, cap = max(round(1.3 * style.scale * style.weight), 1), 4 * style.scale
+    painter.boxes([left, up - thickness / 2, right - left, thickness], style.data, 0.8)
+    if len(x) <= 300:
+        painter.boxes(
+            [np.append(left, right) - 0.5, np.tile(up, 2) - cap, style.scale, 2 * cap], style.data, 0.8
+        )
+
+
 def draw_selection(painter: PlotPainter, x: Array, y: Array, radius: float) -> None:
     painter.marks(
         painter.x.pixel(x),
@@ -100,6 +111,8 @@ def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) 
     if sample.y_error is not None and points.variables.has_error_bars and not (crowded or means):
         draw_error_bars(painter, x, sample.y, sample.y_error)
         radius = min(radius, 3.4)  # or the dots would hide small bars
+    if sample.x_error is not None and analysis.one_predictor and not (crowded or means):
+        draw_x_error_bars(painter, x, sample.y, sample.x_error)
     hollow = slice(None, None, max(1, len(points.excluded.rows) // SMALL))
     hollow_x = residuals.across(analysis, tuple(values[hollow] for values in points.excluded.x))
     hollow_y = points.excluded.y[hollow]

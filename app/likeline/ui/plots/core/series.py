@@ -1,5 +1,6 @@
 """Each group's own colour, marker and dash."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,15 @@ def draw_marks(
     alpha: Any = 1.0,
 ) -> None:
     """Mark these rows of the data at these pixels, each as its group is drawn."""
+    if data.trials is not None and len(x):
+        # A dot's area follows its trials, in a few sizes so that each can be stamped.
+        trials, plain = data.trials[rows], replace(data, extra={})
+        sizes = np.rint(5 * np.sqrt(np.fmax(trials, 1) / max(trials.mean(), 1))).clip(2, 11)
+        places = np.arange(len(x)) if isinstance(rows, slice) else rows
+        for size in sorted(set(sizes.tolist()), reverse=True):
+            own = sizes == size
+            draw_marks(painter, plain, x[own], y[own], radius * size / 5, places[own], alpha)
+        return
     if not data.groups:
         painter.marks(x, y, painter.style.data, radius, alpha=alpha)
         return

@@ -7,13 +7,16 @@ import numpy as np
 from likeline.analysis import residuals, sweeps
 from likeline.analysis.analysis import SMALL, Analysis
 from likeline.analysis.residuals import Residuals
-from likeline.stats.base.dataset import Array
+from likeline.stats.base.dataset import Array, Indices, stratified_rows
+from likeline.stats.model.model import RHO
 from likeline.stats.noise.base import Noise
 from likeline.ui.plots.core.painter import PlotPainter
+from likeline.ui.plots.data.leaning import draw_ellipses
 
 MOST_BELLS = 15
 _MOST_BAR_CHARTS = 10
 _STATIONS = np.array([0.14, 0.38, 0.62, 0.86])
+_POINT_STATIONS = np.linspace(0.14, 0.86, 5)
 
 
 def _reach(painter: PlotPainter, count: int) -> float:
@@ -26,8 +29,14 @@ def draw_bells(
 ) -> None:
     """One at each point, marked with that point's density; with many points, a few along the line."""
     subject, count = analysis.subject, len(analysis.points.data)
-    if terms is not None and 0 < count <= (_MOST_BAR_CHARTS if analysis.noise.discrete else MOST_BELLS):
+    sample, fit = analysis.points.data, analysis.fit
+    most = _MOST_BAR_CHARTS if analysis.noise.discrete else MOST_BELLS * (1 if sample.x_error is None else 2)
+    if terms is not None and 0 < count <= most:
         draw_at(painter, analysis, terms, marked=marked, strong=strong)
+    elif count and (sample.trials is not None or (fit and not fit.problem.independent)):
+        # Such a density belongs to a point, not to a place on the curve.
+        if some := residuals.of_places(analysis, _near_stations(painter, analysis)):
+            draw_at(painter, analysis, some, marked=marked and terms is not None, strong=strong)
     elif subject is not None and count:
         x = painter.x.value(painter.x.start + _STATIONS * painter.x.length)
         groups = analysis.points.data.groups  # which take the stations in turn
@@ -39,6 +48,14 @@ def draw_bells(
         draw_at(painter, analysis, Residuals(x, mean, mean, scales, x, None, x), marked=False, strong=strong)
 
 
+def _near_stations(painter: PlotPainter, analysis: Analysis) -> Indices:
+    """Return the places in the sample of a few points that are spread across the plot."""
+    places = stratified_rows(len(analysis.points.data), SMALL)
+    shares = (painter.x.pixel(residuals.sample_across(analysis)[places]) - painter.x.start) / painter.x.length
+    nearest = np.nan_to_num(np.abs(shares - _POINT_STATIONS[:, None]), nan=np.inf).argmin(axis=1)
+    return places[sorted(set(nearest.tolist()))]
+
+
 def draw_at(
     painter: PlotPainter, analysis: Analysis, terms: Residuals, *, marked: bool, strong: bool
 ) -> None:
@@ -48,8 +65,24 @@ def draw_at(
     reach = _reach(painter, count if count <= MOST_BELLS else 1)
     if analysis.noise.discrete:
         _draw_bars(painter, analysis, terms, reach, marked, strong)
+    elif terms.leaning:
+        draw_ellipses(painter, terms, terms.leaning, strong=strong)
     elif terms.scale is not None:
+        if terms.expected is not None and analysis.cache.model.nuisance_named(RHO):
+            _draw_leads(painter, terms, strong)
         _draw_densities(painter, analysis, terms, terms.scale, reach, marked, strong)
+
+
+def _draw_leads(painter: PlotPainter, terms: Residuals, strong: bool) -> None:
+    """Mark how far each point's neighbour has carried its bell off the curve."""
+    x, curve, centre = (
+        painter.x.pixel(terms.across),
+        painter.y.pixel(terms.mean),
+        painter.y.pixel(terms.centre),
+    )
+    painter.segments([x, curve, x, centre], painter.style.likelihood, 2 if strong else 1.4, 1.0, "dotted")
+    tick = 3 * painter.style.scale
+    painter.segments([x - tick, centre, x + tick, centre], painter.style.likelihood, 2)
 
 
 @lru_cache(maxsize=8)
@@ -71,7 +104,7 @@ def _draw_densities(
     colour, (_, heights) = painter.style.likelihood, residuals.bell(residuals.standard_noise(analysis))
     # Every bell has the same area, so a narrower one stands out further, as a density does.
     natural = None if analysis.cache.model.scale is None else sweeps.natural_scale(analysis)
-    usual = (natural or analysis.subject_scale or 1.0) * residuals.typical_spread(analysis)
+    usual = (natural or analysis.subject_scale or 1.0) * residuals.typical_unit(analysis)
     if not (painter.y.log or strong):  # where σ is a few pixels, a bell of the usual reach would be a spike
         reach = min(reach, max(2.4 * usual * painter.y.per_unit, 0.5 * painter.style.em))
         marked = marked and reach > painter.style.em
@@ -80,7 +113,7 @@ def _draw_densities(
     bold = strong or len(analysis.points.data) > SMALL  # a thin line is lost in the crowd
     painter.shapes(
         base[:, None] + peaks[:, None] * shape,
-        painter.y.pixel(terms.mean[:, None] + scales[:, None] * steps),
+        painter.y.pixel(terms.centre[:, None] + scales[:, None] * steps),
         colour,
         0.3 if strong else 0.11,
         colour if bold else painter.style.tint(colour, 0.75),
@@ -99,12 +132,13 @@ def _draw_densities(
 def _draw_bars(
     painter: PlotPainter, analysis: Analysis, terms: Residuals, reach: float, marked: bool, strong: bool
 ) -> None:
-    noise, colour = analysis.noise, painter.style.likelihood
-    thickness = min(max(painter.y.per_unit * 0.7, 1.0), 0.8 * painter.style.em)
-    for x, y, mean in zip(painter.x.pixel(terms.across), terms.y, terms.mean, strict=True):
-        if not np.isfinite(mean):
+    colour, columns = painter.style.likelihood, (painter.x.pixel(terms.across), terms.y, terms.mean)
+    for index, (x, y, mean) in enumerate(zip(*columns, strict=True)):
+        noise = terms.noise_of(analysis.noise, index)
+        if not np.isfinite(mean) or not len(outcomes := noise.outcomes(float(mean))):
             continue
-        outcomes = noise.outcomes(float(mean))
+        gap = outcomes[1] - outcomes[0] if terms.trials is not None and len(outcomes) > 1 else 1.0
+        thickness = min(max(painter.y.per_unit * gap * 0.7, 1.0), 0.8 * painter.style.em)
         chances = np.exp(noise.log_density(outcomes, np.array([mean]), np.ones(1)))
         # Counts spread over many values, so their bars are stretched to stay visible.
         lengths = reach * 1.3 * chances / (1.0 if len(outcomes) <= 2 else chances.max() ** 0.8)

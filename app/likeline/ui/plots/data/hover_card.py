@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.residuals import Residuals
 from likeline.document.fit_rows import Point
+from likeline.stats.model.model import RHO
 from likeline.text.escaping import one_line
 from likeline.text.numbers import digits_to_resolve, likelihood, number
 from likeline.ui.base.style import Style
@@ -46,6 +47,18 @@ def lines(analysis: Analysis, point: Point, terms: Residuals | None, style: Styl
             style.least_squares,
         ),
     ]
+    if terms.leaning:
+        distance = math.copysign(math.sqrt(terms.square[0]), terms.y[0] - terms.centre[0])
+        found = [
+            ("distance, in error bars", number(distance, 3), found[0][2]),
+            ("→ its square", *found[1][1:]),
+        ]
+    elif terms.expected is not None and analysis.cache.model.nuisance_named(RHO):
+        news = number(float(terms.y[0] - terms.expected[0]), 3)
+        found[1:] = [
+            ("→ less its neighbour’s share", news, found[0][2]),
+            ("→ its square, weighted", *found[1][1:]),
+        ]
     if analysis.document.squares_only:
         return found
     if terms.log_density is not None and not math.isnan(term := float(terms.log_density[0])):

@@ -7,6 +7,7 @@ from likeline.analysis.residuals import Residuals
 from likeline.analysis.sweeps import one_optimum
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core.painter import PlotPainter
+from likeline.ui.plots.data.leaning import draw_leaning
 
 MOST_BOXES = 250
 
@@ -22,12 +23,15 @@ def subject_colour(analysis: Analysis, style: Style) -> str:
 def draw_losses(
     painter: PlotPainter, terms: Residuals, colour: str, *, boxes: bool, strong: bool = False
 ) -> None:
-    x, y, mean = painter.x.pixel(terms.across), painter.y.pixel(terms.y), painter.y.pixel(terms.mean)
+    if terms.leaning:
+        draw_leaning(painter, terms, terms.leaning, colour, boxes=boxes, strong=strong)
+        return
+    x, y, mean = painter.x.pixel(terms.across), painter.y.pixel(terms.y), painter.y.pixel(terms.centre)
     seen = np.isfinite(mean)
     count = len(x)
     if boxes and count <= MOST_BOXES:
         height = np.abs(y - mean)
-        width = np.fmax(np.minimum(height * (terms.box_width / np.abs(terms.residual)), 20_000), 0.0)
+        width = np.fmax(np.minimum(height * (terms.box_width / np.abs(terms.y - terms.centre)), 20_000), 0.0)
         # Each box goes on the side where the line runs away from it.
         rising = count < 2 or (mean[np.argmax(x)] <= mean[np.argmin(x)])
         left = np.where((y < mean) == rising, x - width, x)

@@ -8,6 +8,7 @@ from likeline.analysis.parts import Cost, part
 from likeline.analysis.residuals import Residuals
 from likeline.stats.base.dataset import Array
 from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.model.model import SIGMA_POWER
 from likeline.text.numbers import number
 from likeline.ui.plots.core import markers, series
 from likeline.ui.plots.core.density_image import DensityImage, Picture, draw_pixels
@@ -31,8 +32,8 @@ def _in_units_of_scale(analysis: Analysis) -> bool:
 
 
 def positions(analysis: Analysis, terms: Residuals) -> tuple[Array, Array]:
-    unit = terms.scale if _in_units_of_scale(analysis) and terms.scale is not None else 1.0
-    return terms.mean if _against_fitted(analysis) else terms.across, terms.residual / unit
+    up = terms.standardised if _in_units_of_scale(analysis) else terms.residual
+    return terms.mean if _against_fitted(analysis) else terms.across, up
 
 
 def _how_placed(analysis: Analysis) -> tuple[object, ...]:
@@ -42,8 +43,13 @@ def _how_placed(analysis: Analysis) -> tuple[object, ...]:
 
 
 def _error_bars(analysis: Analysis) -> Array | None:
-    drawn = analysis.points.variables.has_error_bars and not _in_units_of_scale(analysis)
-    return analysis.points.data.y_error if drawn else None
+    """Return the bars on y. Any on x are carried along the curve's slope into them."""
+    sample, subject = analysis.points.data, analysis.subject
+    if not analysis.points.variables.has_error_bars or _in_units_of_scale(analysis):
+        return None
+    if sample.x_error is None or sample.y_error is None or subject is None or markers.is_crowded(analysis):
+        return sample.y_error
+    return np.hypot(sample.y_error, sample.x_error * subject.curve.tangent(subject.theta, sample.x)[1])
 
 
 def of_places(analysis: Analysis, places: np.ndarray | slice) -> tuple[Array, Array]:
@@ -53,7 +59,11 @@ def of_places(analysis: Analysis, places: np.ndarray | slice) -> tuple[Array, Ar
     x = tuple(values[places] for values in sample.x)
     mean = subject(x)
     residual = sample.y[places] - mean
-    if _in_units_of_scale(analysis):
+    if _in_units_of_scale(analysis) and (
+        found := residuals.likelihood_terms(analysis, sample.take(places), places)
+    ):
+        residual = (sample.y[places] - found.mean) / found.unit
+    elif _in_units_of_scale(analysis):
         residual /= (analysis.subject_scale or 1.0) * (
             1.0 if sample.y_error is None else sample.y_error[places]
         )
@@ -78,6 +88,26 @@ def places_near(analysis: Analysis, axis_scale: AxisScale, pixel: float) -> np.n
     """The points in a narrow strip of the plot, so that a hover need not visit them all."""
     x = _fitted_values(analysis) if _against_fitted(analysis) else residuals.sample_across(analysis)
     return np.flatnonzero((x >= axis_scale.value(pixel - 20)) & (x <= axis_scale.value(pixel + 20)))
+
+
+def _draw_scale(painter: PlotPainter, analysis: Analysis, unit: float) -> None:
+    """Shade one noise scale to either side of zero, widening wherever the scale does."""
+    style, rect, fit, subject = painter.style, painter.rect, analysis.fit, analysis.subject
+    zero, top = painter.y.pixel(0.0), painter.y.pixel(unit)
+    if fit and subject and fit.model.nuisance_named(SIGMA_POWER) and not _in_units_of_scale(analysis):
+        x = painter.x.across(40)
+        if analysis.one_predictor and not _against_fitted(analysis) and fit.data.groups:
+            return  # each group has a band of its own
+        heights = subject((x,)) if analysis.one_predictor and not _against_fitted(analysis) else x
+        with np.errstate(all="ignore"):
+            tops = painter.y.pixel(unit * np.asarray(fit.problem.spread(heights, fit.solution)))
+        painter.band(painter.x.pixel(x), tops, 2 * zero - tops, style.likelihood, 0.07)
+        top = max(float(tops[-1]), rect.top() + style.em)
+    else:
+        painter.boxes([np.array([rect.left()]), top, rect.width(), 2 * (zero - top)], style.likelihood, 0.07)
+    name = f"±{analysis.noise.scale_symbol}"
+    at = rect.right() + 0.5 * style.em, top + 0.65 * style.em
+    painter.label(*at, name, style.likelihood, [(1, 1), (1, 0)], 0.85)
 
 
 class ResidualPlot(Plot):
@@ -127,7 +157,8 @@ class ResidualPlot(Plot):
                 else 0.0
             )
             reach = max(*map(abs, found or (1.0,)), 0.0)
-            reach += 0.0 if _error_bars(analysis) is None else residuals.typical_spread(analysis)
+            if (bars := _error_bars(analysis)) is not None:
+                reach += float(np.nanmedian(residuals.thinned(bars)))
             reach = 1.0 if reach <= floor else reach * 1.22
             span = self._leader.pane.spans[0] if self._leader and self._follows else padded(x or (0, 1))
             self.pane.aim(span, rounded_outwards((-reach, reach), 5))
@@ -156,20 +187,7 @@ class ResidualPlot(Plot):
             and analysis.noise.has_scale
             and (analysis.points.data.y_error is None or _in_units_of_scale(analysis))
         ):
-            top = painter.y.pixel(unit)
-            painter.boxes(
-                [np.array([painter.rect.left()]), top, painter.rect.width(), 2 * (zero - top)],
-                style.likelihood,
-                0.07,
-            )
-            painter.label(
-                painter.rect.right() + 0.5 * style.em,
-                top + 0.65 * style.em,
-                f"±{analysis.noise.scale_symbol}",
-                style.likelihood,
-                [(1, 1), (1, 0)],
-                0.85,
-            )
+            _draw_scale(painter, analysis, unit)
         terms = None if markers.is_crowded(analysis) else residuals.of_sample(analysis)
         if terms is None:
             self._draw_cloud(painter, analysis)

@@ -40,10 +40,14 @@ def _of_points(analysis: Analysis, terms: Residuals) -> Spots:
     """Continuous noise is shown in units of its scale; counts and classes, against the prediction."""
     noise = residuals.standard_noise(analysis)
     if analysis.noise.discrete:
-        return _spots(noise, terms.mean, terms.y, terms.mean, 1.0)
-    assert terms.scale is not None
-    z = terms.residual / terms.scale
+        return _spots(terms.noise_of(analysis.noise), terms.mean, terms.y, terms.mean, 1.0)
+    z = terms.standardised
     return _spots(noise, z, z, np.zeros(len(z)), 1.0)
+
+
+def _outcome(terms: Residuals, index: int) -> str:
+    y, trials = terms.y[index], terms.trials
+    return f"y = {y:g}" if trials is None else f"{y * trials[index]:.0f} of {trials[index]:.0f}"
 
 
 class LossPlot(Plot):
@@ -67,9 +71,15 @@ class LossPlot(Plot):
         x, y_error = sweeps.spaced(span), np.sqrt(fit.sse / fit.n)
         if noise.discrete:
             x = np.clip(x, span[1] * 1e-3, span[1] * (1 - 1e-3))
-            seen = np.unique(terms.y)
-            outcomes = seen[np.unique(np.linspace(0, len(seen) - 1, _MOST_OUTCOMES).round().astype(int))]
-            self._curves = [(f"y = {y:g}", _spots(noise, x, np.full(len(x), y), x, 1.0)) for y in outcomes]
+            seen = np.unique(terms.y, return_index=True)[1]
+            shown = seen[
+                np.unique(np.linspace(0, len(seen) - 1, _MOST_OUTCOMES).round().astype(int))
+            ].tolist()
+            outcomes = terms.y[shown]
+            self._curves = [
+                (_outcome(terms, index), _spots(terms.noise_of(noise, index), x, np.full(len(x), y), x, 1.0))
+                for index, y in zip(shown, outcomes, strict=True)
+            ]
             self._gaussians = [_spots(GAUSSIAN, x, np.full(len(x), y), x, y_error) for y in outcomes]
         else:
             standard = residuals.standard_noise(analysis)
