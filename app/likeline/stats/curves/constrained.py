@@ -60,6 +60,17 @@ class ConstrainedCurve(BoundCurve):
         values, slopes = self._parent.linearise(self.lift(theta), x)
         return values, self._directions.T @ slopes
 
+    def stacked(self, theta: Array, x: Predictors) -> Array:
+        stack = self._parent.stacked(self.lift(theta), x)
+        return np.asarray(self._onto_directions @ stack.reshape(len(stack), -1)).reshape(-1, *stack.shape[1:])
+
+    @cached_property
+    def _onto_directions(self) -> Array:
+        """The matrix (q + 1, p + 1) that makes this curve's `stacked` of the parent's."""
+        matrix = np.zeros((self._directions.shape[1] + 1, len(self._directions) + 1))
+        matrix[:-1, :-1], matrix[-1, -1] = self._directions.T, 1.0
+        return matrix
+
     def to_parameters(self, theta: Array) -> Array:
         return self._parent.to_parameters(self.lift(theta))[..., self._free]
 
