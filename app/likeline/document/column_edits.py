@@ -148,8 +148,9 @@ def _settled(document: Document, columns: list[DataColumn], redefined: Collectio
             if computed.uncertain_sources(columns, index):
                 _give_rule(columns, ErrorRule(index, "propagated"))
     rules = {index: column.error_rule for index, column in enumerate(columns) if column.error_rule}
-    table = computed.recomputed(replace(document.table, columns=tuple(columns)), [*redefined, *rules])
     before, variables = document.table.columns, document.variables
+    new = [index for index, rule in rules.items() if index >= len(before) or before[index].error_rule != rule]
+    table = computed.recomputed(replace(document.table, columns=tuple(columns)), [*redefined, *new])
     document = replace(document, table=table)
     changed = {i for i in (*variables.x, variables.y) if before[i].errors != columns[i].errors}
     if variables.y in changed or (variables.y in redefined and not columns[variables.y].formula):
@@ -184,7 +185,8 @@ def remove_column(document: Document, index: int) -> Document:
         y = spare if index == variables.y else variables.y
         document = edits.with_variables(document, x=x or (spare,), y=y)
     document = _without(replace(document, table=replace(document.table, columns=tuple(columns))), gone)
-    return _settled(document, list(document.table.columns), [])
+    columns = list(document.table.columns)
+    return _settled(document, columns, [one for one, column in enumerate(columns) if column.error_rule])
 
 
 def _without(document: Document, gone: Collection[int]) -> Document:

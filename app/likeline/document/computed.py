@@ -6,9 +6,9 @@ edits from their edits, so that following a drag costs no more than the rows tha
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from graphlib import CycleError, TopologicalSorter
-from operator import attrgetter, methodcaller
+from operator import methodcaller
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,6 +24,7 @@ Columns = Sequence[DataColumn]
 Cells = Callable[[DataColumn], Array]  # the same rows of any column
 
 _NEWTON_STEPS = 40
+_BLOCK = 1 << 15
 
 
 @lru_cache(maxsize=256)
@@ -137,7 +138,7 @@ def recomputed(table: DataTable, redefined: Collection[int] | None = ()) -> Data
             raise SpecError(f"The column “{text.name}” holds text, so nothing can be computed from it.")
         if index in stale or not stale.isdisjoint(needs[index]):
             stale.add(index)
-            base = _evaluated(columns, index, attrgetter("base"))
+            base = _evaluated_base(columns, index)
         rows = union(NO_ROWS, *(source.edited_rows for source in sources))
         if not sources:  # a constant also fills the rows that were added
             rows = without(np.arange(len(table.lines), table.size), table.removed)
@@ -149,6 +150,19 @@ def recomputed(table: DataTable, redefined: Collection[int] | None = ()) -> Data
             question=next((source.question for source in sources if source.question), None),
         )
     return replace(table, columns=tuple(columns))
+
+
+def _evaluated_base(columns: Columns, index: int) -> Array:
+    """Work out the base rows a block at a time, so that the formula's steps stay in the processor's cache."""
+
+    def cells(block: slice, column: DataColumn) -> Array:
+        return column.base[block]
+
+    base = np.empty(len(columns[index].base))
+    for start in range(0, len(base), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        base[block] = _evaluated(columns, index, partial(cells, block))
+    return base
 
 
 def _evaluated(columns: Columns, index: int, cells: Cells) -> Array:
@@ -169,7 +183,8 @@ def _evaluated(columns: Columns, index: int, cells: Cells) -> Array:
             return np.sqrt(values)
         sources, error = uncertain_sources(columns, rule.of), np.where(np.isnan(values), np.nan, 0.0)
         for source, slope in _linearised(columns, rule.of, cells, sources)[1].items():
-            error = np.hypot(error, slope * cells(columns[columns[source].errors or 0]))
+            share = slope * cells(columns[columns[source].errors or 0])
+            error = np.hypot(error, share) if len(sources) > 1 else error + np.abs(share)
         return error
 
 

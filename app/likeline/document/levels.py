@@ -1,6 +1,6 @@
 """A column's distinct values, for categories, groups and filters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -48,13 +48,26 @@ def _levels(column: DataColumn, size: int) -> Levels:
     numbers, codes[present] = np.unique(values[present], return_inverse=True)
     labels = [label_of(column, number) for number in numbers.tolist()]
     if column.kind == "text":
-        texts = list(column.texts.values())
-        words = sorted(filter(_is_label, set(texts)), key=lambda word: (word.casefold(), word))
+        parts = list(_factorised(column.texts))
+        spellings = {text for _, texts, _ in parts for text in texts}
+        words = sorted(sorted(filter(_is_label, spellings)), key=str.casefold)
         places = {label: place for place, label in enumerate(dict.fromkeys([*labels, *words]))}
         labels, typed = list(places), codes[column.edited_rows]
-        codes[np.fromiter(column.texts, np.int64, len(texts))] = [places.get(text, MISSING) for text in texts]
+        for rows, texts, which in parts:
+            codes[rows] = np.array([places.get(text, MISSING) for text in texts], np.int64)[which]
         codes[column.edited_rows] = typed
     return Levels(codes, labels)
+
+
+def _factorised(texts: Mapping[int, str]) -> Iterable[tuple[Indices, list[str], Indices]]:
+    """Return stretches of rows, each with its distinct texts and each row's place among those."""
+    from likeline.tables.columns.texts import Texts  # not at launch
+
+    if isinstance(texts, Texts):
+        return texts.factorised()
+    places = {text: place for place, text in enumerate(set(texts.values()))}
+    which = np.fromiter(map(places.__getitem__, texts.values()), np.int64, len(texts))
+    return [(np.fromiter(texts, np.int64, len(texts)), list(places), which)]
 
 
 def _is_label(text: str) -> bool:

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from likeline.tables.cells.candidates import Cells, Rows
 from likeline.tables.cells.cells import sort_of
 
+_GLANCED = 2000
+
 
 class Texts(Mapping[int, str]):
     def __init__(self, parts: Iterable[tuple[Rows, Cells]]) -> None:
@@ -44,6 +46,16 @@ class Texts(Mapping[int, str]):
             spellings, which = np.unique(cells, return_inverse=True)
             are_words = np.array([sort_of(cell.decode()) == "text" for cell in spellings.tolist()])
             mask[rows[are_words[which]]] = True
+
+    def factorised(self) -> Iterator[tuple[Rows, list[str], Rows]]:
+        """Yield each part's rows, its distinct texts, and each row's place among those."""
+        for rows, cells in self.parts:
+            # Looking a few labels up is several times quicker than sorting them all.
+            spellings = np.unique(cells[:: len(cells) // _GLANCED + 1])
+            which = spellings.searchsorted(cells).clip(max=len(spellings) - 1)
+            if (spellings[which] != cells).any():
+                spellings, which = np.unique(cells, return_inverse=True)
+            yield rows, [cell.decode() for cell in spellings.tolist()], which
 
     def without(self, dropped: Rows) -> "Texts":
         """With the rising rows `dropped` taken out, and later rows moved up."""

@@ -295,7 +295,13 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
         if analysis.display.prediction_band and not fit.noise.discrete:
             found.append(Key(f"{level_text(analysis)} prediction band", style.likelihood, fill=0.12))
     if len(analysis.points.excluded.rows):
-        found.append(Key("Excluded", style.muted, shape="ring"))
+        found.append(
+            Key(
+                "Excluded" if analysis.points.variables.fit_range == (None, None) else "Not fitted",
+                style.muted,
+                shape="ring",
+            )
+        )
     if len(analysis.points.altered):
         found.append(Key("Altered by hand", style.warning, shape="diamond"))
     return found

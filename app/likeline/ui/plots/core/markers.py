@@ -106,7 +106,7 @@ def _draw_means(painter: PlotPainter, analysis: Analysis, means: Replicates) -> 
 def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) -> None:
     points, style = analysis.points, painter.style
     sample, x = points.data, residuals.sample_across(analysis)
-    radius, crowded = dot_radius(len(sample)), is_crowded(analysis)
+    radius, crowded = dot_radius(len(sample) + len(points.excluded.rows)), is_crowded(analysis)
     means = replicates(analysis)
     if sample.y_error is not None and points.variables.has_error_bars and not (crowded or means):
         draw_error_bars(painter, x, sample.y, sample.y_error)
