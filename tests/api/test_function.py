@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import subprocess
 import sys
 from dataclasses import fields
@@ -207,6 +208,25 @@ def test_columns_as_people_hold_them(call):
     assert [one.estimate for one in result.parameters.values()] == pytest.approx([2.2, 0.6])
     assert (result.n, result.n_dropped) == (5, len(result.fitted) - 5)
     assert result.residuals[:5] == pytest.approx(Y - 2.2 - 0.6 * X) and np.isnan(result.fitted[5:]).all()
+
+
+def test_a_named_curve_offers_its_own_quantities():
+    result = likeline.fit("x", "y", data=frame(), model="decay")
+    half, tau = result.derived["half_life"], result.parameters["tau"]
+    assert (half.estimate, half.std_error) == pytest.approx(
+        np.log(2) * np.array([tau.estimate, tau.std_error])
+    )
+
+
+def test_a_curve_that_does_not_suit_is_said_in_a_notebook():
+    result = likeline.fit("x", "y", data=frame())
+    assert "pattern" in result.warnings[0] and result.warnings[0] in result._repr_html_()
+    assert likeline.fit(X, Y).warnings == ()
+
+
+def test_a_result_can_be_pickled():
+    result = likeline.fit(X, Y, model="power")
+    assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
 
 
 def test_one_column_alone_has_a_mean():

@@ -125,8 +125,10 @@ class FitResult:
 
     @cached_property
     def derived(self) -> Mapping[str, Estimate]:
-        """The quantities of `derive=`, by name."""
-        found = self.to_dict().get("derived", {}) if self._analysis.pages.derived else {}
+        """The quantities that a named curve offers, such as a half-life, and those of `derive=`."""
+        from likeline.reports.after_fit import as_json
+
+        found = as_json(self._analysis).get("derived", {})
 
         def more(name: str, kind: str) -> Any:
             return found[name].get(kind)
@@ -168,6 +170,13 @@ class FitResult:
     def notes(self) -> tuple[str, ...]:
         """What a reader of the result must know."""
         return self._analysis.notes
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """A sentence for each model check that fails, the most serious first."""
+        from likeline.analysis.checks import findings
+
+        return tuple(one.text for one in findings(self._analysis) or () if not one.passed)
 
     @cached_property
     def fitted(self) -> Array:
@@ -250,6 +259,12 @@ class FitResult:
 
         display.show(self.document, wait=wait)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the document, to be refitted, so that a result can come back from a pool of processes."""
+        from likeline.storage.format import encode
+
+        return _unpickled, (encode(self.document), self._extras, self._file)
+
     def __str__(self) -> str:
         from likeline.reports.text_report import text_report
 
@@ -266,7 +281,7 @@ class FitResult:
         from likeline.api import display
         from likeline.reports.results_table import results_html
 
-        notes = list(self.notes)
+        notes = [*self.warnings, *self.notes]
         try:
             png = b64encode(display.figure(self.document, ".png")).decode()
             figure = f'<img alt="The data and the fit" width="600" src="data:image/png;base64,{png}">'
@@ -276,3 +291,11 @@ class FitResult:
         # The classes keep a notebook from reading $…$ in the user's names as mathematics.
         table = results_html(self._analysis)
         return f'<div class="tex2jax_ignore mathjax_ignore">{figure}{table}{remarks}</div>'
+
+
+def _unpickled(saved: bytes, extras: Extras, file: str | None) -> FitResult:
+    from likeline.storage.format import decode
+
+    analysis = analyse(decode(saved))
+    assert analysis.fit is not None
+    return FitResult(analysis.fit, analysis, extras, file)
