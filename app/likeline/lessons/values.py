@@ -10,8 +10,8 @@ import numpy as np
 
 from likeline.analysis import comparison, derived, optimiser_path, residuals, sampling, sweeps
 from likeline.analysis.analysis import Analysis
-from likeline.reports.sampling import percent
 from likeline.reports.statistics import STATISTICS
+from likeline.reports.teaching.sampling import percent
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit

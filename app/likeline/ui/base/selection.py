@@ -7,7 +7,7 @@ from likeline.document.table import NO_ROWS
 from likeline.stats.base.dataset import Indices
 
 if TYPE_CHECKING:
-    from likeline.reports.derivation import Topic
+    from likeline.reports.teaching.derivation import Topic
 
 
 @dataclass(frozen=True, eq=False)

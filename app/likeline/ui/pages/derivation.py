@@ -8,8 +8,8 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from likeline.analysis.analysis import Analysis
-from likeline.reports.derivation import DerivationStep, derive, matrices
-from likeline.reports.derivation_by_sums import sums_for, with_sums, without_likelihood
+from likeline.reports.teaching.derivation import DerivationStep, derive, matrices
+from likeline.reports.teaching.derivation_by_sums import sums_for, with_sums, without_likelihood
 from likeline.ui.base.selection import Selection
 from likeline.ui.base.style import Style
 from likeline.ui.controls.panel import Panel, scrolling

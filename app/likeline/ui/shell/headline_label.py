@@ -7,7 +7,7 @@ from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel
 
 from likeline.analysis.analysis import Analysis
-from likeline.reports.headline import Headline, headline
+from likeline.reports.teaching.headline import Headline, headline
 from likeline.ui.base.style import Style
 from likeline.ui.controls.panel import Panel
 from likeline.ui.session.editor import Editor

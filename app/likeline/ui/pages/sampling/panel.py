@@ -10,7 +10,7 @@ from likeline.analysis import sampling, sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.sampling import SamplingRun
 from likeline.document.limits import MOST_SAMPLE_POINTS, MOST_SAMPLES
-from likeline.reports import sampling as words
+from likeline.reports.teaching import sampling as words
 from likeline.stats.base.failure import Failure
 from likeline.text.words import plural
 from likeline.ui.base.style import Style

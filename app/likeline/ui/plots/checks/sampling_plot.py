@@ -9,7 +9,7 @@ from likeline.analysis import sampling
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.sampling import SamplingRun
 from likeline.document.document import Span
-from likeline.reports import sampling as words
+from likeline.reports.teaching import sampling as words
 from likeline.stats.base.dataset import Array
 from likeline.stats.simulation.sources import Bootstrap, Experiment, Shuffle
 from likeline.stats.simulation.summary import Scatter

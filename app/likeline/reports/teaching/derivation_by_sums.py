@@ -6,7 +6,7 @@ import numpy as np
 
 from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
-from likeline.reports.derivation import Derivation, DerivationStep, signed
+from likeline.reports.teaching.derivation import Derivation, DerivationStep, signed
 from likeline.stats.inference.anova import LineSums, line_sums
 from likeline.text.numbers import number
 

@@ -1,0 +1,1 @@
+"""What the window explains in words: derivations, the headline, and repeated samples."""
