@@ -31,11 +31,13 @@ _DERIVED = Code(
 )
 _INVERSE = Code(
     """def slope_at(at):
-    return (curve_at(p, at + nudge§group) - curve_at(p, at - nudge§group)) / (2 * nudge)
+    left, right = at - nudge, at + nudge
+    return (curve_at(p, right§group) - curve_at(p, left§group)) / (right - left)
 
 for _ in range(20):  # Newton's method
     unknown = unknown - (curve_at(p, unknown§group) - readings) / slope_at(unknown)""",
-    """slope_at <- function(at) (curve_at(p, at + nudge§group) - curve_at(p, at - nudge§group)) / (2 * nudge)
+    """slope_at <- function(at, left = at - nudge, right = at + nudge)
+  (curve_at(p, right§group) - curve_at(p, left§group)) / (right - left)
 for (round in 1:20) {  # Newton's method
   unknown <- unknown - (curve_at(p, unknown§group) - readings) / slope_at(unknown)
 }""",
