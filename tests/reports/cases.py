@@ -36,6 +36,10 @@ def table(n=30):
     }
 
 
+TRIALS = "trials = count + 1 + 2*class"  # as a computed column, the eighth
+X_ERRORS = "dx = error/4"
+
+
 def analysed(n=30, variables=None, columns=(), derived=(), unknowns=(), **setup):
     document = Document(DataTable.from_values(table(n)))
     for formula in columns:
@@ -112,5 +116,37 @@ MODELS = {
         "unknowns": ((15.0,), (25.0, 26.0)),
     },
     "far derived": {"variables": {"x": (6,)}, "derived": ("r = ln(slope)",), "unknowns": ((20.0,),)},
+    "x errors": {"columns": (X_ERRORS,), "variables": {"x_errors": 7, **KNOWN}, "derived": ("r = 1/slope",)},
+    "x errors, rescaled": {
+        "curve": "exponential",
+        "columns": (X_ERRORS,),
+        "variables": {"x_errors": 7, "x_transform": "sqrt", **RESCALED},
+    },
+    "x errors, grouped": {
+        "columns": (X_ERRORS,),
+        "variables": {"x_errors": 7, "group": 5, **RESCALED},
+        "shared": ("slope",),
+    },
+    "percentage": {"sigma_power": 1.0, "curve": "poly:2", "unknowns": ((20.0,),)},
+    "fitted power": {"sigma_power": "fit", "curve": "exponential", "variables": WEIGHTS},
+    "power at a given sigma": {"sigma_power": "fit", "sigma": 0.2},
+    "shared noise": {"rho": "fit"},
+    "shared noise, grouped": {"rho": "fit", "variables": {"group": 5, **KNOWN}},
+    "shared noise, given": {"rho": 0.4, "curve": "exponential"},
+    "shared noise at every bound": {"rho": "fit", "curve": "origin", "bounds": (("slope", None, 2.0),)},
+    "binomial": {
+        "noise": "binomial",
+        "columns": (TRIALS,),
+        "variables": {"y": 4, "trials": 7},
+        "derived": ("half = -intercept/slope",),
+    },
+    "binomial formula": {
+        "noise": "binomial",
+        "curve": "1/(1+exp(a-b*x))",
+        "columns": (TRIALS,),
+        "variables": {"y": 4, "trials": 7},
+    },
+    "negative binomial": {"noise": "negative-binomial", "variables": {"x": (2,), "y": 4}},
+    "negative binomial, given": {"noise": "negative-binomial:3", "curve": "power", "variables": {"y": 4}},
     "large": {"n": 400, "variables": KNOWN},
 }

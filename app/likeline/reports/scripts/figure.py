@@ -14,7 +14,7 @@ plt.rcParams["text.parse_math"] = False
 figure, (above, below) = plt.subplots(2, sharex=True, height_ratios=[3, 1], layout="constrained")
 across, residual = §across, y - mean_at(p)
 grid = np.§spacing(across.min(), across.max(), 500)
-§series
+§series§x_bars
 above.set(title=§title, ylabel=§y_label§scales)
 below.errorbar(across, residual, §bars, fmt="ko", markersize=§size)
 below.axhline(0, linewidth=1)
@@ -32,7 +32,7 @@ draw <- function() {
   par(mar = c(0.5, 4.5, 3, 1))
   with_bars(y, §bars, log = "§scales", xaxt = "n", ylab = §y_label, main = §title)
   grid <- §spacing
-  §series
+  §series§x_bars
   par(mar = c(4.5, 4.5, 0.5, 1))
   with_bars(residual, §bars, log = "§x_scale", xlab = §x_label, ylab = "Residual")
   abline(h = 0, col = "#0072B2")
@@ -56,6 +56,10 @@ above.legend()""",
   codes <- seq_along(labels) - 1
   for (code in codes) lines(grid, §curve, col = code + 2, lwd = 2)
   legend("topleft", labels, col = codes + 2, pch = 15 + codes %% 4, bty = "n")""",
+)
+_X_BARS = Code(
+    '\nabove.hlines(y, x - x_spread, x + x_spread, color="k")',
+    "\n  segments(x - x_spread, y, x + x_spread, y)",
 )
 _SPACINGS = {
     False: Code("linspace", "seq(min(across), max(across), length.out = 500)"),
@@ -87,6 +91,7 @@ def write_figure(out: Writer, analysis: Analysis, file: str) -> None:
         _FIGURE,
         **labels,
         series=series,
+        x_bars=out.code(_X_BARS) * (data.x_error is not None),
         marks="pch = 15 + group %% 4, col = group + 2" if data.groups else "pch = 16",
         across="x" if one else "mean_at(p)",
         bars="spread" if bars else out.code(Code("None", "0")),

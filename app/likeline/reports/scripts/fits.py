@@ -152,9 +152,10 @@ class FitWriter:
             self._start()
             sigma = "spread" if estimated else "scale * spread"
             out.add(snippets.NONLINEAR_LEAST_SQUARES, sigma=sigma, known=not estimated, cov=covariance)
-        elif noise.discrete and linear:
+        elif noise.discrete and linear and not noise.shape:
             family = out.code(snippets.GLM_FAMILIES[noise.link.name])
-            out.add(snippets.GLM, family=family, offset=", offset=held" * self._offset)
+            more = ", offset=held" * self._offset + out.code(snippets.GLM_TRIALS) * noise.needs_trials
+            out.add(snippets.GLM, family=family, offset=more)
         elif noise.check_loss and linear:
             method = ', method = "fn"' * (fit.n > _MOST_FOR_SIMPLEX)
             out.add(snippets.QUANTILE_REGRESSION, target=target, tau=noise.check_loss.tau, method=method)
@@ -190,11 +191,15 @@ class FitWriter:
         )
         return np.append(steps, np.array(positive) / np.sqrt(fit.n))
 
+    def _free(self) -> dict[str, float]:
+        """Return what is fitted besides p, by name, with the value near which it starts."""
+        fit = self._fit
+        free = {"scale": fit.scale} if fit.model.estimates_scale and fit.scale else {}
+        return free | ({"shape": self._shape} if self._frees_shape and self._shape else {})
+
     def _maximise(self) -> bool:
         out, fit, size = self._out, self._fit, len(self._fit.names)
-        free = {"scale": fit.scale} if fit.model.estimates_scale and fit.scale else {}
-        if self._frees_shape and self._shape:
-            free["shape"] = self._shape
+        free = self._free()
         if fit.noise.has_scale and fit.scale is None:
             out.remark("The fit is exact, so the likelihood has no maximum over the scale: hold that small.")
             out.assign("scale", f"{fit.working_scale * 1e-6:.1g}")
@@ -218,7 +223,8 @@ class FitWriter:
         if fit.noise.check_loss:
             self._sparsity_errors()
         else:
-            out.add(snippets.WEIGHTED_COVARIANCE, unit=f"({snippets.VARIANCES[fit.noise.family]})**0.5")
+            variance = fit.noise.script.variance.replace("§mean", "mean_at(p)")
+            out.add(snippets.WEIGHTED_COVARIANCE, unit=f"({variance})**0.5")
         return True
 
     def _arguments(self, found: dict[str, str]) -> str:

@@ -10,9 +10,9 @@ from likeline.reports.content import summarise
 from likeline.reports.points_csv import CELLS_A_PIECE, csv_lines, number_cells
 from likeline.reports.scripts import snippets
 from likeline.reports.scripts.after_fit import write_after_fit
+from likeline.reports.scripts.assumptions import fit_writer
 from likeline.reports.scripts.columns import script_columns
 from likeline.reports.scripts.figure import write_figure
-from likeline.reports.scripts.fits import FitWriter
 from likeline.reports.scripts.writer import Writer
 from likeline.stats.base.dataset import Array
 from likeline.stats.expression.printer import Language
@@ -54,7 +54,7 @@ def _script(analysis: Analysis, language: Language, data_name: str) -> Script:
         out.assign(name, formula)
     _prepare(out, analysis, columns.transformed)
     out.paragraph()
-    fitter = FitWriter(out, fit, x_names)
+    fitter = fit_writer(out, fit, x_names)
     has_errors = fitter.write()
     write_after_fit(out, analysis, fitter.estimates, has_errors)
     out.paragraph()
@@ -97,6 +97,11 @@ def _prepare(out: Writer, analysis: Analysis, x_names: list[str]) -> None:
         out.assign("spread", "error")
     else:
         out.assign("spread", f"error {snippets.TRANSFORMS[variables.y_transform][1]}")
+    if variables.x_errors is not None:
+        carried = "" if variables.x_transform == "none" else snippets.TRANSFORMS[variables.x_transform][1]
+        out.assign("x_spread", f"x_error {carried.replace('y', 'x')}".strip())
+    if variables.trials is not None:
+        out.assign("y", "y / trials  # the proportion of successes")
     for name, transform in [
         *((name, variables.x_transform) for name in x_names),
         ("y", variables.y_transform),

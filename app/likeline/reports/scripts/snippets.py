@@ -62,6 +62,8 @@ LOG_LIKELIHOOD = Code(
 )
 GLM_FAMILIES = {"logit": Code("Binomial", "binomial"), "log": Code("Poisson", "poisson")}
 
+GLM_TRIALS = Code(", var_weights=trials", ", weights = trials")
+
 # Each solver leaves the coefficients in `p`, and their covariance in `cov` if it has one.
 LEAST_SQUARES = Code(
     'fit = sm.WLS(§target, X, weights=1 / spread**2).fit(method="qr")\np, cov = fit.params, §cov',
@@ -132,8 +134,6 @@ WEIGHTED_COVARIANCE = Code(
     'root = np.linalg.inv(np.linalg.qr(X / (§unit)[:, None], mode="r"))\ncov = root @ root.T',
     "cov <- chol2inv(qr.R(qr(X / (§unit), tol = 0)))",
 )
-# The variance of a count, given its mean.
-VARIANCES = {"bernoulli": "mean_at(p) * (1 - mean_at(p))", "poisson": "mean_at(p)"}
 SPARSITY = Code(
     """# Errors come from how densely the residuals lie around the curve, in a Hall-Sheather window.
 r = (y - mean_at(p)) / spread

@@ -59,6 +59,7 @@ class NoiseScript(NamedTuple):
 
     log_density: tuple[str, str]
     constants: tuple[str, str] | None = None  # statements to run first
+    variance: str = ""  # of a count, in both languages, with §mean for its mean
 
 
 class NuisanceDerivatives(NamedTuple):

@@ -29,7 +29,8 @@ class Binomial(Bernoulli):
         (
             "scipy.stats.binom.logpmf(np.round(y * trials), trials, mean)",
             "dbinom(round(y * trials), trials, mean, log = TRUE)",
-        )
+        ),
+        variance="§mean * (1 - §mean) / trials",
     )
     story = NoiseDerivation(
         "Each point counts k successes in m independent trials, and the curve gives the chance μ of each.",

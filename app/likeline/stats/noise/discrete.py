@@ -36,7 +36,10 @@ class Bernoulli(Discrete):
         "The 0s and 1s are perfectly separated, or one class is missing, "
         "so the likelihood keeps rising and no curve is best."
     )
-    script = NoiseScript(("scipy.stats.bernoulli.logpmf(y, mean)", "dbinom(y, 1, mean, log = TRUE)"))
+    script = NoiseScript(
+        ("scipy.stats.bernoulli.logpmf(y, mean)", "dbinom(y, 1, mean, log = TRUE)"),
+        variance="§mean * (1 - §mean)",
+    )
     story = NoiseDerivation(
         "Each y is an independent 0 or 1, and the curve gives the probability μ of a 1.",
         r"\mu_i^{y_i}(1-\mu_i)^{1-y_i}",
@@ -91,7 +94,9 @@ class Poisson(Discrete):
         "The zero counts can be separated from the rest, or every count is zero, "
         "so the likelihood keeps rising and no curve is best."
     )
-    script = NoiseScript(("scipy.stats.poisson.logpmf(y, mean)", "dpois(y, mean, log = TRUE)"))
+    script = NoiseScript(
+        ("scipy.stats.poisson.logpmf(y, mean)", "dpois(y, mean, log = TRUE)"), variance="§mean"
+    )
     story = NoiseDerivation(
         "Each y is an independent count of rare events, and the curve gives its mean μ.",
         r"\frac{\mu_i^{y_i}e^{-\mu_i}}{y_i!}",

@@ -52,14 +52,15 @@ def _per_count(function: Callable[[Array], Array], y: Array) -> Array:
 @dataclass(frozen=True)
 class NegativeBinomial(Poisson):
     family = "negative-binomial"
-    title = "Negative binomial (clumped counts)"
+    title = "Negative binomial"
     shape_word = "THETA"
     alternates = True
     script = NoiseScript(
         (
             "scipy.stats.nbinom.logpmf(y, shape, shape / (shape + mean))",
             "dnbinom(y, size = shape, mu = mean, log = TRUE)",
-        )
+        ),
+        variance="§mean + §mean**2 / shape",
     )
     story = NoiseDerivation(
         "Each y is an independent count whose rate varies about the curve μ, giving variance μ + μ²/θ.",
