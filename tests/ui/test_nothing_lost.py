@@ -174,7 +174,7 @@ def test_a_point_grabbed_before_the_refit_lands_is_scored_rightly(launch, monkey
     finally:
         proceed.set()
     app.settle()
-    assert app.fit.plain_sse == pytest.approx(analyse(app.editor.document).fit.plain_sse, rel=1e-9)
+    assert app.fit.sse == pytest.approx(analyse(app.editor.document).fit.sse, rel=1e-9)
     app.release(app.pixel(8, 10))
 
 

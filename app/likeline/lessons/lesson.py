@@ -38,6 +38,7 @@ PARTS = {
     "likelihoodVsSsePlot": "ℓ against SSE",
     "priorMap": "Prior’s map",
     "evidence": "Evidence",
+    "sidebar": "Side panel",
     "readouts": "Side panel’s numbers",
     "equations": "Legend’s numbers",
 }
@@ -125,6 +126,14 @@ class Step(LessonRecord, frozen=True):
     @property
     def is_question(self) -> bool:
         return bool(self.choices or self.goal or self.ask)
+
+    @property
+    def page_of_answer(self) -> str:
+        """The page that comes into view with the answer, if any."""
+        pages = (
+            change.view.get("panel") for change in (self.then, self.action) if change and not change.data
+        )
+        return str(next(filter(None, pages), ""))
 
     @property
     def has_answer(self) -> bool:

@@ -82,11 +82,15 @@ class HandIn(msgspec.Struct, frozen=True):
         return sum(answer.judged for answer in self.answers)
 
     @property
+    def _tried(self) -> bool:
+        return self.count(Mark.RIGHT, Mark.SECOND_TRY, Mark.WRONG) > 0
+
+    @property
     def score(self) -> str:
-        """Return “4 of 6 right at the first try, and 1 at the second.”"""
+        """Return “4 of 6 right at the first try, and 1 at the second.”; nothing if none was tried."""
         second = self.count(Mark.SECOND_TRY)
         first = f"{self.count(Mark.RIGHT)} of {self.judged} right at the first try"
-        return (first + f", and {second} at the second" * bool(second) + ".") * bool(self.judged)
+        return (first + f", and {second} at the second" * bool(second) + ".") * self._tried
 
 
 class _HandInHeader(msgspec.Struct):

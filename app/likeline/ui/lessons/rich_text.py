@@ -58,13 +58,18 @@ def _image(latex: str, pixels: int, x_height: float, colour: str, sharpness: flo
     return f'<img src="{source}" width={width} height={2 * half} style="vertical-align: middle">'
 
 
+def _unbroken(text: str) -> str:
+    """Return the text with no place for a line to end inside “4.9 ± 0.9” or “n − 2”."""
+    return re.sub(" ([±−×]) ", "\u00a0\\1\u00a0", text)
+
+
 def as_html(text: str, font: QFont, colour: str, sharpness: float) -> str:
     """Return Qt's rich text, with the words escaped and each formula as a picture."""
     x_height = QFontMetricsF(font).xHeight()
     return "".join(
         _image(piece, font.pixelSize(), x_height, colour, sharpness)
         if is_maths
-        else escape(piece).replace("\n", "<br>")
+        else escape(_unbroken(piece)).replace("\n", "<br>")
         for piece, is_maths in with_maths(text)
     )
 
@@ -77,7 +82,7 @@ def height_of(text: str, font: QFont, width: float) -> int:
     """Return the height of the text when it is wrapped to this width."""
     if not _has_maths(text):
         room = QRect(0, 0, round(width), 9999)
-        return QFontMetrics(font).boundingRect(room, Qt.TextFlag.TextWordWrap.value, text).height()
+        return QFontMetrics(font).boundingRect(room, Qt.TextFlag.TextWordWrap.value, _unbroken(text)).height()
     document = QTextDocument(documentMargin=0)
     document.setDefaultFont(font)
     document.setHtml(as_html(text, font, _INK, 1.0))
@@ -100,5 +105,5 @@ class LessonText(QLabel):
         self._words, rich = words, _has_maths(words)
         self.setFont(font)
         self.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
-        self.setText(as_html(words, font, colour, self.devicePixelRatioF()) if rich else words)
+        self.setText(as_html(words, font, colour, self.devicePixelRatioF()) if rich else _unbroken(words))
         self.setAccessibleName(words if rich else "")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from likeline.document.document import Document
@@ -32,6 +32,10 @@ from likeline.ui.widgets.number_box import decimal_mark, not_taken
 Move = Callable[[Playback, Document, CancelCheck], Playback]
 
 _KEEP_MS = 700
+
+
+def _put_away(part: QWidget) -> bool:
+    return part.isHidden() and part.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)
 
 
 class LessonSession(QObject):
@@ -221,7 +225,8 @@ class LessonSession(QObject):
         self._editor.guard = self._refusal
         self._place.show()
         self.bar.show()
-        self._hide_parts(playing.step.hide)
+        revealed = playing.visit.answered and playing.step.page_of_answer
+        self._hide_parts([name for name in playing.step.hide if not (revealed and name == "tabs")])
         self._speak()
         self._focus(playing)
 
@@ -236,7 +241,9 @@ class LessonSession(QObject):
         editor, panel = self._editor, playing.document.viewport.panel
         self.playing = self.bar.playing = playing
         editor.apply(label, playing.document)
-        if panel != editor.document.viewport.panel:
+        if panel != editor.document.viewport.panel or (
+            playing.visit.answered and playing.step.page_of_answer
+        ):
             editor.panel_wanted.emit(panel)
         self._speak()
 
@@ -350,7 +357,9 @@ class LessonSession(QObject):
         return self._place.window().findChildren(DataPlot)[0]
 
     def _hide_parts(self, names: Sequence[str]) -> None:
-        parts = [part for name in names if (part := self._place.window().findChild(QWidget, name))]
+        """Put these out of sight and bring the others back. What the user had hidden is left alone."""
+        found = (self._place.window().findChild(QWidget, name) for name in names)
+        parts = [part for part in found if part and (part in self._hidden or not _put_away(part))]
         for part in self._hidden:
             part.setVisible(part not in parts)
         for part in parts:

@@ -52,6 +52,8 @@ class CurvesPanel(Panel):
         self.editor.change_pages("Choose the curves’ axis", **changes)
 
     def _show_plots(self, squares_only: bool) -> None:
+        if squares_only == self.curves.isHidden():  # a plot that a lesson has hidden stays hidden
+            return
         if squares_only and self.squares is None:
             self.squares = self.watched(SquaresPlot())
             self.squares.input = CurvesInput(self.editor, self.squares)
