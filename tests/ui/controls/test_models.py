@@ -52,7 +52,7 @@ def test_the_pendulum_from_raw_times_to_g(launch):
     app = launch(points([0.2, 0.4, 0.6, 0.8, 1.0], [9.0, 12.6, 15.6, 17.9, 20.1], errors=[0.1] * 5))
     panel = app.control("errors")
     app.choose(app.control("transforms").y_transform, "square")
-    assert "402.8 ± 4.5" in app.text("estimatesCard") and "1.554" in app.text("likelihoodCard")
+    assert "402.8 ± 4.5" in app.text("estimatesCard") and "1.554" in app.text("leastSquaresCard")
     app.choose(panel.error_kind, "errors, rescaled")
     assert "402.8 ± 3.2" in app.text("estimatesCard") and "rescaled" in app.text()
     app.choose(panel.error_kind, "known")

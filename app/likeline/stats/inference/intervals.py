@@ -111,8 +111,8 @@ def bands(fit: Fit, x: Predictors, level: float = LEVEL) -> Bands:
         share = Pivot(fit.residual_df).quantile(level) / reach[1] if fit.uses_t and fit.nuisance else 1.0
         return Bands(eta, confidence, eta + reach * np.hypot(errors, spread * share))
     tails = fit.scale * noise.quantile((1 + level * _SIDES) / 2)[:, None]
-    if noise.check_loss and fit.model.estimates_scale:
-        tails *= fit.n / max(fit.residual_df, 1)  # the curve passes through p points, which shrinks the scale
+    if fit.model.estimates_scale:
+        tails *= fit.n / max(fit.residual_df, 1)  # a robust curve hugs p points, which shrinks the scale
     return Bands(eta, confidence, eta + np.copysign(np.hypot(reach * errors, tails), tails))
 
 

@@ -137,6 +137,12 @@ def test_a_dose_response_fitted_on_the_wrong_scale_shows_a_pattern(doses, repeat
     assert worst(fitted(data, "top/(1+(mid/x)^h)")) is None
 
 
+def test_one_peak_fitted_to_two_is_a_pattern_and_not_shared_noise():
+    x = along(100)
+    y = 60 * np.exp(-((x - 4.3) ** 2) / 0.5) + 40 * np.exp(-((x - 5.6) ** 2) / 0.7) + noise(100)
+    assert worst(fitted(sample_of(x, y), "peaks:1")).check.name == "pattern"
+
+
 def test_lack_of_fit_is_the_f_test_against_a_mean_at_each_x():
     x, bars = np.repeat(np.arange(5.0), 3), 1 + np.arange(15) % 2
     data = sample_of(x, x + bars * noise(15), bars)

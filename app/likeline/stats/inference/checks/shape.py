@@ -55,23 +55,48 @@ def _lag_correlation(rest: Remainder) -> tuple[float, float]:
     return float(2 * (mean - found)), float(betainc(mean * size, (1 - mean) * size, min(found, 1.0)))
 
 
+def _innovations(values: Array) -> Array:
+    """Return what is new in each value but the first, under a first-order autoregression."""
+    link = max(float(values[1:] @ values[:-1] / (values[:-1] @ values[:-1])), 0.0)
+    return values[1:] - link * values[:-1]
+
+
 def _inflation(evidence: Evidence) -> float:
-    """Return how many times more of a pattern than usual the noise that neighbours share would make."""
+    """Return how many times more of a pattern than usual the noise that neighbours share would make.
+
+    Like neighbours are taken for shared noise only if no smooth terms describe them better, by BIC.
+    """
     run = evidence.run
-    if not evidence.has_one_axis or run.df < 30:
+    if not evidence.has_one_axis or run.df < _NEIGHBOURS_DF or not run.sse > 0:
         return 1.0
-    smooth = _smooth_terms(rank_shares(evidence.fit.data.x[0][run.rows]), run, 7)
-    if smooth is None:
+    rho, chance = _lag_correlation(run)
+    if chance > 0.01:
         return 1.0
-    rho, chance = _lag_correlation(Remainder.of(run.rows, run.values, np.hstack([run.basis, smooth])))
-    rho = min(rho + 2 / math.sqrt(run.df) * (1 - rho), 0.99)
-    return (1 + rho) / (1 - rho) if chance < 0.01 else 1.0
+    m, ranks = len(run.values), rank_shares(evidence.fit.data.x[0][run.rows])
+
+    def criterion(values: Array, count: int) -> float:
+        return float(m * np.log(np.square(_innovations(values)).sum()) + count * math.log(m))
+
+    fresh = _innovations(run.values)
+    if fresh[1:] @ fresh[:-1] > (0.1 + 3 / math.sqrt(m)) * (fresh @ fresh):
+        return 1.0  # smoother than such noise can be
+    for count in (1, 3, 7, 15):
+        smooth = _smooth_terms(ranks, run, count) if run.df >= 2 * count else None
+        if smooth is not None and criterion(run.values - smooth @ (run.values @ smooth), count) < criterion(
+            run.values, 0
+        ):
+            return 1.0
+    return (1 + min(rho, 0.99)) / (1 - min(rho, 0.99))
 
 
 def _smooth_tests(evidence: Evidence) -> Iterator[_PatternTest]:
     """Yield F tests of one smooth term along each axis, and of a few and of many along its ranks."""
     rest, inflation = evidence.clean_sample, _inflation(evidence)
-    few = [(min(3, rest.df - 3), True)] * (rest.df >= 5) + [(7, True)] * (rest.df >= 14)
+    few = (
+        [(min(3, rest.df - 3), True)] * (rest.df >= 5)
+        + [(7, True)] * (rest.df >= 14)
+        + [(15, True)] * (rest.df >= 45)
+    )
     for name, along in evidence.axes.items():
         for count, ranked in ((1, False), *few):
             if (smooth := _smooth_terms(rank_shares(along) if ranked else along, rest, count)) is not None:
