@@ -24,7 +24,6 @@ from likeline.stats.solvers.multistart import (
     cold_starts,
     collapse,
     collapse_after,
-    feasible_means,
     multistart,
 )
 from likeline.stats.solvers.qr import reduce, reduce_rows
@@ -117,12 +116,7 @@ def _continued(problem: Problem, previous: Fit, directions: Array | None) -> Sol
         return maximise(problem, problem.start(theta), DRAFT, directions)
     start = Solution(theta, model.scale or previous.working_scale, previous.noise, previous.nuisance)
     if model.noise.discrete and design.link is IDENTITY:
-        # A moved point can land where the last curve is no probability or rate at all.
-        for inside in feasible_means(problem, theta, _BRIEF):
-            if np.isfinite(problem.terms(inside, 1.0, start).loss.sum()):
-                return maximise(
-                    problem, replace(start, theta=inside, at_edge=previous.at_edge), _BRIEF, directions
-                )
+        return maximise(problem, replace(start, at_edge=previous.at_edge), _BRIEF, directions)
     return maximise(problem, start, DRAFT, directions)
 
 
@@ -146,7 +140,7 @@ def _assemble(
         weighted = reference.weighted
     else:
         at = linearised_at(found.theta, design, cancel, reference.moments)
-        if isinstance(at, Failure) or (found.at_edge and at.plain.inverse is None and not draft):
+        if isinstance(at, Failure) or (found.at_edge and at.plain.condition > 1e8 and not draft):
             return NOT_CONVERGED  # the parameters have run away
         weighted = at.weighted
     through_all = reference.exact and noise.has_scale and design.link is IDENTITY

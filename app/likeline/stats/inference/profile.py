@@ -40,16 +40,19 @@ class Profiler:
         elif not draft:
             noise = fit.model.noise
         self.problem = replace(fit.problem.holding(noise, scale), cancel=cancel)
+        self._at_edge = fit.at_edge
         # A formula can crawl along the edge of the possible means for as long as it is allowed to.
         crawls = noise.discrete and not fit.curve.takes_link
         self._budget = replace(DRAFT, draft=draft) if draft or crawls else FINAL
 
     def by_likelihood(self, theta: Array) -> Solution:
         """Return the constrained maximum of ℓ that is reached from θ."""
-        start, noise = replace(self._fit.solution, theta=theta), self._fit.noise
+        start, noise = replace(self._fit.solution, theta=theta, at_edge=self._at_edge), self._fit.noise
         if not self._directions.size and (noise.check_loss or not self.problem.free):
             return start
-        return maximise(self.problem, start, self._budget, self._directions)
+        found = maximise(self.problem, start, self._budget, self._directions)
+        self._at_edge = found.at_edge  # as the next refit is then likely to be
+        return found
 
     def by_least_squares(self, theta: Array) -> Array:
         """Return the constrained minimum (p,) of the SSE, by Gauss–Newton steps from θ."""

@@ -1,21 +1,27 @@
 """Profile-likelihood intervals: how far a parameter can move, with the others refitted, before ℓ falls."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from likeline.stats.base.dataset import Array
+from likeline.stats.base.cached import cached_property
+from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.critical import LEVEL, likelihood_drop, wald_intervals
 from likeline.stats.inference.evaluate import Surface
 from likeline.stats.inference.profile import Profiler, profile_directions
 from likeline.stats.inference.profile_ends import direct_ends
+from likeline.stats.model.design import Design
+from likeline.stats.noise.families import Discrete
 from likeline.stats.numerics.linalg import lengths
 
 # A profile whose depth changes by less than this, while it goes half as far again, has levelled off.
 _PLATEAU = 2e-3
 _CAUTIONS = 3
+# A start whose Pearson χ² is this much above the fit's has left a curved valley.
+_ASTRAY = 12.0
 
 
 @np.errstate(all="ignore")
@@ -35,6 +41,11 @@ def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel, level: float
     return np.where(np.abs(limits) < 1e-6 * np.abs(fit.parameters)[:, None], 0.0, limits)
 
 
+def _squares(design: Design, theta: Array) -> float:
+    residuals = design.residuals(theta)
+    return float(residuals @ residuals)
+
+
 class _Profile:
     def __init__(self, fit: Fit, index: int, top: float, cancel: CancelCheck) -> None:
         self._fit, self._index, self._top, self._cancel = fit, index, top, cancel
@@ -43,14 +54,31 @@ class _Profile:
         self._direction = profile_directions(fit.covariance_root, row[None])[:, 0] * self._unit
         self._profiler, self._surface = Profiler(fit, row[None], cancel, draft=False), Surface(fit)
 
+    @cached_property
+    def _pearson(self) -> Design | None:
+        """A formula's counts or classes, with the error bars that the fit implies; None for any other fit."""
+        fit, noise = self._fit, self._fit.noise.given(self._fit.data)
+        if not isinstance(noise, Discrete) or fit.curve.takes_link:
+            return None
+        spread = np.sqrt(noise.variance(noise.softened(fit.best(fit.data.x), 0.1)))
+        return Design(replace(fit.data, y_error=spread), fit.curve)
+
+    def _by_projection(self, data: Dataset, start: Array) -> Array | None:
+        from likeline.stats.solvers.search.optima import refit_others  # loads the formula language
+
+        return refit_others(self._fit.curve, data, start, self._index, self._cancel)
+
     def _root_deviance(self, start: Array) -> tuple[float, Array]:
         """√(2 · drop), which is nearly straight in the parameter; and the refitted θ."""
         fit = self._fit
         theta, found, problem = None, None, self._profiler.problem
         if problem.location_scale and not fit.curve.takes_link:
-            from likeline.stats.solvers.search.optima import refit_others  # loads the formula language
-
-            theta = refit_others(fit.curve, fit.data, start, self._index, self._cancel)
+            theta = self._by_projection(fit.data, start)
+        elif self._pearson and not _squares(self._pearson, start) < _ASTRAY + _squares(
+            self._pearson, fit.best.theta
+        ):
+            nearer = self._by_projection(self._pearson.data, start)
+            start = nearer if nearer is not None and np.isfinite(nearer).all() else start
         if theta is not None and not fit.is_least_squares:
             # Least squares follows an amplitude that grows without end, as Newton's method cannot.
             pair = np.array([start, theta])

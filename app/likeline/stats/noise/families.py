@@ -170,6 +170,4 @@ class Discrete(Noise):
         if link is not IDENTITY:
             return NoiseDerivatives(loss, *noise.linked_score(y, mean))
         weight = 1 / np.maximum(noise.variance(mean), 1e-100)
-        # The expected curvature gives the usual errors; a softened y is a barrier, which needs its own.
-        curvature = np.where(noise.permits(y), weight, np.fmax(weight, noise.curvature(y, mean)))
-        return NoiseDerivatives(loss, (y - mean) * weight, curvature)
+        return NoiseDerivatives(loss, (y - mean) * weight, weight)  # the expected curvature

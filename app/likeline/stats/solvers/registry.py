@@ -9,9 +9,9 @@ from likeline.stats.model.problem import Problem
 from likeline.stats.model.solution import Solution
 from likeline.stats.solvers.base import Budget, Solver
 from likeline.stats.solvers.quantile import SimplexSolver
-from likeline.stats.solvers.smooth import AlternatingSolver, BarrierSolver, NewtonSolver
+from likeline.stats.solvers.smooth import AlternatingSolver, EdgeSolver, NewtonSolver
 
-SOLVERS: list[Solver] = [SimplexSolver(), AlternatingSolver(), BarrierSolver(), NewtonSolver()]
+SOLVERS: list[Solver] = [SimplexSolver(), AlternatingSolver(), EdgeSolver(), NewtonSolver()]
 
 
 def maximise(problem: Problem, start: Solution, budget: Budget, directions: Array | None = None) -> Solution:

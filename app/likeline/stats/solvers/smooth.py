@@ -1,4 +1,4 @@
-"""Solvers for smooth likelihoods: Newton's method, and a barrier for means that must stay within a range."""
+"""Solvers for smooth likelihoods: Newton's method, alone or beside a constraint or a shape."""
 
 import math
 from dataclasses import replace
@@ -13,8 +13,9 @@ from likeline.stats.noise.families import Discrete
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.newton import Status, definite_root, minimise
 from likeline.stats.solvers.base import Budget
+from likeline.stats.solvers.edge import maximum_within_range
 
-_GAPS = (0.02, 1e-3, 1e-5, 1e-7, 1e-9)
+_BRIEF = 8  # evaluations
 
 
 class NewtonSolver:
@@ -35,30 +36,26 @@ class NewtonSolver:
         return Solution(at.theta, at.scale, at.noise, at.nuisance, loss, status, found.hessian)
 
 
-class BarrierSolver:
-    """For a probability or a rate with no link, whose best curve may touch the edge of its range.
-
-    If Newton's method fails, each y is moved a little off its extreme, as a log barrier; then less.
-    """
+class EdgeSolver:
+    """For a probability or a rate with no link, whose best curve may touch the edge of its range."""
 
     def accepts(self, problem: Problem) -> bool:
         return problem.model.noise.discrete and problem.design.link is IDENTITY
 
     def solve(self, problem: Problem, start: Solution, budget: Budget) -> Solution:
-        design, noise, newton = problem.design, problem.model.noise.given(problem.design.data), NewtonSolver()
-        assert isinstance(noise, Discrete)
-        on_edge = start.at_edge and budget.draft and noise.variance(design.eta(start.theta)).min() < 0.01
-        if not on_edge and (found := newton.solve(problem, start, budget)).converged:
+        newton, brief = NewtonSolver(), replace(budget, max_evaluations=_BRIEF)
+        # Newton's method is quick well inside the range, and crawls along its edge.
+        if not start.at_edge and (found := newton.solve(problem, start, brief)).converged:
             return found
-        for gap in _GAPS[start.at_edge : 2] if budget.draft else _GAPS:
-            softened = problem.on(design.with_y(noise.softened(design.data.y, gap)))
-            start = newton.solve(softened, start, budget, 0.01 * gap)
-            # What a draft leaves unfinished, the next one carries on.
-            if start.status is Status.STALLED and gap > 1e-4 and not (budget.draft and start.loss < math.inf):
-                return start
-        loss = float(problem.terms(start.theta, 1.0, start).loss.sum())
-        status = Status.CONVERGED if loss < math.inf else Status.STALLED
-        return replace(start, loss=loss, status=status, hessian=None, at_edge=True)
+        found = maximum_within_range(problem, start, budget)
+        if found.at_edge or not found.converged:
+            return found
+        if (inside := newton.solve(problem, found, replace(budget, max_evaluations=4 * _BRIEF))).converged:
+            return inside
+        noise = problem.model.noise.given(problem.design.data)
+        assert isinstance(noise, Discrete)
+        touches = noise.variance(problem.design.eta(found.theta)).min() < 1e-6
+        return replace(found, at_edge=True) if touches else inside
 
 
 class AlternatingSolver:
@@ -70,7 +67,7 @@ class AlternatingSolver:
     def solve(self, problem: Problem, start: Solution, budget: Budget) -> Solution:
         design, family = problem.design, problem.model.noise
         assert family.shape and family.shape.limits
-        solver = BarrierSolver() if BarrierSolver().accepts(problem) else NewtonSolver()
+        solver = EdgeSolver() if EdgeSolver().accepts(problem) else NewtonSolver()
         shape = start.noise.shape.value if start.noise.shape else family.shape.limits[1]
         for round_ in range(100):
             noise = family.with_shape(shape or family.shape.usual)

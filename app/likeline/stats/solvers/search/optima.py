@@ -144,6 +144,6 @@ def refit_others(
         return residuals, np.delete(jacobian, held, axis=1), rounding
 
     if z.size > 1:
-        free = levenberg_marquardt(linearise, np.delete(z, held, axis=1), 100, 1e-7, cancel=cancel).thetas
+        free = levenberg_marquardt(linearise, np.delete(z, held, axis=1), 100, 1e-6, cancel=cancel).thetas
         z = np.insert(free, held, theta[index], axis=1)
     return np.asarray(separation.as_typed(problem.thetas(z), theta)[0])
