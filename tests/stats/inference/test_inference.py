@@ -77,6 +77,15 @@ def test_a_profile_that_levels_off_is_unbounded(noise):
     assert np.isfinite(limits[:, 0]).all() and np.isfinite(limits[1, 1])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_decay_that_is_barely_bent_has_intervals_under_robust_noise(seed):
+    x = np.linspace(0, 5, 8)
+    y = 10 * np.exp(-x / 6) + 2 + 0.6 * np.random.default_rng(1).normal(size=(14, 8))[6 + seed]
+    found = fitted(sample_of(x, y), DECAY, "student-t:4")
+    low, high = intervals.reported_intervals(found).T
+    assert (low < found.parameters).all() and (found.parameters < high).all()
+
+
 def test_a_formula_reports_its_profile_and_a_line_its_standard_error():
     found = fitted(drawn("gaussian", 10, curve=DECAY), DECAY)
     low, high = intervals.reported_intervals(found, 0.9)[1]

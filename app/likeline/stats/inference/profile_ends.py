@@ -20,6 +20,7 @@ Heights = Callable[[Array], tuple[Array, Array, Array]]
 
 _MOST_STEPS = 25
 _CELLS = 60_000  # of derivatives at a time, to stay in the processor's cache
+_WILD = 50.0  # a step in a logarithm that would only overflow
 # An end counts if it lies within this factor of the distance that the standard error implies.
 _REACH, _REACH_PAST_ZERO = 2.5, 1.25
 
@@ -91,7 +92,10 @@ def _heights(fit: Fit, cancel: CancelCheck) -> tuple[Heights, Array, float]:
         def one_by_one(z: Array) -> tuple[Array, Array, Array]:
             # A bound on a shape or a correlation makes a corner, which tracing copes with.
             inside = [
-                np.array_equal(problem.project(one, 0 * one), one) and np.isfinite(one).all() for one in z
+                np.array_equal(problem.project(one, 0 * one), one)
+                and np.isfinite(one).all()
+                and np.abs(one - best)[size:].max(initial=0.0) < _WILD
+                for one in z
             ]
             found = [problem.derivatives(one if ok else best) for one, ok in zip(z, inside, strict=True)]
             values = np.where(inside, [one.value for one in found], np.nan)

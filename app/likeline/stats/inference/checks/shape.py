@@ -78,7 +78,7 @@ def _inflation(evidence: Evidence) -> float:
         return float(m * np.log(np.square(_innovations(values)).sum()) + count * math.log(m))
 
     fresh = _innovations(run.values)
-    if fresh[1:] @ fresh[:-1] > (0.1 + 3 / math.sqrt(m)) * (fresh @ fresh):
+    if fresh[1:] @ fresh[:-1] > (0.05 + 2.5 / math.sqrt(m)) * (fresh @ fresh):
         return 1.0  # smoother than such noise can be
     for count in (1, 3, 7, 15):
         smooth = _smooth_terms(ranks, run, count) if run.df >= 2 * count else None
