@@ -132,7 +132,6 @@ def main() -> None:
     elif task == "bench":
         on_a_screen(python, "-m", f"tests.benchmarks.{arguments[0]}", *arguments[1:])
     else:
-        install_debian_packages(["imagemagick"])
         on_a_screen(python, "-m", "tests.pictures")
 
 

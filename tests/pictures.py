@@ -1,16 +1,18 @@
 """Regenerates docs/images from the real window: python packaging/dev.py pictures"""
 
 import os
-import subprocess
 import tempfile
 from pathlib import Path
 
 os.environ["LIKELINE_HOME"] = tempfile.mkdtemp()
 
 import numpy as np
+from PIL import Image
+from PySide6.QtGui import QImage
 
 from likeline.document import edits
 from likeline.storage import examples
+from likeline.ui.controls.model_check import FindingsView
 from likeline.ui.shell.application import start_qt
 from tests.ui.driver import Driver
 
@@ -24,20 +26,34 @@ def window(example="study", **setup):
     return app
 
 
+def photograph(app):
+    image = app.window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+    return Image.frombytes(
+        "RGB", image.size().toTuple(), bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
+    )
+
+
 def keep(app, name):
-    app.window.grab().save(str(IMAGES / f"{name}.png"))
+    app.wait_until(
+        lambda: all(view.current for view in app.window.findChildren(FindingsView) if view.isVisible())
+    )
+    app.settle()
+    photograph(app).quantize(256, dither=Image.Dither.NONE).save(IMAGES / f"{name}.png", optimize=True)
     app.discard()
 
 
 def animate_a_drag(app):
-    with tempfile.TemporaryDirectory() as folder:
-        app.press(app.pixel(8.2, 73))
-        for frame, turn in enumerate(np.linspace(0, 2 * np.pi, 32)):
-            app.move(app.pixel(8.2 + 0.5 * np.sin(turn), 73 - 11 * (1 - np.cos(turn))))
-            app.window.grab().save(f"{folder}/{frame:02}.png")
-        frames = sorted(Path(folder).iterdir())
-        options = ["-delay", "9", *frames, "+dither", "-colors", "96", "-layers", "optimize"]
-        subprocess.run(["convert", *options, IMAGES / "drag.gif"], check=True)
+    """Every frame has the first one's palette, so that what stays still is stored once."""
+    app.window.resize(1040, 580)
+    app.keys("C")
+    app.press(app.pixel(8.2, 73))
+    frames = []
+    for turn in np.linspace(0, 2 * np.pi, 24, endpoint=False):
+        app.move(app.pixel(8.2 + 0.5 * np.sin(turn), 72 - 9 * (1 - np.cos(turn))))
+        frames.append(photograph(app))
+    palette = frames[0].quantize(48, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(IMAGES / "drag.gif", save_all=True, append_images=rest, duration=110, loop=0, optimize=True)
     app.discard()
 
 
