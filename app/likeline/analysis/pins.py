@@ -14,6 +14,8 @@ from likeline.stats.base.failure import Failure
 from likeline.stats.curves.registry import Polynomial
 from likeline.stats.fitting.fit import Fit, starting_curve
 from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.stats.model.model import RHO
+from likeline.text.numbers import number_text
 from likeline.text.words import listed
 
 
@@ -23,6 +25,11 @@ def model_title(analysis: Analysis) -> str:
     parts = [f"Degree {curve.degree}" if isinstance(curve, Polynomial) else curve.title, model.noise.title]
     if variables.errors is not None:
         parts.append("weights" if variables.errors_are == "weights" else f"{variables.errors_are} errors")
+    if variables.x_errors is not None:
+        parts.append("errors in x")
+    for one in model.nuisance:
+        symbol = "ρ" if one.name == RHO else "P"
+        parts.append(f"{symbol} fitted" if one.fixed is None else f"{symbol} = {number_text(one.fixed)}")
     if variables.group is not None:
         name = analysis.document.table.columns[variables.group].name
         parts.append(f"by {name}" + f" sharing {listed(model.shared)}" * bool(model.shared))

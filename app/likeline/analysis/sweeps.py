@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from likeline.stats.fitting.fit import Fit, refit
 from likeline.stats.fitting.fit import fit as fit_data
 from likeline.stats.inference.slices import LikelihoodSlices, Scores, Sweep
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.model.model import Model, parameters_from
+from likeline.stats.model.model import RHO, Model, parameters_from
 from likeline.stats.noise.registry import GAUSSIAN
 
 _STEPS = np.linspace(0, 1, 61)
@@ -39,7 +40,7 @@ def one_optimum(fit: Fit) -> bool:
 def sse_name(analysis: Analysis) -> str:
     """Return the short name of what least squares minimises here."""
     if analysis.points.data.y_error is None:
-        return "SSE"
+        return "GLS sum" if analysis.cache.model.nuisance_named(RHO) else "SSE"
     in_bars = analysis.document.variables.errors_are != "weights" and analysis.cache.model.scale in (None, 1)
     return "χ²" if in_bars else "weighted SSE"
 
@@ -47,15 +48,27 @@ def sse_name(analysis: Analysis) -> str:
 def sse_title(analysis: Analysis) -> str:
     """Return `sse_name` after its plain words."""
     name = sse_name(analysis)
+    if name == "GLS sum":
+        return "Generalised squares (GLS sum)"
     if name == "weighted SSE":
         return "Weighted sum of squares (SSE)"
     return "Sum of squared errors (SSE)" if name == "SSE" else "Squares in error bars (χ²)"
 
 
+def route_name(fit: Fit) -> str:
+    """Return the name of the least-squares route."""
+    words = fit.problem.words
+    return (words and words.route) or (
+        "Least squares" if fit.data.y_error is None else "Weighted least squares"
+    )
+
+
 def unweighted_fit(analysis: Analysis) -> FittedCurve | None:
-    """Return the least-squares curve that ignores the error bars or weights; None without any."""
+    """Return the least-squares curve that ignores any error bars, weights or shared noise; else None."""
     fit = analysis.fit
-    if fit is None or fit.data.y_error is None or fit.least_squares is None:
+    if fit is None or fit.least_squares is None:
+        return None
+    if fit.data.y_error is None and not fit.problem.generalised_squares:
         return None
     start = fit.least_squares
     return start.with_theta(fit.plain.optimum) if fit.curve.linear else _unweighted(analysis, fit, start)
@@ -65,7 +78,7 @@ def unweighted_fit(analysis: Analysis) -> FittedCurve | None:
 def _unweighted(analysis: Analysis, fit: Fit, start: FittedCurve) -> FittedCurve | None:
     named = dict(zip(fit.names, start.parameters.tolist(), strict=True))
     model = Model(fit.model.curve, GAUSSIAN, parameters=parameters_from(named, fit.model.fixed))
-    data = fit.data.unweighted()
+    data = replace(fit.data, y_error=None, extra={})
     found = refit(fit, data, model) if analysis.draft else fit_data(data, model, analysis.cancel)
     return found.best if isinstance(found, Fit) else None
 

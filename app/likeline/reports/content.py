@@ -13,7 +13,7 @@ from likeline.reports.options import NO_EXTRAS, Extras, predictions
 from likeline.reports.preparation import preparation
 from likeline.reports.results import correlation_rows
 from likeline.reports.rows import row_sentences
-from likeline.reports.statistics import report_rows, score_text
+from likeline.reports.statistics import STATISTICS, report_rows, score_text
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.checks.base import Finding
 from likeline.stats.inference.checks.registry import most_serious
@@ -103,8 +103,13 @@ def comparison_problem(analysis: Analysis, pin: Pin) -> str | None:
         return "It was fitted to another y column."
     if pin.variables.y_transform != variables.y_transform:
         return "It has another y transform, so its likelihood is of other numbers."
+    if (pin.variables.x_errors is None) != (variables.x_errors is None):
+        return "With errors in x the likelihood is of x and y, and without them of y alone."
+    if pin.variables.trials != variables.trials:
+        return "It counts y out of other trials, so its likelihood is of other numbers."
     if pin.responses != analysis.points.checksum:
-        return "It was fitted to other rows, or before some y values changed."
+        values = "y" if variables.x_errors is None else "x or y"
+        return f"It was fitted to other rows, or before some {values} values changed."
     if pin.model.noise.discrete != analysis.noise.discrete:
         return "One likelihood is a probability and the other a density."
     if pin.model.prior or analysis.document.model.prior:
@@ -135,13 +140,25 @@ def _model(analysis: Analysis, fit: Fit) -> Iterator[tuple[str, str]]:
         kinds = {"known": "taken as known", "rescaled": "rescaled to fit", "weights": "relative"}
         label = "Weights" if variables.errors_are == "weights" else "Error bars"
         yield label, f"{name}, {kinds[variables.errors_are]}"
+    for label, index in (("Error bars on x", variables.x_errors), ("Trials", variables.trials)):
+        if index is not None:
+            yield label, analysis.document.table.columns[index].name
+    for one in model.nuisance:
+        value = number(fit.assumed[one.name], trim=True)
+        yield STATISTICS[one.name].label, value + ", estimated" * (one.fixed is None)
     if model.prior:
         yield "Prior", f"{model.prior.title}, {model.prior.spec}"
 
 
 def _assumptions(analysis: Analysis, fit: Fit) -> Iterator[str]:
     variables, story = analysis.document.variables, fit.noise.story.assumption
-    if variables.errors is None:
+    if fit.problem.words:
+        story = fit.problem.words.assumption
+    if variables.x_errors is not None:
+        yield story
+        if fit.model.scale != 1:
+            yield "Both error bars are multiplied by one common scale."
+    elif variables.errors is None:
         yield story
     else:
         yield story.replace(fit.noise.story.equal_scales, "")
@@ -151,7 +168,8 @@ def _assumptions(analysis: Analysis, fit: Fit) -> Iterator[str]:
             else "times its error bar"
         )
         yield f"The noise scale at each point is the common scale {y_error}."
-    yield "The x values have no error."
+    if variables.x_errors is None:
+        yield "The x values have no error."
     if variables.y_transform != "none":
         carried = variables.errors is not None and variables.errors_are != "weights"
         yield (

@@ -21,7 +21,8 @@ def _estimator(fit: Fit) -> str:
         return "maximum likelihood"
     if fit.closed_form or fit.problem.independent:
         return f"{'least' if fit.data.y_error is None else 'weighted least'} squares"
-    return "maximum likelihood, which here is generalised least squares"
+    method = "generalised least squares" if fit.data.x_error is None else "orthogonal distance regression"
+    return f"maximum likelihood, which here is {method}"
 
 
 def _sentences(analysis: Analysis, fit: Fit, assumptions: Sequence[str]) -> Iterator[str]:

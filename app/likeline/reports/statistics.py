@@ -60,6 +60,16 @@ def _classical(fit: Fit) -> bool:
     return fit.routes_coincide and not fit.penalised
 
 
+def _sse_label(fit: Fit) -> str:
+    if fit.problem.generalised_squares:
+        return (
+            "Generalised sum of squares"
+            if fit.data.x_error is None
+            else "Sum of squared distances, in error bars"
+        )
+    return f"{'Sum' if fit.data.y_error is None else 'Weighted sum'} of squared errors (SSE)"
+
+
 def _has_shape(fit: Fit, key: str) -> bool:
     shape = fit.model.noise.shape
     return shape is not None and shape.estimable and shape.key == key
@@ -70,7 +80,7 @@ _TABLE = (
         "sse",
         "Sum of squared errors (SSE)",
         "each point’s vertical distance from the line, squared, and added up. Smaller is better.",
-        lambda fit: f"{'Sum' if fit.data.y_error is None else 'Weighted sum'} of squared errors (SSE)",
+        _sse_label,
     ),
     Statistic(
         "scale",
@@ -117,7 +127,7 @@ _TABLE = (
     ),
     Statistic(
         "rho",
-        "Correlation of neighbours (ρ)",
+        "Neighbours’ correlation (ρ)",
         "between the noise of two points that are one median step apart in x.",
         "Correlation of neighbours (ρ)",
         compute=lambda _, fit: fit.assumed.get("rho"),
@@ -155,7 +165,7 @@ _TABLE = (
         "R², less an allowance for the number of parameters.",
         "Adjusted for the parameters (adjusted R²)",
         written=r2_text,
-        applies=_classical,
+        applies=lambda fit: fit.is_least_squares and not fit.penalised,
         page_rank=2,
     ),
     Statistic(

@@ -51,7 +51,7 @@ class _Facts:
     loss_sse: str = ""
 
 
-def _example_row(analysis: Analysis, row: int | None) -> int:
+def example_row(analysis: Analysis, row: int | None) -> int:
     """The one asked for, or else an early one that the line does not happen to pass through."""
     points, subject = analysis.points, analysis.subject
     if subject is None or (row is not None and points.index_of(row) is not None):
@@ -70,7 +70,7 @@ def _facts(analysis: Analysis, row: int | None) -> _Facts:
     fit, scores = analysis.fit, analysis.subject_scores
     if fit is None or scores is None or not fit.n:
         return _Facts()
-    point = analysis.point(_example_row(analysis, row))
+    point = analysis.point(example_row(analysis, row))
     one, (sse, level) = residuals.of_point(analysis, point), scores
     assert one is not None
     which, mean, least = f"row {analysis.document.table.line_of(point.row)}", float(one.mean[0]), sse

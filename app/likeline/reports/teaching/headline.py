@@ -34,6 +34,8 @@ def headline(analysis: Analysis, *, editable: bool) -> Headline:
             f"The best {noun} has the smallest sum of {'weighted ' * (fit.data.y_error is not None)}squares.",
             "Try to beat it." if analysis.my_line else action,
         )
+    if (words := fit.problem.words) and not fit.exact and not (analysis.my_line and fit.routes_coincide):
+        return Headline(*(text.format(curve=noun) for text in words.headline))
     if not sweeps.one_optimum(fit):
         return _parted(fit, noun, editable)
     if fit.exact:
@@ -67,11 +69,6 @@ def _parted(fit: Fit, noun: str, editable: bool) -> Headline:
     """Return why the likeliest curve is not the least-squares one."""
     if fit.penalised:
         return Headline(f"The prior pulls the {noun} away from least squares.", "Change its strength.")
-    if fit.noise.quadratic:
-        return Headline(
-            f"The likeliest {noun} is not the plain least-squares one.",
-            "That takes an exact x, and noise that is independent and of one size.",
-        )
     name = fit.noise.title.partition(" (")[0]
     return Headline(
         f"With {name} noise the two routes part.",

@@ -65,10 +65,11 @@ def _from_squares(problem: Problem, found: Solution, tangent: QRFactor, whitener
     """Return the errors of least squares on the whitened rows, with s in place of an estimated scale."""
     if tangent.inverse is None:
         return StandardErrors(whitener * found.scale, None, _LEVEL)
+    assert problem.words
     n, root = len(problem.design), tangent.inverse * found.scale
     if not problem.model.estimates_scale:
-        return StandardErrors(root, 1.0, f"{problem.error_method}, with the noise as given.")
-    method = f"{problem.error_method}, scaled by the residual standard deviation (s)."
+        return StandardErrors(root, 1.0, f"{problem.words.error_method}, with the noise as given.")
+    method = f"{problem.words.error_method}, scaled by the residual standard deviation (s)."
     return StandardErrors(root, math.sqrt(n / (n - len(found.theta))), method)
 
 

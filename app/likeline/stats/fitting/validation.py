@@ -52,8 +52,8 @@ def unusable_model(data: Dataset, model: Model, curve: BoundCurve) -> Failure | 
     n, size, prior = len(data), len(curve.names), model.prior
     if not size:
         return Failure("This curve has no free parameter, so there is nothing to fit.")
-    if prior and (title := problem_type(data, model).title):
-        return Failure(f"A prior is worked out for plain least squares, so it cannot go with {title}.")
+    if prior and (words := problem_type(data, model).words):
+        return Failure(f"A prior is worked out for plain least squares, so it cannot go with {words.title}.")
     if prior and data.groups:
         return Failure("A prior cannot go with groups.")
     if prior and not (problem_type(data, model).is_least_squares(model) and curve.linear):

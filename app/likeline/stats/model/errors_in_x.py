@@ -13,7 +13,7 @@ from likeline.stats.curves.projection import Projection, project
 from likeline.stats.model.design import Design
 from likeline.stats.model.generalised import GeneralisedSquares
 from likeline.stats.model.model import Model
-from likeline.stats.model.problem import PointTerms
+from likeline.stats.model.problem import PointTerms, ProblemWords
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import Noise, Values
 from likeline.stats.numerics.linalg import products
@@ -43,10 +43,16 @@ class ErrorsInX(GeneralisedSquares):
     The true x values use up n of the 2n measurements, so a scale that stretches both bars counts n times.
     """
 
-    title = "errors in x"
-    error_method = (
-        "Standard errors come from the Gauss–Newton covariance of the squared distances to the curve, "
-        "as in ODRPACK"
+    words = ProblemWords(
+        "errors in x",
+        "Each point is a place on the curve, measured with independent Gaussian errors in both x and y.",
+        (
+            "With errors in x too, the nearest {curve} is the likeliest.",
+            "Each residual leans to its nearest place.",
+        ),
+        "Least distance",
+        "each point’s distance from the curve, in its error bars on x and y, squared, and added up.",
+        "Standard errors come from the Gauss–Newton covariance of the distances to the curve, as in ODRPACK",
     )
 
     @classmethod

@@ -10,7 +10,7 @@ from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import Failure, FailureCode
 from likeline.stats.model.design import Design
 from likeline.stats.model.model import SIGMA_POWER, Model
-from likeline.stats.model.problem import Nuisance, PointTerms, Problem
+from likeline.stats.model.problem import Nuisance, PointTerms, Problem, ProblemWords
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import Values
 from likeline.stats.numerics.linalg import products
@@ -24,7 +24,11 @@ _LOG_ROOT_TAU = 0.5 * math.log(2 * math.pi)
 class GrowingScale(Problem):
     """The curve, σ and any free P maximise the full likelihood together."""
 
-    title = "σ that grows with the curve"
+    words = ProblemWords(
+        "σ that grows with the curve",
+        "Each y is the curve f plus independent Gaussian noise, whose size at that point is σ·|f|^P.",
+        ("Where σ grows with the {curve}, the two routes part.", "Points with narrow bells pull hardest."),
+    )
 
     @classmethod
     def accepts(cls, data: Dataset, model: Model) -> bool:

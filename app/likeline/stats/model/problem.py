@@ -41,6 +41,18 @@ class PointTerms(NamedTuple):
     nearest: Array | None = None  # the x at which `mean` is the curve, where that is not the point's own
 
 
+class ProblemWords(NamedTuple):
+    """What the window and reports say of a likelihood. {curve} stands for “line” or “curve”."""
+
+    title: str  # to stand inside a sentence
+    assumption: str
+    headline: tuple[str, str]  # what is on screen, and why
+    # Where least squares meets it: that route's name, what it adds up, and where the errors come from.
+    route: str = ""
+    squares: str = ""
+    error_method: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Problem(Objective):
     """A likelihood. A subclass gives `accepts`, `terms`, `draw` and any `nuisance`; the rest follows.
@@ -58,8 +70,7 @@ class Problem(Objective):
     independent: ClassVar[bool] = False
     # ℓ falls as the squares of the `whitened` residuals grow, so least squares on those meets it.
     generalised_squares: ClassVar[bool] = False
-    title: ClassVar[str] = ""  # of the assumption that it drops, to stand inside a sentence
-    error_method: ClassVar[str] = ""  # opens the sentence on errors that come from the `whitened` rows
+    words: ClassVar[ProblemWords | None] = None  # for one that drops an assumption of least squares
 
     @classmethod
     @abstractmethod

@@ -19,7 +19,7 @@ def problem_type(data: Dataset, model: Model) -> type[Problem]:
 
 def undefined_combination(data: Dataset, model: Model) -> Failure | None:
     """Return why no likelihood drops all of these assumptions together, if none does."""
-    titles = [kind.title for kind in PROBLEMS if kind.title and kind.accepts(data, model)]
+    titles = [kind.words.title for kind in PROBLEMS if kind.words and kind.accepts(data, model)]
     if titles and not model.noise.quadratic:
         return Failure(
             f"The likelihood for {titles[0]} is Gaussian, so it cannot take {model.noise.name} noise. "

@@ -13,7 +13,7 @@ from likeline.stats.model.design import BLOCK, Design
 from likeline.stats.model.generalised import GeneralisedSquares
 from likeline.stats.model.model import RHO, Model
 from likeline.stats.model.neighbours import Neighbours, neighbours
-from likeline.stats.model.problem import Nuisance, PointTerms
+from likeline.stats.model.problem import Nuisance, PointTerms, ProblemWords
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import Values
 from likeline.stats.numerics.linalg import invert, products, triangle
@@ -45,8 +45,18 @@ class SharedNoise(GeneralisedSquares):
     a power of at least 1, so that ℓ is smooth at ρ = 0 however uneven the spacing.
     """
 
-    title = "noise shared by neighbours"
-    error_method = "Standard errors are those of generalised least squares at this ρ"
+    words = ProblemWords(
+        "noise shared by neighbours",
+        "Each y is the curve plus Gaussian noise that neighbours share: at d median steps apart in x, "
+        "its correlation is ρ^d.",
+        (
+            "Neighbours share noise, so each point tells less.",
+            "Its bell is centred where the one before leads you to expect it.",
+        ),
+        "Generalised least squares",
+        "what each residual adds to the one before it, standardised, squared, and added up.",
+        "Standard errors are those of generalised least squares at this ρ",
+    )
 
     @classmethod
     def accepts(cls, data: Dataset, model: Model) -> bool:

@@ -35,8 +35,8 @@ class Binomial(Bernoulli):
     story = NoiseDerivation(
         "Each point counts k successes in m independent trials, and the curve gives the chance μ of each.",
         r"\binom{m_i}{k_i}\mu_i^{k_i}(1-\mu_i)^{m_i-k_i}",
-        r"k_i\log\mu_i+(m_i-k_i)\log(1-\mu_i)+\log\binom{m_i}{k_i}",
-        r"\sum_i \left(k_i\log\frac{k_i}{m_i\mu_i}+(m_i-k_i)\log\frac{m_i-k_i}{m_i-m_i\mu_i}\right)",
+        r"\log p_i",
+        r"\sum_i m_i\log\frac{y_i^{y_i}(1-y_i)^{1-y_i}}{\mu_i^{y_i}(1-\mu_i)^{1-y_i}}",
         "The most likely curve has the smallest deviance, in which more trials give a point more say.",
     )
     trials: Values = field(default=1.0, compare=False, repr=False)

@@ -39,7 +39,10 @@ def _readouts(analysis: Analysis, fit: Fit, *keys: str) -> list[Readout]:
 
 def _least_squares(analysis: Analysis, fit: Fit) -> list[Readout]:
     sse = sweeps.least_sse(fit)
-    figures = [Readout(sweeps.sse_title(analysis), number(sse), _SSE.meaning)]
+    words = fit.problem.words
+    figures = [Readout(sweeps.sse_title(analysis), number(sse), (words and words.squares) or _SSE.meaning)]
+    if fit.problem.generalised_squares:
+        return figures + _readouts(analysis, fit, *("residual_sd",) * (fit.data.y_error is None))
     if fit.data.y_error is None:
         mse = None if sse is None else sse / fit.n
         figures.append(
@@ -68,7 +71,7 @@ def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
             figures.append(
                 Readout(f"Noise scale, fixed ({symbol})", number(fit.model.scale), "the value that you gave.")
             )
-        meaning = "the scale that makes the data most probable." + " It is √(SSE/n)." * fit.noise.quadratic
+        meaning = "the scale that makes the data most probable." + " It is √(SSE/n)." * fit.is_least_squares
         figures.append(
             Readout(
                 f"Likeliest noise scale ({symbol}\u0302)",
@@ -76,7 +79,9 @@ def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
                 meaning,
             )
         )
-    extra = {"df": fit.model.noise.estimates_shape, "deviance": fit.deviance is not None}
+    shape = fit.model.noise.shape
+    extra = {shape.key: fit.model.noise.estimates_shape} if shape else {}
+    extra |= {one.name: True for one in fit.problem.nuisance} | {"deviance": fit.deviance is not None}
     return figures + _readouts(analysis, fit, *(key for key, shown in extra.items() if shown))
 
 
@@ -180,7 +185,7 @@ class Readouts(Panel):
 
     def _show_fit(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
         written = _written(analysis, fit.least_squares)
-        found_by = "The line with the least SSE, found by factorising a matrix."
+        found_by = f"The line with the least {sweeps.sse_name(analysis)}, found by factorising a matrix."
         self.least_squares.fill(
             "Least squares",
             written,

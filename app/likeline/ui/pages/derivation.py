@@ -8,7 +8,8 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from likeline.analysis.analysis import Analysis
-from likeline.reports.teaching.derivation import DerivationStep, derive, matrices
+from likeline.reports.teaching.derivation import DerivationStep, matrices
+from likeline.reports.teaching.derivation_by_problem import derive_for_problem
 from likeline.reports.teaching.derivation_by_sums import sums_for, with_sums, without_likelihood
 from likeline.ui.base.selection import Selection
 from likeline.ui.base.style import Style
@@ -134,7 +135,7 @@ class DerivationPanel(Panel):
         return analysis.my_score
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        derivation = derive(analysis, self.editor.selection.hovered)
+        derivation = derive_for_problem(analysis, self.editor.selection.hovered)
         squares_only, sums = analysis.document.squares_only, sums_for(analysis)
         by_sums = analysis.pages.by_sums or squares_only
         if sums and by_sums:

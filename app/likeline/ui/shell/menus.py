@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 
 from likeline.document import edits
 from likeline.document.table import NO_ROWS
+from likeline.stats.model.model import RHO
 from likeline.storage import examples
 from likeline.ui.base.commands import Command, Item, Menu
 from likeline.ui.base.theme import TEXT_SIZES, THEMES
@@ -285,9 +286,12 @@ def _view(window: "Window") -> list[Item]:
                 "showUnweightedFit",
                 "unweighted_fit",
                 "&Unweighted fit",
-                tip="The fit that ignores the error bars",
+                tip="The fit that ignores the error bars, or that neighbours share noise",
             ),
-            enabled=lambda: editor.document.variables.errors is not None,
+            enabled=lambda: (
+                editor.document.variables.errors is not None
+                or bool(editor.document.model.nuisance_named(RHO))
+            ),
         ),
         Command(
             "showMyLine",

@@ -251,7 +251,7 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     elif fit and fit.least_squares and (analysis.one_predictor or fit.routes_coincide):
         found.append(
             key(
-                "Least squares" if fit.data.y_error is None else "Weighted least squares",
+                sweeps.route_name(fit),
                 fit.least_squares,
                 f"{squares} {number(sweeps.least_sse(fit))}",
                 style.least_squares,
