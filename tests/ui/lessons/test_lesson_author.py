@@ -21,33 +21,56 @@ def texts(author):
     return [step.text for step in author.lesson.steps]
 
 
+def previewed(app, author):
+    app.wait_until(lambda: not author.preview.busy)
+    return author.preview
+
+
 def test_a_teacher_writes_tries_and_hands_out_a_lesson(app, launch, tmp_path):
     author = write(app)
-    form = author.form
+    form, question = author.form, author.form.question
+    assert (
+        not author.isFloating() and author.geometry().left() >= app.window.centralWidget().geometry().right()
+    )
     QTest.keyClicks(author.title, "Mine")
     add_step(app, author, "The best score is ")
     app.choose(form.inserters[0], "Best SSE")
-    app.choose(form.kind, "The noise is")
-    app.choose(form.name, "Laplace")
     QTest.keyClicks(form.answer, "Done.")
+    assert previewed(app, author).text.text() == "The best score is 2.400"
+    form.setCurrentIndex(1)
+    app.choose(question.way, "Something done")
+    app.choose(question.kind, "The noise is")
+    app.choose(question.name, "Laplace")
+
+    add_step(app, author, "Twice the slope?")
+    form.setCurrentIndex(1)
+    app.choose(question.way, "A typed number")
+    app.type(question.value, "2*slope")
+    assert previewed(app, author).answer.text() == "✓ 1.2, give or take 2%"
+
     app.click(app.pixel(2.5, 3))
     add_step(app, author, "How many?")
     form.setCurrentIndex(1)
-    QTest.keyClicks(form.choices[0][0], "{n}")
-    app.push_button(form.choices[0][2])
+    app.choose(question.way, "A choice")
+    QTest.keyClicks(question.choices[0][0], "{n}")
+    app.push_button(question.choices[0][2])
     app.click(app.pixel(3.5, 3))
     form.setCurrentIndex(2)
     app.push_button(author.has_action)
+    form.setCurrentIndex(4)
+    QTest.keyClicks(author.about.recap, "That is all.")
 
     own = app.editor.document
     app.push_button(author.try_it)
-    assert app.window.lessons.strip.place.text() == "Step 2 of 2" and not author.isVisible()
+    assert app.window.lessons.strip.place.text() == "Step 3 of 3"
     app.push("Leave")
     assert author.isVisible() and app.editor.document == own
 
     with answering(app, tmp_path / "mine"):
         app.push_button(author.save)
-    assert not author.modified and not list(state_folder().glob("lessons/*"))
+    assert not author.modified and not list(state_folder().glob("lessons/*")) + list(
+        state_folder().glob("progress/*")
+    )
 
     student = launch()
     student.window.files.open_path(tmp_path / "mine.likeline-lesson")
@@ -55,11 +78,36 @@ def test_a_teacher_writes_tries_and_hands_out_a_lesson(app, launch, tmp_path):
     strip = student.window.lessons.strip
     assert (strip.title.text(), strip.text.text()) == ("Mine", "The best score is 2.400")
     student.choose(student.control("noise").choice, "Laplace")
-    assert strip.text.text() == "✓ Done."
+    assert strip.reply.text() == "✓ Done."
+    student.push_button(strip.next)
+    student.type(strip.responses.box, "1.21")
+    assert strip.reply.text() == "✓ Right."
     student.push_button(strip.next)
     assert strip.choices[0].text() == "① 6"
     student.push_button(strip.choices[0])
-    assert strip.text.text().startswith("✓ Right.") and student.fit.n == 7
+    assert strip.reply.text().startswith("✓ Right.") and student.fit.n == 7
+    student.push_button(strip.next)
+    assert "That is all." in strip.text.text()
+
+
+def test_the_preview_names_what_the_scene_cannot_bear_out(app):
+    author = write(app)
+    add_step(app, author, "{chi2}")
+    author.form.setCurrentIndex(3)
+    QTest.keyClicks(author.form.holds, "slope < 0")
+    slips = previewed(app, author).slips.text()
+    assert "{chi2} has no value in this scene" in slips and "“slope < 0” does not hold" in slips
+
+
+def test_a_half_typed_condition_stays_in_the_draft_but_is_not_handed_out(app, launch, tmp_path):
+    author = write(app)
+    add_step(app, author, "Half")
+    QTest.keyClicks(author.form.holds, "slope <")
+    with answering(app, tmp_path / "half"):
+        app.push_button(author.save)
+    assert "Step 1" in author.status.text() and not list(tmp_path.glob("half*"))
+    assert app.window.close()
+    assert write(launch()).lesson.steps[0].holds == ("slope <",)
 
 
 def test_steps_can_be_reordered_deleted_and_brought_back(app):
@@ -78,7 +126,7 @@ def test_steps_can_be_reordered_deleted_and_brought_back(app):
 def test_text_stops_at_its_limit_and_a_misspelt_value_is_pointed_out(app):
     author = write(app)
     add_step(app, author, "{slop} ")
-    assert "{slop} is not a live value" in author.status.text()
+    assert "{slop} is not a live value. Did you mean {slope}?" in author.preview.slips.text()
     author.form.text.insertPlainText("x" * 600)
     assert texts(author) == [author.form.text.toPlainText()] == ["{slop} ".ljust(TEXT_LETTERS, "x")]
     lesson_file.decode(lesson_file.encode(author.lesson))
@@ -105,7 +153,8 @@ def test_the_window_stays_open_if_no_draft_can_be_kept(app):
 def test_taking_up_another_lesson_asks_about_this_one(app, answer, steps):
     author = write(app)
     add_step(app, author, "Half written")
-    app.menu("Lessons", "1. ")
+    app.entries("Lessons")
+    app.menu("School statistics", "1. ")
     with answering(app, answer):
         app.menu("Lessons", "Edit a copy")
     assert len(author.lesson.steps) == steps

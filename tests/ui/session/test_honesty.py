@@ -137,7 +137,8 @@ def test_work_is_unsaved_again_once_its_file_has_been_saved_over(app, tmp_path):
 
 
 def test_clear_in_a_lesson_leaves_the_users_own_work(app):
-    app.menu("Lessons", "1")
+    app.entries("Lessons")
+    app.menu("School statistics", "1")
     app.push("Clear")
     app.push("Leave")
     assert app.fit.n == 5

@@ -86,6 +86,8 @@ class Actions:
         for item in items:
             if isinstance(item, Command):
                 widget.addAction(_action(item, widget, self._before))
+            elif isinstance(item, Menu):
+                widget.addMenu(self.menus.get(item.title.replace("&", "")) or self.build(item, widget))
             else:
                 widget.addSeparator()
 
