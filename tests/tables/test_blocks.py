@@ -200,3 +200,7 @@ def test_a_date_in_several_columns_is_joined_and_is_the_default_x():
     table = read_text("Year,Month,Day,Hour,Minute,T\n" + rows("1970,2,{x},6,0,{y}") + "1970,2,30,6,0,9\n")
     assert points(table) == ([30.25 + x for x in X], Y)
     assert points(read_text("Year,Month,T\n" + rows("1970,{x},{y}"))) == (X, Y)
+
+
+def test_a_lone_zero_in_a_column_is_no_count_of_rows():
+    assert read_text("t: 11.2\t0\nv: 2.25\nt: 2\nv: 40").columns[1].values[0] == 0

@@ -283,7 +283,7 @@ def is_count_line(body: Body) -> bool:
     if not 0 < len(first) <= 3 or any(value % 1 for value in first):
         return False
     count = max(column.count() for column in measured) - 1
-    if count not in first or not set(first) <= {count, len(body.columns), len(body.columns) - 1}:
+    if count < 3 or count not in first or not set(first) <= {count, len(body.columns), len(body.columns) - 1}:
         return False
     values = _present(measured[0].values)
     steps = np.diff(values)
