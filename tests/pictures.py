@@ -38,7 +38,7 @@ def keep(app, name):
         lambda: all(view.current for view in app.window.findChildren(FindingsView) if view.isVisible())
     )
     app.settle()
-    photograph(app).quantize(256, dither=Image.Dither.NONE).save(IMAGES / f"{name}.png", optimize=True)
+    photograph(app).save(IMAGES / f"{name}.png", optimize=True)
     app.discard()
 
 

@@ -31,18 +31,19 @@ class SectionSpec:
     hint: str  # what unfolding it offers
     always: tuple[type[Row], ...]
     unfolded: tuple[type[Row], ...]
+    set_apart: tuple[type[Row], ...] = ()  # each begins a group of related rows
 
 
 SECTIONS = (
     SectionSpec(
         "data",
         "Data",
-        "compute, errors, range",
+        "error bars, compute, range",
         always=(ColumnsControl, GroupsControl),
         unfolded=(
-            ComputedControl,
             ErrorBarsControl,
             XErrorsControl,
+            ComputedControl,
             TransformsControl,
             RangeControl,
             FilterControl,
@@ -51,6 +52,7 @@ SECTIONS = (
             PredictorsControl,
             CategoriesControl,
         ),
+        set_apart=(ErrorBarsControl, ComputedControl, RangeControl, PredictorsControl),
     ),
     SectionSpec(
         "curve",

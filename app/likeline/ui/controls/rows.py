@@ -1,6 +1,6 @@
 """A row is one small view in a list of them: a control on the left, or a block of a page on the right."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Unpack
 
 from PySide6.QtGui import QHideEvent
@@ -61,9 +61,15 @@ class Row(Panel):
 class RowList(Panel):
     """Rows one under another, each shown while it applies. Nothing comes or goes in mid-gesture."""
 
-    def __init__(self, editor: Editor, kinds: Sequence[type[Row]], spacing: int = 4) -> None:
+    def __init__(
+        self,
+        editor: Editor,
+        kinds: Sequence[type[Row]],
+        spacing: int = 4,
+        set_apart: Container[type[Row]] = (),
+    ) -> None:
         super().__init__(editor)
-        self.kinds = kinds
+        self.kinds, self._set_apart = kinds, set_apart
         self.rows: dict[str, Row] = {}
         self._layout = column(spacing=spacing)
         self.setLayout(self._layout)
@@ -77,6 +83,7 @@ class RowList(Panel):
             applies = kind.applies(analysis)
             if applies and kind.name not in self.rows:
                 self.rows[kind.name] = kind(self.editor)
+                self.rows[kind.name].setContentsMargins(0, 8 * (kind in self._set_apart), 0, 0)
                 self._layout.insertWidget(place, self.rows[kind.name])
             if kind.name in self.rows:
                 self.rows[kind.name].setVisible(applies)

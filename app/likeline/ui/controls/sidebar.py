@@ -53,7 +53,10 @@ class Section(Panel):
         super().__init__(editor)
         self.spec = spec
         self.heading, self.summary = SectionHeading(spec), label(wrap=True)
-        self.always, self.unfolded = RowList(editor, spec.always), RowList(editor, spec.unfolded)
+        self.always, self.unfolded = (
+            RowList(editor, spec.always),
+            RowList(editor, spec.unfolded, set_apart=spec.set_apart),
+        )
         self.setLayout(column(self.heading, self.always, self.summary, self.unfolded, spacing=4))
         self.unfolded.hide()
         self.heading.toggled.connect(lambda: self.show_analysis(editor.analysis, False))

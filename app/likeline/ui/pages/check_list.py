@@ -48,5 +48,5 @@ class CheckList(FindingsView):
             widget.setAlignment(Qt.AlignmentFlag.AlignTop)
             self._grid.addWidget(widget, row, place)
         if finding.remedy:
-            self._grid.addWidget(button := RemedyButton(self.editor), row + 1, 1)
+            self._grid.addWidget(button := RemedyButton(self.editor), row + 1, 1, Qt.AlignmentFlag.AlignLeft)
             button.offer(finding.remedy)

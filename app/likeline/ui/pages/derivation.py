@@ -123,7 +123,7 @@ class DerivationPanel(Panel):
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
-        colours = (style.likelihood, style.least_squares, style.truth)
+        colours = (style.likelihood, style.least_squares, style.muted)
         for heading, assumption, colour in zip(self._headings, self._assumptions, colours, strict=False):
             heading.setFont(style.font(1.08, bold=True))
             paint(heading, style.legible(colour))

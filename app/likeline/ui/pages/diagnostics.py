@@ -1,7 +1,8 @@
 """The model checks, and plots of the residuals."""
 
+from likeline.ui.base.style import Style
 from likeline.ui.controls.inputs import DisplaySwitch
-from likeline.ui.controls.panel import Panel
+from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.controls.rows import RowList
 from likeline.ui.pages.check_list import CheckList
 from likeline.ui.plots.checks.diagnostic_plots import HistogramPlot, QqPlot
@@ -39,4 +40,11 @@ class DiagnosticsPanel(Panel):
             margin=6,
             spacing=2,
         )
-        self.setLayout(shared(column(boxed(switches), self.histogram, self.qq, spacing=1), 0, 1, 1))
+        content = shared(column(boxed(switches), self.histogram, self.qq, spacing=1), 0, 1, 1)
+        self.setLayout(column(scrolling(boxed(content))))
+        editor.watch(self)
+
+    def set_style(self, style: Style) -> None:
+        super().set_style(style)
+        for plot in (self.histogram, self.qq):
+            plot.setMinimumHeight(round(12 * style.em))

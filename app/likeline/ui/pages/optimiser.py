@@ -134,7 +134,7 @@ class OptimiserPanel(Panel):
         if not isinstance(limit, Failure):
             rate = optimiser_path.rate(analysis, pages.descent, pages.centred)
             self.rate.show_value(rate, (limit / 100, limit * 2), log=True)
-            paint(self.limit, style.legible(style.truth if rate < limit else style.warning))
+            paint(self.limit, style.muted if rate < limit else style.legible(style.warning))
         going = isinstance(walk, optimiser_path.OptimiserProgress) and not walk.ended
         self.step_button.setEnabled(going)
         self.play_button.setEnabled(going)

@@ -21,7 +21,7 @@ class Readout(NamedTuple):
 
 
 def _shortened(equation: str) -> str:
-    """A long equation ends after a whole term; its tooltip and the Uncertainty tab have the rest."""
+    """A long equation ends after a whole term; its tooltip and the Results tab have the rest."""
     if len(equation) <= _LONGEST:
         return equation
     cut = max(equation.rfind(" + ", 0, _LONGEST), equation.rfind(" − ", 0, _LONGEST))

@@ -23,7 +23,7 @@ class GroupsControl(Row):
             lambda index: self.set_variables("Change the groups", group=index),
             "Give each value of this column its own colour and curve.",
         )
-        self.setLayout(row(self.caption("groups"), self.choice))
+        self.setLayout(row(self.caption("Groups"), self.choice))
         editor.watch(self)
 
     @staticmethod

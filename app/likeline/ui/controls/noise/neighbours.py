@@ -22,7 +22,7 @@ class NeighboursControl(Row):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.shared = check_box(
-            "neighbours share noise",
+            "Neighbours share noise",
             lambda on: self.set_model("Change whether neighbours share noise", rho="fit" if on else None),
             "Readings close in time often drift together. Then they tell less than their number suggests.",
         )

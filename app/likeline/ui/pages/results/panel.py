@@ -20,9 +20,9 @@ BLOCKS = (
     EstimatesBlock,
     GroupsBlock,
     DerivedBlock,
-    InverseBlock,
     ScoresBlock,
     PredictionBlock,
+    InverseBlock,
     CorrelationsBlock,
 )
 

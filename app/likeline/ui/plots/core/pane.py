@@ -167,9 +167,11 @@ class Pane:
         rect, style = self._rect, self.style
         metrics = style.metrics(TICK_SIZE)
         if self.show_y_ticks:
+            last = math.inf
             for y, (_, text) in zip(self._grid[1].tolist(), self.y_ticks.marks, strict=True):
-                left = rect.left() - 0.45 * style.em - metrics.horizontalAdvance(text)
-                painter.text(left, y + metrics.capHeight() / 2, text, None, TICK_SIZE)
+                if last - y > 1.3 * metrics.capHeight():
+                    left, last = rect.left() - 0.45 * style.em - metrics.horizontalAdvance(text), y
+                    painter.text(left, y + metrics.capHeight() / 2, text, None, TICK_SIZE)
         taken = -math.inf
         for x, (_, text) in zip(self._grid[0].tolist(), self.x_ticks.marks, strict=True):
             width = metrics.horizontalAdvance(text)
