@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QLabel
 from scipy.signal import lfilter
 
 from likeline.analysis import checks
@@ -27,6 +28,10 @@ def verdict(app):
         (points(X, X + NOISE, sigma=5.0), "too wide", "Estimate σ"),
         (points(LONG, 5 + 3 * LONG + (1 + LONG) * WHITE), "grows with x", "Let σ follow the curve"),
         (points(LONG, LONG + lfilter([1], [1, -0.6], WHITE)), "share their noise", "Allow for shared noise"),
+        (points(X, 20 + 60 * np.exp(-X / 3) + NOISE, curve="c*exp(-x/tau)"), "pattern", "Add a constant"),
+        (points(X, 20 + 60 * np.exp(-X / 3) + NOISE, curve="exponential"), "pattern", "Add a constant"),
+        (points(X, 8 + X + NOISE, curve="origin"), "pattern", "Add an intercept"),
+        (points(X, X + NOISE, curve="constant"), "pattern", "Add a slope"),
         (points(X, COUNTS, noise="poisson"), "counts vary", "Use negative binomial"),
     ],
 )
@@ -62,3 +67,14 @@ def test_five_points_earn_no_tick_and_the_check_page_says_why(app):
     app.settle()
     assert "The residuals show no pattern." in app.text(listed)
     assert "so few points" in app.text(listed)
+
+
+def test_a_finding_and_its_button_take_the_width_of_the_check_page(launch):
+    app = launch(points(X, (X - 3) ** 2 + NOISE))
+    listed = app.panel("diagnostics").checks.rows["checks"]
+    app.wait_until(lambda: listed.current)
+    app.settle()
+    sentence = next(one for one in listed.findChildren(QLabel) if one.isVisible() and "pattern" in one.text())
+    assert sentence.width() > 0.85 * listed.width()
+    app.push("Fit a parabola", listed)
+    assert len(app.fit.names) == 3

@@ -153,31 +153,50 @@ def pattern(evidence: Evidence) -> Measurement | None:
     if not tests:
         return None
     tests.sort()
+    chance = min(test.p_value * len(tests) / rank for rank, test in enumerate(tests, 1))
     return Measurement(
-        min(test.p_value * len(tests) / rank for rank, test in enumerate(tests, 1)),
+        chance,
         tests[0].share > _LEAST_PATTERN / (2 if fit.noise.discrete else 1),
         f"The residuals follow a pattern along {tests[0].axis}, so this curve does not suit the data.",
-        _more_bends(evidence),
+        _better_curve(evidence) if chance < 0.05 else None,
     )
 
 
-def _more_bends(evidence: Evidence) -> Remedy | None:
-    """Return the next polynomial, if its one new term accounts for much of the pattern."""
+def _accounts_for_pattern(evidence: Evidence, term: Array | None) -> bool:
+    """Say whether one new term, (m,), explains most of what three smooth ones do."""
+    rest = evidence.clean_sample
+    if term is None or not (new := term - rest.basis @ (term @ rest.basis)) @ new > 1e-12 * (term @ term):
+        return False
+    several = _smooth_terms(evidence.fit.data.x[0][rest.rows], rest, min(3, rest.df - 1))
+    explained = float(rest.values @ new) ** 2 / float(new @ new)
+    return several is None or bool(explained > 0.7 * np.square(rest.values @ several).sum())
+
+
+def _better_curve(evidence: Evidence) -> Remedy | None:
+    """Return the curve with the next power or with a constant, if that accounts for the pattern."""
+    from likeline.stats.curves.formula import Formula  # loads the formula language
+
     fit, rest = evidence.fit, evidence.clean_sample
-    polynomial = isinstance(fit.curve, BoundPolynomial) or (fit.curve.straight and fit.curve.has_intercept)
-    if not (polynomial and len(fit.data.x) == 1 and len(fit.names) < 4):
+    curve, asked, data, size = fit.curve, fit.model.curve, fit.data.take(rest.rows), len(fit.names)
+    if len(data.x) > 1 or fit.model.fixed or fit.model.bounds:
         return None
-    along = fit.data.x[0][rest.rows]
-    one, several = _smooth_terms(along, rest, 1), _smooth_terms(along, rest, min(3, rest.df - 1))
-    if one is None or (
-        several is not None
-        and np.square(rest.values @ one).sum() < 0.7 * np.square(rest.values @ several).sum()
-    ):
+    if isinstance(curve, BoundPolynomial) or (curve.straight and curve.has_intercept):
+        term = _smooth_terms(data.x[0], rest, 1) if size < 4 else None
+        label, spec = ("Add a slope", "Fit a parabola", "Fit a cubic")[min(size, 3) - 1], f"poly:{size}"
+        spec = spec.replace("poly:1", "line")
+    else:
+        term = data.per_y_error(np.ones(len(data))) if fit.is_least_squares else None
+        if curve.through_origin:
+            label, spec = "Add an intercept", "line"
+        elif isinstance(asked, Formula) and not curve.scaling:
+            taken = (*asked.parameter_names, *asked.variables)
+            name = next(one for one in ("c", *(f"c{k}" for k in range(len(taken)))) if one not in taken)
+            label, spec = "Add a constant", f"{asked.formula} + {name}"
+        else:
+            return None
+    if not _accounts_for_pattern(evidence, None if term is None else term.ravel()):
         return None
-    spec = f"poly:{len(fit.names)}"
-    return Remedy(
-        "Fit a parabola" if len(fit.names) == 2 else "Fit a cubic", f"--model {spec}", {"curve": spec}
-    )
+    return Remedy(label, f'--model "{spec}"' if " " in spec else f"--model {spec}", {"curve": spec})
 
 
 def neighbours(evidence: Evidence) -> Measurement | None:
