@@ -20,7 +20,17 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWi
 
 from likeline.ui.widgets.layouts import column, named, row, shared
 
-_FIRST = ("window", "teaching", "your-work", "tables", "curves", "statistics", "lessons", "exports")
+_FIRST = (
+    "window",
+    "teaching",
+    "your-work",
+    "tables",
+    "preparing",
+    "curves",
+    "statistics",
+    "lessons",
+    "exports",
+)
 _LAST = ("command", "python", "glossary")
 _FOR_MAINTAINERS = ("architecture", "performance", "releasing")
 
