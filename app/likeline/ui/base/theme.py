@@ -33,7 +33,7 @@ def _palette(style: Style) -> QPalette:
         ((role.ToolTipBase, role.HighlightedText), style.paper),
         # Outlines vanish on a dark panel, so boxes must stand out by their fill.
         ((role.Base,), style.tint(style.foreground, 0.17) if style.dark else style.paper),
-        ((role.AlternateBase,), style.panel),
+        ((role.AlternateBase,), style.tint(style.foreground, 0.11) if style.dark else style.panel),
         ((role.Highlight, role.Link, role.Accent), style.likelihood),
         ((role.PlaceholderText,), style.muted),
         ((role.Mid,), style.rule),

@@ -17,6 +17,7 @@ class CheckList(FindingsView):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.setObjectName("checkList")
+        self._timer.setInterval(0)  # the page was asked for, so there is no first picture to wait for
         self._grid, self._note = grid(6, 2), label(wrap=True, muted=True)
         self._grid.setColumnStretch(1, 1)
         self.setLayout(column(self._grid, self._note, spacing=2))

@@ -38,10 +38,10 @@ class CurvesPanel(Panel):
         self.curves, self.relation = self.watched(CurvesPlot()), self.watched(RelationPlot())
         self.curves.input = CurvesInput(editor, self.curves)
         self.over = ComboBox(
-            "Parameter of the curves", self._choose, "What varies along the bottom of both curves."
+            "Parameter of the curves", self._choose, "What varies along the bottom of both curves.", width=4
         )
         self.others = OthersChoice(editor)
-        choices = boxed(shared(row(label("Over"), self.over, self.others, margin=6), 0, 2, 5))
+        choices = boxed(shared(row(label("Over"), self.over, self.others, margin=6), 0, 1, 3))
         self.squares: SquaresPlot | None = None  # built when it is first wanted
         self._layout = shared(column(choices, self.curves, self.relation, spacing=1), 0, 13, 7)
         self.setLayout(self._layout)

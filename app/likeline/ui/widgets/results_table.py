@@ -1,14 +1,24 @@
 """A small read-only table of numbers that is as tall as its rows."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QFrame,
+    QHeaderView,
+    QTableWidget,
+    QTableWidgetItem,
+)
 
 from likeline.text.numbers import UNDEFINED
 from likeline.ui.widgets.layouts import tooltip
 from likeline.ui.widgets.table_copying import TableCopying
+
+_SMALLEST = 0.85  # of the usual type
 
 
 class ResultsTable(QTableWidget):
@@ -58,7 +68,7 @@ class ResultsTable(QTableWidget):
             for across in range(len(texts) if meanings else 1):
                 if cell := self.item(down, across):
                     cell.setToolTip(tooltip(meanings[down] if meanings else texts[0]))
-        metrics, self._needs = self.fontMetrics(), []
+        metrics, self._needs = QFontMetrics(QApplication.font()), []
         for across, (heading, meaning) in enumerate(headings):
             self.setHorizontalHeaderItem(across, cell := QTableWidgetItem(heading))
             cell.setToolTip(tooltip(meaning))
@@ -72,9 +82,18 @@ class ResultsTable(QTableWidget):
         self._fit_height()
 
     def _share_width(self) -> None:
-        spare = max(self.viewport().width() - sum(self._needs), 0) // max(len(self._needs), 1)
-        for across, need in enumerate(self._needs):
-            self.setColumnWidth(across, need + spare)
+        """Share out any spare width. Where a little is lacking, smaller type spares a cut-off number."""
+        room, needed, font = self.viewport().width(), sum(self._needs), QApplication.font()
+        full = font.pixelSize()
+        size = math.floor(full * room / needed) if _SMALLEST * needed <= room < needed else full
+        if size != self.font().pixelSize() and size > 0:
+            font.setPixelSize(size)
+            self.setFont(font)
+            self.horizontalHeader().setFont(font)
+        widths = [math.ceil(need * size / full) for need in self._needs]
+        spare = (room - sum(widths)) // max(len(widths), 1) if size < full or room > needed else 0
+        for across, width in enumerate(widths):
+            self.setColumnWidth(across, width + spare)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
