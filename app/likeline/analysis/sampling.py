@@ -12,7 +12,7 @@ from likeline.analysis.parts import part
 from likeline.document import edits
 from likeline.document.document import Document, SamplingSettings
 from likeline.document.limits import MOST_SAMPLE_POINTS, MOST_SAMPLES
-from likeline.stats.base.dataset import Array, Dataset, Predictors
+from likeline.stats.base.dataset import Dataset
 from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference.critical import LEVEL
@@ -74,14 +74,20 @@ def true_scale(fit: Fit, settings: SamplingSettings) -> float | None:
     return settings.scale or fit.model.scale or (None if fit.exact else fit.residual_sd or fit.scale)
 
 
-def _design(sample: Dataset, n: int | None) -> tuple[Predictors, Array | None]:
+def _design(sample: Dataset, n: int | None) -> Dataset:
     """The data's own x; or n evenly spaced; or, where a row is more than one x, rows repeated or thinned."""
     if n is None or n == len(sample):
-        return sample.x, sample.y_error
-    if len(sample.x) == 1 and sample.y_error is None:
-        return (np.linspace(sample.x[0].min(), sample.x[0].max(), n),), None
-    rows = np.arange(n) * len(sample) // n
-    return tuple(x[rows] for x in sample.x), None if sample.y_error is None else sample.y_error[rows]
+        return sample
+    if len(sample.x) == 1 and sample.y_error is None and not sample.extra:
+        return Dataset((np.linspace(sample.x[0].min(), sample.x[0].max(), n),), np.zeros(n))
+    return sample.take(np.arange(n) * len(sample) // n)
+
+
+def ignorable(fit: Fit) -> str:
+    """Return what the model allows for that a simpler fit could ignore, if there is anything."""
+    if words := fit.problem.words:
+        return words.title
+    return "clumping" if fit.noise.discrete and fit.noise.limiting else ""
 
 
 @np.errstate(all="ignore")
@@ -97,16 +103,19 @@ def begin(fit: Fit, settings: SamplingSettings, level: float = LEVEL) -> Samplin
     elif (settings.n or 0) > MOST_SAMPLE_POINTS:
         return Failure(f"A sample can have at most {MOST_SAMPLE_POINTS:,} points.")
     else:
-        (x, y_error), shape = _design(fit.data, settings.n), fit.noise.shape
+        rows, shape = _design(fit.data, settings.n), fit.noise.shape
         source = Experiment(
             true_curve(fit, settings),
             fit.model,
             true_scale(fit, settings),
-            x,
+            rows.x,
             settings.seed,
-            y_error,
+            rows.y_error,
             shape.value or shape.high if shape else None,
-            level=level,
+            fit.nuisance,
+            rows.extra,
+            level,
+            settings.ignoring and bool(ignorable(fit)),
         )
         if fit.noise.discrete and source.mean.max() > _MOST_COUNTED:
             return Failure("The true curve reaches counts that are too large to draw.")

@@ -144,6 +144,7 @@ class SamplingSettings:
     seed: int = 1
     count: int = 0
     shown: Literal["estimates", "intervals", "variance", "corrected", "race"] = "estimates"
+    ignoring: bool = False  # fit as if x were exact, and the noise independent, of one size or Poisson
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from likeline.document.document import DEFAULT_MODEL, Document, Pin, Variables
+from likeline.document.document import Document, Pin, Variables
 from likeline.document.table import DataColumn, DataTable
 from likeline.stats.simulation.made_up import SHAPES, Recipe, made_up
 from likeline.storage.records import Scene, Settings, Setup
@@ -52,15 +53,28 @@ def example(name: str) -> Example:
     )
 
 
+_SYMBOLS = {"sigma": "σ", "x_sigma": "σ of x", "percent": "percentage", "rho": "ρ", "theta": "θ"}
+_COLUMN_NAMES = {"errors": "y error", "x_errors": "x error", "trials": "trials"}
+
+
 def generated(recipe: Recipe) -> Document:
     """Return made-up points. Any true line is pinned, so that the fit can be held against it."""
     (x, y), shape = made_up(recipe), SHAPES[recipe.shape]
-    origin = f"Generated with r = {recipe.r:g}"
-    if "slope" in shape.settings:
-        line = f"y = {recipe.intercept:g} {'−' if recipe.slope < 0 else '+'} {abs(recipe.slope):g}x"
-        origin = f"Generated from {line}, σ = {recipe.sigma:g}" + f", {shape.title.lower()}" * (
-            recipe.shape != "line"
-        )
-    data = DataTable.from_values({"x": x, "y": y}, "Made-up data", f"{origin}, seed {recipe.seed}.")
-    truth = Pin("True line", Variables(), DEFAULT_MODEL, (recipe.intercept, recipe.slope), ((0.0, 1.0),))
-    return Document(data, pins=(truth,) * shape.has_true_line)
+    intercept, slope = shape.linked_line or (recipe.intercept, recipe.slope)
+    model, origin = Setup(noise=shape.noise).model(), f"Generated with r = {recipe.r:g}"
+    if "slope" in shape.settings or shape.linked_line:
+        left = f"{model.noise.link.name}(mean)" if shape.linked_line else "y"
+        parts = [f"{left} = {intercept:g} {'−' if slope < 0 else '+'} {abs(slope):g}x"]
+        parts += [
+            f"{symbol} = {getattr(recipe, name):g}"
+            for name, symbol in _SYMBOLS.items()
+            if name in shape.settings
+        ]
+        origin = f"Generated from {', '.join(parts + [shape.title.lower()] * (recipe.shape != 'line'))}"
+    values, places = {"x": x, "y": y}, dict[str, Any]()
+    for role, setting in shape.columns.items():
+        places[role] = len(values)
+        values[_COLUMN_NAMES[role]] = np.full(recipe.n, float(getattr(recipe, setting)))
+    data = DataTable.from_values(values, "Made-up data", f"{origin}, seed {recipe.seed}.")
+    truth = Pin("True line", Variables(trials=places.get("trials")), model, (intercept, slope), ((0.0, 1.0),))
+    return Document(data, Variables(**places), model, pins=(truth,) * shape.has_true_line)

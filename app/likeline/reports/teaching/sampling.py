@@ -30,7 +30,9 @@ def views(run: SamplingRun) -> dict[str, str]:
         return {"estimates": "Slopes by chance alone"}
     if isinstance(source, Experiment):
         found["intervals"] = f"{level_of(run)} intervals"
-        if source.noise.quadratic:
+        if source.ignoring:
+            return found
+        if source.noise.quadratic and source.likelihood.independent:
             found["variance"] = "Noise variance: SSE/n"
             if source.model.prior is None and source.n > len(run.summary.names):
                 found["corrected"] = f"Noise variance: SSE/(n − {len(run.summary.names)})"
@@ -54,7 +56,8 @@ def verdict(run: SamplingRun, shown: str, index: int) -> str:
     summary = run.summary
     if not summary.count:
         if isinstance(run.source, Experiment):
-            return "Each sample is the true curve plus fresh noise."
+            ignoring = " It is fitted as if the noise were simpler than it is." * run.source.ignoring
+            return f"Each sample is the true curve plus fresh noise.{ignoring}"
         if isinstance(run.source, Shuffle):
             return "If y has nothing to do with x, any pairing is as likely as yours. Shuffle, and fit each."
         return "Each sample is your own rows, picked at random with repeats."
@@ -121,7 +124,14 @@ def _race(run: SamplingRun, index: int) -> str:
         return "Draw more samples to compare how widely the two scatter."
     if abs(ratio - 1) < 1e-6:
         return "Here the two give the same fit. Choose Laplace or Student-t noise to make it a race."
-    return f"By standard deviation, the least-squares estimates are {number(ratio, 2)} times as spread out."
+    text = f"By standard deviation, the least-squares estimates are {number(ratio, 2)} times as spread out."
+    summary = run.summary
+    if summary.least_squares and run.latest is not None and run.latest.x_error is not None:
+        one, other = (
+            number(route.mean[index], 3) for route in (summary.least_squares, summary.maximum_likelihood)
+        )
+        text += f" Taking x as exact, they average {one} against {other}."
+    return text
 
 
 def csv(run: SamplingRun) -> Iterator[bytes]:
@@ -135,6 +145,9 @@ def csv(run: SamplingRun) -> Iterator[bytes]:
     }
     if isinstance(source, Experiment):
         settings |= {"noise": source.noise.spec, "true scale": source.scale or ""}
+        true = source.likelihood.reported(source.true_solution)
+        settings |= {f"true {name}": value for name, value in true.items()}
+        settings |= {"fitted": "ignoring how it was drawn"} if source.ignoring else {}
     groups = {
         "true" if drawn else "original": np.broadcast_to(summary.target, results.lower.shape),
         "estimated": form.to_parameters(results.maximum_likelihood),

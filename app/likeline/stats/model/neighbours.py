@@ -52,3 +52,13 @@ def _sorted(data: Dataset) -> Neighbours:
     return Neighbours(
         order, before, after, linked * 1.0, np.where(linked, gaps / shortest, 1.0), step, repeated
     )
+
+
+def carried(links: Array, noise: Array) -> Array:
+    """Return e, where e[i] = links[i]·e[i − 1] + noise[i] along the last axis, in log n passes."""
+    noise, reach = noise.copy(), 1
+    while reach < len(links) and links.max() > 1e-17:
+        noise[..., reach:] += links[reach:] * noise[..., :-reach]
+        links = np.append(np.zeros(reach), links[reach:] * links[:-reach])
+        reach *= 2
+    return noise

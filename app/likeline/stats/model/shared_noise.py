@@ -12,7 +12,7 @@ from likeline.stats.base.failure import Failure, FailureCode
 from likeline.stats.model.design import BLOCK, Design
 from likeline.stats.model.generalised import GeneralisedSquares
 from likeline.stats.model.model import RHO, Model
-from likeline.stats.model.neighbours import Neighbours, neighbours
+from likeline.stats.model.neighbours import Neighbours, carried, neighbours
 from likeline.stats.model.problem import Nuisance, PointTerms, ProblemWords
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import Values
@@ -224,13 +224,7 @@ class SharedNoise(GeneralisedSquares):
         data, order = self.design.data, self.neighbours.order
         links, left = (column[order] for column in self._links(self._log_rho(truth)))
         noise = rng.standard_normal((count, len(data))) * np.sqrt(left)
-        # The recurrence e[i] += a[i]·e[i − 1], by doubling its reach, in log n passes.
-        reach = 1
-        while reach < len(data) and links.max() > 1e-17:
-            noise[:, reach:] += links[reach:] * noise[:, :-reach]
-            links = np.append(np.zeros(reach), links[reach:] * links[:-reach])
-            reach *= 2
-        noise[:, order] = noise * truth.scale
+        noise[:, order] = carried(links, noise) * truth.scale
         y = self.design.eta(truth.theta) + noise * (1.0 if data.y_error is None else data.y_error)
         return replace(data.map(lambda column: column[None]), y=y)
 

@@ -108,7 +108,11 @@ def fit_each(drawn: Dataset, pilot: Fit, level: float, cancel: CancelCheck) -> R
             continue
         results.maximum_likelihood[row] = _target_theta(found, found.best, target)
         if found.least_squares:
-            results.least_squares[row] = _target_theta(found, found.least_squares, target)
+            # Where least squares is generalised, it is the ordinary kind that makes a contrast.
+            plain = (
+                found.reference.weighted_optimum if found.problem.generalised_squares else found.least_squares
+            )
+            results.least_squares[row] = _target_theta(found, plain, target)
         if (limits := intervals(found, level)) is not None:
             free = (
                 [target.names.index(name) for name in found.names] if found.model.at_bounds else slice(None)
@@ -126,7 +130,9 @@ def fit_each(drawn: Dataset, pilot: Fit, level: float, cancel: CancelCheck) -> R
 def fit_together(drawn: Dataset, pilot: Fit, level: float) -> Results:
     """Return the results of Gaussian linear fits, with one factorisation for each different x."""
     curve, theta, groups = pilot.curve, pilot.best.theta, len(drawn.x[0])
-    design = curve.jacobian(theta, tuple(x.ravel() for x in drawn.x)).reshape(groups, pilot.n, -1)
+    design = curve.jacobian(theta, tuple(x.ravel() for x in np.broadcast_arrays(*drawn.x))).reshape(
+        groups, pilot.n, -1
+    )
     errors = drawn.y.reshape(groups, -1, pilot.n) - (design @ theta)[:, None]
     if drawn.y_error is not None:
         design, errors = design / drawn.y_error[:, :, None], errors / drawn.y_error[:, None]

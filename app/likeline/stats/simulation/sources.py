@@ -17,7 +17,7 @@ from likeline.stats.inference.anova import is_line
 from likeline.stats.inference.critical import LEVEL
 from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
-from likeline.stats.model.model import Model
+from likeline.stats.model.model import RHO, SIGMA_POWER, Model
 from likeline.stats.model.problem import Problem
 from likeline.stats.model.registry import problem_type
 from likeline.stats.model.solution import Solution
@@ -123,6 +123,7 @@ class Experiment(SampleSource):
     nuisance: tuple[float, ...] = ()  # the true values of the Problem's own parameters
     extra: Mapping[str, Array] = field(default_factory=dict)  # further columns, as in a Dataset
     level: float = LEVEL
+    ignoring: bool = False  # samples are fitted with exact x, no nuisance, and any limiting noise
 
     @property
     def n(self) -> int:
@@ -135,7 +136,21 @@ class Experiment(SampleSource):
     @property
     def noise(self) -> Noise:
         noise = self.model.noise
+        if noise.estimates_shape and self.shape is None and noise.discrete and noise.limiting:
+            return noise.limiting
         return noise.with_shape(self.shape) if noise.estimates_shape else noise
+
+    @property
+    def true_solution(self) -> Solution:
+        return Solution(self.truth.theta, self.scale or 1.0, self.noise, self.nuisance)
+
+    @property
+    def fitted_model(self) -> Model:
+        model = self.model
+        if not self.ignoring:
+            return model
+        scale = None if model.nuisance_named(SIGMA_POWER) else model.scale  # which is then no one σ
+        return replace(model, noise=model.noise.limiting or model.noise, scale=scale, nuisance=())
 
     @cached_property
     def mean(self) -> Array:
@@ -149,8 +164,8 @@ class Experiment(SampleSource):
         return problem_type(data, self.model)(Design(data, self.truth.curve, self.truth.link), self.model)
 
     def _draw(self, rng: np.random.Generator, count: int) -> Dataset:
-        truth = Solution(self.truth.theta, self.scale or 1.0, self.noise, self.nuisance)
-        return self.likelihood.draw(rng, truth, count)
+        drawn = self.likelihood.draw(rng, self.true_solution, count)
+        return replace(drawn, extra={}) if self.ignoring else drawn
 
     @cached_property
     def _pilot(self) -> Fit | Failure:
@@ -162,8 +177,10 @@ class Experiment(SampleSource):
         if not np.isfinite(self.mean).all():
             return Failure("The true curve is undefined at some values of x.")
         if isinstance(noise, Discrete) and (noise.variance(self.mean) < 0).any():
-            return Failure(f"The true curve leaves the range that {noise.family.capitalize()} noise allows.")
-        model = batch_model(self.model, self.truth)
+            return Failure(f"The true curve leaves the range that {noise.name} noise allows.")
+        if refusal := self.likelihood.refusal(self.likelihood.design.data, self.model):
+            return refusal
+        model = batch_model(self.fitted_model, self.truth)
         for index in range(_PILOTS):
             found = fit_sample(self.sample(index), model)
             if isinstance(found, Fit):
@@ -196,6 +213,12 @@ class Resampling(SampleSource):
 
 class Bootstrap(Resampling):
     """A fit's own rows, drawn with replacement."""
+
+    @property
+    def problem(self) -> Failure | None:
+        if self.fit.model.nuisance_named(RHO):
+            return Failure("Picking rows at random would part neighbours that share noise. Use a true curve.")
+        return super().problem
 
     def _draw(self, rng: np.random.Generator, count: int) -> Dataset:
         return replace(self.fit.data, lines=None).take(rng.integers(self.n, size=(count, self.n)))

@@ -11,7 +11,8 @@ from likeline.stats.inference.anova import line_sums
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.families import LocationScale
 from likeline.stats.noise.links import IDENTITY
-from likeline.stats.numerics.linalg import lengths
+from likeline.stats.numerics.linalg import invert, lengths
+from likeline.stats.numerics.newton import definite_root
 from likeline.stats.simulation.sources import Bootstrap, Experiment, Results, SampleSource, Shuffle
 
 
@@ -68,7 +69,7 @@ def summarise(source: SampleSource, results: Results) -> SamplingSummary:
     true_square = expected_square = math.nan
     if isinstance(source, Bootstrap) and source.fit.std_errors is not None and not source.fit.penalised:
         best_sd = source.fit.std_errors
-        plain_sd = best_sd if source.fit.routes_coincide else plain_sd
+        plain_sd = best_sd if source.fit.is_least_squares else plain_sd
     if isinstance(source, Shuffle) and (sums := line_sums(source.fit)) and source.fit.closed_form:
         best_sd = np.array([np.nan, math.sqrt(sums.syy / sums.sxx / (source.n - 1))])  # exact without weights
     if isinstance(source, Experiment):
@@ -127,8 +128,12 @@ def _theory(experiment: Experiment) -> tuple[Array, Array]:
     truth, noise = experiment.truth, experiment.noise
     slopes = truth.curve.jacobian(truth.theta, experiment.x) * truth.link.slope(experiment.mean)[:, None]
     problem, scale = experiment.likelihood, experiment.scale or 1.0
+    unknown = np.full(len(truth.theta), np.nan)
+    if experiment.ignoring:
+        return unknown, unknown
     if not problem.independent:
-        return np.full(len(truth.theta), np.nan), np.full(len(truth.theta), np.nan)
+        root = definite_root(problem.information(experiment.true_solution))
+        return unknown, unknown if root is None else lengths(truth.curve.parameter_map @ invert(root).T)
     widths = (
         np.ones(experiment.n) * problem.terms(truth.theta, scale, Solution(truth.theta, scale, noise)).unit
     )

@@ -28,6 +28,11 @@ _NUMBERS = {
     "slope": ("True &slope", (-1e6, 1e6)),
     "sigma": ("Noise s&cale (σ)", (0, 1e6)),
     "r": ("Correlation (&r)", (-1, 1)),
+    "x_sigma": ("Noise in &x", (0, 1e6)),
+    "percent": ("Noise, in p&ercent", (0, 1000)),
+    "rho": ("C&orrelation (ρ)", (0, 0.9999)),
+    "trials": ("&Trials at each point", (1, 1e9)),
+    "theta": ("Shape (θ)", (0.01, 1e6)),
     "n": ("&Points (n)", (2, 10_000_000)),
     "seed": ("See&d", (0, _MOST_SEED)),
 }

@@ -23,7 +23,18 @@ from likeline.ui.plots.data.data_plot import DataPlot
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.export_saver import Saver
-from likeline.ui.widgets.layouts import boxed, button, column, flow, label, named, row, shared, tooltip
+from likeline.ui.widgets.layouts import (
+    boxed,
+    button,
+    check_box,
+    column,
+    flow,
+    label,
+    named,
+    row,
+    shared,
+    tooltip,
+)
 from likeline.ui.widgets.number_box import NumberBox
 
 _SOURCES = {"truth": "From a true curve", "bootstrap": "Bootstrap my data", "shuffle": "Shuffle test"}
@@ -52,6 +63,7 @@ class SamplingPanel(Panel):
         controls = column(
             shared(row(self.source, self.shown), 4, 5),
             flow(self.parameter, self._truth, boxed(row(label("seed"), self.seed, None))),
+            self.ignoring,
             drawing,
             margin=6,
             spacing=4,
@@ -84,6 +96,11 @@ class SamplingPanel(Panel):
         for box in (self.value, self.scale, self.size_box):
             box.setToolTip(tooltip(f"{box.accessibleName()}. Leave it blank to follow the data and its fit."))
         self.seed.setToolTip(tooltip("The same seed gives the same samples."))
+        self.ignoring = check_box(
+            "Fit the samples ignoring it",
+            lambda on: self._set("Change how samples are fitted", ignoring=on),
+            "Samples still come from your model. See what a simpler fit does to estimates and intervals.",
+        )
         self._symbol = label()
         self._truth = boxed(
             row(label("true"), self.value, self._symbol, self.scale, label("n"), self.size_box)
@@ -182,6 +199,10 @@ class SamplingPanel(Panel):
         self.seed.show_number(settings.seed, 12)
         self._truth.setVisible(settings.source == "truth" and fit is not None)
         self.parameter.setVisible(settings.source != "shuffle")
+        ignorable = sampling.ignorable(fit) if fit and settings.source == "truth" else ""
+        self.ignoring.setVisible(bool(ignorable))
+        self.ignoring.setText(f"Fit ignoring {ignorable}")
+        self.ignoring.setChecked(settings.ignoring)
         index = sweeps.parameter_index(analysis)
         self.parameter.offer(enumerate(fit.names if fit else ()), index)
         if fit:
