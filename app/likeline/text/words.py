@@ -1,5 +1,6 @@
 """Counts and lists, as a sentence says them."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -12,3 +13,8 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     """Return “a”, “a and b” or “a, b and c”; empty text for no items."""
     *others, last = list(items) or [""]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def unbroken(text: str) -> str:
+    """Return the text with no-break spaces that keep “F(1, 20) = 4.2” and “p < 0.01” on one line."""
+    return re.sub(r" ([=<]) ", "\u00a0\\1\u00a0", re.sub(r"(?<=\d), (?=\d)", ",\u00a0", text))

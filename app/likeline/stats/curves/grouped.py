@@ -163,7 +163,7 @@ class BoundGroups(BoundCurve):
         """Return the inverse of `member_thetas`. A shared parameter is taken from the first group."""
         if self._readers is not None:
             thetas = (self._readers @ thetas[..., None])[..., 0]
-        return thetas.reshape(*thetas.shape[:-2], -1)[..., self.layout.sources]
+        return thetas.reshape(*thetas.shape[:-2], self.layout.places.size)[..., self.layout.sources]
 
     def _split(self, x: Predictors) -> tuple[Predictors, Indices]:
         if len(x) == self._predictors:
@@ -218,7 +218,7 @@ class BoundGroups(BoundCurve):
         if not isinstance(self.member, BoundLinear):
             return theta
         every = self.member.to_parameters(self.member_thetas(theta))
-        return every.reshape(*theta.shape[:-1], -1)[..., self.layout.sources]
+        return every.reshape(*theta.shape[:-1], self.layout.places.size)[..., self.layout.sources]
 
     def from_parameters(self, parameters: Array) -> Array:
         return self.from_member_thetas(self.member.from_parameters(self.layout.spread(parameters)))

@@ -110,7 +110,7 @@ def _from_cold(
 
     found = best_of_starts(reference, Design(data, curve), model, cancel)
     if model.noise.discrete and (isinstance(found, Failure) or found.std_errors is None):
-        line = _attempt(data, Model(parse_curve("line"), model.noise), None, cancel)
+        line = _attempt(data.pooled(), Model(parse_curve("line"), model.noise), None, cancel)
         if isinstance(line, Failure) and line.code is FailureCode.UNBOUNDED:
             return line
     return found

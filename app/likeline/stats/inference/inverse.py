@@ -149,7 +149,7 @@ class Calibration:
         """
         fit, grid, link = self._fit, self._grid(), self._fit.best.link
         means = np.array([math.fsum(each) / len(each) for each in readings])
-        targets = link.eta(means)
+        targets = np.where(link.slope(means) > 0, link.eta(means), np.nan)  # no count or chance lies beyond
         solutions = self._solutions(grid, targets)
         solved = [index for index, roots in enumerate(solutions) if roots]
         x, found = np.array([solutions[index][0] for index in solved]), [Inverse()] * len(readings)

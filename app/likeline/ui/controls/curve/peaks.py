@@ -29,7 +29,7 @@ class PeaksControl(Row):
                 self.clicking,
                 row(self.count, None, self.fewer, self.more, spacing=4),
                 row(self.caption("shape"), self.shape),
-                row(self.caption("baseline"), self.baseline),
+                row(self.caption("base"), self.baseline),
                 spacing=4,
             )
         )

@@ -19,7 +19,8 @@ class PriorControl(Row):
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
-        return not analysis.document.squares_only
+        document = analysis.document
+        return not document.squares_only and (document.variables.group is None or bool(document.model.prior))
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)

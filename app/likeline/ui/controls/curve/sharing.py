@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from likeline.analysis import groups
 from likeline.analysis.analysis import Analysis
+from likeline.text.words import unbroken
 from likeline.ui.controls.curve.parameters import parameter_names
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
@@ -56,4 +57,4 @@ class SharingControl(Row):
             box.setEnabled(name not in model.fixed)
         if tests := groups.tests(analysis):
             said = groups.sentences(analysis, tests, brief=True) if analysis.shown_fit else []
-            say(self.verdict, said[0] if said else "")
+            say(self.verdict, unbroken(said[0]) if said else "")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QStyledItemDelegate
 
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import Failure
@@ -50,10 +51,11 @@ class CurveBox(ComboBox):
     def __init__(self, chosen: Callable[[str], object], style: Callable[[], Style], typed: str) -> None:
         super().__init__("Curve", chosen, "The shape that is fitted.")
         self._style, self._typed = style, typed
+        self.setItemDelegate(QStyledItemDelegate(self))  # a menu’s own would shrink the pictures
 
     def showPopup(self) -> None:
         style = self._style()
-        size = QSize(round(3.2 * style.em), round(1.6 * style.em))
+        size = QSize(round(3.2 * style.em), round(1.75 * style.em))
         self.view().setIconSize(size)
         for index, (spec, _) in enumerate(self._options):
             if spec != self._typed:

@@ -86,7 +86,9 @@ class EstimatesBlock(Block):
             ("p", _P_VALUE),
         ]
         self.table.fill(headings, rows, steady=steady)
-        written = equation(fit.best, fit.data)
+        written = equation(fit.best, analysis.points.symbols if fit.data.groups else fit.data).replace(
+            "; ", ";\n"
+        )
         self.equation.setText(
             written if len(written) < _LONGEST_EQUATION else written[:_LONGEST_EQUATION] + " …"
         )

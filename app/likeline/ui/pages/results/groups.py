@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 
 from likeline.analysis import groups
 from likeline.analysis.analysis import Analysis
+from likeline.text.words import unbroken
 from likeline.ui.pages.results.block import Block
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import column, label, tooltip
@@ -42,5 +43,5 @@ class GroupsBlock(Block):
         self.sentences.setMaximumHeight(height if steady else 1 << 20)
         if tests is not None:
             self.sentences.setText(
-                "\n".join(groups.sentences(analysis, tests)) or "These fits allow no test."
+                unbroken("\n".join(groups.sentences(analysis, tests))) or "These fits allow no test."
             )
