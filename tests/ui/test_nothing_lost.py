@@ -122,9 +122,11 @@ def test_a_new_point_gets_no_invented_error_bar(launch):
 def test_either_decimal_mark_is_read_where_the_mark_is_a_comma(comma_locale, app, typed):
     app.menu("Examples", "Make up")
     dialog = app.window.findChild(GeneratorDialog)
-    for name, text in (("slope", "3"), ("sigma", "0"), ("slope", typed)):
+    for name, text in (("sigma", "0"), ("slope", typed)):
         dialog.boxes[name].selectAll()
         QTest.keyClicks(dialog.boxes[name], text)
+        if name == "sigma":
+            dialog.boxes[name].editingFinished.emit()  # as moving to another box does
     app.push("OK", dialog)
     assert app.fit.parameters[1] == pytest.approx(0.5)
 

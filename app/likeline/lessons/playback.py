@@ -56,6 +56,10 @@ def action_of(step: Step) -> Change | None:
     return shortcut(step.goal) if shortcut else None
 
 
+def _usual_ending(step: Step) -> Change | None:
+    return Change(scene={"best_fit": True}) if step.ask and step.ask.kind == "line" else None
+
+
 def with_samples(analysis: Analysis) -> Analysis:
     """Return the analysis, having drawn the samples that its document asks for. The window draws its own."""
     document = analysis.document
@@ -279,7 +283,7 @@ class Playback:
         if attempt.right is False and len(tries) < MOST_TRIES:
             return self._with_visit(tries=tries, record=record, left=document)
         lines = document.table.lines
-        for change in (None if own_scene else action_of(step), step.then):
+        for change in (None if own_scene else action_of(step), step.then or _usual_ending(step)):
             document = changed(change, document, visit.start) if change else document
         # An answer with as many rows is the same table moved, so the axes stay where they can.
         if document.table.lines is not lines and np.array_equal(document.table.lines, lines):

@@ -48,6 +48,8 @@ def _slips(playing: Playback, before: Analysis, after: Analysis) -> Iterator[str
         yield "The right number has no value in this scene."
     if step.ask and step.ask.kind == "line" and before.my_line is None:
         yield "Students cannot place a line: show My line, and capture the scene again."
+    elif step.ask and step.ask.kind == "line" and before.shown_fit:
+        yield "The best fit gives the line away: hide it, and capture the scene again."
     if step.goal and playing.goal_met(before):
         yield "The goal is met before the student has done anything."
     elif step.goal and action_of(step) is None:

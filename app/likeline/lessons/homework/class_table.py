@@ -28,7 +28,8 @@ class ClassTable:
 
     @property
     def questions(self) -> tuple[Answer, ...]:
-        return self.rows[0][1].answers
+        """As they were put to whoever got furthest: a step that was never reached has no numbers."""
+        return min((work for _, work in self.rows), key=lambda work: work.count(Mark.BLANK)).answers
 
     def marks(self, question: int) -> Counter[Mark]:
         return Counter(work.answers[question].mark for _, work in self.rows)

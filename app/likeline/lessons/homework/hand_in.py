@@ -109,6 +109,8 @@ def _answer(playing: Playback, index: int, with_scene: bool) -> Answer:
     there = Playback(playing.lesson, playing.visits, index)
     visit = there.visit
     scene = file_format.encode(visit.scene or visit.left or visit.opening).strip() if with_scene else b"null"
+    if len(scene) * (len(playing.lesson.steps) + 1) > MOST_BYTES:
+        scene = b"null"  # the answers must get through, even if so large a plot cannot
     right = right_answer(there) if visit.scene else ""
     return Answer(
         index + 1, there.as_asked(step.text), _is_judged(step), right, visit.record, msgspec.Raw(scene)

@@ -120,6 +120,7 @@ class LessonBar(Panel):
             self._arrange(playing)
         question = _recap(playing.lesson) if playing.at_recap else playing.question(analysis)
         self._say(self.text, question, style.muted if doubted else style.foreground)
+        self.reply.setContentsMargins(0, 0, self.put_back.width() * doubted, 0)
         self._say(self.reply, reply, style.foreground)
         self._card.setVisible(bool(reply))
         paint(self._card, style.tint(style.warning, 0.16 * doubted), QPalette.ColorRole.Window)
@@ -145,8 +146,8 @@ class LessonBar(Panel):
         state = (words, colour, where.size(), self.theme)
         if state == self._said.get(where):
             return
-        size = _TEXT_SIZE
-        while size > 0.7 and height_of(words, self.theme.font(size), where.width()) > where.height():
+        size, width = _TEXT_SIZE, where.contentsRect().width()
+        while size > 0.7 and height_of(words, self.theme.font(size), width) > where.height():
             size -= 0.04
         paint(where, colour)
         where.show_words(words, self.theme.font(size), colour)
@@ -188,7 +189,7 @@ class LessonBar(Panel):
         """Return what a step puts under its words, each with its width."""
         style = self.theme
         bold, watched = style.metrics(_TEXT_SIZE, bold=True), (VALUES[name] for name in step.watch)
-        widest = (f"{one.title}: {'−0.000 ± 0.000' if one.error else '0.000×10⁻⁰'}" for one in watched)
+        widest = (f"{one.title}: {'−0.00000 ± 0.00000' if one.error else '0.000×10⁻⁰'}" for one in watched)
         return [
             *self.responses.parts(step, style, room),
             *((self._control(name), _CONTROL_EMS[name] * style.em) for name in self._offered(step)),
@@ -208,7 +209,7 @@ class LessonBar(Panel):
     def _measure(self, lesson: Lesson, widths: tuple[float, float, float], room: float) -> tuple[float, int]:
         """Return the height of the tallest words, and the most rows that any step's controls take."""
         font, (question, reply, whole) = self.theme.font(_TEXT_SIZE), widths
-        heights = [height_of(_recap(lesson), font, whole), 3.2 * self.theme.em]  # a doubt and its button
+        heights = [height_of(_recap(lesson), font, whole), 3.6 * self.theme.em]  # three lines, for a doubt
         rows = [0]
         for step in lesson.steps:
             heights.append(height_of(filled(step.text, None), font, question))

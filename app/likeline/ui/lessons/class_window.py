@@ -78,6 +78,7 @@ class ClassWindow(QDialog):
         )
         self.resize(parent.size().boundedTo(QSize(92, 50) * style.em))
         self._show_table(0)
+        self.grid.setFocus()
 
     def _show_table(self, place: int) -> None:
         table, grid, style = self._found.tables[place], self.grid, self._style

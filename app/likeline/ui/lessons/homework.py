@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from likeline.analysis.analysis import Analysis, analyse
+from likeline.document import edits
 from likeline.lessons import HAND_IN_SUFFIX
 from likeline.lessons.homework import hand_in
 from likeline.lessons.homework.class_table import Collection, collect
@@ -27,6 +28,14 @@ from likeline.ui.widgets.export_saver import Content, Saver, in_background
 
 Result = TypeVar("Result")
 Plots = tuple[QImage | None, ...]
+
+
+def _to_rule_on(worked: WorkedStep) -> Analysis:
+    """Return a step's opening, without my line where the student is to draw their own."""
+    before, ask = worked.before, worked.step.ask
+    if ask and ask.kind == "line":
+        return Analysis(edits.with_display(before.document, show_my_line=False), before.cache)
+    return before
 
 
 class Homework:
@@ -128,7 +137,7 @@ class Homework:
                 }
                 self._saver.write(files, [agreed])
 
-            self._draw([(scene, one.step) for one in steps for scene in (one.before, one.after)], drawn)
+            self._draw([(scene, one.step) for one in steps for scene in (_to_rule_on(one), one.after)], drawn)
 
         self._saver.ask_where(
             "Worksheet",

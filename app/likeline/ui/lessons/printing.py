@@ -93,7 +93,10 @@ def _data(worked: WorkedStep) -> str:
 def _room_to_answer(worked: WorkedStep) -> str:
     ask, lines = worked.step.ask, f"<p><br>{_BLANK}</p>" * 3
     if worked.choices:
-        return "".join(_plain(f"○  {choice}") for choice in worked.choices)
+        on_screen = "tabs" not in worked.step.hide and "panel" in worked.step.start.view
+        return _plain("This step goes with a page in Likeline." * on_screen, muted=True) + "".join(
+            _plain(f"○  {choice}") for choice in worked.choices
+        )
     if ask and ask.kind == "number":
         return f"{_data(worked)}<p><br>Answer: {_BLANK[:18]} {escape(one_line(ask.unit))}</p>"
     if ask and ask.kind == "line":
@@ -116,7 +119,7 @@ def worksheet_pdf(
 
 def _key(worked: WorkedStep) -> str:
     right = f"<p><b>{escape(one_line(worked.right))}</b></p>" * bool(worked.right)
-    return _typeset(worked.question) + right + _typeset(worked.answer and f"Answer: {worked.answer}")
+    return f"<i>{_typeset(worked.question)}</i>" + right + _typeset(worked.answer)
 
 
 def key_pdf(

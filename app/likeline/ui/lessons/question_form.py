@@ -110,7 +110,12 @@ class QuestionForm(QWidget):
         if way != self._way:
             self._way = way
             choices = self._typed_choices() if way == "choices" else ()
+            # The window’s own numbers would give most answers away.
+            hide = self._step.hide or ("tabs", "readouts", "equations") * (
+                way in ("choices", "number", "line")
+            )
             self._change(
+                hide=hide,
                 choices=choices,
                 ask=_FIRST_ASKS.get(way),
                 goal=Goal("my_line_moved") if way == "goal" else None,

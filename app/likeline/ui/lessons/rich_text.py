@@ -60,7 +60,7 @@ def _image(latex: str, pixels: int, x_height: float, colour: str, sharpness: flo
 
 def _unbroken(text: str) -> str:
     """Return the text with no place for a line to end inside “4.9 ± 0.9” or “n − 2”."""
-    return re.sub(" ([±−×]) ", "\u00a0\\1\u00a0", text)
+    return re.sub(" ([±−×=]) ", "\u00a0\\1\u00a0", text)
 
 
 def as_html(text: str, font: QFont, colour: str, sharpness: float) -> str:
