@@ -48,9 +48,8 @@ class VariationPanel(Panel):
             "The least-squares line always passes through it.",
         )
         below = boxed(column(self.r2, self.meaning, self.r, means, margin=10, spacing=4))
-        self.setLayout(
-            shared(column(shared(row(self.about_mean, self.about_fit, spacing=0), 1, 1), below, spacing=0), 1)
-        )
+        self._plots = boxed(shared(row(self.about_mean, self.about_fit, spacing=0), 1, 1))
+        self.setLayout(shared(column(self._plots, below, None, spacing=0), 1000))
         editor.watch(self)
 
     def set_style(self, style: Style) -> None:
@@ -63,7 +62,10 @@ class VariationPanel(Panel):
         return squares(analysis)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if (sums := squares(analysis)) is None:
+        sums = squares(analysis)
+        if not steady:
+            self._plots.setVisible(sums is not None)
+        if sums is None:
             self.r2.setText("")
             self.meaning.setText(_absent(analysis))
         else:
