@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from likeline.analysis import sampling
 from likeline.analysis.analysis import analyse as fit_afresh
 from likeline.analysis.analysis import draft_analysis
+from likeline.analysis.exploring import sampling
 from likeline.document import edits
 from likeline.document.table import as_rows
 from likeline.lessons.course import BUNDLED, bundled

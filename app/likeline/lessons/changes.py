@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from likeline.analysis import optimiser_path, pins
+from likeline.analysis import pins
 from likeline.analysis.analysis import Analysis, analyse
+from likeline.analysis.exploring import optimiser_path
 from likeline.document import edits
 from likeline.document.document import Document
 from likeline.document.limits import MOST_PINS

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from likeline.analysis import optimiser_path, sweeps
+from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import optimiser_path
 from likeline.document import edits
 from likeline.document.document import Document
 from likeline.lessons.lesson import Change, Goal

@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from likeline.analysis import sampling
 from likeline.analysis.analysis import Analysis, analyse
+from likeline.analysis.exploring import sampling
 from likeline.document.document import Document
 from likeline.lessons import straying
 from likeline.lessons.changes import changed

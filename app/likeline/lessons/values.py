@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from likeline.analysis import comparison, derived, optimiser_path, residuals, sampling, sweeps
+from likeline.analysis import comparison, derived, residuals, sweeps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import optimiser_path, sampling
 from likeline.reports.statistics import STATISTICS
 from likeline.reports.teaching.sampling import percent
 from likeline.stats.base.dataset import Array

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtTest import QTest
 from scipy import stats
 
-from likeline.analysis import sampling
+from likeline.analysis.exploring import sampling
 from likeline.storage import examples, format
 from likeline.ui.pages.sampling import runner
 from tests.ui.driver import LEFT, points

@@ -7,8 +7,8 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from likeline.analysis import sampling
 from likeline.analysis.analysis import analyse
+from likeline.analysis.exploring import sampling
 from likeline.document import edits
 from likeline.document.document import Document, SamplingSettings
 from likeline.document.table import DataColumn

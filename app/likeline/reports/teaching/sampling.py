@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from likeline.analysis.sampling import SamplingRun
+from likeline.analysis.exploring.sampling import SamplingRun
 from likeline.stats.simulation.sources import Experiment, Shuffle
 from likeline.text.escaping import csv_cell
 from likeline.text.numbers import number

@@ -5,9 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolButton, QWidget
 
-from likeline.analysis import guesses, sweeps
+from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
-from likeline.analysis.guesses import RankedGuess
+from likeline.analysis.exploring import guesses
+from likeline.analysis.exploring.guesses import RankedGuess
 from likeline.document.limits import MOST_GUESSES
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.text.numbers import number

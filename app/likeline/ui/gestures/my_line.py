@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from likeline.analysis import handles
+from likeline.analysis.exploring import handles
 from likeline.stats.base.dataset import Array
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.ui.gestures.base import Gesture

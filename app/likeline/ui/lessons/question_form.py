@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from likeline.analysis.priors import FAMILIES
+from likeline.analysis.exploring.priors import FAMILIES
 from likeline.lessons import lesson
 from likeline.lessons.goals import GOALS
 from likeline.lessons.lesson import Ask, Goal, Step

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy
 
-from likeline.analysis import maps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import maps
 from likeline.stats.base.failure import Failure
 from likeline.ui.controls.inputs import ComboBox
 from likeline.ui.controls.panel import Panel

@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
-from likeline.analysis import optimiser_path
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import optimiser_path
 from likeline.document.document import Document
 from likeline.document.limits import MOST_OPTIMISER_STEPS
 from likeline.stats.base.failure import Failure

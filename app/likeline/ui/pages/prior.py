@@ -1,7 +1,7 @@
 """Penalties as priors: ridge, lasso, and the exact posterior."""
 
-from likeline.analysis import priors
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import priors
 from likeline.stats.model.priors import Normal
 from likeline.text.numbers import number
 from likeline.ui.base.style import Style

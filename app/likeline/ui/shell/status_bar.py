@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QSizePolicy, QStatusBar
 
-from likeline.analysis.handles import handle_count
+from likeline.analysis.exploring.handles import handle_count
 from likeline.text.words import plural
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import label, paint, tooltip

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from likeline.analysis import priors
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import priors
 from likeline.document import edits
 from likeline.document.document import Document
 from likeline.stats.model.priors import Normal

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from likeline.analysis import sampling
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import sampling
 from likeline.stats.inference.anova import Anova, anova, is_line, slope_test
 from likeline.text.numbers import number, p_value
 from likeline.ui.base.style import Style

@@ -6,9 +6,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
-from likeline.analysis import sampling, sweeps
+from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
-from likeline.analysis.sampling import SamplingRun
+from likeline.analysis.exploring import sampling
+from likeline.analysis.exploring.sampling import SamplingRun
 from likeline.document.limits import MOST_SAMPLE_POINTS, MOST_SAMPLES
 from likeline.reports.teaching import sampling as words
 from likeline.stats.base.failure import Failure

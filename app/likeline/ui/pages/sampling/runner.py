@@ -4,9 +4,9 @@ import time
 
 from PySide6.QtCore import QObject, Signal
 
-from likeline.analysis import sampling
 from likeline.analysis.cache import FitCache
-from likeline.analysis.sampling import SamplingRun
+from likeline.analysis.exploring import sampling
+from likeline.analysis.exploring.sampling import SamplingRun
 from likeline.document.document import SamplingSettings
 from likeline.stats.base.failure import CancelCheck, Failure
 from likeline.stats.fitting.fit import Fit

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from likeline.analysis import priors, residuals
+from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import priors
 from likeline.ui.plots.core.painter import AROUND, PlotPainter
 from likeline.ui.plots.core.pane import Labels
 from likeline.ui.plots.core.plot import Plot, no_fit

@@ -3,7 +3,7 @@
 import numpy as np
 
 from likeline.analysis import residuals
-from likeline.analysis.sampling import SamplingRun
+from likeline.analysis.exploring.sampling import SamplingRun
 from likeline.stats.simulation.sources import Bootstrap, Experiment, Shuffle
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core import fit_lines, markers

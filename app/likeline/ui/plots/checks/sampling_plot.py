@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likeline.analysis import sampling
 from likeline.analysis.analysis import Analysis
-from likeline.analysis.sampling import SamplingRun
+from likeline.analysis.exploring import sampling
+from likeline.analysis.exploring.sampling import SamplingRun
 from likeline.document.document import Span
 from likeline.reports.teaching import sampling as words
 from likeline.stats.base.dataset import Array

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likeline.analysis import handles, pins, sweeps
+from likeline.analysis import pins, sweeps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import handles
 from likeline.analysis.uncertainty import level_text
 from likeline.reports.equation import equation
 from likeline.stats.base.dataset import Array, Dataset, Predictors

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from likeline.analysis import guesses
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import guesses
 from likeline.stats.inference.anova import point_of_means
 from likeline.text.numbers import digits_to_resolve, number
 from likeline.ui.plots.core.fit_lines import trace

@@ -7,8 +7,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter
 
-from likeline.analysis import guesses, residuals
+from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis, same_axes
+from likeline.analysis.exploring import guesses
 from likeline.analysis.replicates import TITLES, replicates
 from likeline.document.document import Document, Span
 from likeline.reports.equation import equation

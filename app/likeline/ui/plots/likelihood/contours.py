@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QTransform
 
-from likeline.analysis.maps import MapGrid
+from likeline.analysis.exploring.maps import MapGrid
 from likeline.stats.base.dataset import Array
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core.painter import Dash, PlotPainter, polygon_of

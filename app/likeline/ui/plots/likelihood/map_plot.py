@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from likeline.analysis import maps, optimiser_path, sweeps
+from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import maps, optimiser_path
 from likeline.document.document import Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure

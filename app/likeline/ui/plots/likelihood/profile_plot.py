@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from likeline.analysis import maps
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.exploring import maps
 from likeline.analysis.uncertainty import level_text
 from likeline.document.document import Span
 from likeline.stats.base.failure import Failure

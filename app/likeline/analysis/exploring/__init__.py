@@ -1,0 +1,1 @@
+"""What the pages for exploring a fit work out: maps, priors, the optimiser and repeated samples."""
