@@ -83,7 +83,7 @@ def test_the_curves_cannot_rescale_known_error_bars(launch):
     app = launch(edits.with_pages(examples.example("pendulum").document(), over_scale=True))
     plot = app.window.tabs.panels["curves"].curves
     app.click(plot.likelihood_pane.rect.center() + QPointF(30, 0), plot)
-    assert app.editor.document.model.scale is None and "1.554" in app.text("likelihoodCard")
+    assert app.editor.document.model.scale is None and "1.554" in app.text("leastSquaresCard")
     assert "y² = " in app.text("likelihoodCard") and "0.67" in app.text("likelihoodCard")
 
 
