@@ -147,7 +147,13 @@ GROUPS = {
     "groups": {
         "a point, 30 points": case(30),
         "3 groups, 30 points": case(30, groups=3),
+        "3 groups sharing a slope, 30 points": case(30, groups=3, shared=("slope",)),
         "3 groups, 10⁶ points": case(10**6, groups=3),
+    },
+    "grouped formula": {
+        "a decay, 30 points": case(30, curve="decay"),
+        "3 groups of it, 30 points": case(30, curve="decay", groups=3),
+        "with a bound reached, 30 points": case(30, curve="decay", bounds=(("tau", None, 1.0),)),
     },
     "large": {
         "a point, 30 points": case(30),

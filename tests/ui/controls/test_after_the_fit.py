@@ -138,8 +138,10 @@ def test_a_new_point_joins_the_nearest_group_and_is_saved_in_it(launch):
 
 def test_ec50_with_its_profile_interval(launch):
     app, (x, y) = launch(as_a_file("dose-response")), numbers("dose-response")
-    app.menu("View", "Logarithmic x")
+    choose_curve(app, "Dose")
+    assert app.plot.pane.x.log
     choose_curve(app, "Logistic")
+    assert app.control("curve").choice.currentText() == "Logistic (S in x, not log x)"
     app.push("dose–response")
 
     def sse(ec50):

@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+import numpy as np
+
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset, Predictors
 from likeline.stats.base.failure import Failure
@@ -137,6 +139,21 @@ class BoundFormula(BoundCurve):
 
     def stacked(self, theta: Array, x: Predictors) -> Array:
         return self._tape.stacked(theta, x, tuple(range(len(self.names))))
+
+    @cached_property
+    def _by_point(self) -> tuple[Tape, int]:
+        """The tape with a further predictor added to each parameter, and the number of the formula's own."""
+        count = max(self.family.variables.values()) + 1
+        own = {
+            parameter(name): Node("+", (parameter(name), Node("x", name=name, value=place)))
+            for place, name in enumerate(self.names, count)
+        }
+        return Tape(self.tree.substitute(own), self.names), count
+
+    def stacked_by_point(self, thetas: Array, x: Predictors, *, derivatives: bool = True) -> Array:
+        """Return `stacked`, or just its last row, where each point has its own θ: a column of (p, n)."""
+        (tape, count), size = self._by_point, len(self.names)
+        return tape.stacked(np.zeros(size), (*x[:count], *thetas), tuple(range(size * derivatives)))
 
     def to_parameters(self, theta: Array) -> Array:
         return theta

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from likeline.stats.curves.linear import BoundLinear
 from likeline.text.escaping import latex_text, one_line
 from likeline.text.numbers import number_text
 from likeline.text.words import listed, plural
+
+if TYPE_CHECKING:
+    from likeline.stats.curves.formula import BoundFormula
 
 MOST_GROUPS = 100
 
@@ -176,17 +180,30 @@ class BoundGroups(BoundCurve):
             if len(rows := (codes == group).nonzero()[0]):
                 yield group, rows, tuple(column[..., rows] for column in x)
 
+    def _by_point(self, theta: Array, x: Predictors, codes: Indices, *, derivatives: bool) -> Array:
+        thetas = self.member_thetas(theta).T.take(codes, axis=1)
+        return cast("BoundFormula", self.member).stacked_by_point(thetas, x, derivatives=derivatives)
+
+    def _scattered(self, own: Array, codes: Indices) -> Array:
+        """Return each point's derivatives (p, n) in the rows of its group's θ, above one spare row."""
+        rows = np.zeros((len(self.names) + 1, len(codes)))  # those of held parameters fall into the spare
+        rows[self.layout.places.T.take(codes, axis=1), np.arange(len(codes))] = own
+        return rows
+
     def values(self, theta: Array, x: Predictors) -> Array:
-        thetas = self.member_thetas(theta)
-        if isinstance(self.member, BoundLinear) and theta.ndim == 1:
+        if theta.ndim == 1:
             x, codes = self._split(x)
-            return np.asarray(np.vecdot(thetas[codes], self.member.basis(x).T))
-        values = np.empty((*theta.shape[:-1], len(x[0])))
+            if isinstance(self.member, BoundLinear):
+                return np.asarray(np.vecdot(self.member_thetas(theta)[codes], self.member.basis(x).T))
+            return np.asarray(self._by_point(theta, x, codes, derivatives=False)[0])
+        thetas, values = self.member_thetas(theta), np.empty((len(theta), len(x[0])))
         for group, rows, own in self._groups(x):
-            values[..., rows] = self.member.values(thetas[..., group, :], own)
+            values[:, rows] = self.member.values(thetas[:, group], own)
         return values
 
     def tangent(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
+        if len(x) > self._predictors and x[-1].ndim > 1:  # each curve has its own rows
+            return super().tangent(theta, x)
         thetas, (values, slopes) = self.member_thetas(theta), np.empty((2, *theta.shape[:-1], x[0].shape[-1]))
         for group, rows, own in self._groups(x):
             values[..., rows], slopes[..., rows] = self.member.tangent(thetas[..., group, :], own)
@@ -194,25 +211,35 @@ class BoundGroups(BoundCurve):
 
     def jacobian(self, theta: Array, x: Predictors) -> Array:
         if not isinstance(self.member, BoundLinear):
-            return self.linearise(theta, x)[1].T
+            return self.stacked(theta, x)[:-1].T
         x, codes = self._split(x)
-        own = self.member.basis(x).T
+        own = self.member.basis(x)
         if self._bases is not None:
-            own = (own[:, None] @ self._bases[codes])[:, 0]
-        rows = np.zeros((len(self.names) + 1, len(codes)))  # held parameters fall into the last row
-        rows[self.layout.places[codes], np.arange(len(codes))[:, None]] = own
-        return rows[:-1].T
+            own = (own.T[:, None] @ self._bases[codes])[:, 0].T
+        return self._scattered(own, codes)[:-1].T
+
+    def stacked(self, theta: Array, x: Predictors) -> Array:
+        if isinstance(self.member, BoundLinear):
+            return super().stacked(theta, x)
+        if theta.ndim == 1:
+            x, codes = self._split(x)
+            own = self._by_point(theta, x, codes, derivatives=True)
+            stack = self._scattered(own[:-1], codes)
+            stack[-1] = own[-1]
+            return stack
+        thetas, stack = self.member_thetas(theta), np.zeros((len(self.names) + 1, len(theta), len(x[0])))
+        for group, rows, part in self._groups(x):
+            own = self.member.stacked(thetas[:, group], part)
+            for place, row in zip((*self.layout.places[group].tolist(), -1), own, strict=True):
+                stack[place][:, rows] = row
+        return stack
 
     def linearise(self, theta: Array, x: Predictors) -> tuple[Array, Array]:
         """Return the values and their derivatives. A formula takes θ (k, p) too, as its member does."""
         if isinstance(self.member, BoundLinear):
             return super().linearise(theta, x)
-        thetas, values = self.member_thetas(theta), np.empty((*theta.shape[:-1], len(x[0])))
-        slopes = np.zeros((*theta.shape[:-1], len(self.names) + 1, len(x[0])))
-        for group, rows, own in self._groups(x):
-            found = self.member.linearise(thetas[..., group, :], own)
-            values[..., rows], slopes[..., self.layout.places[group, :, None], rows] = found
-        return values, slopes[..., :-1, :]
+        stack = self.stacked(theta, x)
+        return stack[-1], stack[:-1].swapaxes(0, -2)
 
     def to_parameters(self, theta: Array) -> Array:
         if not isinstance(self.member, BoundLinear):

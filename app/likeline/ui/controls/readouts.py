@@ -24,6 +24,7 @@ from likeline.ui.widgets.layouts import button, column, label, say, tooltip
 
 _SSE, _LOG_LIKELIHOOD = STATISTICS["sse"], STATISTICS["log_likelihood"]
 _SURE_DIGITS = 12  # beyond this the count only flickers with rounding
+_AT_BOUND = "the fit has reached this bound, so it has no standard error."
 _MOST_ESTIMATES = 6
 _DATED = {"slope": "slope, per day", "intercept": "at 1970-01-01"}
 
@@ -114,8 +115,22 @@ def _estimates(analysis: Analysis, fit: Fit) -> list[Readout]:
         Readout(name, with_error(value, error), meaning)
         for name, value, error in zip(names, values, errors, strict=True)
     ]
+    if at_bounds := fit.model.at_bounds:
+        free = dict(zip(fit.names, figures, strict=True))
+        figures = [
+            free.get(name) or Readout(name, f"{with_error(at_bounds[name], None)}, at bound", _AT_BOUND)
+            for name in fit.estimates
+        ]
     if len(figures) > _MOST_ESTIMATES:
         figures = [Readout(f"{len(figures)} parameters", "see Results", "the Results tab lists them all.")]
+    if typed := analysis.pages.derived:
+        from likeline.analysis.derived import quantities  # not at launch: it loads the formula language
+
+        figures += [
+            Readout(one.name, with_error(one.estimate, one.std_error), f"{one.formula} ± one standard error.")
+            for one in quantities(analysis)
+            if one.text in typed and one.estimate is not None
+        ][:_MOST_ESTIMATES]
     return [
         *figures,
         Readout(

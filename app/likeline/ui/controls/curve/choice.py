@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from likeline.analysis import residuals
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.peaks import peaks_of
 from likeline.document import edits
@@ -15,6 +16,12 @@ from likeline.ui.widgets.layouts import button, column
 
 _TYPED = "formula"
 _ON_LOG_AXIS = {"logistic": "Logistic (S in x, not log x)", "dose-response": "Dose–response (S in log x)"}
+
+
+def _spans_decades(analysis: Analysis) -> bool:
+    """Return whether x looks like doses, which show their S only on a log axis."""
+    x = residuals.thinned(analysis.points.data.x[0])
+    return bool(x.any() and x.min() >= 0 and x.max() > 30 * x[x > 0].min())
 
 
 class CurveControl(Row):
@@ -36,7 +43,12 @@ class CurveControl(Row):
 
     def _choose(self, spec: str) -> None:
         if spec != _TYPED:
-            self.set_model("Change the curve", curve=spec)
+            document = edits.set_model(self.editor.document, curve=spec)
+            if spec == "dose-response" and _spans_decades(self.editor.analysis):
+                document = edits.with_viewport(
+                    edits.with_display(document, log_x=True), x_range=None, y_range=None
+                )
+            self.editor.apply("Change the curve", document)
             return
         analysis, count = self.editor.analysis, len(self.editor.document.variables.x)
         curve = analysis.curve
