@@ -13,7 +13,7 @@ from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit, refit
 from likeline.stats.fitting.fit import fit as fit_data
-from likeline.stats.inference.slices import LikelihoodSlices, Scores, Sweep
+from likeline.stats.inference.slices import LikelihoodSlices, ParameterSweep, Scores
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import RHO, Model, parameters_from
 from likeline.stats.noise.registry import GAUSSIAN
@@ -199,7 +199,7 @@ def _valley(slices: LikelihoodSlices, index: int, through: FittedCurve, half: fl
 
 
 @part(Cost.DRAFTED, depends=lambda analysis: (parameter_index(analysis), held_line(analysis)))
-def sweep(analysis: Analysis, fit: Fit, slices: LikelihoodSlices, span: Span) -> Sweep:
+def sweep(analysis: Analysis, fit: Fit, slices: LikelihoodSlices, span: Span) -> ParameterSweep:
     index, through = parameter_index(analysis), held_line(analysis)
     # With the optimum among the values, a sharp peak is drawn where it is.
     best, values = float(np.clip(fit.parameters[index], *span)), spaced(span)
@@ -210,7 +210,7 @@ def sweep(analysis: Analysis, fit: Fit, slices: LikelihoodSlices, span: Span) ->
     return slices.sweep(index, values, through=through, draft=analysis.draft, cancel=analysis.cancel)
 
 
-def line_at(analysis: Analysis, along: Sweep, value: float) -> FittedCurve | None:
+def line_at(analysis: Analysis, along: ParameterSweep, value: float) -> FittedCurve | None:
     """The line that the sweep has at this value of its parameter."""
     if analysis.template is None:
         return None

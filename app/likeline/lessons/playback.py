@@ -14,7 +14,7 @@ from likeline.lessons.changes import changed
 from likeline.lessons.goals import GOALS
 from likeline.lessons.lesson import MOST_TRIES, Change, Lesson, LessonError, Step
 from likeline.lessons.values import PENDING, VALUES
-from likeline.lessons.wording import Comparison, Expression, Reading, claims_of, filled, names_in, texts_of
+from likeline.lessons.wording import Comparison, Expression, LiveValues, claims_of, filled, names_in, texts_of
 from likeline.stats.base.dataset import Indices
 from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
 
@@ -76,7 +76,7 @@ def ready(document: Document, step: Step, cancel: CancelCheck = never_cancel) ->
     """Return a draft analysis in which every value that this step names has been worked out."""
     exact = analyse(document, cancel=cancel)
     named = [*(name for text in texts_of(step) for name in names_in(text)), *claims_of(step), *step.watch]
-    if PENDING in [Reading(exact, exact).text(name) for name in named]:
+    if PENDING in [LiveValues(exact, exact).text(name) for name in named]:
         with_samples(exact)
     return Analysis(document, exact.cache, draft=True)
 
@@ -202,8 +202,8 @@ class Playback:
 
     # Words
 
-    def _reading(self, now: Analysis) -> Reading:
-        return Reading(now, self.visit.start)
+    def _reading(self, now: Analysis) -> LiveValues:
+        return LiveValues(now, self.visit.start)
 
     def as_asked(self, text: str) -> str:
         """Return the text with the values of the step's opening."""

@@ -30,7 +30,7 @@ _TO_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
-class Reading:
+class LiveValues:
     """Where live values come from: the scene on screen, and the one that the step began with."""
 
     now: Analysis
@@ -69,7 +69,7 @@ class Expression:
     def names(self) -> list[str]:
         return list(self.tree.parameters)
 
-    def value(self, reading: Reading) -> float | None:
+    def value(self, reading: LiveValues) -> float | None:
         """Return its value; None where it, or a live value in it, has none."""
         values = {name: value for name in self.names if (value := reading.value(name)) is not None}
         if len(values) < len(set(self.names)):
@@ -77,7 +77,7 @@ class Expression:
         result = float(differentiate(self.tree, values)[0])
         return result if math.isfinite(result) else None
 
-    def text(self, reading: Reading, digits: int = 3) -> str:
+    def text(self, reading: LiveValues, digits: int = 3) -> str:
         if (value := self.value(reading)) is not None:
             return number(value, digits=digits, trim=True)
         return PENDING if any(reading.text(name) == PENDING for name in self.names) else UNDEFINED
@@ -98,7 +98,7 @@ class Comparison:
             raise LessonError(f"“{one_line(text)}” compares nothing: it needs <, > or =.")
         return Comparison(tuple(Expression.read(side.strip()) for side in parts[::2]), tuple(parts[1::2]))
 
-    def holds(self, reading: Reading) -> bool:
+    def holds(self, reading: LiveValues) -> bool:
         values = [value for side in self.sides if (value := side.value(reading)) is not None]
         return len(values) == len(self.sides) and all(
             _RELATIONS.get(relation, _agree)(left, right)
@@ -114,7 +114,7 @@ def _is_known(name: str) -> bool:
     return name.removeprefix(_START) in VALUES
 
 
-def filled(text: str, reading: Reading | None) -> str:
+def filled(text: str, reading: LiveValues | None) -> str:
     """Return the text with its live values written out; with no reading, as figures of a usual width."""
 
     def written(found: re.Match[str]) -> str:

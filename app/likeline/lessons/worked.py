@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from likeline.analysis.analysis import Analysis
 from likeline.lessons.lesson import Lesson, Step
 from likeline.lessons.playback import Playback, action_of, ready
-from likeline.lessons.wording import Comparison, Reading, mistakes_in, names_in, texts_of
+from likeline.lessons.wording import Comparison, LiveValues, mistakes_in, names_in, texts_of
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.text.numbers import number
 
@@ -40,7 +40,7 @@ def _slips(playing: Playback, before: Analysis, after: Analysis) -> Iterator[str
     step = playing.step
     for text in texts_of(step):
         yield from mistakes_in(text)
-        reading = Reading(after if text is step.answer else before, before)
+        reading = LiveValues(after if text is step.answer else before, before)
         for name in names_in(text):
             if reading.value(name) is None:
                 yield f"{{{name}}} has no value in this scene."
@@ -57,7 +57,7 @@ def _slips(playing: Playback, before: Analysis, after: Analysis) -> Iterator[str
     elif step.goal and not playing.goal_met(after):
         yield "The finished scene does not meet the goal."
     for text in step.holds:
-        if not Comparison.read(text).holds(Reading(after, before)):
+        if not Comparison.read(text).holds(LiveValues(after, before)):
             yield f"“{text}” does not hold in the finished scene."
 
 

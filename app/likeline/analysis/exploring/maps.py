@@ -13,7 +13,7 @@ from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.inference import intervals
-from likeline.stats.inference.slices import LikelihoodGrid, LikelihoodSlices, Sweep
+from likeline.stats.inference.slices import LikelihoodGrid, LikelihoodSlices, ParameterSweep
 from likeline.stats.model.fitted_curve import FittedCurve
 
 LEVELS = (0.68, 0.95, 0.99)
@@ -133,7 +133,7 @@ class ParameterMap:
             (middle[0] - half[0], middle[0] + half[0]), (middle[1] - half[1], middle[1] + half[1]), slope
         )
 
-    def cuts(self, span: Span) -> tuple[Sweep, Sweep]:
+    def cuts(self, span: Span) -> tuple[ParameterSweep, ParameterSweep]:
         """Through the peak along the map's first parameter: the profile, and the slice."""
         index, peak = self.pair[0], self.locate(self.fit.best.theta)[0]
         values = np.sort(np.append(sweeps.spaced(span), np.clip(peak, *span)))
@@ -171,7 +171,7 @@ def _cut(
     centred: bool,
     through: FittedCurve | None,
     values: Array,
-) -> Sweep:
+) -> ParameterSweep:
     draft, cancel = analysis.draft, analysis.cancel
     return slices.sweep(index, values, through=through, draft=draft, centred=centred, cancel=cancel)
 

@@ -22,7 +22,7 @@ _LOSS = r"\textcolor{LOSS}"
 
 
 @dataclass(frozen=True, eq=False)
-class _Example:
+class _WorkedPoint:
     """The numbers of one row, and the totals, under the curve that is being looked at."""
 
     fit: Fit
@@ -43,7 +43,7 @@ class _Example:
         return float(self.terms.scale[0])
 
 
-def _example(analysis: Analysis, row: int | None) -> _Example | None:
+def _example(analysis: Analysis, row: int | None) -> _WorkedPoint | None:
     fit, scores, scale = analysis.fit, analysis.subject_scores, analysis.subject_scale
     if fit is None or scores is None or scores[1] is None or not scale:
         return None
@@ -53,7 +53,7 @@ def _example(analysis: Analysis, row: int | None) -> _Example | None:
     terms = residuals.of_point(analysis, point)
     if terms is None or terms.log_density is None:
         return None
-    return _Example(
+    return _WorkedPoint(
         fit, f"row {analysis.document.table.line_of(point.row)}", terms, scale, scores[0], scores[1]
     )
 
@@ -62,7 +62,7 @@ def _least(analysis: Analysis, name: str) -> str:
     return f"least {name} = {number(sweeps.least_sse(fit))}" if (fit := analysis.shown_fit) else ""
 
 
-def _errors_in_x(analysis: Analysis, usual: Derivation, one: _Example | None) -> Derivation:
+def _errors_in_x(analysis: Analysis, usual: Derivation, one: _WorkedPoint | None) -> Derivation:
     place = misses = square = total = ""
     if one and (leaning := one.terms.leaning):
         terms, nearest = one.terms, float(leaning.nearest[0])
@@ -130,7 +130,7 @@ def _errors_in_x(analysis: Analysis, usual: Derivation, one: _Example | None) ->
     )
 
 
-def _growing_scale(analysis: Analysis, usual: Derivation, one: _Example | None) -> Derivation:
+def _growing_scale(analysis: Analysis, usual: Derivation, one: _WorkedPoint | None) -> Derivation:
     own = parts = found = ""
     if one:
         power = number(one.fit.assumed[SIGMA_POWER], 3, trim=True)
@@ -170,7 +170,7 @@ def _growing_scale(analysis: Analysis, usual: Derivation, one: _Example | None) 
     )
 
 
-def _shared_noise(analysis: Analysis, usual: Derivation, one: _Example | None) -> Derivation:
+def _shared_noise(analysis: Analysis, usual: Derivation, one: _WorkedPoint | None) -> Derivation:
     density = miss = news = square = total = given = ""
     name = sweeps.sse_name(analysis)
     if one:
@@ -231,7 +231,7 @@ def _shared_noise(analysis: Analysis, usual: Derivation, one: _Example | None) -
     )
 
 
-_DERIVATIONS: dict[type[Problem], Callable[[Analysis, Derivation, _Example | None], Derivation]] = {
+_DERIVATIONS: dict[type[Problem], Callable[[Analysis, Derivation, _WorkedPoint | None], Derivation]] = {
     ErrorsInX: _errors_in_x,
     GrowingScale: _growing_scale,
     SharedNoise: _shared_noise,

@@ -36,7 +36,7 @@ class Scores:
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class ParameterSweep:
     values: Array
     thetas: Array
     sse: Array
@@ -190,7 +190,7 @@ class LikelihoodSlices:
         draft: bool,
         centred: bool = False,
         cancel: CancelCheck = never_cancel,
-    ) -> Sweep:
+    ) -> ParameterSweep:
         """Over one parameter, with the others held at `through`, or refitted if that is None."""
         fit, (profile, parted) = self.fit, self._parts([index], through)
         thetas = self._plane([index], values[None], through, centred)
@@ -203,7 +203,7 @@ class LikelihoodSlices:
         at = self._surface.values(thetas, design, cancel, rough=draft)
         sse = self._sse(others, draft, cancel) if parted else at.sse
         rough = draft and not fit.closed_form and (profile or at.approximate or at.rough)
-        return Sweep(values, thetas, sse, at.log_likelihood, rough or fit.provisional)
+        return ParameterSweep(values, thetas, sse, at.log_likelihood, rough or fit.provisional)
 
     @np.errstate(all="ignore")
     def grid(

@@ -35,7 +35,7 @@ class _Place(NamedTuple):
     possible: bool  # no point has been given a probability of 0
 
 
-class _Search:
+class _EdgeSearch:
     def __init__(self, problem: Problem) -> None:
         self.design, noise = problem.design, problem.model.noise.given(problem.design.data)
         assert isinstance(noise, Discrete)
@@ -117,7 +117,7 @@ def _nearest_allowed(free: Array, rows: Array, room: Array) -> tuple[Array, list
     return point, active, pulls[: len(active)]
 
 
-def _brought_inside(search: _Search, here: _Place, root: Array) -> _Place:
+def _brought_inside(search: _EdgeSearch, here: _Place, root: Array) -> _Place:
     """Return the nearest curve in range, if a few shortest steps find one."""
     watched = here.room < 0
     for _ in range(6):
@@ -134,7 +134,7 @@ def maximum_within_range(problem: Problem, start: Solution, budget: Budget) -> S
 
     Steps are damped until they lower the loss plus a penalty on the worst excursion.
     """
-    search, gap = _Search(problem), _GAP
+    search, gap = _EdgeSearch(problem), _GAP
     if not (here := search.at(start.theta, gap)).possible:
         here = search.at(start.theta, gap := _WIDE_GAP)
     # Only points that the curve has crossed are constrained: a tail that merely nears the edge never is.

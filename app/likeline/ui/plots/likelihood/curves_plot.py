@@ -11,7 +11,7 @@ from likeline.document.document import Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference.slices import LikelihoodSlices, Sweep
+from likeline.stats.inference.slices import LikelihoodSlices, ParameterSweep
 from likeline.text.numbers import digits_to_resolve, number
 from likeline.ui.plots.core import markers
 from likeline.ui.plots.core.painter import ABOVE, AROUND, BELOW, PlotPainter
@@ -58,7 +58,7 @@ class CurvesPlot(Plot):
         self.sse_pane = self.add_pane(self._draw_sse)
         self.likelihood_pane = self.add_pane(self._draw_likelihood)
         self.sse_pane.show_x_ticks = False
-        self.sweep: Sweep | None = None
+        self.sweep: ParameterSweep | None = None
         self._peak: float | None = None  # of ℓ, while heights are measured from it
 
     def prepare(self, analysis: Analysis) -> object:
@@ -243,7 +243,7 @@ def _span(analysis: Analysis, fit: Fit, slices: LikelihoodSlices) -> Span:
 
 def _tracks(
     analysis: Analysis, fit: Fit, slices: LikelihoodSlices, span: Span
-) -> tuple[Sweep | None, Track, Track]:
+) -> tuple[ParameterSweep | None, Track, Track]:
     line = analysis.my_line or fit.best
     sse, known = analysis.subject_scores or (np.nan, None)
     level = np.nan if known is None else known

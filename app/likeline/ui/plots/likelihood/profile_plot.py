@@ -8,7 +8,7 @@ from likeline.analysis.uncertainty import level_text
 from likeline.document.document import Span
 from likeline.stats.base.failure import Failure
 from likeline.stats.inference import intervals
-from likeline.stats.inference.slices import Sweep
+from likeline.stats.inference.slices import ParameterSweep
 from likeline.text.numbers import digits_to_resolve, number
 from likeline.ui.plots.core.painter import ABOVE, BELOW, PlotPainter
 from likeline.ui.plots.core.pane import Labels
@@ -20,7 +20,7 @@ def _span(chart: maps.ParameterMap) -> Span:
     return rounded_outwards(chart.peak_spans()[0], 12)
 
 
-def _crossings(sweep: Sweep, level: float) -> list[float]:
+def _crossings(sweep: ParameterSweep, level: float) -> list[float]:
     gap = sweep.log_likelihood - level
     at = np.flatnonzero(gap[:-1] * gap[1:] < 0)
     return list(sweep.values[at] + np.diff(sweep.values)[at] * gap[at] / (gap[at] - gap[at + 1]))
