@@ -23,6 +23,8 @@ from likeline.ui.widgets.layouts import LiveLabel, button, label, paint
 
 _TEXT_SIZE = 1.06
 _QUESTION_SHARE = 0.48
+_MARGIN_EMS, _LINE_EMS = 0.8, 1.75
+_MOST_OF_WINDOW = 0.33
 _CONTROL_EMS = {"curve": 27, "noise": 21, "scale": 21, "priorFamily": 15, "prior": 33}
 _WAITING = "Working it out…"
 
@@ -72,18 +74,27 @@ class LessonBar(Panel):
         for part in (self.back, self.next, self.leave):
             part.setParent(self)
         self._arranged_for: object = None
+        self._full_size = editor.style
+        self._fitted: tuple[object, Style, tuple[float, int]] = (None, editor.style, (0.0, 0))
         self._said: dict[LessonText, object] = {}
         editor.watch(self)
 
     def set_style(self, style: Style) -> None:
-        super().set_style(style)
+        self._full_size, self._arranged_for = style, None
+        self._take_style(style)
+
+    def _take_style(self, style: Style) -> None:
+        self.theme = style
         self.setFont(style.font())
         paint(self, style.tint(style.likelihood, 0.12), QPalette.ColorRole.Window)
         paint(self._rule, style.rule, QPalette.ColorRole.Window)
         self.title.setFont(style.font(bold=True))
         paint(self.title, style.legible(style.likelihood))
-        for value in self.watched_values:
-            value.setFont(style.font(_TEXT_SIZE, bold=True))
+        for part in (self.place, self.put_back, self.back, self.next, self.leave, *self._tray):
+            if not isinstance(part, Panel):
+                part.setFont(
+                    style.font(_TEXT_SIZE, bold=True) if part in self.watched_values else style.font()
+                )
 
     def prepare(self, analysis: Analysis) -> object:
         if (playing := self.playing) is None:
@@ -114,10 +125,10 @@ class LessonBar(Panel):
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if (playing := self.playing) is None:
             return
-        style, (reply, doubted) = self.theme, self._verdict(playing, analysis)
         if not steady:
             self._show_heading(playing)
             self._arrange(playing)
+        style, (reply, doubted) = self.theme, self._verdict(playing, analysis)
         question = _recap(playing.lesson) if playing.at_recap else playing.question(analysis)
         self._say(self.text, question, style.muted if doubted else style.foreground)
         self.reply.setContentsMargins(0, 0, self.put_back.width() * doubted, 0)
@@ -176,10 +187,14 @@ class LessonBar(Panel):
             self._tray.append(control)
         return self.controls[name]
 
+    @property
+    def _has_side_panel(self) -> bool:
+        sidebar = self.window().findChild(QWidget, "sidebar")
+        return sidebar is not None and not sidebar.isHidden()
+
     def _offered(self, step: Step) -> list[str]:
         """Return the controls that join the strip. The side panel has them all, when it is there."""
-        sidebar = self.window().findChild(QWidget, "sidebar")
-        if sidebar and not sidebar.isHidden():
+        if self._has_side_panel:
             return []
         # Steps that show the prior's page ask for its controls without naming them.
         of_prior = step.goal is not None and step.start.view.get("panel") == "prior"
@@ -192,7 +207,7 @@ class LessonBar(Panel):
         widest = (f"{one.title}: {'−0.00000 ± 0.00000' if one.error else '0.000×10⁻⁰'}" for one in watched)
         return [
             *self.responses.parts(step, style, room),
-            *((self._control(name), _CONTROL_EMS[name] * style.em) for name in self._offered(step)),
+            *((self._control(name), _CONTROL_EMS[name] * self._full_size.em) for name in self._offered(step)),
             *zip(self.watched_values, map(bold.horizontalAdvance, widest), strict=False),
         ]
 
@@ -206,68 +221,83 @@ class LessonBar(Panel):
             x += width + 0.5 * self.theme.em
         return places
 
-    def _measure(self, lesson: Lesson, widths: tuple[float, float, float], room: float) -> tuple[float, int]:
+    def _columns(self) -> tuple[float, float, float]:
+        """Return the widths of the question, of the reply, and of the whole."""
+        margin = _MARGIN_EMS * self.theme.em
+        whole = self.width() - 2 * margin
+        return _QUESTION_SHARE * whole - margin, (1 - _QUESTION_SHARE) * whole - 1.5 * margin, whole
+
+    def _measure(self, lesson: Lesson) -> tuple[float, int]:
         """Return the height of the tallest words, and the most rows that any step's controls take."""
-        font, (question, reply, whole) = self.theme.font(_TEXT_SIZE), widths
+        font, (question, reply, whole) = self.theme.font(_TEXT_SIZE), self._columns()
         heights = [height_of(_recap(lesson), font, whole), 3.6 * self.theme.em]  # three lines, for a doubt
         rows = [0]
         for step in lesson.steps:
             heights.append(height_of(filled(step.text, None), font, question))
             heights += [height_of(text, font, reply) for text in _replies(step)]
-            rows += [row for _, row in self._flow([width for _, width in self._parts(step, room)], room)]
+            rows += [row for _, row in self._flow([width for _, width in self._parts(step, whole)], whole)]
         return max(heights), max(rows) + 1
 
+    def _fit(self, lesson: Lesson) -> tuple[float, int]:
+        """Shrink enlarged type until the plots keep most of the window, and return `_measure` at that size."""
+        state = (lesson, self.width(), self.window().height(), self._full_size, self._has_side_panel)
+        if state != self._fitted[0]:
+            style = self._full_size
+            while True:
+                self._take_style(style)
+                height, rows = self._measure(lesson)
+                tall = height + (rows + 1.4) * (_LINE_EMS + 0.3) * style.em
+                if tall <= _MOST_OF_WINDOW * self.window().height() or style.scale <= 1.05:
+                    break
+                style = style.scaled(0.95)
+            self._fitted = state, style, (height, rows)
+        self._take_style(self._fitted[1])
+        return self._fitted[2]
+
     def _arrange(self, playing: Playback) -> None:
-        step, em, metrics = playing.step, self.theme.em, self.theme.metrics()
+        step = playing.step
         offered = [self._control(name) for name in self._offered(step)]
         tallest = max((one.sizeHint().height() for one in offered), default=0)
         state = (
-            id(playing.lesson),
-            id(step),
+            playing.lesson,
+            playing.index,
             playing.at_recap,
             self.width(),
-            self.theme,
-            len(offered),
+            self.window().height(),
+            offered,
             tallest,
         )
         if state == self._arranged_for:
             return
         self._arranged_for = state
-        margin, gap, pad, line = 0.8 * em, 0.3 * em, 0.3 * em, round(1.75 * em)
-        navigation = [(self.leave, "Leave"), (self.next, "Show me ▶"), (self.back, "◀ Back")]
-        widths = [metrics.horizontalAdvance(caption) + 1.2 * em for _, caption in navigation]
-        whole = self.width() - 2 * margin
-        room, asked = whole - sum(widths) - 3 * gap, _QUESTION_SHARE * whole - margin
-        card = margin + _QUESTION_SHARE * whole
-        replied = self.width() - card - 2.5 * margin
-        height, rows = self._measure(playing.lesson, (asked, replied, whole), room)
-        title, top = self.theme.width(self.title.text(), bold=True) + 2, 0.35 * em
-        _put(self.title, margin, top, title, metrics.height())
-        _put(self.place, margin + title + em, top, whole - title - em, metrics.height())
-        top += metrics.height() + pad + 1
-        _put(self.text, margin, top, whole if playing.at_recap else asked, height)
-        _put(self._card, card, top - pad, self.width() - card - margin, height + 2 * pad)
-        _put(self.reply, card + 0.75 * margin, top, replied, height)
-        restore = metrics.horizontalAdvance(self.put_back.text()) + 1.6 * em
-        _put(self.put_back, self.width() - 1.5 * margin - restore, top + height - line, restore, line)
-        top += height + pad + gap
-        right = self.width() - margin
-        for (made, _), width in zip(navigation, widths, strict=True):
+        height, rows = self._fit(playing.lesson)
+        em, metrics, (asked, replied, whole) = self.theme.em, self.theme.metrics(), self._columns()
+        margin, gap, line = _MARGIN_EMS * em, 0.3 * em, round(_LINE_EMS * em)
+        top, right = gap, self.width() - margin
+        for made, caption in ((self.leave, "Leave"), (self.next, "Show me ▶"), (self.back, "◀ Back")):
+            width = metrics.horizontalAdvance(caption) + 1.2 * em
             _put(made, right - width, top, width, line)
             right -= width + gap
-        ending: list[tuple[QWidget, float]] = [(self.hand_in, 7.5 * em), (self.score, room - 8.5 * em)]
-        parts = dict(ending if playing.at_recap else self._parts(step, room))
+        title = min(self.theme.width(self.title.text(), bold=True) + 2, right - margin - 7 * em)
+        _put(self.title, margin, top, title, line)
+        _put(self.place, margin + title + em, top, right - margin - title - em, line)
+        top += line + 2 * gap
+        card = margin + _QUESTION_SHARE * whole
+        _put(self.text, margin, top, whole if playing.at_recap else asked, height)
+        _put(self._card, card, top - gap, self.width() - card - margin, height + 2 * gap)
+        _put(self.reply, card + 0.75 * margin, top, replied, height)
+        restore = metrics.horizontalAdvance(self.put_back.text()) + 1.6 * em
+        _put(self.put_back, self.width() - 1.5 * margin - restore, top, restore, line)
+        top += height + 2 * gap
+        ending: list[tuple[QWidget, float]] = [(self.hand_in, 7.5 * em), (self.score, whole - 8.5 * em)]
+        parts = dict(ending if playing.at_recap else self._parts(step, whole))
         for part in self._tray:
             part.setVisible(part in parts)
-        # A typed formula's editor is the one thing that makes the strip grow.
-        pitch = (tallest if tallest > 1.3 * line else line) + gap
-        for (part, width), (x, row) in zip(parts.items(), self._flow([*parts.values()], room), strict=True):
+        # The window's own controls keep their size, so a typed formula's editor makes the strip grow.
+        pitch = (tallest if tallest > 1.5 * line else line) + gap
+        for (part, width), (x, row) in zip(parts.items(), self._flow([*parts.values()], whole), strict=True):
             _put(
-                part,
-                margin + x,
-                top + row * pitch,
-                min(width, room),
-                pitch - gap if part in offered else line,
+                part, margin + x, top + row * pitch, min(width, whole), pitch - 1 if part in offered else line
             )
         self.setFixedHeight(round(top + rows * pitch + 0.15 * em))
         _put(self._rule, 0, self.maximumHeight() - 1, self.width(), 1)

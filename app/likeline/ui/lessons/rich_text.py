@@ -18,6 +18,7 @@ from likeline.ui.widgets.math_label import typeset
 _INK, _SIZE = "#010203", 20.0  # each formula is typeset once, then tinted and scaled
 _LARGER = 1.14  # mathematical type looks smaller than the interface's at the same size
 _MOST_EMS = 60
+_PADDING = 1.0  # that the typesetter leaves round a formula
 
 
 @lru_cache(maxsize=1024)
@@ -38,24 +39,39 @@ def typeset_all(texts: Iterable[str]) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _image(latex: str, pixels: int, x_height: float, colour: str, sharpness: float) -> str:
-    """Return an <img> that is padded so that, centred on the text, its baseline is the text's."""
+def _image(
+    latex: str, scale: float, above: int, below: int, align: str, colour: str, sharpness: float
+) -> str:
+    """Return an <img> of a formula, with this much room above and below its baseline."""
     from PySide6.QtSvg import QSvgRenderer
 
     if (found := _formula(latex)) is None:
         return escape(latex)
     svg, box = found
-    scale, middle = _LARGER * pixels / _SIZE, x_height / 4
-    half = math.ceil(max(-box.top() * scale - middle, box.bottom() * scale + middle) - 1)
-    width = math.ceil(box.width() * scale)
-    image = QImage(round(width * sharpness), round(2 * half * sharpness), QImage.Format.Format_ARGB32)
+    width, height = math.ceil(box.width() * scale), above + below
+    image = QImage(round(width * sharpness), round(height * sharpness), QImage.Format.Format_ARGB32)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
         painter.scale(sharpness, sharpness)
-        place = QRectF(0, half + middle + box.top() * scale, box.width() * scale, box.height() * scale)
+        place = QRectF(0, above + box.top() * scale, box.width() * scale, box.height() * scale)
         QSvgRenderer(QByteArray(svg.replace(_INK.encode(), colour.encode()))).render(painter, place)
     source = f"data:image/png;base64,{b64encode(png(image)).decode()}"
-    return f'<img src="{source}" width={width} height={2 * half} style="vertical-align: middle">'
+    return f'<img src="{source}" width={width} height={height} style="vertical-align: {align}">'
+
+
+def _room(boxes: list[QRectF], font: QFont, scale: float) -> tuple[int, int, str]:
+    """Return the room above and below the baseline, and the alignment, that put formulas on the text's.
+
+    Qt can set a picture on the foot of its line, or about the middle of a small x, but not on the baseline.
+    """
+    metrics = QFontMetricsF(font)
+    above = max([0.0, *(-(box.top() + _PADDING) * scale for box in boxes)])
+    below = max([0.0, *((box.bottom() - _PADDING) * scale for box in boxes)])
+    if below <= (foot := math.ceil(metrics.descent())) + 0.5:
+        return math.ceil(above), foot, "bottom"
+    middle = metrics.xHeight() / 4
+    half = max(above - middle, metrics.ascent() - middle, below + middle)
+    return math.ceil(half + middle), math.ceil(half - middle), "middle"
 
 
 def _unbroken(text: str) -> str:
@@ -65,9 +81,11 @@ def _unbroken(text: str) -> str:
 
 def as_html(text: str, font: QFont, colour: str, sharpness: float) -> str:
     """Return Qt's rich text, with the words escaped and each formula as a picture."""
-    x_height = QFontMetricsF(font).xHeight()
+    scale = _LARGER * font.pixelSize() / _SIZE
+    boxes = [found[1] for piece, is_maths in with_maths(text) if is_maths and (found := _formula(piece))]
+    room = _room(boxes, font, scale)
     return "".join(
-        _image(piece, font.pixelSize(), x_height, colour, sharpness)
+        _image(piece, scale, *room, colour, sharpness)
         if is_maths
         else escape(_unbroken(piece)).replace("\n", "<br>")
         for piece, is_maths in with_maths(text)
