@@ -151,7 +151,7 @@ def test_drafts_of_two_windows_both_survive(tmp_path):
 
 
 def test_the_manuals_example_plays():
-    manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "writing-lessons.md").read_text(encoding="utf-8")
     playing = Playback.begin(lesson_file.decode(manual.split("```json")[1].split("```")[0].encode()))
     playing = playing.show_answer()
     assert playing.reply(analyse(playing.document)) == "It has gone from 0.587 to 0.843."

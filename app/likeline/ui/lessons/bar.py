@@ -239,7 +239,7 @@ class LessonBar(Panel):
         return max(heights), max(rows) + 1
 
     def _fit(self, lesson: Lesson) -> tuple[float, int]:
-        """Shrink enlarged type until the plots keep most of the window, and return `_measure` at that size."""
+        """Shrink enlarged type until the plots keep most of the window, and return `_measure` of it."""
         state = (lesson, self.width(), self.window().height(), self._full_size, self._has_side_panel)
         if state != self._fitted[0]:
             style = self._full_size

@@ -62,7 +62,7 @@ def _image(
 def _room(boxes: list[QRectF], font: QFont, scale: float) -> tuple[int, int, str]:
     """Return the room above and below the baseline, and the alignment, that put formulas on the text's.
 
-    Qt can set a picture on the foot of its line, or about the middle of a small x, but not on the baseline.
+    Qt sets a picture on the foot of its line, or about the middle of a small x, but not on the baseline.
     """
     metrics = QFontMetricsF(font)
     above = max([0.0, *(-(box.top() + _PADDING) * scale for box in boxes)])

@@ -29,6 +29,7 @@ _FIRST = (
     "curves",
     "statistics",
     "lessons",
+    "writing-lessons",
     "exports",
 )
 _LAST = ("command", "python", "glossary")
