@@ -12,7 +12,7 @@ from likeline.text.numbers import number_text
 
 
 def free_directions(rows: Array) -> Array:
-    """An orthonormal basis, as columns, of the moves that leave rows · θ alone."""
+    """Return an orthonormal basis, (p, p − q), of the moves that leave rows · θ alone, for rows (q, p)."""
     units = rows / np.abs(rows).max(axis=1, keepdims=True)
     return np.linalg.qr(units.T, mode="complete")[0][:, len(rows) :]
 

@@ -44,7 +44,7 @@ class Terms:
 def terms(
     fit: Fit, candidate: FittedCurve, scale: float | None, indices: Indices | slice = slice(None)
 ) -> Terms:
-    """Each point's share of SSE and ℓ under a candidate. Without a scale, the fit's own is used."""
+    """Return each point's share of SSE and ℓ, each (n,). Without a scale, the fit's own is used."""
     problem, at = fit.problem, scale or fit.working_scale
     data = fit.data.take(indices)
     own = Design(data, candidate.curve, candidate.link)
@@ -80,7 +80,10 @@ def _leverages(fit: Fit, cancel: CancelCheck) -> tuple[Array, Array] | None:
 
 @np.errstate(all="ignore")
 def influence(fit: Fit, cancel: CancelCheck = never_cancel) -> Influence | None:
-    """Cook's distance and studentized residuals are NaN unless the noise is Gaussian or discrete."""
+    """Return leverage, Cook's distance and studentised residuals, each (n,), from the hat matrix.
+
+    The last two are NaN unless the noise is Gaussian or discrete.
+    """
     found = _leverages(fit, cancel)
     if found is None:
         return None
@@ -105,7 +108,7 @@ def influence(fit: Fit, cancel: CancelCheck = never_cancel) -> Influence | None:
 
 @np.errstate(all="ignore")
 def loocv_mse(fit: Fit, cancel: CancelCheck = never_cancel) -> float | None:
-    """The mean squared deleted residual of linear least squares, weighted as the SSE is."""
+    """Return the mean squared deleted residual of linear least squares, weighted as the SSE is."""
     found = _leverages(fit, cancel) if fit.closed_form else None
     if found is None or found[0].max() >= 1 - _ALONE:
         return None
@@ -116,7 +119,7 @@ def loocv_mse(fit: Fit, cancel: CancelCheck = never_cancel) -> float | None:
 
 @np.errstate(all="ignore")
 def without_point(fit: Fit, index: int) -> FittedCurve | None:
-    """The best curve if this point were left out: refitted on small data, by one Newton step on large."""
+    """Return the best curve without this point: refitted on small data, by one Newton step on large."""
     theta = fit.best.theta
     if fit.n <= SMALL:
         found = refit(fit, fit.data.without(index), fit.model)
@@ -136,7 +139,7 @@ def without_point(fit: Fit, index: int) -> FittedCurve | None:
 
 @np.errstate(all="ignore")
 def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
-    """The noise's quantiles and the sorted standardised residuals, at up to `most` ranks; empty without ℓ."""
+    """Return the noise's quantiles and the sorted standardised residuals, each (≤ most,); empty without ℓ."""
     noise = fit.noise
     if not fit.n or fit.log_likelihood is None:
         return np.empty(0), np.empty(0)
@@ -160,7 +163,10 @@ def qq(fit: Fit, most: int = 500) -> tuple[Array, Array]:
 
 @np.errstate(all="ignore")
 def added_variable(fit: Fit, predictor: int, most: int | None = None) -> tuple[Array, Array] | None:
-    """What least squares on the others leaves of one predictor and of y; their slope is its coefficient."""
+    """Return what least squares on the others leaves of one predictor and of y, each (m,).
+
+    Their slope is its coefficient, by the Frisch–Waugh theorem.
+    """
     curve, sums = fit.curve, fit.weighted
     column = predictor + curve.has_intercept
     if not curve.linear or sums.inverse is None or column >= len(fit.names) or fit.best.link is not IDENTITY:
