@@ -6,20 +6,21 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy.optimize import curve_fit
-from scipy.stats import chi2
+from scipy.stats import chi2, t
 
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.grouped import GroupedCurve
 from likeline.stats.fitting.drag import DragUpdater
 from likeline.stats.fitting.fit import Fit, fit
 from likeline.stats.inference.groups import group_tests
+from likeline.stats.inference.intervals import profile_intervals
 from likeline.stats.model.model import RHO, SIGMA_POWER, Parameter, parameters_from
 from likeline.stats.simulation.sources import Bootstrap
 from tests.stats.builders import DECAY, NOISES, drawn, fitted, model_of
 
 
 def in_groups(x, y, codes):
-    labels = tuple("abcdef"[: int(max(codes)) + 1])
+    labels = tuple("abcdefghi"[: int(max(codes)) + 1])
     return Dataset(
         (np.asarray(x, float), np.asarray(codes, float)),
         np.asarray(y, float),
@@ -201,3 +202,30 @@ def test_the_bootstrap_resamples_groups_too():
 )
 def test_wrong_names_are_refused(options, cause):
     assert cause in fit(lines(), grouped(**options)).text
+
+
+def test_among_many_groups_an_odd_one_is_still_searched_for():
+    x, codes = np.tile(np.linspace(0, 20, 40), 9), np.repeat(np.arange(9), 40)
+    periods = np.append(np.linspace(6, 6.3, 8), 2.2)
+    y = np.sin(2 * np.pi * x / periods[codes]) + np.random.default_rng(0).normal(0, 0.1, 360)
+    found = fit_groups(in_groups(x, y, codes), "sinusoid").estimates
+    np.testing.assert_allclose([found[f"T[{label}]"] for label in "abcdefghi"], periods, rtol=0.02)
+
+
+def test_a_group_with_no_best_curve_is_named():
+    x, codes = np.tile(np.arange(1.0, 9), 2), np.repeat([0, 1], 8)
+    y = np.where(codes, x + 0.05 * x * x, 9 * x / (2 + x)) + np.random.default_rng(0).normal(0, 0.05, 16)
+    assert fit(in_groups(-x, y, codes), grouped("power")).text.startswith(
+        "The group “a” has no fit. Whatever"
+    )
+    flat = fit(in_groups(x, np.where(codes, 0, y), codes), grouped("michaelis-menten"))
+    assert flat.text.startswith("The group “b” has no fit.")
+
+
+def test_a_shared_parameters_profile_interval_ends_where_holding_it_costs_the_f_tests_rise():
+    one = drawn("gaussian", 30, curve=DECAY)
+    data = in_groups(one.x[0], one.y + np.arange(30) % 2, np.arange(30) % 2)
+    found = fit_groups(data, DECAY, shared=("tau",))
+    for end in profile_intervals(found)[found.names.index("tau")]:
+        rise = fit_groups(data, DECAY, held={"tau": end}).sse / found.sse - 1
+        assert rise == pytest.approx(t.ppf(0.975, 25) ** 2 / 25, rel=1e-5)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import Failure, FailureCode
 from likeline.stats.curves.formula import BoundFormula
+from likeline.stats.curves.grouped import GroupedCurve, common_name
 from likeline.stats.curves.named import origin_near, shifted_x
 from likeline.stats.expression.autodiff import OPERATIONS, Tape
 from likeline.stats.expression.printer import as_text
@@ -27,6 +28,8 @@ def plainer_cause(
 ) -> Failure | None:
     """Return a failure that names undefined rows or an x far from zero, or None if neither is the cause."""
     curve = model.curve.bind(data, model.fixed)
+    if isinstance(model.curve, GroupedCurve) and not isinstance(curve, Failure):
+        return _failing_group(data, replace(model, curve=model.curve.member), fit)
     if not isinstance(curve, BoundFormula):
         return None
     if reason := _undefined(curve.tree, data):
@@ -37,6 +40,23 @@ def plainer_cause(
             return Failure(
                 f"The values of {data.x_names[0]} lie too far from zero for this formula. "
                 f"Shift them: write {shifted_x(origin)} in place of x."
+            )
+    return None
+
+
+def _failing_group(
+    data: Dataset, model: Model, fit: Callable[[Dataset, Model], Fit | Failure]
+) -> Failure | None:
+    """Return the failure of the first group that has no fit by itself, under that group's name."""
+    common = tuple(one for one in model.parameters if common_name(one.name, data.groups) == one.name)
+    model = replace(model, parameters=common)
+    for code, label in enumerate(data.groups):
+        own = data.pooled().take(np.flatnonzero(data.codes == code))
+        if isinstance(found := fit(own, model), Failure) and found.vague:
+            cause = plainer_cause(own, model, fit)
+            advice = "" if cause else " Sharing or bounding a parameter may help."
+            return replace(
+                cause or found, text=f"The group “{label}” has no fit. {(cause or found).text}{advice}"
             )
     return None
 
