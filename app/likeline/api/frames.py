@@ -11,7 +11,6 @@ from likeline.stats.base.dataset import Array
 from likeline.tables.table import Kind, Table, TableColumn
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _GAPS = ("", "None", "nan", "NaT", "<NA>")  # as None and the missing values of numpy and pandas print
 
 
