@@ -189,3 +189,10 @@ def test_reading_the_file_again_keeps_what_was_set_up():
     after, lost = carried_over(document, table, Variables((2,), 0))
     data = analyse(after).points.data
     assert (data.y, data.y_error, lost) == (pytest.approx(T10[1:] / 5), pytest.approx([0.02] * 4), ["w"])
+
+
+def test_error_bars_that_are_plotted_outlast_their_uncertainty():
+    document = prepared(y="t10 ±", t10="10%")
+    assert analyse(set_uncertainty(document, 1, None)).points.data.y == pytest.approx(T10 / 10)
+    with pytest.raises(SpecError, match="would go too"):
+        remove_column(document, 1)

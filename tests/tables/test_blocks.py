@@ -165,6 +165,7 @@ def test_a_numeric_second_header_is_no_point():
 def test_a_value_and_its_error_in_one_cell_give_error_bars(run):
     text = "x,y\n" + rows("{x},{y} ± 0.{x}")
     assert run(text) == pytest.approx(np.polyfit(X, Y, 1, w=1 / np.array(X))[::-1])
+    assert run(text, "--uncertainty y=none") == pytest.approx([INTERCEPT, SLOPE])
     assert run(text.replace(" ± 0.3", "")) == pytest.approx([INTERCEPT, SLOPE])
 
 

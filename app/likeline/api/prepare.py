@@ -41,7 +41,7 @@ def define_columns(document: Document, options: FitOptions) -> Document:
         index = find_column(document, name.strip().strip("{}"))
         with _refusing():
             rule = column_edits.read_uncertainty(size, index)
-            given = rule or find_column(document, size.strip().strip("{}"))
+            given = None if size == "none" else rule or find_column(document, size.strip().strip("{}"))
             document = column_edits.set_uncertainty(document, index, given)
     return document
 

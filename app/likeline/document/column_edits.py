@@ -117,6 +117,8 @@ def set_uncertainty(document: Document, index: int, given: ErrorRule | int | Non
     With none, a computed column takes what is propagated from its sources.
     """
     columns = list(document.table.columns)
+    if columns[index].error_rule:
+        raise SpecError(f"The column “{columns[index].name}” is an uncertainty, and takes none of its own.")
     if given == index:
         raise SpecError(f"The column “{columns[index].name}” cannot be its own uncertainty.")
     for column in (columns[one] for one in (index, given) if isinstance(one, int)):
@@ -158,7 +160,9 @@ def _settled(document: Document, columns: list[DataColumn], redefined: Collectio
         document = edits.with_variables(document, errors=columns[variables.y].errors, errors_are=kind)
     if variables.x[0] in changed or (variables.x[0] in redefined and not columns[variables.x[0]].formula):
         document = edits.with_variables(document, x_errors=edits.x_errors_due(document))
-    unused = [index for index, rule in rules.items() if columns[rule.of].errors != index]
+    needed = {*document.variables.every_column, *(column.errors for column in columns)}
+    needed.update(one for index in range(len(columns)) for one in computed.operands(columns, index))
+    unused = [index for index in rules if index not in needed]
     return _without(document, unused) if unused else document
 
 
@@ -175,6 +179,10 @@ def remove_column(document: Document, index: int) -> Document:
     gone = [
         one for one, c in enumerate(columns) if one == index or (c.error_rule and c.error_rule.of == index)
     ]
+    if plotted := set(gone).intersection((*variables.x, variables.y)) - {index}:
+        raise SpecError(
+            f"“{columns[min(plotted)].name}” is plotted, and would go too. Plot another column first."
+        )
     if index in (*variables.x, variables.y):
         usable = (one for one, c in enumerate(columns) if c.kind != "text" and not c.error_rule)
         others = (*computed.operands(columns, index), *usable)

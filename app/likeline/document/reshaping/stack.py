@@ -109,7 +109,7 @@ def stack_columns(document: Document, series: Sequence[int], *, grouped: bool = 
     if None not in errors and not variables.has_error_bars:
         chosen = replace(chosen, errors_are="known")
     after = edits.with_display(edits.without_candidates(document), predict_at=None, unknowns=())
-    after = after if grouped else edits.with_display(after, replicates="sd")
+    after = after if grouped else edits.with_display(after, replicates="sd", residuals="none", bells=False)
     return replace(
         after, table=long, variables=chosen, pins=(), viewport=Viewport(panel=document.viewport.panel)
     )

@@ -248,7 +248,8 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
         if fit and fit.least_squares and not (style.plain or sweeps.one_optimum(fit)):
             found.append(Key("Least squares", style.least_squares))
     elif style.plain:
-        found += [Key("Data", style.data, shape="disc"), Key("Fit", style.likelihood)][: 1 + bool(fit)]
+        found += [Key("Data", style.data, shape="disc")] * (analysis.display.replicates == "points")
+        found += [Key("Fit", style.likelihood)] * bool(fit)
     elif fit and fit.least_squares and (analysis.one_predictor or fit.routes_coincide):
         found.append(
             key(
