@@ -35,19 +35,21 @@ def _as_precise_as(model: Array, values: Array) -> Array:
 
 
 def _redrawn(table: LessonTable, scene: Document, seed: int) -> LessonTable:
-    """Return the table with y drawn from the scene's fit. Without a fit, or without scatter, it stays."""
+    """Return the table with y, and an x that has errors, drawn from the scene's fit, if that has scatter."""
     analysis, variables = analyse(scene), scene.variables
     run = sampling.begin(analysis.fit, SamplingSettings(seed=seed)) if analysis.fit else None
     if run is None or isinstance(run, Failure):
         return table
     drawn, data = run.source.sample(0), table.document.table
-    column, rows = data.columns[variables.y], analysis.points.rows
-    values = column.values(data.size).copy()
-    with np.errstate(all="ignore"):
-        fresh = TRANSFORMS[variables.y_transform].inverse(drawn.y) * drawn.extra.get("trials", 1)
-    values[rows] = np.where(np.isfinite(fresh), _as_precise_as(values, fresh), values[rows])
-    columns = list(data.columns)
-    columns[variables.y] = _holding(column, values)
+    columns, rows = list(data.columns), analysis.points.rows
+    measured = [(variables.y, variables.y_transform, drawn.y * drawn.extra.get("trials", 1))]
+    measured += [(variables.x[0], variables.x_transform, drawn.x[0])] * (drawn.x_error is not None)
+    for index, transform, plotted in measured:
+        values = columns[index].values(data.size).copy()
+        with np.errstate(all="ignore"):
+            fresh = TRANSFORMS[transform].inverse(plotted)
+        values[rows] = np.where(np.isfinite(fresh), _as_precise_as(values, fresh), values[rows])
+        columns[index] = _holding(columns[index], values)
     return LessonTable(edits.with_table(table.document, columns=tuple(columns)))
 
 

@@ -114,10 +114,17 @@ def _searched(
         shifts = centre[:, None] + reach[:, None] * _GRID
         misses, slopes = some.at(shifts)
         tried = np.fmin(shifts * shifts + misses * misses, np.inf)
+        if not level:
+            # A steep branch can slip between two places of the grid, but not from their tangents.
+            slide = (_onto_tangent(shifts, misses, slopes)[0] - shifts).clip(
+                -reach[:, None] / 32, reach[:, None] / 32
+            )
+            tried = np.fmin((shifts + slide) ** 2 + (misses - slopes * slide) ** 2, tried)
         best = np.arange(len(tried)), tried.argmin(axis=1)
         centre, reach = shifts[best], reach / 16
         if not level:
-            kept = np.flatnonzero(unsettled[where] | (tried[best] < squares * (1 - 1e-9)))
+            elsewhere = np.abs(centre - found.shift[where]) > reach
+            kept = np.flatnonzero(unsettled[where] | (elsewhere & (tried[best] < squares)))
             if not len(kept):
                 return found
             where, squares = tuple(index[kept] for index in where), squares[kept]

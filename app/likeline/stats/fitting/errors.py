@@ -17,6 +17,7 @@ from likeline.stats.solvers.reference import LeastSquaresReference
 from likeline.stats.solvers.smooth import observed_hessian
 
 _FROM_HESSIAN = "Standard errors come from the curvature of ℓ at its peak, over every free parameter."
+_AT_THE_SHAPE = "Standard errors come from the expected curvature of ℓ at its peak, with the shape held."
 _FROM_SPARSITY = (
     "Standard errors come from how densely the residuals lie around the curve "
     "(a Hall–Sheather window), assuming that they share one distribution."
@@ -67,9 +68,10 @@ def _from_squares(problem: Problem, found: Solution, tangent: QRFactor, whitener
         return StandardErrors(whitener * found.scale, None, _LEVEL)
     assert problem.words
     n, root = len(problem.design), tangent.inverse * found.scale
+    wider = " Intervals reach further than usual, as they allow for an uncertain ρ." * bool(found.nuisance)
     if not problem.model.estimates_scale:
-        return StandardErrors(root, 1.0, f"{problem.words.error_method}, with the noise as given.")
-    method = f"{problem.words.error_method}, scaled by the residual standard deviation (s)."
+        return StandardErrors(root, 1.0, f"{problem.words.error_method}, with the noise as given.{wider}")
+    method = f"{problem.words.error_method}, scaled by the residual standard deviation (s).{wider}"
     return StandardErrors(root, math.sqrt(n / (n - len(found.theta))), method)
 
 
@@ -102,4 +104,5 @@ def standard_errors(
         hessian = observed_hessian(problem, found, directions)
     if (root := _root_of_inverse(hessian, len(found.theta))) is None:
         return StandardErrors(whitener * found.scale, None, _LEVEL)
-    return StandardErrors(root if directions is None else directions @ root, 1.0, _FROM_HESSIAN)
+    method = _AT_THE_SHAPE if found.noise.alternates else _FROM_HESSIAN
+    return StandardErrors(root if directions is None else directions @ root, 1.0, method)

@@ -83,8 +83,10 @@ def likelihood_fit(
         return finished(problem.start(theta), _COLLAPSED)
     if isinstance(noise, Discrete) and found.status is Status.DIVERGED and curve.takes_link:
         return Failure(noise.unbounded, FailureCode.UNBOUNDED)
+    if reason := problem.explain(found):
+        return reason
     if not found.converged:
-        return problem.explain(found) or NOT_CONVERGED
+        return NOT_CONVERGED
     shape = found.noise.shape
     if (
         noise.estimates_shape

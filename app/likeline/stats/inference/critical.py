@@ -104,13 +104,13 @@ def wald_intervals(fit: Fit, level: float = LEVEL) -> Array | None:
 def likelihood_drop(fit: Fit, q: int, level: float = LEVEL) -> float:
     """Return how far the profiled ℓ falls at the edge of a confidence region for q parameters, 1 or 2.
 
-    With an estimated scale this is the F test's drop, which is exact for a Gaussian linear fit.
+    With an estimated scale this is the F test's drop, which is exact for a Gaussian linear fit. Any allowance
+    for a nuisance that profiles hold widens the region as it widens a Wald interval.
     """
-    df: float | None = fit.residual_df if fit.uses_t or _estimates_spread(fit) else None
-    n: float = fit.n
-    if q == 1 and (allowance := _allowance(fit)):
-        df, n = allowance[0], allowance[0] + len(fit.names)  # as many independent points as are as telling
-    if q == 2:
-        return -math.log1p(-level) * (fit.n / df if df else 1.0)
-    square = _t_quantile(df, level) ** 2
-    return n / 2 * math.log1p(square / df) if df else square / 2
+    df = fit.residual_df if fit.uses_t or _estimates_spread(fit) else None
+    usual, allowance = _t_quantile(df, level), _allowance(fit)
+    widening = (Pivot(*allowance).quantile(level) / usual) ** 2 if allowance else 1.0
+    if not df:
+        return widening * (-math.log1p(-level) if q == 2 else usual**2 / 2)
+    rise = math.expm1(-2 * math.log1p(-level) / df) if q == 2 else usual**2 / df  # of the SSE, as a share
+    return fit.n / 2 * math.log1p(widening * rise)

@@ -39,7 +39,8 @@ class Profiler:
             scale = fit.working_scale if noise.has_scale else None
         elif not draft:
             noise = fit.model.noise
-        self.problem = replace(fit.problem.holding(noise, scale), cancel=cancel)
+        problem, self._start = fit.problem.for_profiles(fit.solution)
+        self.problem = replace(problem.holding(noise, scale), cancel=cancel)
         self._at_edge = fit.at_edge
         # A formula can crawl along the edge of the possible means for as long as it is allowed to.
         crawls = noise.discrete and not fit.curve.takes_link
@@ -47,7 +48,7 @@ class Profiler:
 
     def by_likelihood(self, theta: Array) -> Solution:
         """Return the constrained maximum of ℓ that is reached from θ."""
-        start, noise = replace(self._fit.solution, theta=theta, at_edge=self._at_edge), self._fit.noise
+        start, noise = replace(self._start, theta=theta, at_edge=self._at_edge), self._fit.noise
         if not self._directions.size and (noise.check_loss or not self.problem.free):
             return start
         found = maximise(self.problem, start, self._budget, self._directions)

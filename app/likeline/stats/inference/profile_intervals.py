@@ -33,6 +33,8 @@ def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel, level: float
     if fit.closed_form:
         return wald_intervals(fit, level)
     goal = math.sqrt(2 * likelihood_drop(fit, 1, level))
+    if (held := fit.problem.for_profiles(fit.solution))[0] is not fit.problem:
+        fit = replace(fit, model=held[0].model, nuisance=held[1].nuisance)
     ends = direct_ends(fit, goal, cancel)
     for index, side in np.argwhere(np.isnan(ends)):
         ends[index, side] = _Profile(fit, index, top, cancel).crossing(2.0 * side - 1, goal)
@@ -87,7 +89,7 @@ class _Profile:
         if theta is None:
             found = self._profiler.by_likelihood(start)
             theta = found.theta
-        if found and found.converged and (found.noise, found.nuisance) != (fit.noise, fit.nuisance):
+        if found and found.converged and (found.noise != fit.noise or found.nuisance):
             height = problem.attained(found) - fit.moments.log_y_error
         else:
             height = float(self._surface.values(theta[None], fit.design, self._cancel).log_likelihood[0])

@@ -80,9 +80,10 @@ class ErrorsInX(GeneralisedSquares):
     def explain(self, found: Solution) -> Failure | None:
         if not self.design.curve.straight:
             return None
-        slopes = project(self.design.curve, found.theta, self.design.thinned(100).data).slope
+        few = self.design.thinned(100)
+        vertical = np.ptp(few.eta(found.theta)) > 1e4 * np.ptp(few.data.y) > 0
         text = "The best line is vertical: the x values differ by no more than their error bars explain."
-        return Failure(text, FailureCode.UNBOUNDED) if np.abs(slopes).max() > 1e3 else None
+        return Failure(text, FailureCode.UNBOUNDED) if vertical else None
 
     def _projections(self, theta: Array, rough: bool = False) -> Iterator[tuple[Design, Projection]]:
         for block in self.design.blocks(self.cancel):

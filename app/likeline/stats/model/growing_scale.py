@@ -50,12 +50,12 @@ class GrowingScale(Problem):
 
     def explain(self, found: Solution) -> Failure | None:
         data = self.design.data
-        heights = np.abs(self.design.eta(found.theta))
-        index = int(heights.argmin())
-        if not heights[index] < 1e-6 * np.abs(data.y).max() and data.y.all():
+        if found.converged and (data.y.all() or self._power(found) <= 0):
             return None
-        if heights[index] and not data.y.all():
-            index = int(np.where(data.y == 0, heights, np.inf).argmin())
+        heights = np.abs(self.design.eta(found.theta))
+        index = int(np.where((data.y == 0) | (heights == 0), heights, np.inf).argmin())
+        if (data.y[index] and heights[index]) or (found.converged and heights[index] > 1e-6 * heights.max()):
+            return None
         cause = "the curve can pass through 0" if heights[index] else "the curve is 0"
         return Failure(
             f"In row {data.line_of(index)} {cause}, where a σ that grows with it vanishes, so the likelihood "

@@ -121,7 +121,7 @@ class Problem(Objective):
         return []
 
     def explain(self, found: Solution) -> Failure | None:
-        """Return why a solver did not converge, if where it ended shows the cause."""
+        """Return why there is no maximum, if where a solver ended shows that there is none."""
         return None
 
     def spread(self, mean: Array, at: Solution) -> Values:
@@ -161,6 +161,10 @@ class Problem(Objective):
     def holding(self, noise: Noise, scale: float | None) -> Self:
         """Return the likelihood under this noise, and with the scale held unless it is None."""
         return replace(self, model=replace(self.model, noise=noise, scale=scale))
+
+    def for_profiles(self, at: Solution) -> tuple[Self, Solution]:
+        """Return the likelihood that profiles follow, and `at` for it. One with an `allowance` holds that."""
+        return self, at
 
     def constrained(self, theta: Array, directions: Array) -> Self:
         """Return the likelihood of v, of shape (q,), at θ + directions · v. Profiles maximise this."""

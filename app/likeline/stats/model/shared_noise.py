@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from likeline.stats.base.dataset import Array, Dataset, Indices
 from likeline.stats.base.failure import Failure, FailureCode
 from likeline.stats.model.design import BLOCK, Design
 from likeline.stats.model.generalised import GeneralisedSquares
-from likeline.stats.model.model import RHO, Model
+from likeline.stats.model.model import RHO, Model, Parameter
 from likeline.stats.model.neighbours import Neighbours, carried, neighbours
 from likeline.stats.model.problem import Nuisance, PointTerms, ProblemWords
 from likeline.stats.model.solution import Solution
@@ -89,7 +90,16 @@ class SharedNoise(GeneralisedSquares):
     def _log_rho(self, at: Solution) -> float:
         if at.nuisance:
             return at.nuisance[0]
-        return math.log(rho) if (rho := self.model.nuisance_value(RHO)) else -math.inf
+        given = self.model.nuisance_named(RHO)
+        assert given is not None
+        if given.start is not None:
+            return given.start
+        return math.log(given.fixed) if given.fixed else -math.inf
+
+    def for_profiles(self, at: Solution) -> tuple[Self, Solution]:
+        # The logarithm goes along as the start, since among bunched points ρ itself can underflow.
+        held = Parameter(RHO, self._log_rho(at), self.reported(at)[RHO])
+        return replace(self, model=replace(self.model, nuisance=(held,))), replace(at, nuisance=())
 
     def reported(self, at: Solution) -> dict[str, float]:
         given = self.model.nuisance_value(RHO)
