@@ -135,6 +135,14 @@ def case(n, grab="point", **options):
     return lambda: our_frames(made_up(n, my_line=grab == "my line", **options), grab)
 
 
+def with_x_errors(n, **options):
+    def run():
+        document = edits.add_column(edits.add_column(made_up(n, **options), "dy", 0.5), "dx", 0.25)
+        return our_frames(edits.with_variables(document, errors=2, x_errors=3), "point")
+
+    return run
+
+
 NOISES = [noise.spec for noise in noise_choices()]
 # The first case of a group is what the others are measured against.
 GROUPS = {
@@ -149,6 +157,26 @@ GROUPS = {
         "3 groups, 30 points": case(30, groups=3),
         "3 groups sharing a slope, 30 points": case(30, groups=3, shared=("slope",)),
         "3 groups, 10⁶ points": case(10**6, groups=3),
+    },
+    "assumptions": {
+        "Gaussian, 30 points": case(30),
+        "errors in x": with_x_errors(30),
+        "σ grows by a fitted power": case(30, sigma_power="fit"),
+        "shared noise": case(30, rho="fit"),
+        "binomial": case(30, noise="binomial"),
+        "negative binomial": case(30, noise="negative-binomial"),
+    },
+    "assumptions, decay": {
+        "Gaussian, 30 points": case(30, curve="decay"),
+        "errors in x": with_x_errors(30, curve="decay"),
+        "σ grows by a fitted power": case(30, curve="decay", sigma_power="fit"),
+        "shared noise": case(30, curve="decay", rho="fit"),
+    },
+    "assumptions, large": {
+        "Gaussian, 10⁶ points": case(10**6),
+        "errors in x": with_x_errors(10**6),
+        "σ grows by a fitted power": case(10**6, sigma_power="fit"),
+        "shared noise": case(10**6, rho="fit"),
     },
     "grouped formula": {
         "a decay, 30 points": case(30, curve="decay"),

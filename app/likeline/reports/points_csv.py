@@ -9,6 +9,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.document.table import DataColumn
 from likeline.reports.options import point_values
 from likeline.stats.base.dataset import Array, Indices
+from likeline.stats.inference import diagnostics
 from likeline.text.escaping import csv_cell
 
 # Small enough that other threads are never kept waiting.
@@ -74,13 +75,15 @@ def _results(analysis: Analysis) -> list[tuple[str, Array]]:
     sample, results = fit.data, list[tuple[str, Array]]()
     if variables.x_transform != "none":
         results += zip(sample.x_names, sample.x, strict=True)
-    if variables.y_transform != "none":
+    if variables.y_transform != "none" or variables.trials is not None:
         results.append((sample.y_name, sample.y))
     for key, values in point_values(fit, analysis.cancel).items():
         results.append((_TITLES.get(key, key), values))
         if key == "residual":
             results.append(("square", values**2))
-            if sample.y_error is not None:
+            if fit.problem.generalised_squares:
+                results.append(("weighted square", diagnostics.terms(fit, fit.best, fit.scale).square))
+            elif sample.y_error is not None:
                 results.append(("weighted square", (values / sample.y_error) ** 2))
     return results
 
