@@ -208,7 +208,7 @@ def test_every_example_opens_with_a_fit_and_its_source(launch):
     app = launch()
     for example in (examples.example(name) for name in examples.MENU if name):
         app.menu("Examples", example.title)
-        assert app.fit.n == len(next(iter(example.columns.values())))
+        assert app.fit.n == sum(not isinstance(x, str) for x in next(iter(example.columns.values())))
         assert example.source in app.window.statusBar().credit.toolTip()
 
 
