@@ -1,6 +1,7 @@
 """What a lesson is made of. These records are also its file format."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
@@ -43,6 +44,7 @@ PARTS = {
     "equations": "Legend’s numbers",
 }
 
+Result = TypeVar("Result")
 Text = Annotated[str, msgspec.Meta(max_length=TEXT_LETTERS)]
 Name = Annotated[str, msgspec.Meta(max_length=200)]
 Row = Annotated[int, msgspec.Meta(ge=1)]  # counted from 1
@@ -51,6 +53,14 @@ _Few = msgspec.Meta(max_length=100)
 
 class LessonError(Exception):
     """A lesson that cannot be read or played. The message is one line that names the cause."""
+
+
+def attempted(job: Callable[..., Result], *given: Any) -> Result | LessonError:
+    """Return the job's result, or its LessonError: a worker hands back results, and raises the rest."""
+    try:
+        return job(*given)
+    except LessonError as error:
+        return error
 
 
 class LessonTable:

@@ -17,6 +17,7 @@ from likeline.lessons.values import PENDING, VALUES
 from likeline.lessons.wording import Comparison, Expression, LiveValues, claims_of, filled, names_in, texts_of
 from likeline.stats.base.dataset import Indices
 from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
+from likeline.text.numbers import number
 
 _SLACK = 1 + 1e-9  # so that a number typed at the very edge of its tolerance is within it
 _NO_LONGER = "so this step’s words may no longer be true."
@@ -231,6 +232,8 @@ class Playback:
             reason = step.choices[last.choice].feedback
         verdict = {True: "✓" if step.goal else "✓ Right.", False: "✗ Not quite.", None: ""}[last.right]
         then = filled(step.answer, self._reading(now)) if visit.answered else "Try again." * bool(visit.tries)
+        if visit.answered and not (then or last.right) and (right := self.right_number()) is not None:
+            then = f"It is {number(right, trim=True)}."
         return " ".join(filter(None, (verdict, self.as_asked(reason), then)))
 
     # Answering

@@ -114,16 +114,16 @@ def _is_known(name: str) -> bool:
     return name.removeprefix(_START) in VALUES
 
 
-def filled(text: str, reading: LiveValues | None) -> str:
-    """Return the text with its live values written out; with no reading, as figures of a usual width."""
+def filled(text: str, reading: LiveValues | None, blank: str = "00.00") -> str:
+    """Return the text with its live values written out; with no reading, each number is `blank`."""
 
     def written(found: re.Match[str]) -> str:
         if (name := found["name"]) and _is_known(name):
             has_error = VALUES[name.removeprefix(_START)].error is not None
-            return reading.text(name) if reading else "−0.000 ± 0.000" if has_error else "00.00"
+            return reading.text(name) if reading else f"{blank} ± {blank}" if has_error else blank
         with suppress(LessonError):
             if found["sum"] and (expression := Expression.read(found["sum"])):
-                return expression.text(reading, int(found["digits"] or 3)) if reading else "00.00"
+                return expression.text(reading, int(found["digits"] or 3)) if reading else blank
         return found[0]
 
     return _LIVE.sub(written, one_line(text))

@@ -175,6 +175,8 @@ def test_a_tolerance_includes_its_edges(ask, inside, outside):
         playing.enter_number("", value, playing.document).visit.record[0].right for value in inside + outside
     ]
     assert verdicts == [True, True, False, False]
+    shown = playing.show_answer()
+    assert shown.reply(analyse(shown.document)) in ("It is 0.3.", "It is −8.")
 
 
 def test_a_lesson_of_format_1_plays_to_its_end_and_can_be_handed_in():

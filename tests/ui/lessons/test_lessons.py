@@ -177,7 +177,7 @@ def test_a_student_plays_the_lesson_to_its_end(app, name):
     )
     assert_nothing_is_clipped(strip)
     app.push("Finish")
-    assert not actions and len(heights) == 1
+    assert not actions and len(heights) == 1 and max(heights) < 0.36 * app.window.height()
     assert app.editor.document == own and not strip.isVisible() and not app.window.sidebar.isVisible()
     stage = (app.plot, app.window.residual_plot, app.window.tabs)
     assert all(part.isVisible() and part.width() > 200 and part.height() > 50 for part in stage)

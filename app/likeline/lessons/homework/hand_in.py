@@ -105,7 +105,7 @@ def _is_judged(step: Step) -> bool:
 def _answer(playing: Playback, index: int, with_scene: bool) -> Answer:
     step = playing.lesson.steps[index]
     if index >= len(playing.visits):
-        return Answer(index + 1, filled(step.text, None).replace("00.00", "…"), _is_judged(step))
+        return Answer(index + 1, filled(step.text, None, "…"), _is_judged(step))
     there = Playback(playing.lesson, playing.visits, index)
     visit = there.visit
     scene = file_format.encode(visit.scene or visit.left or visit.opening).strip() if with_scene else b"null"

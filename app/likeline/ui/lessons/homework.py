@@ -15,7 +15,7 @@ from likeline.lessons import HAND_IN_SUFFIX
 from likeline.lessons.homework import hand_in
 from likeline.lessons.homework.class_table import Collection, collect
 from likeline.lessons.homework.hand_in import HandIn
-from likeline.lessons.lesson import LessonError, Step
+from likeline.lessons.lesson import LessonError, Step, attempted
 from likeline.lessons.playback import Playback
 from likeline.lessons.worked import WorkedStep, worked_steps
 from likeline.stats.base.failure import CancelCheck
@@ -46,19 +46,13 @@ class Homework:
         self._saver = Saver(window, editor, banner)
 
     def _work(self, job: Callable[[CancelCheck], Result], done: Callable[[Result], object]) -> None:
-        def attempt(cancel: CancelCheck) -> Result | LessonError:
-            try:
-                return job(cancel)
-            except LessonError as error:
-                return error
-
         def finish(result: Result | LessonError) -> None:
             if isinstance(result, LessonError):
                 self._banner.notify(str(result))
             else:
                 done(result)
 
-        in_background(self._window, attempt, finish)
+        in_background(self._window, partial(attempted, job), finish)
 
     def _draw(
         self, scenes: Sequence[tuple[Analysis | None, Step]], done: Callable[[Plots], None], plots: Plots = ()

@@ -110,13 +110,7 @@ class LessonPlayer(QWidget):
     def open_files(self, paths: Sequence[Path]) -> None:
         """Play a lesson file, or show the class table of hand-ins and their folders; or say why not."""
         from likeline.lessons import lesson_file
-        from likeline.lessons.lesson import LessonError
-
-        def read(_: object) -> Lesson | LessonError:
-            try:
-                return lesson_file.load(paths[0])
-            except LessonError as error:
-                return error
+        from likeline.lessons.lesson import LessonError, attempted
 
         def done(found: Lesson | LessonError) -> None:
             if isinstance(found, LessonError):
@@ -125,7 +119,7 @@ class LessonPlayer(QWidget):
                 self.play(found)
 
         if len(paths) == 1 and is_lesson(paths[0]):
-            self._reader.submit(read, done)
+            self._reader.submit(lambda _: attempted(lesson_file.load, paths[0]), done)
         else:
             self.session.homework.read_class(paths)
 

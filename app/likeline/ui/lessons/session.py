@@ -13,7 +13,7 @@ from likeline.document.table import NO_ROWS
 from likeline.lessons.homework import progress
 from likeline.lessons.homework.personal import personalised
 from likeline.lessons.homework.progress import Progress
-from likeline.lessons.lesson import Lesson, LessonError
+from likeline.lessons.lesson import Lesson, LessonError, attempted
 from likeline.lessons.playback import Playback
 from likeline.lessons.wording import texts_of
 from likeline.stats.base.failure import CancelCheck
@@ -143,12 +143,6 @@ class LessonSession(QObject):
     def _run(
         self, job: Callable[[CancelCheck], Playback], done: Callable[[Playback], None], failed: str
     ) -> None:
-        def attempt(cancel: CancelCheck) -> Playback | LessonError:
-            try:
-                return job(cancel)
-            except LessonError as error:
-                return error
-
         def finish(result: Playback | LessonError) -> None:
             if isinstance(result, LessonError):
                 self._presses.clear()
@@ -158,7 +152,7 @@ class LessonSession(QObject):
             while self._presses and not self._mover.busy:
                 self.step(self._presses.popleft())
 
-        self._mover.submit(attempt, finish)
+        self._mover.submit(partial(attempted, job), finish)
 
     def _move(self, move: Move, done: Callable[[Playback], None]) -> None:
         if self.playing and not (self._mover.busy or self._editor.in_gesture):
