@@ -155,7 +155,7 @@ class BoundGroups(BoundCurve):
         self.linear = member.linear and not layout.held.any()
         self._offsets, self._bases, self._readers = layout.held, None, None
         if isinstance(member, BoundLinear) and (layout.shared or (layout.places < 0).any()):
-            self._offsets, self._bases, self._readers = _subspaces(member.parameter_map, layout)
+            self._offsets, self._bases, self._readers = _subspaces(member.parameter_map.tobytes(), layout)
 
     def member_thetas(self, theta: Array) -> Array:
         """Return each group's θ for `member`: (g, p), or (k, g, p) for θ of shape (k, len(names))."""
@@ -298,21 +298,23 @@ class BoundGroups(BoundCurve):
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
 
 
-def _subspaces(to_parameters: Array, layout: GroupLayout) -> tuple[Array, Array, Array]:
+@lru_cache(maxsize=8)  # a drag binds the same curve in most frames
+def _subspaces(parameter_map: bytes, layout: GroupLayout) -> tuple[Array, Array, Array]:
     """Return each group's offset (g, p), its basis (g, p, p), and the rows (g, p, p) that read θ back."""
-    size, shared = len(to_parameters), layout.shared
+    size, shared = layout.places.shape[1], layout.shared
+    to_parameters = np.frombuffer(parameter_map).reshape(size, size)
     units = to_parameters / np.abs(to_parameters).max(axis=1, keepdims=True)
     axes = np.linalg.qr(units[shared].T, mode="complete")[0] if shared else np.eye(size)
     common, own = axes[:, : len(shared)], axes[:, len(shared) :]
     offsets, (bases, readers) = np.zeros(layout.held.shape), np.zeros((2, len(layout.labels), size, size))
-    for group, places in enumerate(layout.places):
-        held = np.flatnonzero(places < 0)
-        free = [column for column in np.flatnonzero(places >= 0) if column not in shared]
-        along, across = common, own
-        if len(held):
-            undo = own @ np.linalg.pinv(units[held] @ own, rcond=0)
-            offsets[group] = undo @ (layout.held[group, held] / np.abs(to_parameters[held]).max(axis=1))
-            along, across = common - undo @ units[held] @ common, own @ free_directions(units[held] @ own)
-        bases[group][:, shared], bases[group][:, free] = along, across
-        readers[group][shared], readers[group][free] = common.T, across.T
+    bases[:, :, [*shared, *(column for column in range(size) if column not in shared)]] = axes
+    readers[:] = bases.mT
+    for group in np.flatnonzero((layout.places < 0).any(axis=1)):
+        held = np.flatnonzero(layout.places[group] < 0)
+        free = [column for column in range(size) if column not in (*shared, *held)]
+        undo = own @ np.linalg.pinv(units[held] @ own, rcond=0)
+        offsets[group] = undo @ (layout.held[group, held] / np.abs(to_parameters[held]).max(axis=1))
+        across = own @ free_directions(units[held] @ own)
+        bases[group][:, shared] = common - undo @ units[held] @ common
+        bases[group][:, free], bases[group][:, held], readers[group][free] = across, 0.0, across.T
     return offsets, bases, readers
