@@ -73,7 +73,7 @@ def work_out(playing: Playback, cancel: CancelCheck = never_cancel) -> tuple[Wor
         playing.as_asked(step.text),
         tuple(playing.as_asked(choice.text) for choice in step.choices),
         right_answer(playing),
-        answered.reply(after),
+        answered.reply(after) if step.answer else "",
         tuple(dict.fromkeys(_slips(playing, before, after))),
     )
     return worked, answered
