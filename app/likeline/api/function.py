@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from difflib import get_close_matches
 from functools import lru_cache
 from inspect import Parameter, Signature, signature
+from math import isfinite
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from likeline.stats.base.dataset import Dataset
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.fitting.fit import fit as fit_data
 from likeline.stats.model.model import Model
+from likeline.stats.model.model import Parameter as Asked
 from likeline.tables.table import Table, TableColumn
 
 _KEYWORDS = {one.name: one for one in fields(FitOptions) if one.name not in ("x", "y")}
@@ -144,6 +146,12 @@ def _plain_fit(x: Any, y: Any, options: dict[str, Any]) -> FitResult | None:
     for one in arrays:
         if type(one) is not np.ndarray or one.dtype.kind not in "fiu" or one.ndim != 1 or len(one) != len(x):
             return None
+    # A loop over many data sets gives new starts each time, so their values stay out of the key.
+    starts = options.get("start")
+    if type(starts) is dict and all(isinstance(one, float) and isfinite(one) for one in starts.values()):
+        options = options | {"start": dict.fromkeys(starts, 1.0)}
+    else:
+        starts = None
     key = [(n, tuple(v.items()) if type(v) is dict else v) for n, v in options.items() if n != "errors"]
     try:
         settings, model = _settings(len(arrays), *key)
@@ -151,14 +159,14 @@ def _plain_fit(x: Any, y: Any, options: dict[str, Any]) -> FitResult | None:
         return None
     # Copies, as the caller may fill the same arrays again before reading the rest of the result.
     columns = [one.astype(np.float64) for one in arrays]
-    if not all(np.isfinite(one).all() for one in columns):
+    if not all(isfinite(np.vdot(one, one)) for one in columns):
         return None
     dataset = Dataset(
         (columns[0],), columns[1], None if errors is None else columns[2], np.arange(1, len(x) + 1)
     )
-    found = fit_data(dataset, model, second_route=False)
+    found = fit_data(dataset, _started(model, starts), second_route=False)
     if isinstance(found, Fit):
-        return FitResult(found, lambda: _filled(settings, columns))
+        return FitResult(found, lambda: _filled(settings, columns, found.model))
     raise FitError(found.text)
 
 
@@ -171,8 +179,18 @@ def _settings(count: int, *key: tuple[str, Any]) -> tuple[Document, Model]:
     return document, model_to_fit(document.variables, document.model)
 
 
-def _filled(settings: Document, columns: list[Any]) -> Document:
-    table = settings.table
+def _started(model: Model, starts: dict[str, float] | None) -> Model:
+    if not starts:
+        return model
+    held = [one for one in model.parameters if one.start is None]
+    return replace(model, parameters=(*held, *[Asked(name, float(value)) for name, value in starts.items()]))
+
+
+def _filled(settings: Document, columns: list[Any], fitted: Model) -> Document:
+    table, settings = (
+        settings.table,
+        replace(settings, model=replace(settings.model, parameters=fitted.parameters)),
+    )
     filled = tuple(replace(one, base=values) for one, values in zip(table.columns, columns, strict=False))
     return replace(settings, table=replace(table, columns=filled, lines=np.arange(1, len(columns[0]) + 1)))
 

@@ -33,6 +33,8 @@ def direct_ends(fit: Fit, goal: float, cancel: CancelCheck) -> Array:
     size = len(fit.names)
     if fit.noise.check_loss or fit.at_edge or fit.exact or fit.std_errors is None:
         return np.full((size, 2), np.nan)
+    if not fit.noise.convex and fit.n < 20 + 5 * size:  # among few points, heavy tails make rival maxima
+        return np.full((size, 2), np.nan)
     heights, best, floor = _heights(fit, cancel)
     if fit.is_least_squares and fit.model.estimates_scale:
         goal = math.sqrt(fit.n * math.expm1(goal * goal / fit.n))  # the same drop, with σ held

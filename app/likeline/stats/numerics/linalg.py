@@ -38,7 +38,7 @@ def products(left: Array, right: Array) -> Array:
     """Return left · rightᵀ, (p, p), known to be symmetric. For a few long rows, dot products are quickest."""
     size = len(left)
     if left.shape[1] < 2000 or size > 12:
-        return left @ right.T
+        return np.asarray(left.dot(right.T))
     result = np.empty((size, size))
     for index, row in enumerate(left):
         result[index, : index + 1] = result[: index + 1, index] = right[: index + 1] @ row

@@ -6,7 +6,7 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import CancelCheck
-from likeline.stats.model.design import BLOCK, Design
+from likeline.stats.model.design import Design
 from likeline.stats.numerics.linalg import lengths, products
 from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
@@ -29,9 +29,9 @@ def descend_quickly(design: Design, start: Array, rounding: float, cancel: Cance
     None where that takes more care: an exact fit, a kink, a long valley or an undefined curve.
     `rounding` is that of one residual. Large data starts from the optimum of a sample.
     """
-    if len(design) <= BLOCK:
+    if len(design) <= _PILOT_POINTS:
         return _finished(design, _steps(design, start, rounding, _FINE, cancel), cancel)
-    pilot = _steps(design.thinned(_PILOT_POINTS), start, rounding, _ROUGH, cancel)
+    pilot = _steps(design.thinned(min(len(design) // 8, _PILOT_POINTS)), start, rounding, _ROUGH, cancel)
     # Steps that shrink slowly show that the sample missed a feature, and may have led away from it.
     if pilot and (found := _steps(design, pilot[0], rounding, _LARGE, cancel, close=True)):
         return _finished(design, found, cancel)
@@ -56,18 +56,17 @@ def is_beyond_doubt(design: Design, sums: QRFactor, moments: Moments, amplitudes
     errors = lengths(sums.inverse) * math.sqrt(sums.floor / n)
     if any(abs(sums.origin[index]) < _CLEAR * errors[index] for index in amplitudes):
         return False
-    few = design.thinned(_PILOT_POINTS)
+    few = design.thinned(min(max(len(design) // 8, 2000), _PILOT_POINTS))
     return is_patternless(few.data.x, few.residuals(sums.origin))
 
 
 def _gram(blocks: list[Design], theta: Array, cancel: CancelCheck) -> Array:
     """Return the products (p + 1, p + 1) of the curve's derivatives and the residuals."""
-    total = None
-    for block in blocks:
+    systems = (block.linearised(theta) for block in blocks)
+    total = products(system := next(systems), system)
+    for system in systems:
         cancel()
-        system = block.linearised(theta)
-        total = products(system, system) if total is None else total + products(system, system)
-    assert total is not None
+        total += products(system, system)
     return total
 
 
@@ -83,9 +82,11 @@ def _steps(
 
     From a `close` start, each step must be at most a fifth of the one before.
     """
-    blocks, blur = list(design.blocks(cancel, _BLOCK)), rounding * math.sqrt(len(design))
+    size = math.ceil(len(design) / (round(len(design) / _BLOCK) or 1))
+    blocks, blur = list(design.blocks(cancel, size)), rounding * math.sqrt(len(design))
     gram, damping, before = _gram(blocks, theta, cancel), 0.0 if close else _FIRST_DAMPING, math.inf
     for _ in range(40):
+        cancel()
         normal, pull, sse = gram[:-1, :-1], gram[-1, :-1], float(gram[-1, -1])
         if not 1e4 * blur * blur < sse < math.inf:
             return None
@@ -93,7 +94,7 @@ def _steps(
             step = np.linalg.solve(normal + np.diag(damping * normal.diagonal()) if damping else normal, pull)
         except np.linalg.LinAlgError:
             return None
-        promised = float(step @ pull)
+        promised = float(step.dot(pull))
         if not damping:
             # A step's ratio to the last one tells how much it will leave.
             left = promised * min(promised / before, 1.0) if before < math.inf else promised

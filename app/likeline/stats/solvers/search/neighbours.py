@@ -46,11 +46,14 @@ def stands_out(data: Dataset, width: int, least_size: float) -> NDArray[np.bool_
 
 def is_patternless(x: Predictors, residuals: Array) -> bool:
     """Say whether residuals (n,) look like noise: along each predictor, none foretells the next two."""
-    total = float(residuals @ residuals)
+    total = float(residuals.dot(residuals))
     limit = min(0.35, 3 / math.sqrt(len(residuals))) * total
     for column in x:
         ordered = residuals[column.argsort()]
         # A wave with few points to a period makes near points differ, where a slow pattern makes them agree.
-        if not -0.6 * total < ordered[1:] @ ordered[:-1] < limit or ordered[2:] @ ordered[:-2] < -0.6 * total:
+        if (
+            not -0.6 * total < ordered[1:].dot(ordered[:-1]) < limit
+            or ordered[2:].dot(ordered[:-2]) < -0.6 * total
+        ):
             return False
     return True
