@@ -82,7 +82,7 @@ def by_curve_fit(task):
 
 
 def race(tasks, *runners):
-    """Return each runner's median ms. The first task only warms up. The first runner's optima are checked."""
+    """Return each runner's median ms, after one task to warm up. The first runner's optima are checked."""
     times, sse = np.empty((2, len(runners), len(tasks)))
     for row, runner in enumerate(runners):
         for column, task in enumerate(tasks):
