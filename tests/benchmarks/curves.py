@@ -96,8 +96,9 @@ def race(tasks, *runners):
 
 def starts():
     print(
-        f"\n{'with starts':18}{'points':>9}{'own ms':>9}{'lmfit':>9}{'iminuit':>9}{'curve_fit':>11}{'ratio':>7}"
+        f"\n{'with starts':18}", *(f"{name:>8}" for name in ("points", "own ms", "lmfit", "iminuit")), end=""
     )
+    print(f"{'curve_fit':>11}{'ratio':>7}")
     for title, key in FORMULAS.items():
         for n, repeats in REPEATS.items():
             tasks = [Task(key, n, seed) for seed in range(repeats + 1)]

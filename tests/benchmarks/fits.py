@@ -56,9 +56,9 @@ def own(sample, model):
 def milliseconds(work, *arguments, repeats):
     times = []
     for _ in range(repeats):
-        began = time.perf_counter()
+        began = time.process_time()
         work(*arguments)
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     return 1000 * min(times)
 
 
