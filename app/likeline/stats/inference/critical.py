@@ -72,6 +72,7 @@ def pivot(fit: Fit) -> Pivot:
         return Pivot(min(df, max(3 * fit.n * min(arms.tau, 1 - arms.tau) - 1, 1.0)))
     if not fit.model.estimates_scale:
         return Pivot(df)  # the curvature is still measured from the residuals
+    df = max(df - fit.model.noise.estimates_shape, 1)
     return Pivot(df * _scale_efficiency(fit), math.sqrt(fit.n / df))
 
 
