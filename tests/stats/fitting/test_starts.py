@@ -74,3 +74,17 @@ def test_the_fit_holds_while_a_point_is_dragged_far_away():
         frame = live.moved((X[33],), height)
         assert isinstance(frame, Fit)
         assert frame.parameters == pytest.approx([*PEAK.values()], rel=0.1)
+
+
+def test_a_student_t_line_through_many_points_is_at_its_peak_with_the_curvature_there():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1, 1, 400_000)
+    found = fitted(sample_of(x, 0.5 + x + rng.standard_t(4, len(x))), "line", "student-t:4")
+    rows = np.array([x**0, x, z := (found.data.y - found.best((x,))) / found.scale])
+    pull, bend = 5 * z / (4 + z * z), 5 * (4 - z * z) / (4 + z * z) ** 2
+    hessian = (rows * bend) @ rows.T
+    hessian[2] += rows @ pull
+    hessian[:2, 2] = hessian[2, :2]
+    errors = np.sqrt(np.linalg.inv(hessian).diagonal())
+    assert np.linalg.solve(hessian, rows @ pull - [0, 0, len(x)]) / errors == pytest.approx(0, abs=1e-5)
+    assert found.std_errors == pytest.approx(errors[:2] * found.scale, rel=1e-6)

@@ -72,7 +72,11 @@ class StudentT(LocationScale):
         return math.lgamma((nu + 1) / 2) - math.lgamma(nu / 2) - 0.5 * math.log(nu * math.pi)
 
     def rho(self, z: Array) -> Array:
-        return (self.nu + 1) / 2 * np.log1p(z * z * (1 / self.nu))
+        loss = z * z
+        loss *= 1 / self.nu
+        loss = np.log1p(loss)
+        loss *= (self.nu + 1) / 2
+        return loss
 
     def psi(self, z: Array) -> tuple[Array, Array]:
         nu = self.nu

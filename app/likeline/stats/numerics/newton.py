@@ -57,6 +57,7 @@ class NewtonResult:
     value: float
     hessian: Array
     status: Status
+    before: Array | None = None  # where the Hessian was taken, if a last step clear of all bounds followed
 
 
 def decoupled(hessian: Array, active: list[int]) -> Array:
@@ -105,7 +106,13 @@ def minimise(objective: Objective, z: Array, tolerance: float, max_evaluations: 
                 return NewtonResult(z, here.value, here.hessian, Status.DIVERGED)
         elif full is not None and (gain <= tolerance or last_gain <= gain <= here.rounding):
             end = objective.project(z, full)
-            return NewtonResult(end, here.value - gain, decoupled(here.hessian, active), Status.CONVERGED)
+            return NewtonResult(
+                end,
+                here.value - gain,
+                decoupled(here.hessian, active),
+                Status.CONVERGED,
+                None if active else z,
+            )
         last_gain, metric = gain, None
         while damping < 1e12 and max_evaluations:
             step = full

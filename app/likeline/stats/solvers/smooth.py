@@ -11,11 +11,12 @@ from likeline.stats.model.problem import Problem
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.families import Discrete
 from likeline.stats.noise.links import IDENTITY
-from likeline.stats.numerics.newton import Status, definite_root, minimise
+from likeline.stats.numerics.newton import NewtonResult, Status, definite_root, minimise
 from likeline.stats.solvers.base import Budget
 from likeline.stats.solvers.edge import maximum_within_range
 
 _BRIEF = 8  # evaluations
+_SAMPLE = 40_000
 
 
 class NewtonSolver:
@@ -24,16 +25,40 @@ class NewtonSolver:
     def accepts(self, problem: Problem) -> bool:
         return True
 
-    def solve(self, problem: Problem, start: Solution, budget: Budget, tolerance: float = 0.0) -> Solution:
+    def solve(self, problem: Problem, start: Solution, budget: Budget) -> Solution:
         n = len(problem.design)
         # The last step is taken unseen, so this bounds only the error of the Hessian: √(tolerance / n).
-        tolerance = tolerance or (1e-6 if budget.draft else 1e-14 * n if n > BLOCK else 1e-18)
-        found = minimise(problem, problem.pack(start), tolerance, budget.max_evaluations)
+        tolerance, z = 1e-6 if budget.draft else 1e-14 * n if n > BLOCK else 1e-18, problem.pack(start)
+        found = None if budget.draft else _a_pass_sooner(problem, z, budget)
+        if found is None or found.status is not Status.CONVERGED:
+            found = minimise(problem, z if found is None else found.z, tolerance, budget.max_evaluations)
         at = problem.unpack(found.z)
         # Counts and classes lose their curvature only where outcomes have become certain.
         certain = at.noise.discrete and math.isfinite(found.value) and definite_root(found.hessian) is None
         loss, status = found.value - problem.offset(at), Status.DIVERGED if certain else found.status
         return Solution(at.theta, at.scale, at.noise, at.nuisance, loss, status, found.hessian)
+
+
+def _a_pass_sooner(problem: Problem, z: Array, budget: Budget) -> NewtonResult | None:
+    """Return the minimum for a linear curve through very many heavy-tailed points, and otherwise None.
+
+    The last step may be longer than usual, since a sample can tell how it changes the Hessian. The status is
+    not CONVERGED if that step moved the curve by a noticeable share of the noise anywhere.
+    """
+    design, noise = problem.design, problem.location_scale
+    many = len(design) > 5 * _SAMPLE and design.data.y_error is None
+    if not (many and noise and not noise.convex and design.curve.linear):
+        return None
+    found = minimise(problem, z, 3e-8 * len(design), budget.max_evaluations)
+    if found.before is None:
+        return replace(found, status=Status.STALLED)
+    moved, size = np.abs(found.z - found.before), len(design.curve.names)
+    moved[:size] /= problem.unpack(found.z).scale  # no basis function exceeds 1
+    if moved.sum() > 1.5e-3:
+        return replace(found, status=Status.STALLED)
+    few = problem.on(design.thinned(_SAMPLE))
+    change = few.derivatives(found.z).hessian - few.derivatives(found.before).hessian
+    return replace(found, hessian=found.hessian + change * (len(design) / _SAMPLE))
 
 
 class EdgeSolver:
