@@ -31,10 +31,13 @@ def as_json(analysis, **extras):
 def test_every_model_reports_terms_that_add_up(name):
     analysis = analysed(**MODELS[name])
     fit = analysis.fit
-    extras = {"points": True, "predict_at": tuple(float(x[3]) for x in fit.data.x)}
+    extras = {"points": True, "predict_at": tuple(float(x[3]) for x in fit.data.predictors)}
     report, rows = as_json(analysis, **extras), rows_of(analysis)
     assert sum(report["points"]["log_density"]) == pytest.approx(report["log_likelihood"])
-    assert report["prediction"]["fit"] == pytest.approx(report["points"]["fitted"][3])
+    prediction = report["prediction"]
+    if fit.data.groups:
+        prediction = prediction[fit.data.groups[fit.data.codes[3]]]
+    assert prediction["fit"] == pytest.approx(report["points"]["fitted"][3])
     assert sum(float(row.get("weighted square", row["square"])) for row in rows) == pytest.approx(
         report["sse"]
     )

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from odrpack import odr_fit
 
+from likeline.document.model_spec import changed_model
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.projection import project
 from likeline.stats.fitting.fit import fit
 from likeline.stats.inference.intervals import profile_intervals
+from likeline.stats.model.errors_in_x import ErrorsInX
 from tests.stats.builders import fitted, model_of, sample_of
 
 CURVES = {
@@ -129,3 +131,18 @@ def test_what_has_no_fit_says_why():
     ]:
         found = fit(bad, model)
         assert isinstance(found, Failure) and cause in found.text, found
+
+
+def test_the_routes_still_meet_when_the_fit_comes_from_the_users_start():
+    data = measured("a*x/(k+x)")
+    found = fit(data, changed_model(model_of("a*x/(k+x)", sigma=1.0), starts=(("a", 40.0), ("k", 9.0))))
+    assert found.agreement_digits > 7
+
+
+def test_many_points_on_a_tight_bend_reach_the_same_minimum_as_newtons_method(monkeypatch):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, 2500)
+    data = with_bars(rng.normal(x, 0.15), rng.normal(3 * np.exp(-x * x / 0.7), 0.05), 0.15, 0.05)
+    quick = fitted(data, "a*exp(-x^2/b)", sigma=1.0)
+    monkeypatch.setattr(ErrorsInX, "shortcut", lambda *_: None)
+    assert quick.chi2 == pytest.approx(fitted(data, "a*exp(-x^2/b)", sigma=1.0).chi2, rel=1e-9)

@@ -87,13 +87,40 @@ def project(curve: BoundCurve, theta: Array, data: Dataset, *, rough: bool = Fal
     if unsettled.any() and (astray := ~(shift * shift + miss * miss <= vertical * vertical)).any():
         shift[astray], miss[astray], slope = 0.0, vertical[astray], np.where(astray, first_slope, slope)
     found = Projection(shift, miss, slope, bend if not unsettled.any() else np.nan_to_num(bend))
-    if rough:
-        return found
-    squares = found.squares
+    return found if rough else _checked(points, data, found, unsettled)
+
+
+def slide(curve: BoundCurve, theta: Array, data: Dataset, shift: Array | None) -> Projection:
+    """Return the nearest places on the tangents at these shifts: one step of `project`, for θ (p,)."""
+    assert data.x_error is not None and data.y_error is not None
+    miss, slope = _Points(curve, theta, data.x, data.x_error, data.y, data.y_error).at(shift)
+    return Projection(
+        *_onto_tangent(np.zeros(1) if shift is None else shift, miss, slope), slope, np.zeros(1)
+    )
+
+
+def are_nearest(curve: BoundCurve, theta: Array, data: Dataset, found: Projection) -> bool:
+    """Say whether no point that is far from its place on the curve θ (p,) has a nearer one elsewhere."""
+    assert data.x_error is not None and data.y_error is not None
+    points = _Points(curve, theta, data.x, data.x_error, data.y, data.y_error)
+    copy = Projection(found.shift.copy(), found.miss.copy(), found.slope, np.zeros(len(data)))
+    return bool(
+        np.abs(_checked(points, data, copy, np.zeros(len(data), bool), False).shift - found.shift).max()
+        < 0.01
+    )
+
+
+def _checked(
+    points: _Points, data: Dataset, found: Projection, unsettled: NDArray[np.bool_], polish: bool = True
+) -> Projection:
+    """Return the projection, after a search for each point that is unsettled or may have a nearer branch."""
+    squares, bend = found.squares, found.bend
     doubtful = unsettled | (squares > (1.0 if len(data) <= _FEW else 9.0)) | (np.abs(bend) * squares > 0.5)
     for code in range(len(data.groups) or 1):
         if (own := doubtful & (data.codes == code) if data.groups else doubtful).any():
             found = _searched(points, found, np.nonzero(own), unsettled)
+    if not polish:
+        return found
     ends = _onto_tangent(*found[:3])
     # At a corner, or at the end of the curve's domain, the nearest place has no tangent to slide along.
     smooth = np.abs(ends[0] - found.shift) < 100 * _SETTLED

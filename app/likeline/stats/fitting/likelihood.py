@@ -74,6 +74,8 @@ def likelihood_fit(
         found = _continued(problem, previous, directions)
         if not found.converged and curve.linear:
             return likelihood_fit(reference, model, None, cancel)
+    elif not reference.local_optima and (quick := problem.shortcut(guess)):
+        return _assemble(problem, quick[0], reference, directions, "", draft=False, whitened=quick[1])
     else:
         starts = cold_starts(problem, [guess, *reference.local_optima], reference.moments.mean)
         if (theta := collapse(problem, starts)) is not None:
@@ -130,11 +132,12 @@ def _assemble(
     exact_note: str,
     *,
     draft: bool,
+    whitened: list[Array] | None = None,
 ) -> Fit | Failure:
     design, noise, cancel = problem.design, found.noise, problem.cancel
     least_squares = reference.weighted_optimum if reference.at_optimum else None
     if problem.generalised_squares and not exact_note:
-        if (weighted := reduce_rows(found.theta, problem.whitened(found))) is None:
+        if (weighted := reduce_rows(found.theta, whitened or problem.whitened(found))) is None:
             return NOT_CONVERGED
         # The second route: a linear solve of the whitened rows, which uses no derivative of ℓ.
         least_squares = FittedCurve(design.curve, weighted.optimum)

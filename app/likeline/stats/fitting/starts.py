@@ -35,6 +35,11 @@ def best_of_starts(
 
     It is never less likely than the user's start, or than the start that best suits the bulk of the points.
     """
+    if model.noise.quadratic and len(design) > _SAMPLE and not isinstance(reference, Failure):
+        # Among so many points, Gaussian noise has its maximum in the valley that least squares has found.
+        first = likelihood_fit(reference, model, None, cancel)
+        if isinstance(first, Fit) and _sound(first):
+            return first
     curve, given = design.curve, model.starts
     few = design.thinned(_SAMPLE if len(design.data.x) == 1 else _SAMPLE_IN_SEVERAL_X)
     squares = [] if isinstance(reference, Failure) else [reference.weighted.origin]
@@ -73,7 +78,8 @@ def _climb(
     found = about if isinstance(about, Failure) else likelihood_fit(about, model, None, cancel)
     if isinstance(found, Failure) or isinstance(reference, Failure) or reference.weighted.inverse is None:
         return with_note(found, _NO_LEAST_SQUARES)
-    return replace(found, reference=reference, least_squares=reference.weighted_optimum)
+    contrast = found.least_squares if found.routes_coincide else reference.weighted_optimum
+    return replace(found, reference=reference, least_squares=contrast)
 
 
 def _resists(noise: Noise) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import Failure, FailureCode
-from likeline.stats.curves.projection import Projection, project
+from likeline.stats.curves.projection import Projection, are_nearest, project, slide
 from likeline.stats.model.design import Design
 from likeline.stats.model.generalised import GeneralisedSquares
 from likeline.stats.model.model import Model
@@ -17,9 +17,10 @@ from likeline.stats.model.problem import PointTerms, ProblemWords
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import Noise, Values
 from likeline.stats.numerics.linalg import products
-from likeline.stats.numerics.newton import Derivatives
+from likeline.stats.numerics.newton import Derivatives, Status, definite_root
 
 _LOG_ROOT_TAU = 0.5 * math.log(2 * math.pi)
+_MANY, _MOST_ROUNDS = 2000, 20
 _NUDGE = 1e-3  # in error bars on x: the step by which the Jacobian is differenced
 _SLOPES = np.tan(np.linspace(-0.5, 0.5, 48, endpoint=False) * math.pi + math.pi / 96)
 
@@ -140,6 +141,45 @@ class ErrorsInX(GeneralisedSquares):
         dips = np.flatnonzero((fan < np.roll(fan, 1)) & (fan <= np.roll(fan, -1)))
         chosen = [best] if len(dips) < 2 else [*dips[fan[dips].argsort()[:3]], len(fan)]
         return [np.array([levels[index], rises[index, 0]]) for index in chosen]
+
+    def shortcut(self, theta: Array) -> tuple[Solution, list[Array]] | None:
+        """Return the result of Gauss–Newton steps on θ and every true x together, as ODRPACK takes them.
+
+        That spares settling each true x for each θ. It has no safeguards, so it serves only many points, on
+        which it converges at once or not at all.
+        """
+        curve, n = self.design.curve, len(self.design)
+        if curve.straight or n < _MANY:
+            return None
+        blocks, last_gain = list(self.design.blocks(self.cancel)), math.inf
+        shifts: list[Array | None] = [None] * len(blocks)
+        for round_ in range(_MOST_ROUNDS):
+            gram, systems, places = np.zeros((len(theta) + 1,) * 2), [], []
+            for index, block in enumerate(blocks):
+                self.cancel()
+                places.append(found := slide(curve, theta, block.data, shifts[index]))
+                shifts[index], stretch = found.shift, np.sqrt(1 + found.slope * found.slope)
+                systems.append(system := np.empty((len(gram), len(block))))
+                np.divide(_rows(block, theta, found.shift), stretch, out=system[:-1])
+                np.multiply(found.miss, stretch, out=system[-1])
+                gram += products(system, system)
+            if not np.isfinite(gram).all() or definite_root(gram[:-1, :-1]) is None:
+                return None
+            step, squares = np.linalg.solve(gram[:-1, :-1], gram[-1, :-1]), float(gram[-1, -1])
+            gain = float(step @ gram[-1, :-1]) * n / squares  # the step's square, in standard errors
+            if round_ > 1 and gain < 1e-9:
+                if not all(
+                    are_nearest(curve, theta, b.data, one) for b, one in zip(blocks, places, strict=True)
+                ):
+                    return None
+                scale = float(self.best_scale(np.array(squares)))
+                return Solution(
+                    theta, scale, self.model.noise, (), squares / 2 / scale**2, Status.CONVERGED
+                ), systems
+            if round_ > 1 and gain > last_gain / 2:
+                return None
+            theta, last_gain = theta + step, gain
+        return None
 
     def start(self, theta: Array) -> Solution:
         at = Solution(theta, self.model.scale or 1.0, self.model.noise)

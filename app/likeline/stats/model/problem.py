@@ -135,6 +135,10 @@ class Problem(Objective):
         """
         return None
 
+    def shortcut(self, theta: Array) -> tuple[Solution, list[Array]] | None:
+        """Return the maximum near θ and its `whitened` blocks, if a way quicker than Newton's finds it."""
+        return None
+
     def starts(self, guesses: list[Array]) -> list[Array]:
         """Return the values of θ to start from under Gaussian noise, given those of least squares."""
         return guesses
