@@ -10,6 +10,7 @@ import statsmodels.formula.api as smf
 
 import likeline
 from likeline.cli.main import main
+from likeline.text.numbers import interval_text
 from tests.api.test_prepare import FRAME
 
 LINE = "t,v\n1,2.1\n2,3.9\n3,6.2\n4,7.8\n5,10.1\n"
@@ -158,3 +159,21 @@ def test_the_python_function_takes_the_same_options():
 )
 def test_mistakes_name_their_cause(run, options, cause):
     assert cause in run(options)
+
+
+def test_a_quantity_of_one_parameter_takes_its_profile_interval(run):
+    text = "t,v\n0,8.4\n1,4.1\n2,3.2\n3,1.4\n4,1.6\n5,0.7\n"
+    found = run("--model decay --derive k=1/tau --derive top=A+c --derive 'gap=(tau-1.5)^2' --json", text)[
+        "derived"
+    ]
+    rewritten = run("--model 'A*exp(-k*x) + c' --json", text)["parameters"][1]
+    assert found["k"]["profile_interval"] == pytest.approx(rewritten["profile_interval"], rel=1e-5)
+    assert ["profile_interval" in one for one in found.values()] == [True, True, False, False]
+    assert interval_text(found["k"]["profile_interval"]) in run("--model decay --derive k=1/tau", text)
+
+
+def test_an_unbounded_profile_stays_so_in_what_is_derived_from_it(run):
+    found = run("--model decay --json", "t,v\n0,9\n1,7.6\n2,7.1\n3,5.7\n4,5.4\n5,4.3\n")
+    (low, high), half_life = found["parameters"][1]["profile_interval"], found["derived"]["half_life"]
+    assert high is None
+    assert half_life["profile_interval"] == [pytest.approx(low * np.log(2)), None]

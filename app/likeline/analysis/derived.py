@@ -1,5 +1,8 @@
 """Quantities worked out from the fit: those that its curve offers, then the user's own."""
 
+from dataclasses import replace
+
+from likeline.analysis import uncertainty
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.parts import Cost, part
 from likeline.document.categories import categorical_predictors
@@ -7,7 +10,8 @@ from likeline.document.document import Document
 from likeline.stats.curves.grouped import common_name, in_group
 from likeline.stats.expression.parser import quoted
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference.derived import Quantity, define, derive, name_of, parameter_values
+from likeline.stats.inference.derived import Quantity, define, derive, name_of, parameter_values, profiled
+from likeline.stats.inference.intervals import IntervalMethod, interval_method
 
 # Of the two that an exponential offers, only the positive one means anything.
 _DURATIONS = ("half_life", "doubling_time")
@@ -41,6 +45,22 @@ def quantities(analysis: Analysis) -> tuple[Quantity, ...]:
         if one.text in analysis.pages.derived
         or (one.estimate is not None and (one.estimate > 0 or not one.name.startswith(_DURATIONS)))
     )
+
+
+def profile_intervals(analysis: Analysis) -> dict[str, tuple[float, float] | None]:
+    """Return the intervals that follow from one parameter's profile, by name. A draft gets None for each."""
+    fit, texts = analysis.fit, definitions(analysis.document)
+    if fit is None or fit.std_errors is None or interval_method(fit) is not IntervalMethod.PROFILE:
+        return {}
+    pending = profiled(fit, texts, None) if texts else {}
+    limits = uncertainty.profile_limits(analysis) if pending else None
+    return pending if limits is None else profiled(fit, texts, limits)
+
+
+def reported(analysis: Analysis) -> list[Quantity]:
+    """Return the quantities with the intervals to show: from the profile, where there is one."""
+    better = profile_intervals(analysis)
+    return [replace(one, interval=better.get(one.name, one.interval)) for one in quantities(analysis)]
 
 
 def mistake(fit: Fit, document: Document, text: str) -> str:

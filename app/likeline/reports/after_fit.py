@@ -89,7 +89,7 @@ def sections(analysis: Analysis) -> tuple[ReportSection, ...]:
             found.append(ReportSection(title, cells, tuple(map(one_line, lines))))
 
     add("Groups", [], groups.sentences(analysis, tests) if tests else [])
-    every = derived.quantities(analysis)
+    every = derived.reported(analysis)
     add(
         "Derived quantities",
         [("Quantity", *header, "Formula")]
@@ -135,11 +135,12 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         group: {"detection": detection, "quantitation": quantitation}
         for group, (detection, quantitation) in (unknowns.detection_limits(analysis) if asked else {}).items()
     }
-    typed = [one for one in asked if one.row is None]
+    typed, profiles = [one for one in asked if one.row is None], derived.profile_intervals(analysis)
     found = {
         "comparisons": tests and {name: _test_json(test) for name, test in vars(tests).items() if test},
         "derived": {
             one.name: {"estimate": one.estimate, "std_error": one.std_error, "interval": one.interval}
+            | ({"profile_interval": profiles[one.name]} if one.name in profiles else {})
             for one in derived.quantities(analysis)
         },
         "inverse": _unknown_json(typed[0]) if len(typed) == 1 else None,

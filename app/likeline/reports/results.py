@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from likeline.analysis import derived, uncertainty, unknowns
 from likeline.analysis.analysis import Analysis
-from likeline.reports.after_fit import unknown_name
+from likeline.reports.after_fit import LIMIT_NAMES, labelled, unknown_name
 from likeline.reports.statistics import r2_text
 from likeline.stats.fitting.fit import Fit
 from likeline.text.numbers import number
@@ -35,10 +35,18 @@ def estimates(analysis: Analysis, *, intervals: bool = False) -> list[ResultRow]
     rows += [
         ResultRow(name, v, remark="held") for name, v in fit.model.fixed.items() if name not in at_bounds
     ]
-    worked = [(one.name, one.estimate, one.std_error, one.interval) for one in derived.quantities(analysis)]
+    quantities = derived.reported(analysis) if intervals else derived.quantities(analysis)
+    worked = [(one.name, one.estimate, one.std_error, one.interval) for one in quantities]
     worked += [
         (unknown_name(analysis, one), one.x, one.std_error, one.interval)
         for one in unknowns.unknowns(analysis)
+    ]
+    worked += [
+        (labelled(name, group), float(f"{value:.3g}"), None, None)
+        for group, pair in (
+            unknowns.detection_limits(analysis) if unknowns.unknowns(analysis) else {}
+        ).items()
+        for name, value in zip(LIMIT_NAMES, pair, strict=True)
     ]
     return rows + [
         ResultRow(name, value, error, interval if intervals else None)

@@ -129,7 +129,7 @@ NAMED_CURVES: dict[str, Curve] = {
         ),
         NamedCurve(
             "log-dose-response",
-            "Log dose–response",
+            "Dose–response, x a logarithm",
             "bottom + (top - bottom)/(1 + 10^(hill*(logEC50 - x)))",
             quantities=("EC50 = 10^logEC50",),
             example=(0, 1, 0.5, 5),

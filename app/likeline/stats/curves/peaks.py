@@ -23,8 +23,9 @@ class Peaks(NamedCurve):
 @lru_cache(maxsize=32)
 def peaks(count: int, lorentzian: bool = False, sloping: bool = False) -> Peaks:
     """Return the curve of this many peaks, which offers each one's FWHM and area, and their total."""
-    numbers, shape = range(1, count + 1), "lorentz" if lorentzian else "gauss"
-    terms = [f"height{n}*{shape}(x, centre{n}, width{n})" for n in numbers]
+    numbers = range(1, count + 1)
+    term = "height#/(1 + ((x - centre#)/width#)^2)" if lorentzian else "height#*gauss(x, centre#, width#)"
+    terms = [term.replace("#", str(n)) for n in numbers]
     full, area = ("2", "pi") if lorentzian else ("2*sqrt(2*ln(2))", "sqrt(2*pi)")
     quantities = [
         text

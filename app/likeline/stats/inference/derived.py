@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import SpecError
 from likeline.stats.curves.grouped import common_name, in_group
 from likeline.stats.expression.autodiff import Tape
@@ -19,6 +20,8 @@ from likeline.stats.inference.critical import LEVEL, critical_value
 from likeline.stats.numerics.linalg import lengths
 
 _MOST_NODES = 5000  # once the quantities that it uses are written out
+_STEPS, _FAR = np.linspace(0, 1, 33), np.append(0, np.geomspace(1e-3, 1e30, 32))
+_RUN_AWAY = 1e9  # times its estimate, at the far end of an unbounded interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,3 +148,39 @@ def derive(fit: Fit, texts: tuple[str, ...], level: float = LEVEL) -> tuple[Quan
         else:
             found.append(Quantity(one.name, one.text, estimate))
     return tuple(found)
+
+
+@np.errstate(all="ignore")
+def profiled(fit: Fit, texts: tuple[str, ...], limits: Array | None) -> dict[str, tuple[float, float] | None]:
+    """Return the profile interval of each quantity that rests on one free parameter, from that one's (p, 2).
+
+    It is the range of the quantity over the parameter's interval, since a profile does not depend on how the
+    parameter is written. It is None without `limits`. One that is not monotone there is left out.
+    """
+    values, found = parameter_values(fit), dict[str, tuple[float, float] | None]()
+    for one in define(texts, tuple(values), fit.data.groups):
+        if one.tree is None or len(free := [name for name in one.tree.parameters if name in fit.names]) != 1:
+            continue
+        if limits is None:
+            found[one.name] = None
+            continue
+        (tape, names), centre = _tape(one), values[free[0]]
+        below, above = (
+            centre + (end - centre) * _STEPS
+            if math.isfinite(end)
+            else centre + np.sign(end) * (abs(centre) or 1) * _FAR
+            for end in limits[fit.names.index(free[0])].tolist()
+        )
+        tried = np.tile([values[name] for name in names], (2 * len(_STEPS), 1))
+        tried[:, names.index(free[0])] = np.append(below[::-1], above)
+        results = tape.values(tried, (np.zeros(1),))[:, 0]
+        steps = np.diff(results)
+        if (steps >= 0).all() or (steps <= 0).all():  # so never across a pole, or where it is undefined
+            ends = np.where(
+                np.abs(results) > _RUN_AWAY * abs(results[len(_STEPS)]), np.inf * results, results
+            )
+            low, high = sorted(
+                np.where(np.isinf(limits[fit.names.index(free[0])]), ends[[0, -1]], results[[0, -1]]).tolist()
+            )
+            found[one.name] = (low, high)
+    return found

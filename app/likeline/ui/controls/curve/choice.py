@@ -35,7 +35,7 @@ class CurveControl(Row):
         self.to_dose_response = button(
             "For an S in log x: dose–response",
             lambda: self._choose("dose-response"),
-            "The logistic is an S in x itself, so on a log axis it is lopsided and its midpoint is no EC50.",
+            "This curve is an S in x itself, so on a log axis it is lopsided and its midpoint is no EC50.",
         )
         self._layout = column(self.choice, self.to_dose_response, self.degree, spacing=4)
         self.setLayout(self._layout)
@@ -72,8 +72,9 @@ class CurveControl(Row):
         options = [
             (curve.spec if one.title == curve.title else one.spec, titles.get(one.spec, one.title))
             for one in curve_choices()
+            if not (on_log_axis and one.spec == "log-dose-response" != curve.spec)
         ]
-        self.to_dose_response.setVisible(on_log_axis and curve.spec == "logistic")
+        self.to_dose_response.setVisible(on_log_axis and curve.spec in ("logistic", "log-dose-response"))
         self.choice.offer(
             [*options, (_TYPED, "Type a formula…")], curve.spec if curve.spec in dict(options) else _TYPED
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QStyledItemDelegate
 
@@ -31,15 +31,20 @@ def shape_of(spec: str) -> Array:
     return np.asarray((y - y.min()) / np.ptp(y))
 
 
-def thumbnail(spec: str, size: QSize, style: Style, ratio: float) -> QIcon:
+def thumbnail(spec: str | None, size: QSize, style: Style, ratio: float) -> QIcon:
+    """Return the picture of a curve; for None, the sign of a typed one."""
     picture = QPixmap(size * ratio)
     picture.setDevicePixelRatio(ratio)
     picture.fill(style.paper)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(pen_of(style.likelihood, 1.7 * style.scale))
-        x, y = 2 + (size.width() - 4) * _ACROSS, size.height() - 3 - (size.height() - 6) * shape_of(spec)
-        painter.drawPolyline(polygon_of(x, y))
+        if spec is None:
+            painter.setFont(style.font())
+            painter.drawText(QRect(QPoint(), size), Qt.AlignmentFlag.AlignCenter, "f(x)")
+        else:
+            y = size.height() - 3 - (size.height() - 6) * shape_of(spec)
+            painter.drawPolyline(polygon_of(2 + (size.width() - 4) * _ACROSS, y))
     icon = QIcon(picture)
     icon.addPixmap(picture, QIcon.Mode.Selected)
     return icon
@@ -58,8 +63,9 @@ class CurveBox(ComboBox):
         size = QSize(round(3.2 * style.em), round(1.75 * style.em))
         self.view().setIconSize(size)
         for index, (spec, _) in enumerate(self._options):
-            if spec != self._typed:
-                self.setItemIcon(index, thumbnail(spec, size, style, self.devicePixelRatio()))
+            typed = spec == self._typed
+            self.setItemIcon(index, thumbnail(None if typed else spec, size, style, self.devicePixelRatio()))
+            if not typed:
                 self.setItemData(
                     index, tooltip(getattr(parse_curve(spec), "formula", "")), Qt.ItemDataRole.ToolTipRole
                 )

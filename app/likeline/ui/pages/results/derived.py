@@ -18,7 +18,7 @@ _ERROR = "The value ± one standard error, which allows for the correlations bet
 
 
 class DerivedBlock(Block):
-    name, title = "derived", "Derived quantities"
+    name, title, slow = "derived", "Derived quantities", True
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -44,21 +44,27 @@ class DerivedBlock(Block):
         self.editor.apply("Derive a quantity" if text else "Remove a quantity", changed)
         return ""
 
+    def prepare(self, analysis: Analysis) -> object:
+        return derived.reported(analysis)
+
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if (fit := analysis.shown_fit) is None:
             self.table.blank()
             return
-        every = derived.quantities(analysis)
+        every = derived.reported(analysis)
         headings = [
             ("", "The quantity."),
             ("Estimate", _ERROR),
             (
                 f"{uncertainty.level_text(analysis)} interval",
-                "The estimate ± a multiple of its standard error.",
+                "The estimate ± a multiple of its error; for one parameter of a formula, from its profile.",
             ),
         ]
         if every:
             rows = [[one.name, *result_cells(one.estimate, one.std_error, one.interval)] for one in every]
+            for row, one in zip(rows, every, strict=True):
+                if one.std_error is not None and one.interval is None and (steady or self.editor.busy):
+                    row[-1] = "…"
             self.table.fill(headings, rows, steady=steady, meanings=[one.text for one in every])
         if steady:
             return
