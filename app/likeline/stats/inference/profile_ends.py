@@ -10,15 +10,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from likeline.stats.base.dataset import Array
+from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.base.failure import CancelCheck
 from likeline.stats.fitting.result import Fit
+from likeline.stats.inference.profile_edge import HeightsInRange, pearson_design
 from likeline.stats.numerics.linalg import lengths
+from likeline.stats.solvers.qr import reduce
 
-# For z of shape (k, m): −ℓ less a constant (k,), its gradient (k, m) and its Hessian (k, m, m).
-Heights = Callable[[Array], tuple[Array, Array, Array]]
+# For z (k, m) and the ends that they are for: −ℓ less a constant, its gradient and its Hessian.
+Heights = Callable[[Array, Indices], tuple[Array, Array, Array]]
 
 _MOST_STEPS = 25
+_MOST_CURVED = 50_000  # points × parameters³, up to which a curve's second derivatives are worth their cost
 _CELLS = 60_000  # of derivatives at a time, to stay in the processor's cache
 _WILD = 50.0  # a step in a logarithm that would only overflow
 # An end counts if it lies within this factor of the distance that the standard error implies.
@@ -31,20 +34,27 @@ def direct_ends(fit: Fit, goal: float, cancel: CancelCheck) -> Array:
     An end is NaN where the profile may hold a surprise, and so has to be traced.
     """
     size = len(fit.names)
-    if fit.noise.check_loss or fit.at_edge or fit.exact or fit.std_errors is None:
+    in_range = fit.noise.discrete and not (fit.curve.takes_link or fit.model.noise.estimates_shape)
+    in_range &= fit.n * size**3 < _MOST_CURVED
+    root = None if fit.std_errors is None else fit.covariance_root
+    if in_range and fit.at_edge and (sums := reduce(pearson_design(fit), fit.best.theta, cancel)):
+        root = sums.inverse
+    if root is None or fit.noise.check_loss or fit.exact:
         return np.full((size, 2), np.nan)
     if not fit.noise.convex and fit.n < 20 + 5 * size:  # among few points, heavy tails make rival maxima
         return np.full((size, 2), np.nan)
-    heights, best, floor = _heights(fit, cancel)
+    heights, best, floor = (
+        (HeightsInRange(fit, root), fit.best.theta, fit.loss) if in_range else _heights(fit, cancel)
+    )
     if fit.is_least_squares and fit.model.estimates_scale:
         goal = math.sqrt(fit.n * math.expm1(goal * goal / fit.n))  # the same drop, with σ held
     rows = np.zeros((2 * size, len(best)))
     rows[::2, :size], rows[1::2, :size] = -fit.curve.parameter_map, fit.curve.parameter_map
-    whitened = rows[:, :size] @ fit.covariance_root
+    whitened = rows[:, :size] @ root
     errors = lengths(whitened)
     rows /= errors[:, None]
     z = np.tile(best, (2 * size, 1))
-    z[:, :size] += goal * (whitened / errors[:, None]) @ fit.covariance_root.T
+    z[:, :size] += goal * (whitened / errors[:, None]) @ root.T
     reached = _solve(heights, z, rows, floor, goal) / goal
     # Beyond zero a formula often has a mirror image, and a ridge on the way to it.
     past_zero = (reached * goal * errors > np.outer(fit.parameters, [1, -1]).ravel()) & (rows @ best < 0)
@@ -56,9 +66,9 @@ def direct_ends(fit: Fit, goal: float, cancel: CancelCheck) -> Array:
 def _solve(heights: Heights, z: Array, rows: Array, floor: float, goal: float) -> Array:
     """Return how far out (k,) along `rows` each z ends, from `goal` out; NaN where it does not settle."""
     ends, open_, distance = np.full(len(z), np.nan), np.arange(len(z)), np.full(len(z), goal)
-    step, moved = np.zeros(z.shape), np.zeros(len(z))
+    curvatures, bowed = np.tile(np.eye(z.shape[1]), (len(z), 1, 1)), np.zeros(len(z), dtype=bool)
     for _ in range(_MOST_STEPS):
-        value, gradient, hessian = heights(z)
+        value, gradient, hessian = heights(z, open_)
         hessian[~np.isfinite(value + hessian.sum(axis=(1, 2)))] = np.nan
         try:
             solved = np.linalg.solve(hessian, np.stack([gradient, rows], axis=2))
@@ -74,14 +84,20 @@ def _solve(heights: Heights, z: Array, rows: Array, floor: float, goal: float) -
         step = crest * ((moved + outward) / variance)[:, None] - newton
         z, distance = z + step, distance + moved
         sound = (gain > -1e-9) & ((slope > 0) | (gain >= 1)) & (distance < 1.5 * _REACH * goal)
+        sound &= ~(root > 30 * goal)
         # What is left is of the second order in these steps.
         done = sound & (gain + moved * moved < 1e-7)
         if (ended := done | ~sound).any():
-            ends[open_[done]] = distance[done]
+            ends[open_[done]], curvatures[open_[done]] = distance[done], hessian[done]
+            bowed[open_[done]] = variance[done] < 0
             if ended.all():
                 break
             open_, z, rows, distance = open_[~ended], z[~ended], rows[~ended], distance[~ended]
-    return ends
+    # The others are at their best, not at a saddle, if only the profile itself may curve downwards.
+    sizes = np.sqrt(np.abs(curvatures.diagonal(axis1=1, axis2=2)))[:, None] + 1e-150
+    return np.where(
+        (np.linalg.eigvalsh(curvatures / sizes / sizes.mT) < 0).sum(axis=1) == bowed, ends, np.nan
+    )
 
 
 def _heights(fit: Fit, cancel: CancelCheck) -> tuple[Heights, Array, float]:
@@ -91,7 +107,7 @@ def _heights(fit: Fit, cancel: CancelCheck) -> tuple[Heights, Array, float]:
     if not fit.is_least_squares and (problem.free or not problem.independent):
         best = problem.pack(fit.solution)
 
-        def one_by_one(z: Array) -> tuple[Array, Array, Array]:
+        def one_by_one(z: Array, _: Indices) -> tuple[Array, Array, Array]:
             # A bound on a shape or a correlation makes a corner, which tracing copes with.
             inside = [
                 np.array_equal(problem.project(one, 0 * one), one)
@@ -106,7 +122,7 @@ def _heights(fit: Fit, cancel: CancelCheck) -> tuple[Heights, Array, float]:
         return one_by_one, best, problem.derivatives(best).value
     blocks = list(design.blocks(cancel, max(_CELLS // (2 * size * (size + 1)), 500)))
 
-    def together(thetas: Array) -> tuple[Array, Array, Array]:
+    def together(thetas: Array, _: Indices) -> tuple[Array, Array, Array]:
         total = np.zeros((len(thetas), size + 1, size + 1))
         for block in blocks:
             cancel()

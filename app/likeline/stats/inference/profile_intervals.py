@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.critical import LEVEL, likelihood_drop, wald_intervals
 from likeline.stats.inference.evaluate import Surface
 from likeline.stats.inference.profile import Profiler, profile_directions
+from likeline.stats.inference.profile_edge import pearson_design
 from likeline.stats.inference.profile_ends import direct_ends
 from likeline.stats.model.design import Design
-from likeline.stats.noise.families import Discrete
 from likeline.stats.numerics.linalg import lengths
 
 # A profile whose depth changes by less than this, while it goes half as far again, has levelled off.
@@ -55,15 +54,7 @@ class _Profile:
         self._unit = float(lengths(row @ fit.covariance_root))
         self._direction = profile_directions(fit.covariance_root, row[None])[:, 0] * self._unit
         self._profiler, self._surface = Profiler(fit, row[None], cancel, draft=False), Surface(fit)
-
-    @cached_property
-    def _pearson(self) -> Design | None:
-        """A formula's counts or classes, with the error bars that the fit implies; None for any other fit."""
-        fit, noise = self._fit, self._fit.noise.given(self._fit.data)
-        if not isinstance(noise, Discrete) or fit.curve.takes_link:
-            return None
-        spread = np.sqrt(noise.variance(noise.softened(fit.best(fit.data.x), 0.1)))
-        return Design(replace(fit.data, y_error=spread), fit.curve)
+        self._pearson = pearson_design(fit) if fit.noise.discrete and not fit.curve.takes_link else None
 
     def _by_projection(self, data: Dataset, start: Array) -> Array | None:
         from likeline.stats.solvers.search.optima import refit_others  # loads the formula language

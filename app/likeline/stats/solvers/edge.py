@@ -23,6 +23,24 @@ _MARGIN = 1e-9  # by which the curve stays inside, in standard errors of its hei
 _CURVED_POINTS = 4000  # beyond these, the curve's own second derivatives matter little
 
 
+def inward_directions(noise: Discrete, y: Array) -> Array:
+    """Return 1 where y (n,) is at the lower edge of the range, −1 at the upper one, and otherwise 0."""
+    return np.sign(noise.softened(y, _WIDE_GAP) - y)
+
+
+def continued_loss(noise: Discrete, y: Array, mean: Array, gap: float = _GAP) -> tuple[Array, Array, Array]:
+    """Return the total loss (…) for means (…, n), then each point's score and curvature.
+
+    From `gap` inside the edge outwards, each loss is its Taylor polynomial of degree two.
+    """
+    inside = noise.softened(mean, gap)
+    score, curvature = (y - inside) / noise.variance(inside), noise.curvature(y, inside)
+    loss, beyond = noise.loss(y, inside, None).sum(axis=-1), mean - inside
+    if not beyond.any():
+        return loss, score, curvature
+    return loss + np.vecdot(0.5 * curvature * beyond - score, beyond), score - curvature * beyond, curvature
+
+
 class _Place(NamedTuple):
     """The curve at one θ. The other arrays have one entry for each point."""
 
@@ -40,19 +58,15 @@ class _EdgeSearch:
         self.design, noise = problem.design, problem.model.noise.given(problem.design.data)
         assert isinstance(noise, Discrete)
         self._noise, self._y = noise, self.design.data.y
-        self.inward = np.sign(noise.softened(self._y, _WIDE_GAP) - self._y)
+        self.inward = inward_directions(noise, self._y)
         self._weights = 1 / noise.variance(noise.softened(np.full(len(self._y), self._y.mean()), 0.1))
 
     def at(self, theta: Array, gap: float) -> _Place:
-        noise, y, stack = self._noise, self._y, self.design.curve.stacked(theta, self.design.data.x)
-        inside = noise.softened(mean := stack[-1], gap)
-        score, curvature = (y - inside) / noise.variance(inside), noise.curvature(y, inside)
-        loss, beyond = float(noise.loss(y, inside, None).sum()), mean - inside
-        possible = True
-        if beyond.any():
-            loss += float((0.5 * curvature * beyond - score) @ beyond)
-            score -= curvature * beyond
-            possible = not ((noise.softened(mean, _GAP) - mean) * (y - inside) > 0).any()
+        stack = self.design.curve.stacked(theta, self.design.data.x)
+        mean, y = stack[-1], self._y
+        total, score, curvature = continued_loss(self._noise, y, mean, gap)
+        loss, clipped = float(total), self._noise.softened(mean, _GAP)
+        possible = not ((clipped - mean) * (y - clipped) > 0).any()
         loss = loss if math.isfinite(loss) else math.inf
         return _Place(theta, loss, stack[:-1], score, curvature, (mean - y) * self.inward, possible)
 
