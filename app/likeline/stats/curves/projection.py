@@ -10,7 +10,7 @@ from likeline.stats.curves.base import BoundCurve
 
 _SETTLED = 1e-7  # a step this short, in error bars on x, ends the search
 _GRID = np.linspace(-1.0, 1.0, 33)
-_FEW = 256  # among so few points, nearly all can be checked for a nearer branch
+_FEW = 256
 
 
 class Projection(NamedTuple):
@@ -115,7 +115,9 @@ def _checked(
 ) -> Projection:
     """Return the projection, after a search for each point that is unsettled or may have a nearer branch."""
     squares, bend = found.squares, found.bend
-    doubtful = unsettled | (squares > (1.0 if len(data) <= _FEW else 9.0)) | (np.abs(bend) * squares > 0.5)
+    # A bend shows only where a point lies, so among few points any one's counts for all.
+    bends = np.abs(bend) if len(data) > _FEW else np.abs(bend).max(axis=-1, keepdims=True, initial=0.0)
+    doubtful = unsettled | (squares > 9.0) | (bends * squares > 0.5)
     for code in range(len(data.groups) or 1):
         if (own := doubtful & (data.codes == code) if data.groups else doubtful).any():
             found = _searched(points, found, np.nonzero(own), unsettled)
