@@ -78,7 +78,7 @@ def predictions(analysis: Analysis) -> Array:
 
 
 @part()
-def typical_spread(analysis: Analysis) -> float:
+def typical_y_error(analysis: Analysis) -> float:
     y_error = analysis.points.data.y_error
     return 1.0 if y_error is None or not len(y_error) else float(np.median(thinned(y_error)))
 
@@ -105,7 +105,7 @@ def typical_unit(analysis: Analysis) -> float:
     """Return the height of a typical point's bell at a scale of 1."""
     fit = analysis.fit
     if fit is None or fit.problem.independent or fit.data.x_error is not None:
-        return typical_spread(analysis)
+        return typical_y_error(analysis)
     places = slice(None, None, max(1, fit.n // 200))
     units = np.sort(fit.problem.terms_at(places, fit.design.take(places), 1.0, fit.solution).unit)
     return float(units[len(units) // 2])

@@ -22,31 +22,31 @@ _DISTANCES = Code(
     # Each point's distance to the curve's nearest place, in its error bars, by York's step repeated.
     shift = np.zeros(len(y))
     for _ in range(500):
-        at = [curve_at(p, x + (shift + move) * x_spread§group) / spread for move in (-1e-3, 0, 1e-3)]
+        at = [curve_at(p, x + (shift + move) * x_error§group) / y_error for move in (-1e-3, 0, 1e-3)]
         slope = (at[2] - at[0]) / 2e-3
-        miss = (y / spread - at[1] + slope * shift) / (1 + slope**2)
+        miss = (y / y_error - at[1] + slope * shift) / (1 + slope**2)
         if abs(slope * miss - shift).max() < 1e-7:
             break
         shift += 0.7 * (slope * miss - shift)
     return miss * np.sqrt(1 + slope**2)
 
 def log_likelihood_at(p, s):
-    of_x = np.log(np.sqrt(2 * np.pi) * x_spread[x_spread > 0]).sum()
-    return scipy.stats.norm.logpdf(whitened(p) * spread, 0, s).sum() - of_x""",
+    of_x = np.log(np.sqrt(2 * np.pi) * x_error[x_error > 0]).sum()
+    return scipy.stats.norm.logpdf(whitened(p) * y_error, 0, s).sum() - of_x""",
     """whitened <- function(p) {
   # Each point's distance to the curve's nearest place, in its error bars, by York's step repeated.
   shift <- 0 * y
   for (round in 1:500) {
-    at <- function(move) curve_at(p, x + (shift + move) * x_spread§group) / spread
+    at <- function(move) curve_at(p, x + (shift + move) * x_error§group) / y_error
     slope <- (at(1e-3) - at(-1e-3)) / 2e-3
-    miss <- (y / spread - at(0) + slope * shift) / (1 + slope^2)
+    miss <- (y / y_error - at(0) + slope * shift) / (1 + slope^2)
     if (max(abs(slope * miss - shift)) < 1e-7) break
     shift <- shift + 0.7 * (slope * miss - shift)
   }
   miss * sqrt(1 + slope^2)
 }
 log_likelihood_at <- function(p, s) {
-  sum(dnorm(whitened(p) * spread, 0, s, log = TRUE)) - sum(log(sqrt(2 * pi) * x_spread[x_spread > 0]))
+  sum(dnorm(whitened(p) * y_error, 0, s, log = TRUE)) - sum(log(sqrt(2 * pi) * x_error[x_error > 0]))
 }""",
 )
 _INNOVATIONS = Code(
@@ -57,23 +57,23 @@ gaps /= np.median(gaps[gaps < np.inf])
 
 def whitened(p):
     # What each residual adds to the one before it, in units of its own standard deviation.
-    r = ((y - mean_at(p)) / spread)[order]
+    r = ((y - mean_at(p)) / y_error)[order]
     return (r - np.exp(-rate * gaps) * np.roll(r, 1)) / np.sqrt(-np.expm1(-2 * rate * gaps))
 
 def log_likelihood_at(p, s):
     narrowing = np.log(-np.expm1(-2 * rate * gaps)).sum() / 2
-    return scipy.stats.norm.logpdf(whitened(p) * spread[order], 0, s[order]).sum() - narrowing""",
+    return scipy.stats.norm.logpdf(whitened(p) * y_error[order], 0, s[order]).sum() - narrowing""",
     """# Points correlate as rho^(gap / median gap), where rho = exp(-rate).
 sorted <- order(§group, x)
 gaps <- c(Inf, ifelse(diff((§group)[sorted]) == 0, diff(x[sorted]), Inf))
 gaps <- gaps / median(gaps[gaps < Inf])
 whitened <- function(p) {
   # What each residual adds to the one before it, in units of its own standard deviation.
-  r <- ((y - mean_at(p)) / spread)[sorted]
+  r <- ((y - mean_at(p)) / y_error)[sorted]
   (r - exp(-rate * gaps) * c(0, head(r, -1))) / sqrt(-expm1(-2 * rate * gaps))
 }
 log_likelihood_at <- function(p, s) {
-  sum(dnorm(whitened(p) * spread[sorted], 0, s[sorted], log = TRUE) - log(-expm1(-2 * rate * gaps)) / 2)
+  sum(dnorm(whitened(p) * y_error[sorted], 0, s[sorted], log = TRUE) - log(-expm1(-2 * rate * gaps)) / 2)
 }""",
 )
 _GAUSS_NEWTON = Code(
@@ -107,14 +107,14 @@ _LIKELIEST_RATE = Code(
     global rate
     rate = np.exp(log_rate)
     p = least_squares(start)[0]
-    return -log_likelihood_at(p, scale_at(p) * spread)
+    return -log_likelihood_at(p, scale_at(p) * y_error)
 
 rate = np.exp(scipy.optimize.minimize_scalar(cost, bounds=(§low, §high), options={"xatol": 1e-9}).x)""",
     """here <- environment()
 cost <- function(log_rate) {
   here$rate <- exp(log_rate)
   p <- least_squares(start)$p
-  -log_likelihood_at(p, scale_at(p) * spread)
+  -log_likelihood_at(p, scale_at(p) * y_error)
 }
 rate <- exp(optimize(cost, c(§low, §high), tol = 1e-9)$minimum)""",
 )

@@ -58,8 +58,8 @@ above.legend()""",
   legend("topleft", labels, col = codes + 2, pch = 15 + codes %% 4, bty = "n")""",
 )
 _X_BARS = Code(
-    '\nabove.hlines(y, x - x_spread, x + x_spread, color="k")',
-    "\n  segments(x - x_spread, y, x + x_spread, y)",
+    '\nabove.hlines(y, x - x_error, x + x_error, color="k")',
+    "\n  segments(x - x_error, y, x + x_error, y)",
 )
 _SPACINGS = {
     False: Code("linspace", "seq(min(across), max(across), length.out = 500)"),
@@ -83,8 +83,8 @@ def write_figure(out: Writer, analysis: Analysis, file: str) -> None:
         _GROUPS if data.groups else _ONE_SERIES,
         labels=", ".join(map(string_literal, data.groups)),
         curve=f"curve_at(p, grid{', code' * bool(data.groups)})" if one else "grid",
-        bars="spread" if bars else "None",
-        own_bars="spread[own]" if bars else "None",
+        bars="y_error" if bars else "None",
+        own_bars="y_error[own]" if bars else "None",
         size=4 if len(data) <= 300 else 1,
     )
     out.add(
@@ -94,7 +94,7 @@ def write_figure(out: Writer, analysis: Analysis, file: str) -> None:
         x_bars=out.code(_X_BARS) * (data.x_error is not None),
         marks="pch = 15 + group %% 4, col = group + 2" if data.groups else "pch = 16",
         across="x" if one else "mean_at(p)",
-        bars="spread" if bars else out.code(Code("None", "0")),
+        bars="y_error" if bars else out.code(Code("None", "0")),
         size=4 if len(data) <= 300 else 1,
         spacing=out.code(_SPACINGS[log_x]),
         scales=out.code(Code(', xscale="log"' * log_x + ', yscale="log"' * log_y, "x" * log_x + "y" * log_y)),

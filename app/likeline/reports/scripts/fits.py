@@ -150,7 +150,7 @@ class FitWriter:
             out.add(snippets.LEAST_SQUARES, target=target, cov=covariance)
         elif noise.quadratic and not fit.exact:
             self._start()
-            sigma = "spread" if estimated else "scale * spread"
+            sigma = "y_error" if estimated else "scale * y_error"
             out.add(snippets.NONLINEAR_LEAST_SQUARES, sigma=sigma, known=not estimated, cov=covariance)
         elif noise.discrete and linear and not noise.shape:
             family = out.code(snippets.GLM_FAMILIES[noise.link.name])
@@ -173,7 +173,7 @@ class FitWriter:
         assert noise.check_loss
         tau = noise.check_loss.tau
         self._out.add(snippets.SPARSITY, tau=tau, assumed=f"{math.exp(-noise.log_normaliser(0.0)):.15g}")
-        self._out.add(snippets.WEIGHTED_COVARIANCE, unit=f"({tau} * (1 - {tau}))**0.5 * sparsity * spread")
+        self._out.add(snippets.WEIGHTED_COVARIANCE, unit=f"({tau} * (1 - {tau}))**0.5 * sparsity * y_error")
 
     def _start(self, *positive: float) -> Array:
         """Writes the starting values, and gives about one standard error for each."""
@@ -231,7 +231,7 @@ class FitWriter:
         """Of `log_likelihood_at`."""
         arguments = [found.get("p", "p")]
         if self._fit.noise.has_scale:
-            arguments.append(f"{found.get('scale', 'scale')} * spread")
+            arguments.append(f"{found.get('scale', 'scale')} * y_error")
         if self._frees_shape:
             arguments.append(found.get("shape", "shape"))
         return ", ".join(arguments)

@@ -86,20 +86,19 @@ def _preface(analysis: Analysis) -> Iterator[str]:
 
 
 def _prepare(out: Writer, analysis: Analysis, x_names: list[str]) -> None:
-    """The spread of each point, then the transforms."""
+    """Add the lines that give each point its `y_error`, and then transform x and y."""
     variables = analysis.document.variables
     if variables.errors is None:
         if not analysis.noise.discrete:
-            out.assign("spread", f"{out.code(snippets.ONES)}  # no error bars or weights")
+            out.assign("y_error", f"{out.code(snippets.ONES)}  # no error bars or weights")
     elif variables.errors_are == "weights":
-        out.assign("spread", "weight**-0.5")
+        out.assign("y_error", "weight**-0.5")
     elif variables.y_transform == "none":
-        out.assign("spread", "error")
+        out.assign("y_error", "error")
     else:
-        out.assign("spread", f"error {snippets.TRANSFORMS[variables.y_transform][1]}")
-    if variables.x_errors is not None:
-        carried = "" if variables.x_transform == "none" else snippets.TRANSFORMS[variables.x_transform][1]
-        out.assign("x_spread", f"x_error {carried.replace('y', 'x')}".strip())
+        out.assign("y_error", f"error {snippets.TRANSFORMS[variables.y_transform][1]}")
+    if variables.x_errors is not None and variables.x_transform != "none":
+        out.assign("x_error", f"x_error {snippets.TRANSFORMS[variables.x_transform][1].replace('y', 'x')}")
     if variables.trials is not None:
         out.assign("y", "y / trials  # the proportion of successes")
     for name, transform in [

@@ -66,8 +66,8 @@ GLM_TRIALS = Code(", var_weights=trials", ", weights = trials")
 
 # Each solver leaves the coefficients in `p`, and their covariance in `cov` if it has one.
 LEAST_SQUARES = Code(
-    'fit = sm.WLS(§target, X, weights=1 / spread**2).fit(method="qr")\np, cov = fit.params, §cov',
-    "fit <- lm(I(§target) ~ 0 + X, weights = 1 / spread^2, tol = 1e-12)\np <- coef(fit)\ncov <- §cov",
+    'fit = sm.WLS(§target, X, weights=1 / y_error**2).fit(method="qr")\np, cov = fit.params, §cov',
+    "fit <- lm(I(§target) ~ 0 + X, weights = 1 / y_error^2, tol = 1e-12)\np <- coef(fit)\ncov <- §cov",
 )
 LEAST_SQUARES_COVARIANCES = {
     True: Code("fit.cov_params()", "vcov(fit)"),
@@ -79,18 +79,18 @@ GLM = Code(
 )
 QUANTILE_REGRESSION = Code(
     """# Exact quantile regression: the coefficients are the dual values of a linear programme.
-A, b = X / spread[:, None], (§target) / spread
+A, b = X / y_error[:, None], (§target) / y_error
 units, unit = abs(A).max(axis=0), abs(b).max() or 1
 fit = scipy.optimize.linprog(-b / unit, A_eq=(A / units).T, b_eq=0 * units, bounds=(§tau - 1, §tau))
 p = -fit.eqlin.marginals * unit / units""",
-    "p <- coef(quantreg::rq(I(§target) ~ 0 + X, tau = §tau, weights = 1 / spread§method))",
+    "p <- coef(quantreg::rq(I(§target) ~ 0 + X, tau = §tau, weights = 1 / y_error§method))",
 )
 NONLINEAR_LEAST_SQUARES = Code(
     """p, cov = scipy.optimize.curve_fit(
     lambda _, *p: mean_at(p), None, y, start, §sigma, absolute_sigma=§known, ftol=1e-14, xtol=1e-14
 )""",
     """control <- nls.control(maxiter = 500, tol = 1e-7, warnOnly = TRUE, nDcentral = TRUE)
-fit <- nls(y ~ mean_at(p), start = list(p = start), weights = 1 / spread^2, control = control)
+fit <- nls(y ~ mean_at(p), start = list(p = start), weights = 1 / y_error^2, control = control)
 p <- coef(fit)
 cov <- §cov""",
 )
@@ -136,7 +136,7 @@ WEIGHTED_COVARIANCE = Code(
 )
 SPARSITY = Code(
     """# Errors come from how densely the residuals lie around the curve, in a Hall-Sheather window.
-r = (y - mean_at(p)) / spread
+r = (y - mean_at(p)) / y_error
 r = np.sort(np.append(0, r[abs(r) > 1e-6 * abs(r).mean()]))  # the points on the curve count once
 n, z = len(r), scipy.stats.norm.ppf(§tau)
 h = min((1.5 * 1.96**2 * scipy.stats.norm.pdf(z) ** 2 / (2 * z**2 + 1) / n) ** (1 / 3), 0.2)
@@ -146,7 +146,7 @@ sparsity = (r[high - 1] - r[low - 1]) * (n + 1) / (high - low) if n > 2 else 0
 if sparsity <= 1e-6 * abs(r).mean() or n * min(§tau, 1 - §tau) < 2:  # ties, or too few points on one side
     sparsity = max(sparsity, §assumed * scale)""",
     """# Errors come from how densely the residuals lie around the curve, in a Hall-Sheather window.
-r <- (y - mean_at(p)) / spread
+r <- (y - mean_at(p)) / y_error
 r <- sort(c(0, r[abs(r) > 1e-6 * mean(abs(r))]))  # the points on the curve count once
 n <- length(r)
 z <- qnorm(§tau)
@@ -161,17 +161,17 @@ if (sparsity <= 1e-6 * mean(abs(r)) || n * min(§tau, 1 - §tau) < 2) {  # ties,
 
 _STANDARDISE = Code(
     """# The penalty is on the slopes of standardised predictors; the intercept is free.
-sd, middle = X[:, 1:].std(axis=0), np.average(X[:, 1:], axis=0, weights=spread**-2)
-level = np.average(y, weights=spread**-2)
-Z, target = (X[:, 1:] - middle) / sd / spread[:, None], (y - level) / spread
+sd, middle = X[:, 1:].std(axis=0), np.average(X[:, 1:], axis=0, weights=y_error**-2)
+level = np.average(y, weights=y_error**-2)
+Z, target = (X[:, 1:] - middle) / sd / y_error[:, None], (y - level) / y_error
 """,
     """# The penalty is on the slopes of standardised predictors; the intercept is free.
 terms <- X[, -1, drop = FALSE]
 sd <- apply(terms, 2, function(v) sqrt(mean((v - mean(v))^2)))
-middle <- apply(terms, 2, weighted.mean, spread^-2)
-level <- weighted.mean(y, spread^-2)
-Z <- t((t(terms) - middle) / sd) / spread
-target <- (y - level) / spread
+middle <- apply(terms, 2, weighted.mean, y_error^-2)
+level <- weighted.mean(y, y_error^-2)
+Z <- t((t(terms) - middle) / sd) / y_error
+target <- (y - level) / y_error
 """,
 )
 _UNSTANDARDISE = Code(
@@ -199,23 +199,23 @@ PRIORS = {
     "lasso": Code(*map("".join, zip(_STANDARDISE, _LASSO, _UNSTANDARDISE, strict=True))),
     "normal": Code(
         """# The exact posterior: each prior counts as one more observation, of zero.
-Q, R = np.linalg.qr(np.vstack([X / (scale * spread[:, None]), np.diag(1 / prior_sd)]))
+Q, R = np.linalg.qr(np.vstack([X / (scale * y_error[:, None]), np.diag(1 / prior_sd)]))
 root = np.linalg.inv(R)
-p, cov = root @ Q.T @ np.append(y / (scale * spread), 0 * prior_sd), root @ root.T""",
+p, cov = root @ Q.T @ np.append(y / (scale * y_error), 0 * prior_sd), root @ root.T""",
         """# The exact posterior: each prior counts as one more observation, of zero.
-factors <- qr(rbind(X / (scale * spread), diag(1 / prior_sd, ncol(X))), tol = 0)
-p <- qr.coef(factors, c(y / (scale * spread), 0 * prior_sd))
+factors <- qr(rbind(X / (scale * y_error), diag(1 / prior_sd, ncol(X))), tol = 0)
+p <- qr.coef(factors, c(y / (scale * y_error), 0 * prior_sd))
 cov <- chol2inv(qr.R(factors))""",
     ),
 }
 
 SCALES = {
     2: Code(
-        "np.sqrt(np.mean(((y - mean_at(p)) / spread) ** 2))", "sqrt(mean(((y - mean_at(p)) / spread)^2))"
+        "np.sqrt(np.mean(((y - mean_at(p)) / y_error) ** 2))", "sqrt(mean(((y - mean_at(p)) / y_error)^2))"
     ),
     1: Code(
-        "§steepness * np.mean((y - mean_at(p)) * (§tau - (y < mean_at(p))) / spread)",
-        "§steepness * mean((y - mean_at(p)) * (§tau - (y < mean_at(p))) / spread)",
+        "§steepness * np.mean((y - mean_at(p)) * (§tau - (y < mean_at(p))) / y_error)",
+        "§steepness * mean((y - mean_at(p)) * (§tau - (y < mean_at(p))) / y_error)",
     ),
 }
 ESTIMATES = {False: Code("p", "unname(p)"), True: Code("to_raw @ p", "drop(to_raw %*% p)")}

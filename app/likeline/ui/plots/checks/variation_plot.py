@@ -68,7 +68,7 @@ class VariationPlot(Plot):
         """Return the same points against a level line, with boxes weighted as theirs are."""
         y_error, width = analysis.points.data.y_error, np.abs(terms.y - mean)
         if y_error is not None:
-            width *= (residuals.typical_spread(analysis) / residuals.thinned(y_error, _MOST_POINTS)) ** 2
+            width *= (residuals.typical_y_error(analysis) / residuals.thinned(y_error, _MOST_POINTS)) ** 2
         return replace(terms, mean=np.full(len(terms.y), mean), box_width=width)
 
     def describe(self) -> str:

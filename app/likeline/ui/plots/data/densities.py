@@ -42,7 +42,7 @@ def draw_bells(
         groups = analysis.points.data.groups  # which take the stations in turn
         mean = subject((x, np.arange(4.0) % len(groups)) if groups else (x,)) if analysis.one_predictor else x
         scale = analysis.subject_scale
-        scales = np.full(len(x), scale * residuals.typical_spread(analysis)) if scale else None
+        scales = np.full(len(x), scale * residuals.typical_y_error(analysis)) if scale else None
         if scales is not None and analysis.noise.has_scale:
             scales = np.asarray(analysis.noise.residual_unit(mean, scales))
         draw_at(painter, analysis, Residuals(x, mean, mean, scales, x, None, x), marked=False, strong=strong)
