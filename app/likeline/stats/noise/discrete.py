@@ -1,6 +1,7 @@
 """Noise for classes and counts."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +13,23 @@ from likeline.stats.noise.families import Discrete
 from likeline.stats.noise.links import LOG, LOGIT
 
 _MOST_BARS = 41
-_TABLED = 128
-# log P(y | mean = y). A table is quicker than lgamma, and beyond it Stirling's series does not cancel.
-_POISSON_NORMALISERS = np.array([y * math.log(y or 1) - y - math.lgamma(y + 1) for y in range(_TABLED + 1)])
+SERIES_FROM = 40.0  # where asymptotic series take over from gamma functions, whose terms would cancel
+
+
+def log_peak(x: Array) -> Array:
+    """Return x·log x − x − log Γ(x + 1), shaped as x: a Poisson count's log probability at its own mean."""
+    from scipy.special import gammaln, xlogy
+
+    t = 1 / np.maximum(x, SERIES_FROM)
+    stirling = 0.5 * np.log(t / (2 * np.pi)) - t * (1 / 12 - t * t * (1 / 360 - t * t / 1260))
+    return np.where(x < SERIES_FROM, xlogy(x, x) - x - gammaln(x + 1), stirling)
+
+
+def per_count(function: Callable[[Array], Array], y: Array) -> Array:
+    """Return function(y), worked out once for each count where the counts repeat."""
+    if y.size < 1000 or not 0 <= y.min() <= y.max() < y.size / 4:
+        return function(y)
+    return function(np.arange(y.max() + 1))[y.astype(np.int64)]
 
 
 def likely_counts(mean: float, variance: float, most: float = math.inf) -> Array:
@@ -109,13 +124,7 @@ class Poisson(Discrete):
         return np.asarray((y >= 0) & (y == np.floor(y)))
 
     def log_normaliser(self, y: Values) -> Array:
-        counts = np.asarray(y, dtype=float)
-        tabled: Array = _POISSON_NORMALISERS[counts.clip(0, _TABLED).astype(int)]
-        if not (counts > _TABLED).any():
-            return tabled
-        t = 1 / np.maximum(counts, _TABLED)
-        stirling = 0.5 * np.log(t / (2 * np.pi)) - t * (1 / 12 - t * t * (1 / 360 - t * t / 1260))
-        return np.asarray(np.where(counts > _TABLED, stirling, tabled))
+        return per_count(log_peak, np.asarray(y, dtype=float))
 
     def loss(self, y: Values, mean: Values, scale: Values | None) -> Array:
         with np.errstate(all="ignore"):

@@ -1,7 +1,6 @@
 """Negative binomial noise: counts of variance μ + μ²/θ, which vary more than Poisson's."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import SpecError
 from likeline.stats.noise.base import Noise, NoiseDerivation, NoiseScript, Shape, Values
-from likeline.stats.noise.discrete import Poisson
+from likeline.stats.noise.discrete import SERIES_FROM, Poisson, log_peak, per_count
 from likeline.stats.noise.links import LOG
 
 # An estimate stays between these; at the upper one the noise is reported as Poisson.
@@ -18,16 +17,6 @@ _NOTES = (
     "The shape θ stopped at its lower limit of 0.0001.",
     "The counts vary no more than Poisson's, so θ grows without limit and the noise is reported as Poisson.",
 )
-_SERIES_FROM = 40.0
-
-
-def _log_peak(x: Array) -> Array:
-    """Return x·log x − x − log Γ(x + 1), by Stirling's series where its terms would cancel."""
-    from scipy.special import gammaln, xlogy
-
-    t = 1 / np.maximum(x, _SERIES_FROM)
-    series = 0.5 * np.log(t / (2 * np.pi)) - t * (1 / 12 - t * t * (1 / 360 - t * t / 1260))
-    return np.where(x < _SERIES_FROM, xlogy(x, x) - x - gammaln(x + 1), series)
 
 
 def _digamma_less_log(x: Array) -> Array:
@@ -35,18 +24,11 @@ def _digamma_less_log(x: Array) -> Array:
     from scipy.special import psi, zeta
 
     t = 1 / x
-    square, small = t * t, x < _SERIES_FROM
+    square, small = t * t, x < SERIES_FROM
     first = -t / 2 - square * (1 / 12 - square * (1 / 120 - square / 252))
     second = square * (0.5 + t * (1 / 6 - square * (1 / 30 - square / 42)))
     first[small], second[small] = psi(x[small]) - np.log(x[small]), zeta(2, x[small]) - t[small]
     return np.array([first, second])
-
-
-def _per_count(function: Callable[[Array], Array], y: Array) -> Array:
-    """Return function(y), from a table where the counts repeat."""
-    if y.size < 1000 or not 0 <= y.min() <= y.max() < y.size / 4:
-        return function(y)
-    return function(np.arange(y.max() + 1))[y.astype(np.int64)]
 
 
 @dataclass(frozen=True)
@@ -95,8 +77,8 @@ class NegativeBinomial(Poisson):
 
     def log_normaliser(self, y: Values) -> Array:
         theta, counts = self._theta, np.asarray(y, dtype=float)
-        gain = _per_count(lambda k: _log_peak(k + theta) + np.log1p(k / theta), counts)
-        return np.asarray(super().log_normaliser(y) + _log_peak(np.array(theta)) - gain)
+        gain = per_count(lambda k: log_peak(k + theta) + np.log1p(k / theta), counts)
+        return np.asarray(super().log_normaliser(y) + log_peak(np.array(theta)) - gain)
 
     def loss(self, y: Values, mean: Values, scale: Values | None) -> Array:
         theta = self._theta
