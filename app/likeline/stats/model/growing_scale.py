@@ -13,6 +13,7 @@ from likeline.stats.model.model import SIGMA_POWER, Model
 from likeline.stats.model.problem import Nuisance, PointTerms, Problem, ProblemWords
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import Values
+from likeline.stats.numerics.levenberg_marquardt import levenberg_marquardt
 from likeline.stats.numerics.linalg import products
 from likeline.stats.numerics.newton import Derivatives
 from likeline.text.numbers import number_text
@@ -194,15 +195,11 @@ class GrowingScale(Problem):
 
 
 def _reweighted(design: Design, theta: Array, weights: Array) -> Array:
-    """Return θ after a few Gauss–Newton steps on residuals multiplied by these weights."""
-    system = design.linearised(theta) * weights
-    for _ in range(1 if design.curve.linear else 5):
-        if not np.isfinite(system).all():
-            break
-        sizes = np.abs(system[:-1]).max(axis=1) + 1e-300
-        ahead = theta + np.linalg.lstsq(system[:-1].T / sizes, system[-1])[0] / sizes
-        system, before = design.linearised(ahead) * weights, system
-        if not system[-1] @ system[-1] < before[-1] @ before[-1]:
-            break
-        theta = ahead
-    return theta
+    """Return θ after a few Levenberg–Marquardt steps on residuals multiplied by these weights."""
+
+    def linearise(thetas: Array) -> tuple[Array, Array, Array]:
+        system = design.linearised(thetas[0])[None] * weights
+        return system[:, -1], system[:, :-1], np.zeros(1)
+
+    found = levenberg_marquardt(linearise, theta[None], 1 if design.curve.linear else 5, 1e-3, 1e-30)
+    return np.asarray(found.thetas[0])
