@@ -51,12 +51,8 @@ def as_pin(analysis: Analysis, label: str) -> Pin:
     fit, document = analysis.fit, analysis.document
     assert fit is not None
     line = edits.as_my_line(_with_every_parameter(fit))
-    errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
-    estimates = tuple(
-        (name, value, error if error is not None and math.isfinite(error) else None)
-        for name, value, error in zip(fit.names, fit.parameters.tolist(), errors, strict=True)
-    )
-    estimates += tuple((name, value, None) for name, value in fit.model.at_bounds.items())
+    errors = {name: error for name, error in fit.errors.items() if math.isfinite(error)}
+    estimates = tuple((name, value, errors.get(name)) for name, value in fit.estimates.items())
     scores = (fit.k, fit.log_likelihood, fit.aic, fit.bic, estimates)
     return Pin(
         label, document.variables, document.model, line.theta, line.frame, analysis.points.checksum, *scores

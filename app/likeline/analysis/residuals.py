@@ -140,7 +140,7 @@ def of_points(analysis: Analysis, data: Dataset, places: Indices | slice) -> Res
             typical = _typical_point(analysis) * [1, 1, scale, scale]
             leaning = Leaning(found.nearest, scale * data.x_error, scale * data.y_error, found.loss, typical)
         return Residuals(x, y, mean, own, width, found.log_density, square, found.mean, leaning)
-    scales = np.full(len(y), scale or 1.0) * (1.0 if data.y_error is None else data.y_error)
+    scales = data.times_y_error(np.full(len(y), scale or 1.0))
     width = np.fmax(2 * noise.loss(y, mean, scales) * unit * (unit / size), 0.0)
     if noise.power == 1:
         width *= _THIN  # boxes of one width: it is their lengths that count

@@ -1,6 +1,6 @@
 """The results of a fit as one list of named numbers, for figures, the clipboard and reports."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from likeline.analysis import derived, uncertainty, unknowns
 from likeline.analysis.analysis import Analysis
@@ -23,13 +23,11 @@ def estimates(analysis: Analysis, *, intervals: bool = False) -> list[ResultRow]
     """Return the parameters, fitted and held, then what is worked out from them. Intervals may be slow."""
     fit = analysis.fit
     assert fit is not None
-    errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
-    rows = list(map(ResultRow, fit.names, fit.parameters.tolist(), errors))
-    if intervals and (limits := uncertainty.parameter_intervals(analysis)) is not None:
-        rows = [replace(row, interval=tuple(ends)) for row, ends in zip(rows, limits.tolist(), strict=True)]
-    at_bounds, free = fit.model.at_bounds, {row.name: row for row in rows}
+    errors, at_bounds = fit.errors, fit.model.at_bounds
+    limits = uncertainty.parameter_intervals(analysis) if intervals else None
+    ends = {} if limits is None else dict(zip(fit.names, map(tuple, limits.tolist()), strict=True))
     rows = [
-        free.get(name) or ResultRow(name, value, remark="at its bound")
+        ResultRow(name, value, errors.get(name), ends.get(name), "at its bound" * (name in at_bounds))
         for name, value in fit.estimates.items()
     ]
     rows += [

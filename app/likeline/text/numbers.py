@@ -66,11 +66,14 @@ def with_error(value: float, error: float | None) -> str:
     return _times_ten(f"({' ± '.join(scaled)})", leading)
 
 
-def interval_text(limits: Sequence[float] | None) -> str:
+def interval_text(limits: Sequence[float] | None, *, rough: bool = False) -> str:
     """Return “0.12 to 1.08”, with digits enough for its width. An infinite end is put in words."""
     if limits is None or math.isnan(limits[0]) or math.isnan(limits[1]):
         return UNDEFINED
-    low, high = (number(end, digits_to_resolve(end, (limits[1] - limits[0]) / 100, 3)) for end in limits)
+    steps, least = (20, 2) if rough else (100, 3)
+    low, high = (
+        number(end, digits_to_resolve(end, (limits[1] - limits[0]) / steps, least)) for end in limits
+    )
     if math.isinf(limits[0]):
         return "unbounded" if math.isinf(limits[1]) else f"up to {high}, unbounded below"
     return f"from {low}, unbounded above" if math.isinf(limits[1]) else f"{low} to {high}"

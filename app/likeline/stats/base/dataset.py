@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.int64]
+_Size = TypeVar("_Size", bound=Array | float)
 Predictors = tuple[Array, ...]
 
 
@@ -71,20 +72,12 @@ class Dataset:
 
     def map(self, change: Callable[[Any], Any]) -> "Dataset":
         """Return the data with `change` applied to every column."""
+        x, y = tuple(map(change, self.x)), change(self.y)
         y_error = None if self.y_error is None else change(self.y_error)
         lines = None if self.lines is None else change(self.lines)
         extra = self.extra and {name: change(column) for name, column in self.extra.items()}
-        x = tuple(map(change, self.x))
         return Dataset(
-            x,
-            change(self.y),
-            y_error,
-            lines,
-            self.x_names,
-            self.y_name,
-            extra,
-            self.groups,
-            self.has_categories,
+            x, y, y_error, lines, self.x_names, self.y_name, extra, self.groups, self.has_categories
         )
 
     def take(self, rows: Indices | slice) -> "Dataset":
@@ -114,6 +107,14 @@ class Dataset:
     def per_y_error(self, values: Array) -> Array:
         """Return values of shape (..., n) in units of each point's error bar."""
         return values if self.y_error is None else values / self.y_error
+
+    def times_y_error(self, values: _Size) -> _Size | Array:
+        """Return a scale, or values of shape (..., n), multiplied by each point's error bar."""
+        return values if self.y_error is None else values * self.y_error
+
+    def drawn(self, y: Array) -> "Dataset":
+        """Return k data sets with these responses (k, n). They share the other columns, which are (1, n)."""
+        return replace(self.map(lambda column: column[None]), y=y)
 
     def standardised(self, mean: Array, scale: float) -> Array:
         """Return y − mean in units of each point's own scale, shaped as `mean`."""

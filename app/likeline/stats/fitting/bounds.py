@@ -107,10 +107,6 @@ def contradiction(model: Model, names: tuple[str, ...], groups: tuple[str, ...])
     return None
 
 
-def _height(found: Fit) -> float:
-    return math.inf if found.log_likelihood is None else found.log_likelihood
-
-
 class ActiveSet:
     """The search for the bounds at which the likeliest curve within them lies."""
 
@@ -204,8 +200,12 @@ class ActiveSet:
         for index, bound in list(self._edges(active))[:_MOST_RESCUES]:
             moved = np.where(np.arange(len(point)) == index, bound, point)
             found = self._face(moved, active | {index})
-            if isinstance(found, Fit) and (best is None or _height(found) > best[0]):
-                best = _height(found), self._point(found).clip(self._lower, self._upper), active | {index}
+            if isinstance(found, Fit) and (best is None or found.highest_log_likelihood > best[0]):
+                best = (
+                    found.highest_log_likelihood,
+                    self._point(found).clip(self._lower, self._upper),
+                    active | {index},
+                )
         if best is None:
             return None
         settled = self._feasible(best[1], best[2])
@@ -241,9 +241,14 @@ class ActiveSet:
         for _ in range(10 * len(self._lower)):
             point = self._point(found)
             tries = (self._feasible(point, active - released) for released in self._releases(found, active))
-            level = _height(found) + 1e-10 * (1 + abs(_height(found)))
+            level = found.highest_log_likelihood + 1e-10 * (1 + abs(found.highest_log_likelihood))
             better = next(
-                (one for one in tries if not isinstance(one, Failure) and _height(one[0]) > level), None
+                (
+                    one
+                    for one in tries
+                    if not isinstance(one, Failure) and one[0].highest_log_likelihood > level
+                ),
+                None,
             )
             if better is None:
                 return found, active
@@ -320,7 +325,7 @@ def bounded_fit(
         ends = list(map(search.solve, starts))
     if not (solved := [end for end in ends if not isinstance(end, Failure)]):
         return first if isinstance(first, Failure) else _NONE_WITHIN
-    found, active = max(solved, key=lambda end: _height(end[0]))
+    found, active = max(solved, key=lambda end: end[0].highest_log_likelihood)
     return replace(
         _noted(found, search.sides(found, active)), provisional=found.provisional or warm is not None
     )

@@ -23,7 +23,7 @@ from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
 from likeline.stats.model.registry import problem_type
 from likeline.stats.solvers.qr import least_squares
-from likeline.stats.solvers.reference import LeastSquaresReference, flat_theta
+from likeline.stats.solvers.reference import LeastSquaresReference
 
 __all__ = ["Fit", "fit", "refit", "starting_curve"]
 
@@ -137,5 +137,5 @@ def starting_curve(data: Dataset, model: Model) -> FittedCurve | Failure:
         mean = data.y.mean(keepdims=True) if len(data) else link.mean(np.zeros(1))
         level = float(np.nan_to_num(link.eta(mean))[0])
         level = min(max(level, -5.0), 5.0) if model.noise.discrete and abs(level) > 100 else level
-        theta = flat_theta(curve, level) if curve.linear else _nearly_flat(curve, data, model, level)
+        theta = curve.flat(level) if curve.linear else _nearly_flat(curve, data, model, level)
     return FittedCurve(curve, theta, link)

@@ -19,7 +19,7 @@ from likeline.stats.model.model import Model
 from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
 from likeline.stats.solvers.qr import least_squares, reduce
-from likeline.stats.solvers.reference import LeastSquaresReference, flat_theta, keeps_plain_sums
+from likeline.stats.solvers.reference import LeastSquaresReference, keeps_plain_sums
 from likeline.stats.solvers.refinement import refine
 
 
@@ -109,7 +109,7 @@ def least_squares_reference(
 def _linear_reference(
     design: Design, moments: Moments, cancel: CancelCheck, *, quick: bool
 ) -> LeastSquaresReference | Failure:
-    flat, unweighted = flat_theta(design.curve, moments.mean), design.unweighted()
+    flat, unweighted = design.curve.flat(moments.mean), design.unweighted()
     weighted = least_squares(design, flat, cancel)
     plain = weighted if unweighted is design else least_squares(unweighted, flat, cancel)
     if plain is None or weighted is None:

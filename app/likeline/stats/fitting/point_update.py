@@ -155,9 +155,7 @@ def _whitened(fit: Fit, columns: Array) -> tuple[Array, Array]:
 def theta_without(fit: Fit, index: int) -> Array:
     """Return θ without one point's y, by a linear update of the whitened rows that it enters."""
     point = fit.data.take(slice(index, index + 1))
-    nudged = replace(
-        point, y=point.y + 1e-3 * fit.working_scale * (1.0 if point.y_error is None else point.y_error)
-    )
+    nudged = replace(point, y=point.y + point.times_y_error(1e-3 * fit.working_scale))
     before, after = fit.problem.whitened_near(fit.solution, index, nudged)
     (slopes, residuals), own = _whitened(fit, before), after[-1] - before[-1]
     own /= np.linalg.norm(own) or 1.0

@@ -139,12 +139,13 @@ class Fit:
         return None if self.error_factor is None else self.covariance_root * self.error_factor
 
     @cached_property
-    def covariance(self) -> Array | None:
-        return None if self.error_root is None else self.error_root @ self.error_root.T
-
-    @cached_property
     def std_errors(self) -> Array | None:
         return None if self.error_root is None else lengths(self.curve.parameter_map @ self.error_root)
+
+    @property
+    def errors(self) -> dict[str, float]:
+        """Each standard error by its parameter's name; empty where there are none."""
+        return {} if self.std_errors is None else dict(zip(self.names, self.std_errors.tolist(), strict=True))
 
     @cached_property
     def correlation(self) -> Array | None:
@@ -182,6 +183,11 @@ class Fit:
         if self.noise.has_scale and not self.scale:
             return None
         return self.saturated_log_likelihood - self.n * math.log(self.working_scale) - self.loss
+
+    @property
+    def highest_log_likelihood(self) -> float:
+        """ℓ, to rank fits by: infinite for an exact fit, whose ℓ has no maximum."""
+        return math.inf if self.log_likelihood is None else self.log_likelihood
 
     @property
     def k(self) -> int | None:

@@ -61,7 +61,9 @@ def best_of_starts(
             outcomes.append(_climb(theta, reference, design, model, cancel))
     floor = max((_start_height(design, model, theta, cancel) for theta in trusted), default=-math.inf)
     floor -= 1e-9 * (abs(floor) + len(design))
-    if fits := [found for found in outcomes if isinstance(found, Fit) and _height(found) >= floor]:
+    if fits := [
+        found for found in outcomes if isinstance(found, Fit) and found.highest_log_likelihood >= floor
+    ]:
         return _likeliest([found for found in fits if _sound(found)] or fits, few)
     return next((found for found in (*outcomes, reference) if isinstance(found, Failure)), NOT_CONVERGED)
 
@@ -154,10 +156,6 @@ def _sound(found: Fit) -> bool:
     return found.std_errors is not None or found.at_edge or found.exact
 
 
-def _height(found: Fit) -> float:
-    return math.inf if found.log_likelihood is None else found.log_likelihood
-
-
 def _start_height(design: Design, model: Model, theta: Array, cancel: CancelCheck) -> float:
     """Return ℓ at θ, with a scale that suits it; −∞ where the curve is undefined."""
     problem = problem_type(design.data, model)(design, model, cancel=cancel)
@@ -175,6 +173,11 @@ def _likeliest(fits: list[Fit], few: Design) -> Fit | Failure:
     if len(fits) > 1 and noise.convex and _resists(noise):
         limit = min(_bulk_limit(few, found.best.theta) for found in fits)
         faithful = [found for found in fits if _bulk_loss(few, found.best.theta) <= limit]
-    top = max(map(_height, faithful))
-    best = min((found for found in faithful if _height(found) >= top - 1e-6), key=lambda found: found.at_edge)
-    return with_note(best, _BENT) if max(map(_height, fits)) > top + 1e-6 else best
+    top = max(found.highest_log_likelihood for found in faithful)
+    best = min(
+        (found for found in faithful if found.highest_log_likelihood >= top - 1e-6),
+        key=lambda found: found.at_edge,
+    )
+    return (
+        with_note(best, _BENT) if any(found.highest_log_likelihood > top + 1e-6 for found in fits) else best
+    )

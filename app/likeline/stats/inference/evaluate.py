@@ -1,7 +1,7 @@
 """SSE and ℓ at many parameter vectors at once, at a cost that need not grow with the data."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from likeline.stats.base.failure import CancelCheck
 from likeline.stats.fitting.drag import SMALL
 from likeline.stats.fitting.result import Fit
 from likeline.stats.model.design import BLOCK, Design
-from likeline.stats.model.problem import Problem
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.linalg import invert
 
@@ -80,7 +79,7 @@ class Surface:
             # Every other likelihood is Gaussian, so its loss goes as 1/scale².
             loss = fit.n / 2
             if not fit.model.estimates_scale:
-                few = self._problem(design if len(design) <= 4 * BLOCK else self._careful_design, cancel)
+                few = fit.problem.on(design if len(design) <= 4 * BLOCK else self._careful_design)
                 loss = fit.n * float(few.terms(theta, scale, fit.solution).loss.mean())
             return np.asarray(height + fit.n * np.log(scale / scales) + loss * (1 - (scale / scales) ** 2))
         if noise.power:
@@ -109,12 +108,8 @@ class Surface:
             sse, fit.saturated_log_likelihood - fit.n / 2 - fit.n / 2 * np.log(variance), np.sqrt(variance)
         )
 
-    def _problem(self, design: Design, cancel: CancelCheck) -> Problem:
-        problem = self.fit.problem
-        return type(problem)(design, problem.model, problem.rounding, cancel)
-
     def _direct(self, thetas: Array, design: Design, cancel: CancelCheck, rough: bool) -> SurfaceValues:
-        problem, rounds = self._problem(design, cancel), 2 if rough else 60
+        problem, rounds = replace(self.fit.problem, design=design, cancel=cancel), 2 if rough else 60
         batch = max(_BATCH // len(design), 1)
         parts = [
             problem.profile_scale(thetas[i : i + batch], self.fit.solution, rounds)

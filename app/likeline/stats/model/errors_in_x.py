@@ -15,11 +15,10 @@ from likeline.stats.model.generalised import GeneralisedSquares
 from likeline.stats.model.model import Model
 from likeline.stats.model.problem import PointTerms, ProblemWords
 from likeline.stats.model.solution import Solution
-from likeline.stats.noise.base import Noise, Values
+from likeline.stats.noise.base import LOG_ROOT_TAU, Noise, Values
 from likeline.stats.numerics.linalg import products
 from likeline.stats.numerics.newton import Derivatives, Status, definite_root
 
-_LOG_ROOT_TAU = 0.5 * math.log(2 * math.pi)
 _MANY, _MOST_ROUNDS = 2000, 20
 _NUDGE = 1e-3  # in error bars on x: the step by which the Jacobian is differenced
 _SLOPES = np.tan(np.linspace(-0.5, 0.5, 48, endpoint=False) * math.pi + math.pi / 96)
@@ -28,7 +27,7 @@ _SLOPES = np.tan(np.linspace(-0.5, 0.5, 48, endpoint=False) * math.pi + math.pi 
 def _x_normalisers(data: Dataset) -> Array:
     """Return each point's −log(√(2π)·σx), or 0 where its x is exact."""
     assert data.x_error is not None
-    return -np.log(np.where(data.x_error > 0, data.x_error, math.exp(-_LOG_ROOT_TAU))) - _LOG_ROOT_TAU
+    return -np.log(np.where(data.x_error > 0, data.x_error, math.exp(-LOG_ROOT_TAU))) - LOG_ROOT_TAU
 
 
 def _rows(design: Design, theta: Array, shift: Array) -> Array:
@@ -99,7 +98,7 @@ class ErrorsInX(GeneralisedSquares):
         loss = 0.5 * squares / scale / scale
         # So that (y − mean) / unit is the whole distance, and not just its upright part.
         unit = spread * np.sqrt((miss * miss + 1e-300) / (squares + 1e-300))
-        log_density = _x_normalisers(data) - _LOG_ROOT_TAU - np.log(spread) - loss
+        log_density = _x_normalisers(data) - LOG_ROOT_TAU - np.log(spread) - loss
         nearest = data.x[0] + shift * data.x_error
         return PointTerms(data.y - miss * data.y_error, unit, loss, log_density, nearest)
 
@@ -115,15 +114,14 @@ class ErrorsInX(GeneralisedSquares):
         return sum(float(_x_normalisers(block.data).sum()) for block in self.design.blocks(self.cancel))
 
     def log_normaliser(self, noise: Noise) -> float:
-        return self._x_normaliser / max(len(self.design), 1) - _LOG_ROOT_TAU
+        return self._x_normaliser / max(len(self.design), 1) - LOG_ROOT_TAU
 
     def draw(self, rng: "np.random.Generator", truth: Solution, count: int) -> Dataset:
         data = self.design.data
         assert data.x_error is not None and data.y_error is not None
         across, up = truth.scale * rng.standard_normal((2, count, len(data)))
-        shared = data.map(lambda column: column[None])
-        x = (data.x[0] + across * data.x_error, *shared.x[1:])
-        return replace(shared, x=x, y=self.design.eta(truth.theta) + up * data.y_error)
+        drawn = data.drawn(self.design.eta(truth.theta) + up * data.y_error)
+        return replace(drawn, x=(data.x[0] + across * data.x_error, *drawn.x[1:]))
 
     def starts(self, guesses: list[Array]) -> list[Array]:
         """Return the guesses, and for a line the best of a fan of slopes, as χ² can have several minima."""

@@ -12,14 +12,13 @@ from likeline.stats.model.design import Design
 from likeline.stats.model.model import SIGMA_POWER, Model
 from likeline.stats.model.problem import Nuisance, PointTerms, Problem, ProblemWords
 from likeline.stats.model.solution import Solution
-from likeline.stats.noise.base import Values
+from likeline.stats.noise.base import LOG_ROOT_TAU, Values
 from likeline.stats.numerics.levenberg_marquardt import levenberg_marquardt
 from likeline.stats.numerics.linalg import products
 from likeline.stats.numerics.newton import Derivatives
 from likeline.text.numbers import number_text
 
 LARGEST_POWER = 4.0
-_LOG_ROOT_TAU = 0.5 * math.log(2 * math.pi)
 
 
 class GrowingScale(Problem):
@@ -84,19 +83,19 @@ class GrowingScale(Problem):
         return np.abs(mean) ** self._power(at)
 
     def _scales(self, mean: Array, scale: Values, at: Solution) -> Array:
-        y_error = self.design.data.y_error
-        return np.asarray(self.spread(mean, at) * (scale if y_error is None else scale * y_error))
+        return np.asarray(self.spread(mean, at) * self.design.data.times_y_error(scale))
 
     def terms(self, theta: Array, scale: Values, at: Solution) -> PointTerms:
         mean = self.design.eta(theta)
         scales = self._scales(mean, scale, at)
         loss = 0.5 * ((self.design.data.y - mean) / scales) ** 2
-        return PointTerms(mean, scales, loss, -_LOG_ROOT_TAU - np.log(scales) - loss)
+        return PointTerms(mean, scales, loss, -LOG_ROOT_TAU - np.log(scales) - loss)
 
     def draw(self, rng: "np.random.Generator", truth: Solution, count: int) -> Dataset:
         data, mean = self.design.data, self.design.eta(truth.theta)
-        y = mean + self._scales(mean, truth.scale, truth) * rng.standard_normal((count, len(data)))
-        return replace(data.map(lambda column: column[None]), y=y)
+        return data.drawn(
+            mean + self._scales(mean, truth.scale, truth) * rng.standard_normal((count, len(data)))
+        )
 
     def profile_scale(self, thetas: Array, at: Solution, rounds: int = 60) -> tuple[Array, Array, Array]:
         (sse, squares, logs), power = np.zeros((3, len(thetas))), self._power(at)

@@ -1,7 +1,6 @@
 """The likelihood of independent points with exact x, under any noise, with exact derivatives."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -23,18 +22,15 @@ class IndependentProblem(Problem):
     def accepts(cls, data: Dataset, model: Model) -> bool:
         return True
 
-    def _scales(self, scale: Values) -> Values:
-        return scale if self.design.data.y_error is None else scale * self.design.data.y_error
-
     def terms(self, theta: Array, scale: Values, at: Solution) -> PointTerms:
-        data, link, scales = self.design.data, self.design.link, self._scales(scale)
+        data, link, scales = self.design.data, self.design.link, self.design.data.times_y_error(scale)
         noise, eta = at.noise.given(data), self.design.eta(theta)
         mean, loss = link.mean(eta), noise.linked_loss(data.y, eta, scales, link)
         log_density = noise.log_normaliser(data.y) - loss - (np.log(scales) if noise.has_scale else 0.0)
         return PointTerms(mean, noise.residual_unit(mean, scales), loss, log_density)
 
     def draw(self, rng: "np.random.Generator", truth: Solution, count: int) -> Dataset:
-        data, scales = self.design.data, self._scales(truth.scale)
+        data, scales = self.design.data, self.design.data.times_y_error(truth.scale)
         mean = self.design.link.mean(self.design.eta(truth.theta))
         if truth.noise.quadratic:
             # Drawing is most of a Gaussian experiment's cost, and this way takes a third less.
@@ -43,7 +39,7 @@ class IndependentProblem(Problem):
             y += mean
         else:
             y = truth.noise.given(data).draw(rng, np.broadcast_to(mean, (count, len(data))), scales)
-        return replace(data.map(lambda column: column[None]), y=y)
+        return data.drawn(y)
 
     def profile_scale(self, thetas: Array, at: Solution, rounds: int = 60) -> tuple[Array, Array, Array]:
         noise, count = at.noise if isinstance(at.noise, LocationScale) else None, len(thetas)

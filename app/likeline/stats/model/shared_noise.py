@@ -16,12 +16,11 @@ from likeline.stats.model.model import RHO, Model, Parameter
 from likeline.stats.model.neighbours import Neighbours, carried, neighbours
 from likeline.stats.model.problem import Nuisance, PointTerms, ProblemWords
 from likeline.stats.model.solution import Solution
-from likeline.stats.noise.base import Values
+from likeline.stats.noise.base import LOG_ROOT_TAU, Values
 from likeline.stats.numerics.linalg import invert, products, triangle
 from likeline.stats.numerics.newton import Derivatives
 from likeline.text.numbers import number_text
 
-_LOG_ROOT_TAU = 0.5 * math.log(2 * math.pi)
 # Of z = −log(1 − w), where w is the correlation of the two closest points. At the lower one ρ is 0.
 _LOWEST, _HIGHEST = 1e-10, 50.0
 _RUNS = 10
@@ -34,9 +33,8 @@ def _log_complement(log: float) -> float:
 
 
 def _terms(data: Dataset, news: Array, left: Array, scale: Values) -> PointTerms:
-    y_error = 1.0 if data.y_error is None else data.y_error
-    unit, loss = scale * np.sqrt(left) * y_error, 0.5 * (news / scale) ** 2 / left
-    return PointTerms(data.y - news * y_error, unit, loss, -_LOG_ROOT_TAU - np.log(unit) - loss)
+    unit, loss = data.times_y_error(scale * np.sqrt(left)), 0.5 * (news / scale) ** 2 / left
+    return PointTerms(data.y - data.times_y_error(news), unit, loss, -LOG_ROOT_TAU - np.log(unit) - loss)
 
 
 class SharedNoise(GeneralisedSquares):
@@ -177,7 +175,7 @@ class SharedNoise(GeneralisedSquares):
     def saturated(self, at: Solution) -> float:
         blocks = (slice(start, start + BLOCK) for start in range(0, len(self.design), BLOCK))
         logs = sum(float(np.log(self._links(self._log_rho(at), rows)[1]).sum()) for rows in blocks)
-        return -len(self.design) * _LOG_ROOT_TAU - 0.5 * logs
+        return -len(self.design) * LOG_ROOT_TAU - 0.5 * logs
 
     def offset(self, at: Solution) -> float:
         return super().offset(at) - self.saturated(at)
@@ -235,8 +233,7 @@ class SharedNoise(GeneralisedSquares):
         links, left = (column[order] for column in self._links(self._log_rho(truth)))
         noise = rng.standard_normal((count, len(data))) * np.sqrt(left)
         noise[:, order] = carried(links, noise) * truth.scale
-        y = self.design.eta(truth.theta) + noise * (1.0 if data.y_error is None else data.y_error)
-        return replace(data.map(lambda column: column[None]), y=y)
+        return data.drawn(self.design.eta(truth.theta) + data.times_y_error(noise))
 
     def start(self, theta: Array) -> Solution:
         """Return θ with the likeliest ρ of a wide grid, as uneven spacing can give ℓ several maxima in ρ."""

@@ -1,5 +1,6 @@
 """What every noise model offers. Noise models know nothing of curves."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
@@ -13,6 +14,7 @@ from likeline.stats.numerics.linalg import central_differences
 from likeline.text.numbers import number_text
 
 Values = Array | float
+LOG_ROOT_TAU = 0.5 * math.log(math.tau)
 
 
 @dataclass(frozen=True)
@@ -209,11 +211,7 @@ class Noise(ABC):
 
         `free` asks for those in the log scale and in the log shape as well.
         """
-        scales, mean, shape = (
-            scale * (1.0 if data.y_error is None else data.y_error),
-            link.mean(eta),
-            self.shape,
-        )
+        scales, mean, shape = data.times_y_error(scale), link.mean(eta), self.shape
         unit = self.given(data).residual_unit(mean, scales) / link.slope(mean)
 
         def term(move: Array) -> Array:

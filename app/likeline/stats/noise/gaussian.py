@@ -1,12 +1,11 @@
 """Gaussian noise, whose loss is the square."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from likeline.stats.base.dataset import Array
-from likeline.stats.noise.base import NoiseDerivation, NoiseScript, Values
+from likeline.stats.noise.base import LOG_ROOT_TAU, NoiseDerivation, NoiseScript, Values
 from likeline.stats.noise.families import LocationScale
 
 
@@ -30,7 +29,7 @@ class Gaussian(LocationScale):
     )
 
     def log_normaliser(self, y: Values) -> float:
-        return -0.5 * math.log(2 * math.pi)
+        return -LOG_ROOT_TAU
 
     def rho(self, z: Array) -> Array:
         return 0.5 * z * z

@@ -13,7 +13,7 @@ from likeline.stats.numerics.linalg import EPSILON
 
 @dataclass(frozen=True)
 class Moments:
-    """The mean and variation of y are weighted by 1/spread²; the means of x are plain."""
+    """The mean and variation of y are weighted by 1/y_error²; the means of x are plain."""
 
     n: int
     weight: float
@@ -72,7 +72,7 @@ class Moments:
         return 0.1 * (math.sqrt((self.variation or self.squares) / max(self.n, 1)) or 1.0)
 
     def rounding(self, scaling: Scaling) -> float:
-        """The size of residual, per spread, that the rounding of x and y can explain."""
+        """The size of residual, in error bars, that the rounding of x and y can explain."""
         # Capped, because an x as far out as a timestamp is usually a whole number, and so not rounded.
         offset = min(max((abs(centre) / half for centre, half in scaling), default=0.0), 1e5)
         size = math.sqrt(self.squares) + (2 + offset) * math.sqrt(self.variation)

@@ -13,11 +13,6 @@ from likeline.stats.solvers.moments import Moments
 from likeline.stats.solvers.refinement import Refined
 
 
-def flat_theta(curve: BoundCurve, level: float) -> Array:
-    """Return the θ of a linear curve's level line."""
-    return curve.flat(level)
-
-
 def keeps_plain_sums(design: Design) -> bool:
     """Say whether unweighted sums are kept too, by which a linear curve's rank and prior are judged."""
     return design.curve.linear and design.data.y_error is not None
@@ -46,7 +41,7 @@ class LeastSquaresReference:
 
     @property
     def flat(self) -> Array:
-        return flat_theta(self.curve, self.moments.mean)
+        return self.curve.flat(self.moments.mean)
 
     @cached_property
     def rounding(self) -> float:

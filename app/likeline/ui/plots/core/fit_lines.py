@@ -283,7 +283,7 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
             )
         )
     found += [Key(pin.label, *pin_look(place, style)) for place, pin, _ in pins.drawable(analysis)]
-    if fit and analysis.one_predictor and fit.covariance is not None:
+    if fit and analysis.one_predictor and fit.error_root is not None:
         if fit.log_evidence is not None and analysis.display.posterior_lines:
             found.append(Key(f"Drawn from the {'posterior' if fit.n else 'prior'}", style.truth))
         if analysis.display.confidence_band:

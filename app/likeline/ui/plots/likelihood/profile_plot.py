@@ -9,7 +9,7 @@ from likeline.document.document import Span
 from likeline.stats.base.failure import Failure
 from likeline.stats.inference import intervals
 from likeline.stats.inference.slices import ParameterSweep
-from likeline.text.numbers import digits_to_resolve, number
+from likeline.text.numbers import interval_text, number
 from likeline.ui.plots.core.painter import ABOVE, BELOW, PlotPainter
 from likeline.ui.plots.core.pane import Labels
 from likeline.ui.plots.core.plot import Key, Plot
@@ -85,9 +85,7 @@ class ProfilePlot(Plot):
             ends = painter.x.pixel(np.array([low, high]))
             painter.line((ends[0], level), (ends[1], level), style.foreground, 3)
             painter.sticks(ends, level - 0.4 * style.em, level + 0.4 * style.em, style.foreground, 2)
-            text = " to ".join(
-                number(end, digits_to_resolve(end, (high - low) / 20, 2)) for end in (low, high)
-            )
+            text = interval_text([low, high], rough=True)
             painter.label(
                 ends.mean(), level, f"{self._level}: {text}", style.foreground, BELOW + ABOVE, bold=True
             )
