@@ -94,7 +94,7 @@ def test_binomial_noise_finds_its_trials_and_points_move_by_whole_successes(laun
     app.drag(app.pixel(2, 0.3), app.pixel(2, 0.46))
     assert app.editor.document.table.columns[1].value(1) == 9
     app.click(app.pixel(2, 0.45))
-    app.keys("Up")
+    app.keys("Up", "Esc")
     assert app.editor.document.table.columns[1].value(1) == 10
     app.click(app.pixel(3.5, 0.2))
     assert (app.fit.data.trials[-1], app.fit.data.y[-1]) == (15, 0.2)
