@@ -31,7 +31,12 @@ class Panel(QWidget):
     def prepare(self, analysis: Analysis) -> object:
         return None
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None: ...
+    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        if not steady:
+            self.show_settled(analysis)
+
+    def show_settled(self, analysis: Analysis) -> None:
+        """Fill the widgets between gestures. A panel that also follows a drag replaces `show_analysis`."""
 
     def show_selection(self, selection: Selection) -> None: ...
 

@@ -18,7 +18,7 @@ CAPTION_EMS = 3.9
 
 
 class Row(Panel):
-    """A subclass builds its widgets, calls `editor.watch(self)`, and fills them in `show_analysis`.
+    """A subclass builds its widgets, calls `editor.watch(self)`, and fills them in `show_settled`.
 
     It is not built until it first applies, so `applies` and `summary` read the analysis alone.
     """
@@ -75,9 +75,7 @@ class RowList(Panel):
         self.setLayout(self._layout)
         editor.watch(self)
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         place = 0
         for kind in self.kinds:
             applies = kind.applies(analysis)

@@ -69,9 +69,7 @@ class Section(Panel):
         self.summary.setFont(style.font(0.92))
         paint(self.summary, style.muted)
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         offered = [kind for kind in self.spec.unfolded if kind.applies(analysis)]
         self.heading.setEnabled(bool(offered))
         self.unfolded.setVisible(is_open := self.heading.isChecked() and bool(offered))

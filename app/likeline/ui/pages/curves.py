@@ -62,9 +62,7 @@ class CurvesPanel(Panel):
             if plot:
                 plot.setHidden(squares_only != (plot is self.squares))
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         self._show_plots(squares_only := analysis.document.squares_only)
         names = analysis.template.curve.names if analysis.template else ()
         index, over_scale = sweeps.parameter_index(analysis), sweeps.over_scale(analysis)

@@ -40,9 +40,7 @@ class MapView(Panel):
         pair[axis] = index
         self.editor.change_pages("Choose the map’s parameters", map_parameters=tuple(pair))
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         chart = maps.chart(analysis)
         self._choices.setVisible(not isinstance(chart, Failure) and len(chart.fit.names) > 2)
         if not isinstance(chart, Failure):

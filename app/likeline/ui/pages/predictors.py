@@ -20,7 +20,6 @@ class PredictorsPanel(Panel):
         self.setLayout(shared(column(self._choice, self.plot, spacing=0), 0, 1))
         editor.watch(self)
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if not steady:
-            self.added.offer(enumerate(analysis.points.data.x_names), predictor_index(analysis))
-            self._choice.setVisible(not analysis.one_predictor)
+    def show_settled(self, analysis: Analysis) -> None:
+        self.added.offer(enumerate(analysis.points.data.x_names), predictor_index(analysis))
+        self._choice.setVisible(not analysis.one_predictor)

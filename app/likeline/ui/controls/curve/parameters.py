@@ -175,9 +175,7 @@ class ParametersControl(Row):
             self.bounds[name] = BoundsLine(self.editor, name, cells[-1])
             self._grid.addWidget(self.bounds[name], 2 * place + 2, 0, 1, -1)
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         if (names := parameter_names(analysis)) != tuple(self.cells):
             self._rebuild(names)
         for caption, name in zip(self._names, names, strict=True):

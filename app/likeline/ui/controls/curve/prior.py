@@ -41,10 +41,9 @@ class PriorControl(Row):
         if family:
             editor.panel_wanted.emit("prior")
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if not steady:
-            prior = analysis.cache.model.prior
-            self.family.offer(priors.FAMILIES.items(), prior.family if prior else "")
+    def show_settled(self, analysis: Analysis) -> None:
+        prior = analysis.cache.model.prior
+        self.family.offer(priors.FAMILIES.items(), prior.family if prior else "")
 
 
 class PriorStrengthControl(Row):

@@ -63,9 +63,7 @@ class ColumnsControl(Row):
 
             SeriesDialog(self.window(), self.editor).open()
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         variables, table = analysis.document.variables, analysis.document.table
         self.x_choice.setPlaceholderText(f"{len(variables.x)} columns")
         self.x_choice.offer(
@@ -100,9 +98,7 @@ class PredictorsControl(Row):
             self.editor.said.emit("A fit needs at least one predictor. Tick another first.")
             self.show_analysis(self.editor.analysis, False)
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         chosen, options = analysis.document.variables.x, _candidates(analysis)
         with QSignalBlocker(self.list):
             if options != self._columns:

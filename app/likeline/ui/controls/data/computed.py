@@ -101,8 +101,7 @@ class ComputedControl(Row):
     def summary(analysis: Analysis) -> str:
         return " · ".join(_definitions(analysis).values())
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if not steady:
-            definitions = _definitions(analysis)
-            self._places = list(definitions)
-            self.list.show_texts(list(definitions.values()))
+    def show_settled(self, analysis: Analysis) -> None:
+        definitions = _definitions(analysis)
+        self._places = list(definitions)
+        self.list.show_texts(list(definitions.values()))

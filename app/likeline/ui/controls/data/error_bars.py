@@ -61,9 +61,7 @@ class ErrorBarsControl(Row):
         self.editor.apply("Add error bars", edits.add_error_bars(document, float(f"{size:.2g}")))
         self.editor.said.emit("Drag the bars’ ends or type them in the Table, then choose “known errors”.")
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         variables, options = analysis.document.variables, number_columns(analysis.document.table)
         self.errors.offer([(None, "none"), *options, (_NEW, "Add my own…")], variables.errors)
         self.error_kind.offer(_KINDS.items(), variables.errors_are)

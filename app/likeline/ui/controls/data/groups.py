@@ -30,9 +30,7 @@ class GroupsControl(Row):
     def applies(analysis: Analysis) -> bool:
         return len(analysis.document.table.columns) > 2 and _has_labels(analysis)
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         variables, columns = analysis.document.variables, enumerate(analysis.document.table.columns)
         spare = [(i, one.name) for i, one in columns if i not in variables.columns or i == variables.group]
         self.choice.offer([(None, "none"), *spare], variables.group)

@@ -37,9 +37,8 @@ class ReplicatesControl(Row):
             "" if analysis.display.replicates == "points" else replicates.TITLES[analysis.display.replicates]
         )
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if not steady:
-            self.choice.offer(replicates.TITLES.items(), analysis.display.replicates)
+    def show_settled(self, analysis: Analysis) -> None:
+        self.choice.offer(replicates.TITLES.items(), analysis.display.replicates)
 
 
 def _numbered_predictors(analysis: Analysis) -> list[int]:
@@ -73,9 +72,7 @@ class CategoriesControl(Row):
         others = [one for one in self.editor.document.variables.categorical if one != index]
         self.set_variables("Change the categories", categorical=(*others, *[index] * on))
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         wanted = [
             (index, analysis.document.table.columns[index].name) for index in _numbered_predictors(analysis)
         ]

@@ -160,9 +160,7 @@ class FilterControl(Row):
         filters = self.editor.document.variables.filters
         self.set_variables("Remove a filter", filters=filters[:place] + filters[place + 1 :])
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         table = analysis.document.table
         if self._column is not None and self._column >= len(table.columns):
             self._choose_column(None)

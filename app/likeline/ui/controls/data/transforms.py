@@ -43,9 +43,7 @@ class TransformsControl(Row):
         words = [f"{axis}: {TRANSFORMS[name].title}" for axis, name, _ in axes if name != "none"]
         return " · ".join([*words, *(f"log {axis} axis" for axis, _, log in axes if log)])
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         variables = analysis.document.variables
         transforms = [(name, mapping.title) for name, mapping in TRANSFORMS.items()]
         self.x_transform.offer(transforms, variables.x_transform)

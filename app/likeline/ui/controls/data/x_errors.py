@@ -55,8 +55,7 @@ class XErrorsControl(Row):
         self.editor.apply("Add error bars on x", document)
         self.editor.said.emit("These sizes are made up: type your own in the Table.")
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if not steady:
-            document = analysis.document
-            options = [(None, "none"), *number_columns(document.table), (_NEW, "Add my own…")]
-            self.choice.offer(options, document.variables.x_errors)
+    def show_settled(self, analysis: Analysis) -> None:
+        document = analysis.document
+        options = [(None, "none"), *number_columns(document.table), (_NEW, "Add my own…")]
+        self.choice.offer(options, document.variables.x_errors)

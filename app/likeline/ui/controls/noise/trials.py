@@ -25,9 +25,8 @@ class TrialsControl(Row):
     def applies(analysis: Analysis) -> bool:
         return analysis.document.model.noise.needs_trials or analysis.document.variables.trials is not None
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if not steady:
-            document = analysis.document
-            trials, y = document.variables.trials, document.variables.y
-            columns = [one for one in number_columns(document.table) if one[0] != y or one[0] == trials]
-            self.choice.offer([(None, "choose…"), *columns], trials)
+    def show_settled(self, analysis: Analysis) -> None:
+        document = analysis.document
+        trials, y = document.variables.trials, document.variables.y
+        columns = [one for one in number_columns(document.table) if one[0] != y or one[0] == trials]
+        self.choice.offer([(None, "choose…"), *columns], trials)

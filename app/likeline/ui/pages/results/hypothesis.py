@@ -121,9 +121,8 @@ class ResamplingBlock(Block):
         self.setLayout(column(self.heading, row(self.shuffle, bootstrap, None), spacing=4))
         editor.watch(self)
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if not steady:
-            self.shuffle.setVisible(analysis.fit is not None and is_line(analysis.fit))
+    def show_settled(self, analysis: Analysis) -> None:
+        self.shuffle.setVisible(analysis.fit is not None and is_line(analysis.fit))
 
     def _run(self, source: str) -> None:
         changed = sampling.with_sampling(
@@ -141,9 +140,7 @@ class HypothesisPanel(Panel):
         self.setLayout(column(scrolling(boxed(column(self.absent, self.blocks, None, margin=10)))))
         editor.watch(self)
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if steady:
-            return
+    def show_settled(self, analysis: Analysis) -> None:
         text = "" if analysis.shown_fit else no_fit(analysis)
         if not (text or SlopeTestBlock.applies(analysis) or AnovaBlock.applies(analysis)):
             text = (

@@ -34,6 +34,5 @@ class ResultsPanel(Panel):
         self.setLayout(column(scrolling(boxed(column(self.absent, self.blocks, None, margin=10)))))
         editor.watch(self)
 
-    def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if not steady:
-            say(self.absent, "" if analysis.shown_fit else no_fit(analysis))
+    def show_settled(self, analysis: Analysis) -> None:
+        say(self.absent, "" if analysis.shown_fit else no_fit(analysis))
