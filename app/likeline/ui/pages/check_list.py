@@ -8,7 +8,7 @@ from likeline.stats.inference.checks.registry import most_serious
 from likeline.text.numbers import p_value
 from likeline.ui.controls.model_check import FindingsView, RemedyButton
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import column, grid, label, paint, say, tooltip
+from likeline.ui.widgets.layouts import column, discard, grid, label, paint, say, tooltip
 
 
 class CheckList(FindingsView):
@@ -25,8 +25,7 @@ class CheckList(FindingsView):
 
     def show_findings(self) -> None:
         while (item := self._grid.takeAt(0)) and (widget := item.widget()):
-            widget.hide()
-            widget.deleteLater()
+            discard(widget)
         for place, finding in enumerate(self.found):
             self._add(2 * place, finding)
         fit, note = self.editor.analysis.fit, ""

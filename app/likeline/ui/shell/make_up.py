@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from likeline.analysis.residuals import extent
 from likeline.document.document import Document
@@ -17,10 +17,9 @@ from likeline.ui.controls.inputs import ComboBox
 from likeline.ui.plots.core.painter import PlotPainter
 from likeline.ui.plots.core.scale import AxisScale
 from likeline.ui.plots.core.ticks import padded
-from likeline.ui.widgets.layouts import button, column, label, named, row, say, shared
+from likeline.ui.widgets.layouts import button, column, dialog_buttons, label, named, row, say, shared
 from likeline.ui.widgets.number_box import NumberBox
 
-_Button = QDialogButtonBox.StandardButton
 _MOST_PREVIEWED, _MOST_SEED = 1000, 999_999
 # Each number of a Recipe: its caption and its limits.
 _NUMBERS = {
@@ -82,9 +81,7 @@ class GeneratorDialog(QDialog):
             "&Another sample", self._next_seed, "The next seed. The same seed gives the same points."
         )
         again.setAutoDefault(False)
-        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = dialog_buttons(self)
         above = shared(row(self._form, self.preview, spacing=16), 0, 1)
         self.setLayout(
             shared(column(above, self.about, self.problem, row(again, buttons), margin=14, spacing=10), 1)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from likeline.ui.base.style import Style
-from likeline.ui.widgets.layouts import button, label, paint, row
+from likeline.ui.widgets.layouts import button, discard, label, paint, row
 
 Answer = tuple[str, Callable[[], object]]
 
@@ -43,9 +43,7 @@ class Banner(QWidget):
         run()
 
     def _show_newest(self) -> None:
-        for old in self.buttons:
-            old.hide()
-            old.deleteLater()
+        discard(*self.buttons)
         self.buttons = []
         if self._notices:
             text, answers = self._notices[-1]

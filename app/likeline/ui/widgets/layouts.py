@@ -10,6 +10,8 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
     QCheckBox,
+    QDialog,
+    QDialogButtonBox,
     QGridLayout,
     QHBoxLayout,
     QLabel,
@@ -90,6 +92,13 @@ def say(widget: QLabel, text: str) -> None:
     """Show a sentence, or nothing at all."""
     widget.setText(text)
     widget.setVisible(bool(text))
+
+
+def discard(*widgets: QWidget) -> None:
+    """Delete widgets, and hide them meanwhile. One may still be handling the click that led here."""
+    for widget in widgets:
+        widget.hide()
+        widget.deleteLater()
 
 
 def _filled(layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], margin: int, spacing: int) -> None:
@@ -209,6 +218,17 @@ def button(text: str, run: Callable[[], object], tip: str = "") -> QPushButton:
     made = _Button(text)
     made.setToolTip(tooltip(tip))
     made.clicked.connect(lambda: run())
+    return made
+
+
+def dialog_buttons(dialog: QDialog, accept: str = "") -> QDialogButtonBox:
+    """Return OK and Cancel, connected to the dialog. `accept` is a better word for OK."""
+    kinds = QDialogButtonBox.StandardButton
+    made = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    if accept:
+        made.button(kinds.Ok).setText(accept)
+    made.accepted.connect(dialog.accept)
+    made.rejected.connect(dialog.reject)
     return made
 
 

@@ -1,5 +1,7 @@
 """Typing a formula."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QTimer
 
 from likeline.analysis.analysis import Analysis
@@ -7,6 +9,7 @@ from likeline.document import edits
 from likeline.document.column_formula import in_terms_of_x
 from likeline.stats.base.failure import SpecError
 from likeline.stats.curves.formula import Formula, parse_formula
+from likeline.storage.records import Setup
 from likeline.ui.controls.curve.formula_box import FormulaBox
 from likeline.ui.controls.panel import Panel
 from likeline.ui.session.editor import Editor
@@ -76,20 +79,8 @@ class FormulaEditor(Panel):
 
     def _use_degrees(self) -> None:
         if formula := self._in_degrees(self.editor.analysis):
-            model = self.editor.document.model
-            starts, held = tuple(model.starts.items()), tuple(model.fixed.items())
-            bounds, shared = model.bounds_as_given, model.shared
-            self.editor.apply(
-                "Take x in degrees",
-                edits.set_model(
-                    self.editor.document,
-                    curve=formula,
-                    starts=starts,
-                    held=held,
-                    bounds=bounds,
-                    shared=shared,
-                ),
-            )
+            asked = vars(replace(Setup.of(self.editor.document.model), curve=formula))
+            self.editor.apply("Take x in degrees", edits.set_model(self.editor.document, **asked))
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         curve = analysis.curve

@@ -14,7 +14,7 @@ from likeline.text.numbers import bounds_text, number
 from likeline.ui.controls.curve.bounds import BoundsLine, set_bounds
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import check_box, grid, label, tooltip
+from likeline.ui.widgets.layouts import check_box, discard, grid, label, tooltip
 from likeline.ui.widgets.number_box import NumberBox
 
 _NAME_EMS = 5.2
@@ -53,9 +53,6 @@ class ParameterField:
 
     heading = ""
     tip = ""
-
-    def applies(self, analysis: Analysis) -> bool:
-        return True
 
     def make(self, editor: Editor, name: str) -> QWidget:
         """Return the widget that edits this of the named parameter."""
@@ -130,8 +127,8 @@ class ParametersControl(Row):
         super().__init__(editor)
         self._grid = grid(4, 2)
         self._grid.setColumnStretch(0, 1)
-        self._headings = [label(field.heading, muted=True) for field in FIELDS]
-        for place, (field, heading) in enumerate(zip(FIELDS, self._headings, strict=True), 1):
+        for place, field in enumerate(FIELDS, 1):
+            heading = label(field.heading, muted=True)
             heading.setToolTip(tooltip(field.tip))
             self._grid.addWidget(heading, 0, place, Qt.AlignmentFlag.AlignCenter)
         self._names: list[QLabel] = []
@@ -156,14 +153,7 @@ class ParametersControl(Row):
         )
 
     def _rebuild(self, names: tuple[str, ...]) -> None:
-        for widget in (
-            *self._names,
-            *self.bounds.values(),
-            *(cell for cells in self.cells.values() for cell in cells),
-        ):
-            self._grid.removeWidget(widget)
-            widget.hide()
-            widget.deleteLater()
+        discard(*self._names, *self.bounds.values(), *(cell for row in self.cells.values() for cell in row))
         self._names = [label() for _ in names]
         self.cells = {name: [field.make(self.editor, name) for field in FIELDS] for name in names}
         self.bounds = {}
@@ -184,9 +174,7 @@ class ParametersControl(Row):
             )
             caption.setToolTip(tooltip(name))
         for place, field in enumerate(FIELDS):
-            self._headings[place].setVisible(applies := field.applies(analysis))
             for name, cells in self.cells.items():
-                cells[place].setVisible(applies)
                 field.show(cells[place], analysis, name)
         for line in self.bounds.values():
             line.show_bounds(analysis, self.theme)

@@ -10,7 +10,7 @@ from likeline.text.words import unbroken
 from likeline.ui.controls.curve.parameters import parameter_names
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import check_box, column, flow, label, say
+from likeline.ui.widgets.layouts import check_box, column, discard, flow, label, say
 
 
 class SharingControl(Row):
@@ -41,10 +41,7 @@ class SharingControl(Row):
             return
         model = analysis.document.model
         if (names := tuple(dict.fromkeys((*parameter_names(analysis), *model.shared)))) != tuple(self.boxes):
-            for box in self.boxes.values():
-                self._flow.removeWidget(box)
-                box.hide()
-                box.deleteLater()
+            discard(*self.boxes.values())
             tip = "Fit one value of this for all the groups."
             self.boxes = {
                 name: check_box(name.replace("&", "&&"), partial(self._share, name), tip) for name in names

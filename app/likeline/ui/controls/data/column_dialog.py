@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
 
 from likeline.document import column_edits, computed, edits
 from likeline.document.document import Document
@@ -14,13 +14,13 @@ from likeline.document.table import DataTable
 from likeline.stats.base.failure import SpecError
 from likeline.stats.expression.parser import quoted
 from likeline.text.escaping import one_line
+from likeline.ui.controls.data.dialog import DataDialog
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import button, column, grid, label, named, paint, row, shared
+from likeline.ui.widgets.layouts import button, column, dialog_buttons, grid, label, named, row, shared
 from likeline.ui.widgets.listing import Listing, cell_text
 
 Axis = Literal["x", "y", "neither"]
 
-_Button = QDialogButtonBox.StandardButton
 _SHOWN_ROWS = 50
 _NAMES_A_LINE, _MOST_NAMES = 4, 12
 _LANGUAGE = "Use + − * / ^, pi, and functions such as sqrt, ln, log10, exp, sin(deg(…)) and abs."
@@ -39,16 +39,14 @@ def _opening(table: DataTable) -> DataTable:
     return DataTable(tuple(columns), table.lines_of(rows))
 
 
-class ColumnDialog(QDialog):
+class ColumnDialog(DataDialog):
     """Adds a computed column, or changes the one at `index`."""
 
     def __init__(
         self, parent: QWidget, editor: Editor, index: int | None = None, axis: Axis | None = None
     ) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Compute a column" if index is None else "Change a computed column")
-        self._editor, self._index, self._chosen_axis = editor, index, axis
+        super().__init__(parent, editor, "Compute a column" if index is None else "Change a computed column")
+        self._index, self._chosen_axis = index, axis
         document, style = editor.document, editor.style
         self._trial = Document(_opening(document.table), document.variables.axes)
         columns = document.table.columns
@@ -75,9 +73,6 @@ class ColumnDialog(QDialog):
             )
             insert.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             inserts.addWidget(insert, *divmod(place, _NAMES_A_LINE))
-        self.message = label(wrap=True)
-        self.message.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
-        self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.values = Listing("The first values")
         self.axes: dict[Axis, QRadioButton] = {
             "x": QRadioButton("x"),
@@ -88,11 +83,7 @@ class ColumnDialog(QDialog):
             choice.clicked.connect(partial(self._choose_axis, name))
             choice.setVisible(index is None)
         self.axes[axis or "neither"].setChecked(True)
-        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
-        self.ok = buttons.button(_Button.Ok)
-        self.ok.setText("Add column" if index is None else "Change")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = dialog_buttons(self, "Add column" if index is None else "Change")
         remove = button("Remove column", self._remove)
         remove.setAutoDefault(False)
         last = row(
@@ -118,11 +109,6 @@ class ColumnDialog(QDialog):
 
     def _choose_axis(self, axis: Axis, _checked: bool = True) -> None:
         self._chosen_axis = axis
-
-    def _say(self, text: str, *, is_mistake: bool = False) -> None:
-        style = self._editor.style
-        self.message.setText(text)
-        paint(self.message, style.legible(style.warning) if is_mistake else style.muted)
 
     def _try(self) -> None:
         """Show what the text gives in the first rows, or what is wrong with it."""

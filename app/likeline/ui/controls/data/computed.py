@@ -11,7 +11,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.text.escaping import one_line
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import button, column, row
+from likeline.ui.widgets.layouts import button, column, discard, row
 
 if TYPE_CHECKING:
     from likeline.ui.controls.data.column_dialog import Axis
@@ -51,10 +51,8 @@ class ButtonList(QWidget):
     def show_texts(self, texts: Sequence[str]) -> None:
         if texts == self._texts:
             return
-        self._texts = texts
-        while self.buttons:
-            self.buttons[-1].hide()
-            self.buttons.pop().deleteLater()
+        discard(*self.buttons)
+        self._texts, self.buttons = texts, []
         for place, text in enumerate(map(one_line, texts)):
             shown = self.fontMetrics().elidedText(
                 text, Qt.TextElideMode.ElideRight, 12 * self.fontMetrics().height()

@@ -10,7 +10,7 @@ from likeline.text.escaping import one_line
 from likeline.ui.controls.inputs import ComboBox
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import check_box, column, row
+from likeline.ui.widgets.layouts import check_box, column, discard, row
 
 
 class ReplicatesControl(Row):
@@ -76,9 +76,7 @@ class CategoriesControl(Row):
         wanted = [
             (index, analysis.document.table.columns[index].name) for index in _numbered_predictors(analysis)
         ]
-        for key in self.boxes.keys() - wanted:
-            self.boxes[key].hide()
-            self.boxes.pop(key).deleteLater()
+        discard(*map(self.boxes.pop, self.boxes.keys() - wanted))
         for index, name in wanted:
             if (index, name) not in self.boxes:
                 text = f"{one_line(name if len(name) < 15 else name[:13] + '…')} as categories".replace(

@@ -1,26 +1,24 @@
 """Choosing several y columns, to be plotted together with a curve each."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from likeline.document.reshaping.stack import series_candidates, stack_columns
 from likeline.stats.base.failure import SpecError
 from likeline.text.escaping import one_line
+from likeline.ui.controls.data.dialog import DataDialog
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import check_box, column, label, named, paint
+from likeline.ui.widgets.layouts import check_box, column, dialog_buttons, label, named
 
-_Button = QDialogButtonBox.StandardButton
 _WHAT_HAPPENS = (
     "The ticked columns are stacked into one, beside a column that names each. Undo parts them again."
 )
 
 
-class SeriesDialog(QDialog):
+class SeriesDialog(DataDialog):
     def __init__(self, parent: QWidget, editor: Editor) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Several y columns")
-        self._editor, document = editor, editor.document
+        super().__init__(parent, editor, "Several y columns", lines=0)
+        document = editor.document
         self._columns = series_candidates(document)
         self.list = named(QListWidget(), "The y columns")
         for index in self._columns:
@@ -28,12 +26,8 @@ class SeriesDialog(QDialog):
             is_ticked = index == document.variables.y or len(self._columns) <= 4
             item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
         self.replicates = check_box("They repeat one measurement: fit one curve to all", lambda _: None)
-        self.message = label(_WHAT_HAPPENS, wrap=True)
-        paint(self.message, editor.style.muted)
-        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
-        buttons.button(_Button.Ok).setText("Plot together")
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self._say(_WHAT_HAPPENS)
+        buttons = dialog_buttons(self, "Plot together")
         heading = label("Plot these columns against x, each as a group with its own curve:", wrap=True)
         self.setLayout(
             column(heading, self.list, self.replicates, self.message, buttons, margin=14, spacing=8)
@@ -50,8 +44,7 @@ class SeriesDialog(QDialog):
         try:
             document = stack_columns(self._editor.document, ticked, grouped=not self.replicates.isChecked())
         except SpecError as error:
-            self.message.setText(str(error))
-            paint(self.message, self._editor.style.legible(self._editor.style.warning))
+            self._say(str(error), is_mistake=True)
             return
         super().accept()
         self._editor.apply("Stack the y columns", document)

@@ -1,18 +1,18 @@
 """Giving each column its uncertainty: a size, a percentage, √N or another column."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from likeline.document import column_edits, computed
 from likeline.document.document import Document
 from likeline.document.table import ErrorRule
 from likeline.stats.base.failure import SpecError
 from likeline.text.escaping import one_line
+from likeline.ui.controls.data.dialog import DataDialog
 from likeline.ui.session.editor import Editor
-from likeline.ui.widgets.layouts import column, grid, label, named, paint
+from likeline.ui.widgets.layouts import column, dialog_buttons, grid, label, named
 from likeline.ui.widgets.number_box import decimal_mark
 
-_Button = QDialogButtonBox.StandardButton
 _MOST_LISTED = 10
 _ROOT_N = "√N"
 _HOW = (
@@ -46,12 +46,9 @@ def _as_typed(document: Document, index: int) -> str:
     return {"constant": size, "percent": f"{size}%"}.get(rule.kind, _ROOT_N)
 
 
-class UncertaintyDialog(QDialog):
+class UncertaintyDialog(DataDialog):
     def __init__(self, parent: QWidget, editor: Editor, first: int | None = None) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Uncertainties")
-        self._editor, style = editor, editor.style
+        super().__init__(parent, editor, "Uncertainties")
         self._before = document = column_edits.with_bars_as_uncertainties(editor.document)
         columns, indices = document.table.columns, _listed(document, first)
         self.boxes: dict[str, QLineEdit] = {}  # by the column's name, since its number may change
@@ -77,15 +74,10 @@ class UncertaintyDialog(QDialog):
             lines.addWidget(label("±"), place, 1)
             lines.addWidget(choice, place, 2)
             lines.addWidget(label(one_line(unit[:12]), muted=True), place, 3)
-        self.message = label(_HOW, wrap=True)
-        self.message.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
-        self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
-        paint(self.message, style.muted)
-        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self._say(_HOW)
+        buttons = dialog_buttons(self)
         self.setLayout(column(lines, self.message, None, buttons, margin=14, spacing=10))
-        self.resize(round(30 * style.em), 1)
+        self.resize(round(30 * editor.style.em), 1)
         wanted = computed.measured_sources(columns, document.variables.y) if first is None else [first]
         for index in [index for index in wanted if index in indices][:1]:
             self.boxes[columns[index].name].setFocus()
@@ -109,8 +101,7 @@ class UncertaintyDialog(QDialog):
                         document, index, self._given(document, index, text)
                     )
                 except SpecError as error:
-                    self.message.setText(str(error))
-                    paint(self.message, self._editor.style.legible(self._editor.style.warning))
+                    self._say(str(error), is_mistake=True)
                     box.setFocus()
                     box.selectAll()
                     return
