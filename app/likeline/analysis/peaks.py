@@ -11,6 +11,7 @@ from likeline.analysis.analysis import Analysis
 from likeline.analysis.parts import Cost, part
 from likeline.document import edits
 from likeline.document.document import Document
+from likeline.document.model_spec import ModelSpec, renamed_parameters
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.grouped import in_group
 from likeline.stats.model.fitted_curve import FittedCurve
@@ -82,16 +83,7 @@ def with_peaks(
             return f"{match[1]}{kept[int(match[2])]}{match[3] or ''}" if int(match[2]) in kept else ""
         return name if name.partition("[")[0] in curve.parameter_names else ""
 
-    return edits.set_model(
-        document,
-        curve=curve.spec,
-        starts=tuple((renamed(name), value) for name, value in model.starts.items() if renamed(name)),
-        held=tuple((renamed(name), value) for name, value in model.fixed.items() if renamed(name)),
-        bounds=tuple(
-            (renamed(name), low, high) for name, low, high in model.bounds_as_given if renamed(name)
-        ),
-        shared=tuple(filter(None, map(renamed, model.shared))),
-    )
+    return edits.set_model(document, **renamed_parameters(model, renamed) | ModelSpec(curve=curve.spec))
 
 
 def _numbered(numbers: list[int]) -> dict[int, int]:

@@ -105,8 +105,7 @@ class FitResult:
     @cached_property
     def parameters(self) -> Mapping[str, Estimate]:
         """The fitted parameters by name, in the curve's order. One at a bound has no error."""
-        fit, more = self._fit, self._of_parameter
-        errors = {} if fit.std_errors is None else dict(zip(fit.names, fit.std_errors.tolist(), strict=True))
+        fit, errors, more = self._fit, self._fit.errors, self._of_parameter
         return {name: Estimate(name, value, errors.get(name), more) for name, value in fit.estimates.items()}
 
     def _of_parameter(self, name: str, kind: str) -> Any:

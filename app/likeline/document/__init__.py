@@ -1,1 +1,1 @@
-"""The immutable document, its edits, its file format and its analysis."""
+"""The immutable document, its edits, and which of its rows are fitted."""

@@ -209,9 +209,5 @@ def _without(document: Document, gone: Collection[int]) -> Document:
             )
     places = {old: new for new, old in enumerate(kept)}
     table = replace(document.table, columns=tuple(columns[index].renumbered(places) for index in kept))
-    pins = tuple(
-        replace(pin, variables=pin.variables.renumbered(places))
-        for pin in document.pins
-        if places.keys() >= set(pin.variables.every_column)
-    )
+    pins = document.pins_renumbered(places)
     return replace(document, table=table, variables=document.variables.renumbered(places), pins=pins)

@@ -226,6 +226,11 @@ class Document:
         """Whether all that is about likelihood is hidden."""
         return self.display.squares_only and self.meets_least_squares
 
+    def pins_renumbered(self, places: Mapping[int, int]) -> tuple[Pin, ...]:
+        """Return the pins whose columns all have a new place, with those places."""
+        kept = (pin for pin in self.pins if places.keys() >= set(pin.variables.every_column))
+        return tuple(replace(pin, variables=pin.variables.renumbered(places)) for pin in kept)
+
     def same_settings(self, other: "Document") -> bool:
         """Return whether the two differ in nothing but their tables and viewports."""
         return self == replace(other, table=self.table, viewport=self.viewport)

@@ -19,7 +19,7 @@ from likeline.document.document import (
     Variables,
     Viewport,
 )
-from likeline.document.model_spec import ModelSpec, changed_model
+from likeline.document.model_spec import ModelSpec, changed_model, renamed_parameters
 from likeline.document.table import DataColumn, as_rows, union, without
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.base.dataset import Array, Dataset, Indices
@@ -114,13 +114,13 @@ def with_variables(document: Document, **changes: Any) -> Document:
     if (after.errors, after.errors_are) != (before.errors, before.errors_are):
         document = set_model(document, sigma=None)  # error bars take the place of a given noise scale
     if after.group != before.group and before.group is not None:
-        document = _without_group_names(document)
+        common = renamed_parameters(document.model, lambda name: "" if name.endswith("]") else name)
+        document = set_model(document, **common)  # without what was asked of one group's parameters
     if after.y != before.y:
         document = with_display(document, unknowns=())  # they were readings of the other column
     has_new_terms = after.filters != before.filters and categorical_predictors(document.table, after)
     if after.axes != before.axes or has_new_terms:
-        document = with_display(without_candidates(document), predict_at=None)
-        document = replace(document, viewport=Viewport(panel=document.viewport.panel))
+        document = on_new_axes(document)
     figure = document.display.figure
     if (after.x, after.x_transform) != (before.x, before.x_transform):
         figure = replace(figure, x_label=None)  # it would misname the new axis
@@ -128,17 +128,6 @@ def with_variables(document: Document, **changes: Any) -> Document:
         figure = replace(figure, y_label=None)
     document = with_display(document, figure=figure)
     return follow_parameters(document, replace(document, variables=after))
-
-
-def _without_group_names(document: Document) -> Document:
-    """Return the document without what was asked of one group's parameters."""
-    model = document.model
-    return set_model(
-        document,
-        starts=tuple(one for one in model.starts.items() if not one[0].endswith("]")),
-        held=tuple(one for one in model.fixed.items() if not one[0].endswith("]")),
-        bounds=tuple(one for one in model.bounds_as_given if not one[0].endswith("]")),
-    )
 
 
 def _with_own_errors(document: Document, after: Variables, named: Collection[str]) -> Variables:
@@ -207,6 +196,12 @@ def without_candidates(document: Document) -> Document:
         descent=OptimiserSettings(descent.method),
         sampling=SamplingSettings(sampling.source, seed=sampling.seed),
     )
+
+
+def on_new_axes(document: Document) -> Document:
+    """Return the document without what was placed among its old numbers: lines, a prediction, the view."""
+    document = with_display(without_candidates(document), predict_at=None)
+    return replace(document, viewport=Viewport(panel=document.viewport.panel))
 
 
 def with_cells(document: Document, rows: Indices, cells: Mapping[int, Array]) -> Document:

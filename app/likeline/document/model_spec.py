@@ -1,5 +1,6 @@
 """A model in the words that the command line takes, which files and lessons use too."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal, TypedDict, Unpack
 
@@ -30,6 +31,16 @@ def nuisance_spec(model: Model, name: str) -> NuisanceSpec:
     """Return how the model sets `sigma_power` or `rho`."""
     one = model.nuisance_named(name)
     return None if one is None else ("fit" if one.fixed is None else one.fixed)
+
+
+def renamed_parameters(model: Model, renamed: Callable[[str], str]) -> ModelSpec:
+    """Return all that is asked of the parameters, under their new names. An empty name drops its own."""
+    return ModelSpec(
+        starts=tuple((new, value) for name, value in model.starts.items() if (new := renamed(name))),
+        held=tuple((new, value) for name, value in model.fixed.items() if (new := renamed(name))),
+        bounds=tuple((new, low, high) for name, low, high in model.bounds_as_given if (new := renamed(name))),
+        shared=tuple(filter(None, map(renamed, model.shared))),
+    )
 
 
 def changed_model(model: Model, **spec: Unpack[ModelSpec]) -> Model:

@@ -83,19 +83,9 @@ def carried_over(document: Document, table: DataTable, chosen: Variables) -> tup
         variables = replace(variables, group=chosen.group)
     if x != places.get(before.x[0]):
         variables = replace(variables, fit_range=(None, None), x_errors=None)
-    pins = tuple(
-        replace(pin, variables=pin.variables.renumbered(places))
-        for pin in document.pins
-        if places.keys() >= set(pin.variables.every_column)
-    )
+    pins = document.pins_renumbered(places)
     # The same columns may now hold other numbers, so nothing that was placed among the old ones stays.
-    after = replace(
-        edits.with_display(edits.without_candidates(document), predict_at=None),
-        table=table,
-        variables=variables,
-        pins=pins,
-        viewport=Viewport(panel=document.viewport.panel),
-    )
+    after = replace(edits.on_new_axes(document), table=table, variables=variables, pins=pins)
     if variables.errors is not None and before.errors is None:
         after = edits.without_conflicts(edits.set_model(after, sigma=None))
     wanted = (

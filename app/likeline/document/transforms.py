@@ -13,7 +13,7 @@ Function = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
-class Mapping:
+class Transformation:
     title: str
     label: str  # a pattern for the axis name
     forward: Function
@@ -35,13 +35,15 @@ class Mapping:
         return f"{self.name(name)} ({self.name(unit)})"
 
 
-TRANSFORMS: dict[Transform, Mapping] = {
-    "none": Mapping("none", "{}", lambda v: v, lambda v: v, np.ones_like),
-    "log": Mapping("log", "log({})", np.log, np.exp, lambda v: 1 / v),
-    "log10": Mapping("log₁₀", "log₁₀({})", np.log10, lambda v: 10**v, lambda v: 1 / (v * np.log(10))),
-    "sqrt": Mapping(
+TRANSFORMS: dict[Transform, Transformation] = {
+    "none": Transformation("none", "{}", lambda v: v, lambda v: v, np.ones_like),
+    "log": Transformation("log", "log({})", np.log, np.exp, lambda v: 1 / v),
+    "log10": Transformation("log₁₀", "log₁₀({})", np.log10, lambda v: 10**v, lambda v: 1 / (v * np.log(10))),
+    "sqrt": Transformation(
         "square root", "√{}", np.sqrt, lambda v: np.maximum(v, 0) ** 2, lambda v: 0.5 / np.sqrt(v)
     ),
-    "square": Mapping("square", "{}²", np.square, lambda v: np.sqrt(np.maximum(v, 0)), lambda v: 2 * v),
-    "reciprocal": Mapping("reciprocal", "1/{}", lambda v: 1 / v, lambda v: 1 / v, lambda v: -1 / v**2),
+    "square": Transformation(
+        "square", "{}²", np.square, lambda v: np.sqrt(np.maximum(v, 0)), lambda v: 2 * v
+    ),
+    "reciprocal": Transformation("reciprocal", "1/{}", lambda v: 1 / v, lambda v: 1 / v, lambda v: -1 / v**2),
 }

@@ -1,1 +1,1 @@
-"""Edits that give a document another table: its file read again, or its columns stacked."""
+"""Edits that give a document a table of another shape."""

@@ -8,7 +8,7 @@ from os.path import commonprefix
 import numpy as np
 
 from likeline.document import edits
-from likeline.document.document import Document, Viewport
+from likeline.document.document import Document
 from likeline.document.table import DataColumn, as_rows
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import SpecError
@@ -108,11 +108,9 @@ def stack_columns(document: Document, series: Sequence[int], *, grouped: bool = 
     )
     if None not in errors and not variables.has_error_bars:
         chosen = replace(chosen, errors_are="known")
-    after = edits.with_display(edits.without_candidates(document), predict_at=None, unknowns=())
+    after = edits.with_display(edits.on_new_axes(document), unknowns=())
     after = after if grouped else edits.with_display(after, replicates="sd", residuals="none", bells=False)
-    return replace(
-        after, table=long, variables=chosen, pins=(), viewport=Viewport(panel=document.viewport.panel)
-    )
+    return replace(after, table=long, variables=chosen, pins=())
 
 
 def _check(document: Document, series: Sequence[int]) -> None:

@@ -1,6 +1,5 @@
 """The numbers beside the plot: both fits, how closely they agree, the estimates, and my line."""
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from likeline.analysis import sweeps
@@ -105,22 +104,18 @@ def _estimates_title(fit: Fit) -> str:
 
 
 def _estimates(analysis: Analysis, fit: Fit) -> list[Readout]:
-    errors = [None] * len(fit.names) if fit.std_errors is None else fit.std_errors.tolist()
-    names = [_DATED.get(name, name) if analysis.points.x_is_date else name for name in fit.names]
+    errors, at_bounds, dated = fit.errors, fit.model.at_bounds, _DATED if analysis.points.x_is_date else {}
     # Of an exact fit, what is only rounding is printed as zero.
-    zero = [text == "0" for text in printed_parameters(fit.best, fit.data)] if fit.exact else False
-    values = np.where(zero, 0.0, fit.parameters).tolist()
+    printed = dict(zip(fit.names, printed_parameters(fit.best, fit.data), strict=True)) if fit.exact else {}
     meaning = f"the estimate ± one standard error. {fit.error_method}"
     figures = [
-        Readout(name, with_error(value, error), meaning)
-        for name, value, error in zip(names, values, errors, strict=True)
+        Readout(name, f"{with_error(value, None)}, at bound", _AT_BOUND)
+        if name in at_bounds
+        else Readout(
+            dated.get(name, name), with_error(value * (printed.get(name) != "0"), errors.get(name)), meaning
+        )
+        for name, value in fit.estimates.items()
     ]
-    if at_bounds := fit.model.at_bounds:
-        free = dict(zip(fit.names, figures, strict=True))
-        figures = [
-            free.get(name) or Readout(name, f"{with_error(at_bounds[name], None)}, at bound", _AT_BOUND)
-            for name in fit.estimates
-        ]
     if len(figures) > _MOST_ESTIMATES:
         figures = [Readout(f"{len(figures)} parameters", "see Results", "the Results tab lists them all.")]
     if typed := analysis.pages.derived:
