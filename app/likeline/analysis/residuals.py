@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from likeline.stats.noise.base import Noise
 from likeline.stats.noise.families import LocationScale, StandardisedNoise
 
 _THIN = 0.12
+_FEW = 250  # so few points are all drawn anyway, and one's nearest place need not be sought again
 
 
 class Leaning(NamedTuple):
@@ -50,6 +51,13 @@ class Residuals:
     @property
     def standardised(self) -> Array:
         return (self.y - self.centre) / (1.0 if self.scale is None else self.scale)
+
+    def take(self, place: slice) -> "Residuals":
+        """Return the residuals of some of these points."""
+        columns: dict[str, Any] = {k: v[place] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        if leaning := self.leaning:
+            columns["leaning"] = Leaning._make([*(column[place] for column in leaning[:-1]), leaning.typical])
+        return replace(self, **columns)
 
     def noise_of(self, noise: Noise, index: int | slice = slice(None)) -> Noise:
         """Return the noise of these points, or of one, which may depend on their trials."""
@@ -172,6 +180,9 @@ def of_point(analysis: Analysis, point: Point) -> Residuals | None:
     if (index := analysis.points.index_of(point.row)) is None:
         return None
     place = slice(index, index + 1)
+    few = len(analysis.points.data) <= _FEW and not analysis.points_lag
+    if few and (every := of_sample(analysis)) and every.expected is not None:
+        return every.take(place)
     return of_points(
         analysis, analysis.points.data.take(place).moved(0, point.x, point.y, point.y_error), place
     )

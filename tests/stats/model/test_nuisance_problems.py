@@ -16,6 +16,7 @@ from likeline.stats.inference import diagnostics
 from likeline.stats.inference.intervals import bands, intervals, profile_intervals
 from likeline.stats.inference.nested import is_nested, nested_test
 from likeline.stats.numerics.linalg import central_differences
+from likeline.stats.simulation.teaching_optimiser import optimise, stability_limit
 from tests.stats.builders import design, model_of, sample_of
 
 
@@ -176,6 +177,20 @@ def test_a_drag_follows_a_fresh_fit(name, n):
         rel=0.4,
         abs=0.01 * start.std_errors[1],
     )
+
+
+@pytest.mark.parametrize("method", ["descent", "newton"])
+@pytest.mark.parametrize("name", ["rho", "x errors"])
+def test_the_optimiser_ends_where_the_routes_meet(name, method):
+    make, spec = MODELS[name]
+    found = fitted(make(30), **spec)
+    start = found.best.with_theta(found.best.theta + found.covariance_root.sum(axis=1))
+    rate = 0.5 * stability_limit(found, "descent", True)
+    path = optimise(found, start, method, rate, True, 500)
+    assert path.outcome == "converged"
+    assert (
+        np.abs(found.curve.to_parameters(path.thetas[-1]) - found.parameters) < 0.05 * found.std_errors
+    ).all()
 
 
 def test_only_a_freed_number_makes_a_larger_model():

@@ -14,7 +14,7 @@ from likeline.stats.fitting.result import Fit
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.noise.links import IDENTITY
 from likeline.stats.numerics.qr_factor import QRFactor
-from likeline.stats.solvers.qr import reduce
+from likeline.stats.solvers.qr import reduce, reduce_rows
 from likeline.text.words import plural
 
 METHODS = {
@@ -54,11 +54,15 @@ def _squares(fit: Fit, method: str, cancel: CancelCheck) -> _Objective:
     plain, sigma = method == "descent", fit.model.scale
     design = fit.design
     fixed: QRFactor | None = None
-    if fit.curve.linear and design.link is IDENTITY:
+    problem = replace(fit.problem, cancel=cancel)
+    if fit.curve.linear and design.link is IDENTITY and not problem.generalised_squares:
         fixed = fit.weighted
 
     def quadratic(theta: Array) -> _Quadratic | None:
-        sums = fixed or reduce(design, theta, cancel)
+        if problem.generalised_squares:
+            sums = reduce_rows(theta, problem.whitened(replace(fit.solution, theta=theta)))
+        else:
+            sums = fixed or reduce(design, theta, cancel)
         if sums is None:
             return None
         miss = sums.factor @ (theta - sums.origin) - sums.target

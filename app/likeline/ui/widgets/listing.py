@@ -51,10 +51,17 @@ def cell_text(column: DataColumn, row: int) -> str:
 def roles_of(variables: Variables) -> dict[int, list[str]]:
     """What each fitted column stands for."""
     xs = ["x"] if len(variables.x) == 1 else [f"x{place + 1}" for place in range(len(variables.x))]
-    names = [*xs, "y", "weight" if variables.errors_are == "weights" else "error bar"]
+    others = [
+        (variables.y, "y"),
+        (variables.errors, "weight" if variables.errors_are == "weights" else "error bar"),
+        (variables.x_errors, "x error bar"),
+        (variables.trials, "trials"),
+        (variables.group, "group"),
+    ]
     roles: dict[int, list[str]] = {}
-    for index, name in zip(variables.columns, names, strict=False):
-        roles.setdefault(index, []).append(name)
+    for index, name in (*zip(variables.x, xs, strict=True), *others):
+        if index is not None:
+            roles.setdefault(index, []).append(name)
     return roles
 
 

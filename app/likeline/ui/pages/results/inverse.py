@@ -112,7 +112,8 @@ class InverseBlock(Block):
         typed = [
             "; ".join(map(number_text, one)).replace(".", decimal_mark()) for one in analysis.display.unknowns
         ]
-        self.entries.show_entries(typed, f"Type the {y.name[:24]} of an unknown")
+        name = y.name[:24] if variables.trials is None else "proportion"
+        self.entries.show_entries(typed, f"Type the {name} of an unknown")
         count = len(unknowns.blank_rows(analysis))
         first = f"the first {unknowns.MOST_ROWS} of " * (count > unknowns.MOST_ROWS)
         self.rows.setText(f"Read {first}the {plural(count, 'row')} with no {x.name[:20]}".replace("&", "&&"))

@@ -16,11 +16,18 @@ MEANINGS = (
     "This row’s y after the transform. The curve is fitted to these.",
     "The curve’s value at this row’s x (ŷ).",
     "How far y lies above the curve: y − ŷ.",
-    "The residual squared, in units of any error bar. These add up to the SSE, or to χ².",
+    "The miss squared, in units of any error bars. These add up to the SSE, or to χ².",
     "The logarithm of this point’s density or probability. These add up to the log-likelihood (ℓ).",
 )
 # What is left of a zero by rounding: a share of y, and in a sum also a share of its terms.
 _ROUNDING, _CANCELLED = 4e-16, 1e-9
+
+
+def square_formula(analysis: Analysis, y: str) -> str:
+    """Return a few characters that say what is squared."""
+    if analysis.fit is None or not analysis.fit.problem.generalised_squares:
+        return f"({y} − ŷ)²"
+    return "of what is new" if analysis.fit.data.x_error is None else "of distance"
 
 
 def _is_exact(analysis: Analysis) -> bool:

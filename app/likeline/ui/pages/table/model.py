@@ -210,7 +210,7 @@ class TableModel(QAbstractTableModel):
         below = {
             fit_columns.FITTED: "my line" if analysis.my_line else "best fit",
             fit_columns.RESIDUAL: f"{y} − ŷ",
-            fit_columns.SQUARE: f"({y} − ŷ)²",
+            fit_columns.SQUARE: fit_columns.square_formula(analysis, y),
             fit_columns.TERM: "log prob." if analysis.noise.discrete else "log density",
         }[term]
         colour = style.likelihood if term == fit_columns.TERM else subject_colour(analysis, style)
