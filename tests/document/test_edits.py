@@ -140,3 +140,13 @@ def test_rows_that_were_added_and_removed_again_do_not_pile_up():
     table = document.table
     assert len(table.removed) <= 256 and table.columns[0].at(table.rows()).tolist() == kept
     assert table.columns[0].at(table.excluded).tolist() == [300.0]
+
+
+def test_bounds_and_sharing_follow_a_renamed_column_and_go_with_a_dropped_one():
+    table = DataTable.from_values({name: [1.0, 2.0] for name in ("a", "b", "c", "y")})
+    asked = {"bounds": (("a", 0.0, None), ("b", None, 1.0)), "shared": ("a",)}
+    document = edits.set_model(Document(table, Variables((0, 1, 2), 3)), **asked)
+    renamed = edits.rename_column(document, 0, "dose").model
+    assert (set(renamed.bounds), renamed.shared) == ({"dose", "b"}, ("dose",))
+    dropped = edits.with_variables(document, x=(1, 2)).model
+    assert (set(dropped.bounds), dropped.shared) == ({"b"}, ())

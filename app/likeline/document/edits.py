@@ -174,18 +174,13 @@ def _term_names(document: Document) -> tuple[str, ...]:
 
 
 def follow_parameters(before: Document, after: Document) -> Document:
-    """Return `after` with its holds following renamed columns, and dropped where their term has gone."""
-    held = after.model.fixed
-    if not held or not (old := _term_names(before)) or not (new := _term_names(after)):
+    """Return `after` with what is asked of parameters following renamed columns, or going with their term."""
+    if not after.model.parameters or not (old := _term_names(before)) or not (new := _term_names(after)):
         return after
     same_columns = before.variables == after.variables and len(old) == len(new) and set(old) != set(new)
     now_called = dict(zip(old, new, strict=True)) if same_columns else {name: name for name in new}
-    kept = {
-        now_called.get(name, name): value
-        for name, value in held.items()
-        if name in now_called or name not in old
-    }
-    return after if kept == held else set_model(after, held=tuple(kept.items()))
+    now_called = dict.fromkeys(old, "") | now_called
+    return set_model(after, **renamed_parameters(after.model, lambda name: now_called.get(name, name)))
 
 
 def without_candidates(document: Document) -> Document:
