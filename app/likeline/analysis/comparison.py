@@ -9,6 +9,7 @@ from likeline.document.fit_rows import gather
 from likeline.stats.base.failure import Failure
 from likeline.stats.inference.nested import NestedTest, is_nested, nested_test
 from likeline.stats.inference.selection import DegreeTable, compare_degrees
+from likeline.text.numbers import number, p_statement
 
 
 @part(Cost.SLOW)
@@ -39,3 +40,10 @@ def nested_tests(analysis: Analysis) -> list[tuple[int, bool, NestedTest]]:
         if is_nested(*pair, analysis.cancel) and (test := nested_test(*pair)):
             found.append((place, is_smaller, test))
     return found
+
+
+def nested_text(test: NestedTest) -> str:
+    """Return “F(1, 20) = 4.2, p = 0.054”, or the same of a likelihood ratio."""
+    extra, df = test.extra, test.residual_df
+    name = f"F({extra}, {df:,})" if df else f"likelihood ratio χ²({extra})"
+    return f"{name} = {number(test.statistic, 3)}, {p_statement(test.p_value)}"

@@ -1,12 +1,12 @@
 """Whether the groups differ, and the sentences that say so."""
 
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.comparison import nested_text
 from likeline.analysis.parts import Cost, part
 from likeline.stats.base.failure import Failure
 from likeline.stats.fitting.drag import SMALL
 from likeline.stats.inference.groups import GroupTests, group_tests
-from likeline.stats.inference.nested import NestedTest
-from likeline.text.numbers import number, p_value
+from likeline.text.numbers import p_statement
 from likeline.text.words import listed
 
 _MOST_PARAMETERS_LIVE = 24
@@ -21,14 +21,6 @@ def tests(analysis: Analysis) -> GroupTests | None:
     if analysis.draft and (fit.n > SMALL or len(fit.names) > _MOST_PARAMETERS_LIVE or fit.model.bounds):
         return None
     return group_tests(fit, analysis.cancel, search=not analysis.draft)
-
-
-def _evidence(test: NestedTest, brief: bool) -> str:
-    degrees = f"{test.extra}, {test.residual_df:,}" if test.residual_df else ""
-    name = f"F({degrees})" if test.residual_df else f"likelihood ratio χ²({test.extra})"
-    chance = p_value(test.p_value)
-    chance = f"p {chance if chance.startswith('<') else f'= {chance}'}"
-    return chance if brief else f"{name} = {number(test.statistic, 3)}, {chance}"
 
 
 def sentences(analysis: Analysis, found: GroupTests, *, brief: bool = False) -> list[str]:
@@ -53,5 +45,6 @@ def sentences(analysis: Analysis, found: GroupTests, *, brief: bool = False) -> 
             said.append(untested if brief else f"{untested} {test.text}")
         elif test:
             verdict, reason = if_significant if test.p_value < 1 - analysis.pages.level else if_not
-            said.append(f"{verdict}{'' if brief else f': {reason}'} ({_evidence(test, brief)}).")
+            why = f" ({p_statement(test.p_value)})" if brief else f": {reason} ({nested_text(test)})"
+            said.append(f"{verdict}{why}.")
     return said

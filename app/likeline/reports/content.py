@@ -25,6 +25,7 @@ from likeline.text.numbers import (
     interval_text,
     number,
     number_text,
+    p_statement,
     p_value,
     with_error,
 )
@@ -188,7 +189,7 @@ def _method(fit: Fit) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    chance = "" if finding.p_value is None else f" (p = {p_value(finding.p_value)})".replace("= <", "<")
+    chance = "" if finding.p_value is None else f" ({p_statement(finding.p_value)})"
     return f"{finding.check.title}, {'passed' if finding.passed else 'failed'}{chance}. {finding.text}"
 
 

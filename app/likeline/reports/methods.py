@@ -40,7 +40,7 @@ def _sentences(analysis: Analysis, fit: Fit, assumptions: Sequence[str]) -> Iter
         yield f"Each {fit.data.x_names[-1]} had a curve of its own{common and f', with {common} in common'}."
     if bounds := fit.model.bounds_as_given:
         yield f"The fit was bounded by {listed(bounds_text(*one) for one in bounds)}."
-    if held := [f"{name} = {number_text(value)}" for name, value in fit.model.fixed.items()]:
+    if held := [f"{name} = {number_text(value)}" for name, value in analysis.cache.model.fixed.items()]:
         yield f"The fit held {listed(held)}."
     yield from assumptions
     if fit.std_errors is not None:

@@ -74,7 +74,7 @@ def _results(analysis: Analysis) -> list[tuple[str, Array]]:
         return []
     sample, results = fit.data, list[tuple[str, Array]]()
     if variables.x_transform != "none":
-        results += zip(sample.x_names, sample.x, strict=True)
+        results += zip(sample.x_names, sample.predictors, strict=False)
     if variables.y_transform != "none" or variables.trials is not None:
         results.append((sample.y_name, sample.y))
     for key, values in point_values(fit, analysis.cancel).items():

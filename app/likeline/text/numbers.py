@@ -96,6 +96,11 @@ def p_value(value: float | None) -> str:
     return "< 10⁻³⁰⁰" if value is not None and value < 1e-300 else number(value, 2)
 
 
+def p_statement(value: float | None) -> str:
+    """Return “p = 0.031”, or “p < 10⁻³⁰⁰”."""
+    return f"p = {p_value(value)}".replace("= <", "<")
+
+
 def as_latex(text: str) -> str:
     """A text from this module, in LaTeX."""
     mantissa, times, exponent = text.partition("×10")

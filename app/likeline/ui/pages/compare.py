@@ -17,7 +17,7 @@ from likeline.stats.base.failure import Failure
 from likeline.stats.curves.registry import Polynomial
 from likeline.stats.inference.nested import NestedTest
 from likeline.text.escaping import one_line
-from likeline.text.numbers import UNDEFINED, number, p_value, with_error
+from likeline.text.numbers import UNDEFINED, with_error
 from likeline.ui.base.style import Style
 from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.gestures.base import EditingInput
@@ -35,20 +35,13 @@ _SCORES = (
     ("BIC", "−2ℓ + k·log n. Smaller is better."),
 )
 _INVITATION = "Pin this fit, then change the curve or the noise to see the two side by side."
-_SIGNIFICANT = 0.05
 
 
-def _verdict(pin: Pin, is_smaller: bool, test: NestedTest) -> str:
-    """Return the nested test of a pin against the present fit, in words."""
-    statistic = (
-        f"Likelihood ratio χ²({test.extra})"
-        if test.residual_df is None
-        else f"F({test.extra}, {test.residual_df:,})"
-    )
+def _verdict(pin: Pin, is_smaller: bool, test: NestedTest, level: float) -> str:
+    """Return the nested test of a pin against the present fit in words, judged at the confidence level."""
     extra = f"{'this fit' if is_smaller else 'the pin'}’s extra parameter{'s' * (test.extra > 1)}"
-    finding = "The data call for" if test.p_value < _SIGNIFICANT else "The data do not call for"
-    result = f"{statistic} = {number(test.statistic, 3)}, p = {p_value(test.p_value)}"
-    return f"Against “{pin.label}”: {result}. {finding} {extra}."
+    finding = "The data call for" if test.p_value < 1 - level else "The data do not call for"
+    return f"Against “{pin.label}”: {comparison.nested_text(test)}. {finding} {extra}."
 
 
 def _table(fits: Sequence[Pin], comparable: Sequence[bool]) -> tuple[list[list[str]], list[str]]:
@@ -170,7 +163,10 @@ class ComparePanel(Panel):
         )
         say(self.caveats, "\n".join(caveats))
         tests = comparison.nested_tests(analysis) if pinned and analysis.shown_fit else None
-        say(self.tests, "\n".join(_verdict(pinned[at], smaller, test) for at, smaller, test in tests or ()))
+        verdicts = (
+            _verdict(pinned[at], smaller, test, analysis.pages.level) for at, smaller, test in tests or ()
+        )
+        say(self.tests, "\n".join(verdicts))
         self.pin.setEnabled(self.editor.may_pin)
         self._degrees.setVisible(polynomial)
         if polynomial:

@@ -22,13 +22,16 @@ class PriorPanel(Panel):
         self.switches = [
             DisplaySwitch(editor, "posterior_lines", "Lines", "Lines drawn at random from the posterior."),
             DisplaySwitch(
-                editor, "confidence_band", "Credible band", "Where the true curve lies, with 95% probability."
+                editor,
+                "confidence_band",
+                "Credible band",
+                "Where the true curve lies, at the level set in Results.",
             ),
             DisplaySwitch(
                 editor,
                 "prediction_band",
                 "Predictive band",
-                "Where a new point will fall, with 95% probability.",
+                "Where a new point will fall, at the level set in Results.",
             ),
         ]
         self._normal = boxed(flow(*self.switches))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.exploring import sampling
 from likeline.stats.inference.anova import Anova, anova, is_line, slope_test
-from likeline.text.numbers import number, p_value
+from likeline.text.numbers import number, p_statement, p_value
 from likeline.ui.base.style import Style
 from likeline.ui.controls.panel import Panel, scrolling
 from likeline.ui.controls.rows import RowList
@@ -68,7 +68,7 @@ class SlopeTestBlock(Block):
             law = f"on {test.df:,} df" if test.df else "with σ known"
             texts = (
                 f"{'t' if test.df else 'z'} = slope / its error = {ratio}",
-                f"Both tails, {law}: p = {p_value(test.p_value)}".replace("= <", "<"),
+                f"Both tails, {law}: {p_statement(test.p_value)}",
                 f"With no true slope, chance gives one this far from 0 {_how_often(test.p_value)}.",
             )
         self.statistic.setText(texts[0])
