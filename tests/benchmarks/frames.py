@@ -28,7 +28,7 @@ from likeline.ui.shell.application import start_qt
 from tests.benchmarks.stock import StockWindow
 from tests.ui.driver import LEFT, NO_BUTTON, Driver, mouse, points
 
-SIZE, FRAMES, ROUNDS = (1600, 900), 40, 3
+SIZE, FRAMES, ROUNDS = (1600, 900), 40, 5
 TRUE = {
     "A": 3,
     "k": 0.3,
@@ -84,15 +84,15 @@ def made_up(n, curve="line", noise="gaussian", panel="curves", my_line=False, gr
 
 
 def timed(widget, start, sway=(25, 45)):
-    """Milliseconds for each frame of a drag in a small loop."""
+    """Milliseconds of the window's thread for each frame of a drag in a small loop."""
     times = []
     for frame in range(FRAMES):
         at = QPointF(start) + QPointF(sway[0] * np.sin(frame / 5 + 1), sway[1] * np.sin(frame / 7 + 0.5))
-        began = time.perf_counter()
+        began = time.thread_time()
         mouse(widget, QEvent.Type.MouseMove, at, NO_BUTTON, LEFT)
         for _ in range(2):  # stock pyqtgraph's scene turns its dirty items into a repaint one pass later
             application.processEvents()
-        times.append(time.perf_counter() - began)
+        times.append(time.thread_time() - began)
     return [1000 * seconds for seconds in times[5:]]
 
 
@@ -214,15 +214,15 @@ def main():
     gc.disable()
     for name in sys.argv[1:] or GROUPS:
         medians = {label: [] for label in GROUPS[name]}
-        for _ in range(ROUNDS):  # interleaved, so that a busy spell slows every case alike
+        for _ in range(ROUNDS):  # interleaved, and the quickest counts, so that a busy spell decides nothing
             for label, run in GROUPS[name].items():
                 medians[label].append(np.median(run()))
                 gc.collect()
-        first = np.median(next(iter(medians.values())))
+        first = min(next(iter(medians.values())))
         for label, found in medians.items():
-            ratio = np.median(found) / first
+            ratio = min(found) / first
             against = f"{1 / ratio:.1f}× faster" if ratio < 0.5 else f"{ratio:.2f}×"
-            print(f"{label:44} {np.median(found):6.1f} ms  {against}", flush=True)
+            print(f"{label:44} {min(found):6.1f} ms  {against}", flush=True)
         print()
 
 

@@ -5,7 +5,6 @@ The frozen app is timed too, once `python packaging/build.py freeze` has built i
 """
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,7 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 
 FROZEN = Path(__file__).resolve().parents[2] / "build" / "linux" / "frozen" / "Likeline" / "likeline"
-ROUNDS = 9
+ROUNDS = 15
 BARE = """
 import pyqtgraph as pg
 window = pg.GraphicsLayoutWidget(size=(1500, 880))
@@ -56,7 +55,7 @@ def main():
         commands["frozen"] = [FROZEN]
     # Taken in turn, so that other load falls on all alike. The first round only warms the disk cache.
     rounds = [[seconds_to_paint(command, screen) for command in commands.values()] for _ in range(ROUNDS + 1)]
-    took = dict(zip(commands, map(statistics.median, zip(*rounds[1:], strict=True)), strict=True))
+    took = dict(zip(commands, map(min, zip(*rounds[1:], strict=True)), strict=True))
     print(f"four bare pyqtgraph plots  {took['bare']:.2f} s")
     print(f"Likeline                   {took['unfrozen']:.2f} s  {took['unfrozen'] / took['bare']:.2f}× bare")
     if "frozen" in took:
