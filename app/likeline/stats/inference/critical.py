@@ -109,9 +109,9 @@ def likelihood_drop(fit: Fit, q: int, level: float = LEVEL) -> float:
     for a nuisance that profiles hold widens the region as it widens a Wald interval.
     """
     df = fit.residual_df if fit.uses_t or _estimates_spread(fit) else None
-    usual, allowance = _t_quantile(df, level), _allowance(fit)
-    widening = (Pivot(*allowance).quantile(level) / usual) ** 2 if allowance else 1.0
+    allowance = _allowance(fit)
+    widening = (Pivot(*allowance).quantile(level) / _t_quantile(df, level)) ** 2 if allowance else 1.0
     if not df:
-        return widening * (-math.log1p(-level) if q == 2 else usual**2 / 2)
-    rise = math.expm1(-2 * math.log1p(-level) / df) if q == 2 else usual**2 / df  # of the SSE, as a share
-    return fit.n / 2 * math.log1p(widening * rise)
+        return widening * (-math.log1p(-level) if q == 2 else _t_quantile(df, level) ** 2 / 2)
+    rise = math.expm1(-2 * math.log1p(-level) / df) if q == 2 else _t_quantile(df, level) ** 2 / df
+    return fit.n / 2 * math.log1p(widening * rise)  # the rise is the SSE's, as a share
