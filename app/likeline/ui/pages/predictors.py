@@ -21,5 +21,5 @@ class PredictorsPanel(Panel):
         editor.watch(self)
 
     def show_settled(self, analysis: Analysis) -> None:
-        self.added.offer(enumerate(analysis.points.data.x_names), predictor_index(analysis))
+        self.added.offer(enumerate(analysis.points.data.pooled().x_names), predictor_index(analysis))
         self._choice.setVisible(not analysis.one_predictor)

@@ -14,7 +14,7 @@ from likeline.ui.plots.core.ticks import padded, rounded_outwards
 
 
 def predictor_index(analysis: Analysis) -> int:
-    return min(analysis.pages.added_variable, len(analysis.document.variables.x) - 1)
+    return min(analysis.pages.added_variable, len(analysis.points.data.predictors) - 1)
 
 
 @part()
@@ -37,6 +37,8 @@ class AddedVariablePlot(Plot):
 
     def read(self, analysis: Analysis, steady: bool) -> str | None:
         found, fit, index = self.prepare(analysis), analysis.shown_fit, predictor_index(analysis)
+        if analysis.points.data.groups:
+            return "Each group has slopes of its own. Take the groups off to see what a predictor adds."
         if found is None or fit is None:
             return "Tick two or more predictors of a plane to see what each one adds."
         self._x, self._y = found

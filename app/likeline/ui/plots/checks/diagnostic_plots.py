@@ -63,7 +63,7 @@ class QuantilesPlot(Plot):
             if self.analysis and not self.analysis.my_line
             else None
         )
-        return None if one is None or one.scale is None else float(one.residual[0] / one.scale[0])
+        return None if one is None or one.scale is None else float(one.standardised[0])
 
 
 class HistogramPlot(QuantilesPlot):
