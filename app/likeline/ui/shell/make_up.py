@@ -52,9 +52,7 @@ class RecipePreview(QWidget):
             qt_painter.drawRect(QRectF(self.rect()).adjusted(0, 0, -1, -1))
             scales = AxisScale(across, 0, self.width()), AxisScale(up, self.height(), 0)
             painter = PlotPainter(qt_painter, self._style, *scales)
-            painter.marks(
-                painter.x.pixel(x), painter.y.pixel(y), self._style.data, 3.5 if len(x) < 150 else 2
-            )
+            painter.marks(*painter.pixels(x, y), self._style.data, 3.5 if len(x) < 150 else 2)
 
 
 class GeneratorDialog(QDialog):

@@ -62,9 +62,7 @@ class AddedVariablePlot(Plot):
     def _draw(self, painter: PlotPainter) -> None:
         assert self.analysis is not None
         ends, x, y = painter.x.across(2), painter.x.pixel(self._x), painter.y.pixel(self._y)
-        painter.curve(
-            painter.x.pixel(ends), painter.y.pixel(self.slope * ends), painter.style.least_squares, 2.6
-        )
+        painter.curve(*painter.pixels(ends, self.slope * ends), painter.style.least_squares, 2.6)
         point = markers.hovered_point(self.analysis, self.selection)
         index = (
             self.analysis.points.index_of(point.row)

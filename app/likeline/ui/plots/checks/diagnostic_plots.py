@@ -112,9 +112,7 @@ class HistogramPlot(QuantilesPlot):
         x, top, floor = painter.x.pixel(edges), painter.y.pixel(heights), painter.y.pixel(0.0)
         painter.boxes([x[:-1] + 0.5, top, np.diff(x) - 1, floor - top], painter.style.data, 0.35)
         along = np.sort(np.concatenate([sweeps.spaced(span), sweeps.spaced((-3, 3))]))
-        painter.curve(
-            painter.x.pixel(along), painter.y.pixel(self._density(along)), painter.style.likelihood, 2.4
-        )
+        painter.curve(*painter.pixels(along, self._density(along)), painter.style.likelihood, 2.4)
         if (at := self.hovered()) is not None:
             painter.halo(painter.x.pixel(at), floor - 8, 6)
 
@@ -142,12 +140,9 @@ class QqPlot(QuantilesPlot):
     def _draw(self, painter: PlotPainter) -> None:
         assert self.quantiles is not None
         (expected, seen), ends = self.quantiles, painter.x.across(2)
-        painter.curve(painter.x.pixel(ends), painter.y.pixel(ends), painter.style.likelihood, 2)
+        painter.curve(*painter.pixels(ends, ends), painter.style.likelihood, 2)
         if (at := self.hovered()) is not None:
-            painter.halo(painter.x.pixel(float(np.interp(at, seen, expected))), painter.y.pixel(at), 10)
+            painter.halo(*painter.pixels(float(np.interp(at, seen, expected)), at), 10)
         painter.marks(
-            painter.x.pixel(expected),
-            painter.y.pixel(seen),
-            painter.style.data,
-            min(markers.dot_radius(len(seen)), 4.5),
+            *painter.pixels(expected, seen), painter.style.data, min(markers.dot_radius(len(seen)), 4.5)
         )

@@ -38,4 +38,4 @@ def draw_samples(painter: PlotPainter, run: SamplingRun, racing: bool) -> None:
         x, y = residuals.thinned(run.latest.x[0], 500), residuals.thinned(run.latest.y, 500)
         # A bootstrap's points lie on the data's own, so its rings go round them.
         radius = markers.dot_radius(len(y)) + 5 * isinstance(run.source, Bootstrap)
-        painter.marks(painter.x.pixel(x), painter.y.pixel(y), style.truth, radius, "ring")
+        painter.marks(*painter.pixels(x, y), style.truth, radius, "ring")

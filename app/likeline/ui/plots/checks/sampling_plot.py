@@ -196,7 +196,7 @@ class SamplingPlot(Plot):
         for place, pile in enumerate(self.piles):
             self._draw_pile(painter, pile, place)
         if self._theory is not None:
-            painter.curve(painter.x.pixel(self._along), painter.y.pixel(self._theory), style.foreground, 1.8)
+            painter.curve(*painter.pixels(self._along, self._theory), style.foreground, 1.8)
         name = "true" if isinstance(self.run.source, Experiment) else "your fit"
         painter.vertical(x := painter.x.pixel(self._target), style.truth, 2.4)
         text = f"{name} {number(self._target, trim=True)}"

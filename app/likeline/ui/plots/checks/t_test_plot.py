@@ -50,7 +50,7 @@ class TTestPlot(Plot):
             x, top = painter.x.pixel(along), painter.y.pixel(self._heights(along))
             painter.band(x, top, np.full(len(x), painter.y.start), style.least_squares, 0.6)
         whole = np.linspace(-_REACH, _REACH, 121)
-        painter.curve(painter.x.pixel(whole), painter.y.pixel(self._heights(whole)), style.foreground, 1.8)
+        painter.curve(*painter.pixels(whole, self._heights(whole)), style.foreground, 1.8)
         text = f"your {self._letter} = {number(t, 3)}"
         if abs(t) < _REACH:
             painter.vertical(painter.x.pixel(t), style.least_squares, 2.4)

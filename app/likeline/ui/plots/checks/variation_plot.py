@@ -83,7 +83,7 @@ class VariationPlot(Plot):
         elif len(analysis.points.data.x) == 1:
             painter.curve(*fit_lines.trace(painter, analysis.subject), self._colour, 2.4)
         radius = 3.5 if len(terms.y) < 60 else 2.2
-        painter.marks(painter.x.pixel(terms.across), painter.y.pixel(terms.y), painter.style.data, radius)
+        painter.marks(*painter.pixels(terms.across, terms.y), painter.style.data, radius)
 
     def _draw_total(self, painter: PlotPainter) -> None:
         """Both plots draw to one scale, on which the larger total just fits."""

@@ -115,9 +115,7 @@ def draw_bands(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
             (display.confidence_band, bands.confidence, 0.2),
         ):
             if shown and band is not None:
-                painter.band(
-                    painter.x.pixel(x), painter.y.pixel(band[0]), painter.y.pixel(band[1]), colour, alpha
-                )
+                painter.band(*painter.pixels(x, band[0]), painter.y.pixel(band[1]), colour, alpha)
 
 
 def draw_prediction(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:

@@ -82,11 +82,7 @@ def draw_x_error_bars(painter: PlotPainter, x: Array, y: Array, x_error: Array) 
 
 def draw_selection(painter: PlotPainter, x: Array, y: Array, radius: float) -> None:
     painter.marks(
-        painter.x.pixel(x),
-        painter.y.pixel(y),
-        painter.style.truth,
-        radius + 4.5,
-        "ring" if len(x) < 300 else "disc",
+        *painter.pixels(x, y), painter.style.truth, radius + 4.5, "ring" if len(x) < 300 else "disc"
     )
 
 
@@ -94,13 +90,13 @@ def _draw_means(painter: PlotPainter, analysis: Analysis, means: Replicates) -> 
     """On screen the readings stay, faintly, so that each can still be picked and dragged."""
     data, x = analysis.points.data, residuals.sample_across(analysis)
     if not (is_crowded(analysis) or painter.style.plain):
-        series.draw_marks(painter, data, painter.x.pixel(x), painter.y.pixel(data.y), 2.8, alpha=0.3)
+        series.draw_marks(painter, data, *painter.pixels(x, data.y), 2.8, alpha=0.3)
     some = slice(None, None, len(means.first) // SMALL + 1)
     first, mean, error = means.first[some], means.mean[some], means.error[some]
     spread = np.isfinite(error)
     draw_error_bars(painter, x[first[spread]], mean[spread], error[spread])
     radius = min(dot_radius(len(mean)), 4.2)
-    series.draw_marks(painter, data, painter.x.pixel(x[first]), painter.y.pixel(mean), radius, first)
+    series.draw_marks(painter, data, *painter.pixels(x[first], mean), radius, first)
 
 
 def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) -> None:
@@ -130,22 +126,16 @@ def draw_points(painter: PlotPainter, analysis: Analysis, selection: Selection) 
         if crowded:
             painter.mark(*at, style.data, 4.5)
     if len(hollow_y):
-        painter.marks(painter.x.pixel(hollow_x), painter.y.pixel(hollow_y), style.muted, radius, "ring")
+        painter.marks(*painter.pixels(hollow_x, hollow_y), style.muted, radius, "ring")
     if means:
         _draw_means(painter, analysis, means)
     elif not crowded:
-        series.draw_marks(painter, sample, painter.x.pixel(x), painter.y.pixel(sample.y), radius)
+        series.draw_marks(painter, sample, *painter.pixels(x, sample.y), radius)
     elif sample.groups:  # the cloud has one colour, so a few of its points show where each group lies
         few = stratified_rows(len(sample), _FEW_OF_A_CROWD)
-        series.draw_marks(
-            painter, sample, painter.x.pixel(x[few]), painter.y.pixel(sample.y[few]), radius, few
-        )
+        series.draw_marks(painter, sample, *painter.pixels(x[few], sample.y[few]), radius, few)
     if len(points.altered):
         altered = places(analysis, points.altered)
         painter.marks(
-            painter.x.pixel(x[altered]),
-            painter.y.pixel(sample.y[altered]),
-            style.warning,
-            max(radius, 4),
-            "diamond",
+            *painter.pixels(x[altered], sample.y[altered]), style.warning, max(radius, 4), "diamond"
         )

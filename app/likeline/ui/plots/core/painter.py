@@ -149,6 +149,10 @@ class PlotPainter:
         self._taken: list[QRectF] = []
         painter.setRenderHint(_SMOOTH)
 
+    def pixels(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Return where data values fall, across and down."""
+        return self.x.pixel(x), self.y.pixel(y)
+
     def pen(self, colour: str, width: float, alpha: float = 1.0, dash: Dash = "solid") -> QPen:
         return pen_of(colour, width * self.style.scale * self.style.weight, alpha, dash)
 

@@ -27,12 +27,7 @@ def draw_peaks(painter: PlotPainter, analysis: Analysis) -> None:
             at = (np.array([one.centre]),)
             middle = float(one.curve(at)[0] + one.baseline(at)[0]) / 2
             painter.label(
-                painter.x.pixel(one.centre),
-                painter.y.pixel(middle),
-                str(one.number),
-                colour,
-                ((0.5, 0.5), *ABOVE),
-                bold=True,
+                *painter.pixels(one.centre, middle), str(one.number), colour, ((0.5, 0.5), *ABOVE), bold=True
             )
 
 

@@ -29,7 +29,7 @@ def draw_contours(
 ) -> None:
     gap = np.full((1, 2), np.nan)
     joined = np.concatenate([part for line in lines for part in (line, gap)]) if lines else gap
-    painter.curve(painter.x.pixel(joined[:, 0]), painter.y.pixel(joined[:, 1]), colour, width, dash=dash)
+    painter.curve(*painter.pixels(joined[:, 0], joined[:, 1]), colour, width, dash=dash)
 
 
 @lru_cache(maxsize=4)
@@ -45,9 +45,7 @@ def _draw_terraces(painter: PlotPainter, terrain: MapGrid, strength: Array) -> N
     from contourpy import contour_generator
 
     x, y = np.broadcast_arrays(terrain.xs, terrain.ys[:, None] + terrain.tilt)
-    tracer = contour_generator(
-        painter.x.pixel(x), painter.y.pixel(y), np.nan_to_num(strength), fill_type="OuterOffset"
-    )
+    tracer = contour_generator(*painter.pixels(x, y), np.nan_to_num(strength), fill_type="OuterOffset")
     for step in range(3, 256, 6):
         terrace = QPainterPath()
         for points, offsets in zip(*tracer.filled(step / 255, np.inf), strict=True):

@@ -194,11 +194,10 @@ class CurvesPlot(Plot):
                         dash="solid" if solid else "dashed",
                     )
             line_colour = style.mine if over_scale and analysis.my_line else colour
-            painter.curve(painter.x.pixel(track.values), painter.y.pixel(track.heights), line_colour, 2.6)
+            painter.curve(*painter.pixels(track.values, track.heights), line_colour, 2.6)
         if track.trail:
             painter.marks(
-                painter.x.pixel(track.trail[0]),
-                painter.y.pixel(track.trail[1]),
+                *painter.pixels(track.trail[0], track.trail[1]),
                 style.mine,
                 2.6,
                 alpha=0.3 if revealed else 0.6,
