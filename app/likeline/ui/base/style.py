@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication
 
 BASE_PIXELS = 13
+_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Style:
 
     def width(self, text: str, size: float = 1.0, *, bold: bool = False) -> float:
         return _width(self._pixels(size), bold, self.for_print, text)
+
+    def number_width(self, text: str, size: float = 1.0, *, bold: bool = False) -> float:
+        """Return `width` for text whose digits change. They are all as wide, so few texts need measuring."""
+        return self.width(text.translate(_ZEROS), size, bold=bold)
 
     @property
     def em(self) -> float:

@@ -14,6 +14,7 @@ from likeline.document import edits
 from likeline.document.column_edits import definition
 from likeline.document.table import DataColumn, as_rows, position
 from likeline.document.transforms import TRANSFORMS
+from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Indices
 from likeline.tables.cells.typed import TypedValueError, read_typed
 from likeline.text.escaping import one_line
@@ -49,14 +50,14 @@ class ColumnLayout:
     transformed: bool = False
     squares_only: bool = False
 
-    @property
+    @cached_property
     def terms(self) -> range:
         return range(
             fit_columns.TRANSFORMED if self.transformed else fit_columns.FITTED,
             fit_columns.TERM if self.squares_only else len(fit_columns.NAMES),
         )
 
-    @property
+    @cached_property
     def count(self) -> int:
         return self.columns + len(self.terms)
 

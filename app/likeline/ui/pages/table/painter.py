@@ -89,8 +89,8 @@ class CellPainter:
                 corner, side = QPoint(x, y), self._height // 3
                 painter.drawPolygon([corner, corner + QPoint(side, 0), corner + QPoint(0, side)])
             text = model.shown_text(section, row)
-            if (advance := metrics.horizontalAdvance(text)) > width - PAD - 2 and not column:
-                advance = metrics.horizontalAdvance(text := model.shown_text(section, row, brief=True))
+            if (advance := round(style.number_width(text))) > width - PAD - 2 and not column:
+                advance = round(style.number_width(text := model.shown_text(section, row, brief=True)))
             align = LEFT if column and column.kind != "number" else RIGHT
             if align is RIGHT and advance <= width - PAD - 2:
                 painter.drawText(x + width - PAD - advance, baseline, text)  # far quicker than aligning it

@@ -16,7 +16,6 @@ from likeline.ui.plots.data.losses import subject_colour
 
 Line = tuple[str, str, str]  # name, value, colour
 _SIZE = 0.92
-_ZEROS = str.maketrans("123456789", "0" * 9)  # digits have one width, so few texts need measuring
 
 
 def heading(analysis: Analysis, point: Point, step: tuple[float, float] = (0.0, 0.0)) -> str:
@@ -80,7 +79,7 @@ def draw_card(painter: PlotPainter, x: float, y: float, title: str, rows: list[L
     width = (
         max(
             names + 5.6 * em,
-            math.ceil(style.width(title.translate(_ZEROS), _SIZE, bold=True) / em / 2) * 2 * em,
+            math.ceil(style.number_width(title, _SIZE, bold=True) / em / 2) * 2 * em,
         )
         + 1.2 * em
     )
@@ -99,7 +98,7 @@ def draw_card(painter: PlotPainter, x: float, y: float, title: str, rows: list[L
         baseline += 1.3 * em
         painter.text(left, baseline, name, None, _SIZE)
         painter.text(
-            card.right() - 0.6 * em - style.width(value.translate(_ZEROS), _SIZE, bold=True),
+            card.right() - 0.6 * em - style.number_width(value, _SIZE, bold=True),
             baseline,
             value,
             colour,

@@ -11,6 +11,8 @@ from likeline.stats.base.dataset import Array
 from likeline.ui.base.style import Style
 from likeline.ui.plots.core.painter import Dash, PlotPainter, polygon_of
 
+_MANY_CORNERS = 70
+
 
 def contour_lines(terrain: MapGrid, heights: Array, levels: Sequence[float]) -> list[Array]:
     """For each level, (x, y) rows with NaN between its separate pieces."""
@@ -21,7 +23,14 @@ def contour_lines(terrain: MapGrid, heights: Array, levels: Sequence[float]) -> 
     finite = heights if np.isfinite(heights.sum()) else np.ma.masked_invalid(heights)
     tracer = contour_generator(x, y, finite, line_type="ChunkCombinedNan")
     found = [tracer.lines(level)[0][0] for level in levels if np.isfinite(level)]
-    return [np.empty((0, 2)) if line is None else np.asarray(line) for line in found]
+    return [np.empty((0, 2)) if line is None else _thinned(np.asarray(line)) for line in found]
+
+
+def _thinned(line: Array) -> Array:
+    """Return a long line with every other corner left out, which looks the same and is quicker to stroke."""
+    if len(line) < _MANY_CORNERS or np.isnan(line[:, 0].sum()):
+        return line
+    return np.concatenate([line[:-1:2], line[-1:]])
 
 
 def draw_contours(
