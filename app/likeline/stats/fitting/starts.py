@@ -19,6 +19,7 @@ from likeline.stats.noise.base import Noise
 from likeline.stats.noise.families import Discrete, LocationScale
 from likeline.stats.noise.registry import CAUCHY
 from likeline.stats.numerics.linalg import typical_size
+from likeline.stats.solvers.qr import reduce
 from likeline.stats.solvers.reference import LeastSquaresReference
 from likeline.stats.solvers.search.neighbours import is_wild, neighbours, stands_out
 
@@ -44,6 +45,8 @@ def best_of_starts(
     few = design.thinned(_SAMPLE if len(design.data.x) == 1 else _SAMPLE_IN_SEVERAL_X)
     squares = [] if isinstance(reference, Failure) else [reference.weighted.origin]
     starts = sorted([*squares, *_resistant_starts(few, model, cancel)], key=lambda t: _bulk_loss(few, t))
+    # A spike that has narrowed onto one point is no start: it cannot be climbed from, nor be beaten.
+    starts = [theta for theta in starts if (sums := reduce(few, theta, cancel)) and sums.inverse is not None]
     trusted = starts[:1]
     limit = _bulk_limit(few, starts[0]) if starts and _resists(model.noise) else math.inf
     if given.keys() >= set(curve.names):

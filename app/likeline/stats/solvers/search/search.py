@@ -41,7 +41,7 @@ def least_squares_optima(
     """Return distinct optima, each (p,) and best first.
 
     Widths, periods and amplitudes are positive unless given otherwise. With `glance`, a short search comes
-    first, and its optimum is the only one if it leaves nothing but noise.
+    first, and its optimum is the only one if it is beyond doubt.
     """
     if len(data) < len(curve.names):
         return []
@@ -50,8 +50,8 @@ def least_squares_optima(
         if not separation.nonlinear:
             thetas = ProjectedProblem(separation, data).thetas(np.empty((1, 0)))
             return [theta for theta in separation.as_typed(thetas) if np.isfinite(theta).all()]
-        search = _Search(separation, data, given, cancel)
-        found = search.glance(Design(data, curve)) if glance else None
+        search = _Search(separation, Design(data, curve), given, cancel)
+        found = search.glance() if glance else None
         return search.optima() if found is None else [found]
 
 
@@ -80,10 +80,10 @@ class _Search:
     """Keeps a pool of the best descents so far, and redraws parts of them until none improves."""
 
     def __init__(
-        self, separation: Separation, data: Dataset, given: Mapping[str, float], cancel: CancelCheck
+        self, separation: Separation, design: Design, given: Mapping[str, float], cancel: CancelCheck
     ) -> None:
         self._separation = separation
-        self._data = data
+        self._design, self._data = design, design.data
         self._checkpoint = cancel
         self._rng = np.random.default_rng(0)
         names = separation.nonlinear_names
@@ -93,7 +93,7 @@ class _Search:
         nodes = separation.nodes
         self._kinked = any(node.op == "abs" for node in nodes)
         waves = [node.args[0] for node in nodes if node.op in WAVES and node.has_x and node.parameters]
-        self._fastest = max(map(fastest_turn, data.x)) if waves else 100.0
+        self._fastest = max(map(fastest_turn, design.data.x)) if waves else 100.0
         waves = [wave for wave in waves if given.keys().isdisjoint(wave.parameters)]
         self._waves = [Tape(wave, names) for wave in waves]
         self._delays = [
@@ -109,19 +109,21 @@ class _Search:
         )
         self._groups = groups[groups.any(axis=1)]
 
-    def glance(self, design: Design) -> Array | None:
+    def glance(self) -> Array | None:
         """Return the optimum (p,) of a short search, if it is beyond doubt; None leaves it to `optima`."""
-        if len(design) < fewest_to_judge(design) or self._kinked or self._open.any() != self._open.all():
+        too_few = len(self._data) < fewest_to_judge(self._design)
+        if too_few or self._kinked or self._open.any() != self._open.all():
             return None
         problem = ProjectedProblem(self._separation, _subsample(self._data, _FEW, self._rng))
         if not self._open.any():
-            return self._undoubted(design, problem, self._given[None])
-        best = self._descend(problem, self._given[None][:0], 0)
+            return self._settled(problem, self._given[None], judged=True)
+        best, ends = self._descend(problem, self._given[None][:0], 0), []
         for _ in range(2 + len(self._open)):
-            seeds = self._seeds(problem, best.thetas, 100 + 30 * len(self._open))
-            starts = np.vstack([best.thetas[:2], self._chosen(problem, seeds, 6, 4)])
+            seeds, kept = self._seeds(problem, best.thetas, 100 + 30 * len(self._open)), best.thetas[:2]
+            starts = np.vstack([kept, self._chosen(problem, seeds, 6, 4)])
             before, found = best, self._descend(problem, starts, 7, 1e-2)
             best = self._best(problem, found)
+            ends.append(found.sse[len(kept) :])
             if not len(best.sse):
                 continue
             # An optimum is taken once it has been reached twice, or has outlasted a round.
@@ -129,16 +131,23 @@ class _Search:
             if repeated or best.sse[0] > 0.998 * before.sse.min(initial=np.inf):
                 leader = best.thetas[:1]
                 if is_patternless(problem.data.x, problem.residuals(leader)[0]):
-                    return self._undoubted(design, problem, leader)
-        return None
+                    return self._settled(problem, leader, judged=True)
+        # A curve that does not suit the data leaves a pattern even at its best, so the descents must agree.
+        hits = [np.count_nonzero(sse < 1.002 * best.sse.min(initial=np.inf)) for sse in ends]
+        agreed = len(best.sse) and problem.data is self._data and min(hits) >= 3 and np.mean(hits) >= 5
+        return self._settled(problem, best.thetas[:1], judged=False) if agreed else None
 
-    def _undoubted(self, design: Design, problem: ProjectedProblem, leader: Array) -> Array | None:
-        """Return the optimum near z (1, q), if it is beyond doubt."""
-        separation, moments = self._separation, Moments.of(design, self._checkpoint)
+    def _settled(self, problem: ProjectedProblem, leader: Array, *, judged: bool) -> Array | None:
+        """Return the optimum (p,) of a quick descent from z (1, q); if `judged`, only one beyond doubt."""
+        separation, design, moments = (
+            self._separation,
+            self._design,
+            Moments.of(self._design, self._checkpoint),
+        )
         leader = self._positive(problem, self._rewound(problem, leader))
         start = separation.as_typed(problem.thetas(leader))[0]
         sums = descend_quickly(design, start, moments.rounding(()), self._checkpoint)
-        if sums is None or not is_beyond_doubt(design, sums, moments, separation.amplitudes):
+        if sums is None or (judged and not is_beyond_doubt(design, sums, moments, separation.amplitudes)):
             return None
         # The last steps may have carried a width or an amplitude below zero.
         theta, z = sums.origin, sums.origin[None, separation.nonlinear]
@@ -161,7 +170,11 @@ class _Search:
             pool = self._best(problem, found).thetas
         problem = ProjectedProblem(self._separation, self._data)
         if len(self._data) > _MORE:
-            pool = pool[np.argsort(problem.sse(pool))[:1]]
+            pool = pool[np.argsort(problem.sse(pool))[:1]] if len(pool) > 1 else pool
+            if self._open.all() and len(pool) and not self._kinked:
+                sample = ProjectedProblem(self._separation, _subsample(self._data, _MORE, self._rng))
+                if (theta := self._settled(sample, pool, judged=False)) is not None:
+                    return [theta]
         return self._finish(problem, self._positive(problem, pool))
 
     def _descend(
