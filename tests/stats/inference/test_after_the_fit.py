@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -6,9 +8,11 @@ from scipy.integrate import quad
 from scipy.optimize import brentq, curve_fit
 
 from likeline.stats.curves.registry import curve_choices, parse_curve
+from likeline.stats.fitting.fit import fit
 from likeline.stats.inference.derived import derive
 from likeline.stats.inference.inverse import Calibration
-from tests.stats.builders import DECAY, design, drawn, fitted, sample_of
+from likeline.stats.model.model import parameters_from
+from tests.stats.builders import DECAY, design, drawn, fitted, model_of, sample_of
 from tests.stats.curves.test_grouped import fit_groups, lines
 
 NAMED = [curve.spec for curve in curve_choices() if getattr(curve, "example", ())]
@@ -167,3 +171,19 @@ def test_the_interval_holds_the_true_x_95_times_in_100(noise):
         (found,) = Calibration(fitted(sample_of(x[:-1], y[:-1]), noise=noise)).invert([[float(y[-1])]])
         hits += found.interval[0] <= 3.4 <= found.interval[1]
     assert 0.92 <= hits / 250 <= 0.98
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("spec", ["peaks:5", "peaks:4,lorentzian,sloping"])
+def test_many_peaks_or_dips_are_found_and_clicked_ones_keep_their_numbers(spec, seed):
+    curve, rng, x = parse_curve(spec), np.random.default_rng(seed), np.linspace(400, 700, 150)
+    centres = 430 + 240 * (np.arange(curve.count) + rng.uniform(0.2, 0.8, curve.count)) / curve.count
+    parts = [(-1) ** seed * rng.uniform(2, 8, curve.count), centres, rng.uniform(6, 14, curve.count)]
+    truth = np.append(np.column_stack(parts), [1, 0.002][: 1 + curve.sloping])
+    data = sample_of(x, curve.bind(sample_of(x, x), {}).values(truth, (x,)) + rng.normal(0, 0.06, 150))
+    np.testing.assert_allclose(
+        fitted(data, spec).parameters[: 3 * curve.count], truth[: 3 * curve.count], rtol=0.08
+    )
+    clicks = {"centre1": centres[-1] + 2, "centre2": centres[0] - 2}
+    found = fit(data, replace(model_of(spec), parameters=parameters_from(clicks, {}))).estimates
+    assert [found["centre1"], found["centre2"]] == pytest.approx(centres[[-1, 0]], abs=1)

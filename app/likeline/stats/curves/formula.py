@@ -117,6 +117,7 @@ class BoundFormula(BoundCurve):
     def __init__(self, family: Formula, held: Held) -> None:
         constants = {parameter(name): number(value) for name, value in held}
         self.names = tuple(name for name in family.parameter_names if parameter(name) not in constants)
+        self.held = held
         self.family = family  # exactly what is fitted, which is what a script should repeat
         self.tree = family.tree.substitute(constants)
         self._tape = Tape(self.tree, self.names)

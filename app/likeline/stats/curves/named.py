@@ -50,7 +50,7 @@ class _BoundNamed(BoundFormula):
             replace(curve, formula=re.sub(r"\bx\b", moved, curve.formula)) if origin else curve, held
         )
         self.scaling = ((origin, 1.0),) if origin else ()
-        self._held, self.positive, self._in_order = held, curve.positive, curve.in_order
+        self.positive, self._in_order = curve.positive, curve.in_order
 
     def conventional(self, theta: Array, given: Collection[str]) -> Array:
         named, free = dict(zip(self.names, theta.tolist(), strict=True)), set(self.names) - set(given)
@@ -66,7 +66,7 @@ class _BoundNamed(BoundFormula):
         if scaling == self.scaling:
             return theta
         shift = (self.scaling[0][0] if self.scaling else 0.0) - (scaling[0][0] if scaling else 0.0)
-        named = dict(self._held) | dict(zip(self.names, theta.T, strict=True))
+        named = dict(self.held) | dict(zip(self.names, theta.T, strict=True))
         with np.errstate(all="ignore"):
             named["A"] = named["A"] * np.exp(shift * (named.get("k", 0.0) - 1 / named.get("tau", np.inf)))
             if "phi" in named:

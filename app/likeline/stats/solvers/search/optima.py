@@ -20,6 +20,7 @@ from likeline.stats.numerics.linalg import EPSILON
 from likeline.stats.numerics.qr_factor import QRFactor
 from likeline.stats.solvers.moments import Moments
 from likeline.stats.solvers.search.descent import descend_quickly, is_beyond_doubt
+from likeline.stats.solvers.search.peaks import peak_starts
 from likeline.stats.solvers.search.search import beats, least_squares_optima
 from likeline.stats.solvers.search.variable_projection import ProjectedProblem, separated
 
@@ -114,6 +115,13 @@ def find_optima(
     if not curve.names:
         return [np.empty(0)]
     given = _usable(curve, given)
+    for start in peak_starts(curve, data, given, cancel):
+        if (found := descend(curve, data, start, 200, cancel=cancel)).converged[0]:
+            return [
+                np.where(
+                    [name in curve.positive for name in curve.names], np.abs(found.thetas[0]), found.thetas[0]
+                )
+            ]
     projected = least_squares_optima(curve, data, given, cancel, glance=len(given) < len(curve.names))
     if curve.positive or min(len(given), len(data)) < len(curve.names):
         return projected
