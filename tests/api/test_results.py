@@ -177,3 +177,9 @@ def test_an_unbounded_profile_stays_so_in_what_is_derived_from_it(run):
     (low, high), half_life = found["parameters"][1]["profile_interval"], found["derived"]["half_life"]
     assert high is None
     assert half_life["profile_interval"] == [pytest.approx(low * np.log(2)), None]
+
+
+def test_the_python_function_gives_x_from_y(run):
+    found = likeline.fit([1, 2, 3, 4, 5], [2.1, 3.9, 6.2, 7.8, 10.1], invert=[7, 7.2]).unknowns["7, 7.2"]
+    expected = run("--invert 7,7.2 --json", LINE)["inverse"]
+    assert (found.estimate, [*found.interval]) == (expected["x"], expected["interval"])

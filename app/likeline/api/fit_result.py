@@ -140,6 +140,22 @@ class FitResult:
         }
 
     @property
+    def unknowns(self) -> Mapping[str, Estimate]:
+        """The x of each unknown of `invert=` or `unknowns=`, by its readings or its row; NaN with no x."""
+        from likeline.analysis.unknowns import unknowns
+        from likeline.reports.after_fit import labelled
+
+        found = {labelled(one.name, one.group): one for one in unknowns(self._analysis)}
+
+        def more(name: str, kind: str) -> Any:
+            return found[name].interval if kind == "interval" else None
+
+        return {
+            name: Estimate(name, np.nan if one.x is None else one.x, one.std_error, more)
+            for name, one in found.items()
+        }
+
+    @property
     def covariance(self) -> Array | None:
         """The estimates' covariance matrix, in the order of `parameters`, without any at a bound."""
         root = self._fit.error_root

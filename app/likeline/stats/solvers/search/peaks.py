@@ -1,6 +1,7 @@
 """Starts for a sum of peaks, built up one peak at a time by matching pursuit."""
 
 from collections.abc import Mapping
+from itertools import permutations
 
 import numpy as np
 
@@ -139,7 +140,7 @@ def peak_starts(
 ) -> list[Array]:
     """Return starts (p,) for a sum of peaks, best first; none for any other curve, or other given values.
 
-    The peaks whose centres are given or held are fitted first, and keep their order along x.
+    The peaks whose centres are given or held are fitted first. Their numbers go to the nearest found.
     """
     family = curve.family
     if not isinstance(family, Peaks) or not all(name.startswith("centre") for name in given):
@@ -153,7 +154,8 @@ def peak_starts(
     numbers, starts = [*placed, *(number for number in range(family.count) if number not in placed)], []
     for theta in thetas:
         rows = np.column_stack([theta[: 3 * family.count : 3], _shapes(theta)])
-        rows[centres.argsort()] = rows[rows[: len(placed), 1].argsort()]
+        orders = np.array(list(permutations(range(family.count))))
+        rows = rows[orders[np.square(rows[orders[:, : len(placed)], 1] - centres).sum(axis=1).argmin()]]
         values = {
             f"{part}{n + 1}": v
             for n, row in zip(numbers, rows, strict=True)
