@@ -111,6 +111,8 @@ def likelihood_drop(fit: Fit, q: int, level: float = LEVEL) -> float:
     df = fit.residual_df if fit.uses_t or _estimates_spread(fit) else None
     allowance = _allowance(fit)
     widening = (Pivot(*allowance).quantile(level) / _t_quantile(df, level)) ** 2 if allowance else 1.0
+    if fit.noise.check_loss:
+        widening *= 1 + 0.6 / math.sqrt(fit.n)  # a kinked ℓ nears its limiting law slowly; from simulation
     if not df:
         return widening * (-math.log1p(-level) if q == 2 else _t_quantile(df, level) ** 2 / 2)
     rise = math.expm1(-2 * math.log1p(-level) / df) if q == 2 else _t_quantile(df, level) ** 2 / df

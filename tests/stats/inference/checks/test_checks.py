@@ -12,6 +12,8 @@ from tests.benchmarks.coverage import CASES
 from tests.benchmarks.false_warnings import KNOWN_SIGMA, warnings
 from tests.stats.builders import DECAY, design, drawn, fitted, sample_of
 
+X_ERRORS = next(case for case in CASES if case.name == "errors in x")
+
 
 def noise(n, seed=0):
     return np.random.default_rng(seed).normal(size=n)
@@ -181,7 +183,9 @@ def test_the_durbin_watson_p_value_matches_a_simulation():
     assert shape.neighbours(Evidence(found)).p_value == pytest.approx((ratios < ratios[0]).mean(), abs=0.005)
 
 
-@pytest.mark.parametrize(("case", "n"), [(KNOWN_SIGMA, 6), (KNOWN_SIGMA, 40), (CASES[1], 15)])
+@pytest.mark.parametrize(
+    ("case", "n"), [(KNOWN_SIGMA, 6), (KNOWN_SIGMA, 40), (CASES[1], 15), (X_ERRORS, 200)]
+)
 def test_the_checks_together_seldom_warn_of_sound_data(case, n):
     assert warnings(case, n, 200)["any"] <= FALSE_WARNINGS
 

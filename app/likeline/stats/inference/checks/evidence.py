@@ -1,13 +1,13 @@
 """A fit's residuals, prepared once so that they are normal and independent if the model is right."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from likeline.stats.base.cached import cached_property
-from likeline.stats.base.dataset import Array, Indices, stratified_rows
+from likeline.stats.base.dataset import Array, Dataset, Indices, stratified_rows
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.diagnostics import terms
 from likeline.stats.noise.base import normal_quantile
@@ -91,6 +91,18 @@ class Evidence:
         return terms(self.fit, self.fit.best, None).standardised
 
     @cached_property
+    def data(self) -> Dataset:
+        """The points where the checks place them.
+
+        An x with an error is tied to its residual, so the x of the curve's nearest place stands in for it.
+        """
+        fit = self.fit
+        if fit.data.x_error is None:
+            return fit.data
+        nearest = fit.problem.terms(fit.best.theta, fit.working_scale, fit.solution).nearest
+        return fit.data if nearest is None else replace(fit.data, x=(nearest, *fit.data.x[1:]))
+
+    @cached_property
     def _whitened(self) -> Array:
         """How the parameters move the standardised residuals, (n, p)."""
         return np.hstack([block[:-1] for block in self.fit.problem.whitened(self.fit.solution)]).T
@@ -162,7 +174,7 @@ class Evidence:
     @cached_property
     def axes(self) -> dict[str, Array]:
         """By name, what the clean sample's residuals are set against: each predictor, and then the curve."""
-        data = self.fit.data.take(self.clean_sample.rows)
+        data = self.data.take(self.clean_sample.rows)
         named = [
             (name, x) for name, x in zip(data.x_names, data.predictors, strict=False) if len(np.unique(x)) > 2
         ]
@@ -171,8 +183,8 @@ class Evidence:
     @cached_property
     def run(self) -> Remainder:
         """The clean residuals in order of any group, then x: all, or `SAMPLE` from the middle."""
-        x, start = self.fit.data.x[0], max((self.fit.n - SAMPLE) // 2, 0)
+        x, start = self.data.x[0], max((self.fit.n - SAMPLE) // 2, 0)
         rows = np.arange(len(x))
         if len(x) > SAMPLE:
             rows = np.sort(x.argpartition((start, start + SAMPLE - 1))[start : start + SAMPLE])
-        return self.clean(rows[np.lexsort([column[rows] for column in self.fit.data.x])])
+        return self.clean(rows[np.lexsort([column[rows] for column in self.data.x])])

@@ -27,7 +27,7 @@ def spread(evidence: Evidence) -> Measurement | None:
     sizes = np.abs(rest.studentised if fit.noise.quadratic else evidence.standardised[rest.rows])
     # A curve is made to pass through some points, whose residuals say nothing of the noise.
     telling = sizes > 1e-9 * sizes.max()
-    heights = np.abs(fitted := fit.best(fit.data.take(rest.rows).x))
+    heights = np.abs(fitted := fit.best(evidence.data.take(rest.rows).x))
     axes = {"the curve’s height": heights} | evidence.axes
     tests, seen, sizes = [], list[Array](), sizes[telling]
     for name, along in axes.items():

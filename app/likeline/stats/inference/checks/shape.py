@@ -72,7 +72,7 @@ def _inflation(evidence: Evidence) -> float:
     rho, chance = _lag_correlation(run)
     if chance > 0.01:
         return 1.0
-    m, ranks = len(run.values), rank_shares(evidence.fit.data.x[0][run.rows])
+    m, ranks = len(run.values), rank_shares(evidence.data.x[0][run.rows])
 
     def criterion(values: Array, count: int) -> float:
         return float(m * np.log(np.square(_innovations(values)).sum()) + count * math.log(m))
@@ -108,7 +108,7 @@ def _smooth_tests(evidence: Evidence) -> Iterator[_PatternTest]:
 def _lack_of_fit(evidence: Evidence) -> _PatternTest | None:
     """Return the F test of the means at repeated x against the scatter among those repeats."""
     fit, rest = evidence.fit, evidence.clean_sample
-    data = fit.data.take(rest.rows)
+    data = evidence.data.take(rest.rows)
     cells = np.unique(np.column_stack(data.x), axis=0, return_inverse=True)[1].ravel()
     pure_df = len(cells) - int(cells.max()) - 1
     if not (fit.is_least_squares and 2 <= pure_df < rest.df):
@@ -125,7 +125,7 @@ def _lack_of_fit(evidence: Evidence) -> _PatternTest | None:
 def _box_tidwell(evidence: Evidence) -> _PatternTest | None:
     """Return the score test of a power of x in place of x, for a formula over more than a decade."""
     fit, rest = evidence.fit, evidence.clean_sample
-    data = fit.data.take(rest.rows)
+    data = evidence.data.take(rest.rows)
     x = data.x[0]
     positive = x[x > 0]
     if fit.curve.takes_link or not fit.problem.location_scale or not evidence.has_one_axis or x.min() < 0:
@@ -167,7 +167,7 @@ def _accounts_for_pattern(evidence: Evidence, term: Array | None) -> bool:
     rest = evidence.clean_sample
     if term is None or not (new := term - rest.basis @ (term @ rest.basis)) @ new > 1e-12 * (term @ term):
         return False
-    several = _smooth_terms(evidence.fit.data.x[0][rest.rows], rest, min(3, rest.df - 1))
+    several = _smooth_terms(evidence.data.x[0][rest.rows], rest, min(3, rest.df - 1))
     explained = float(rest.values @ new) ** 2 / float(new @ new)
     return several is None or bool(explained > 0.7 * np.square(rest.values @ several).sum())
 
@@ -177,7 +177,7 @@ def _better_curve(evidence: Evidence) -> Remedy | None:
     from likeline.stats.curves.formula import Formula  # loads the formula language
 
     fit, rest = evidence.fit, evidence.clean_sample
-    curve, asked, data, size = fit.curve, fit.model.curve, fit.data.take(rest.rows), len(fit.names)
+    curve, asked, data, size = fit.curve, fit.model.curve, evidence.data.take(rest.rows), len(fit.names)
     if len(data.x) > 1 or fit.model.fixed or fit.model.bounds:
         return None
     if isinstance(curve, BoundPolynomial) or (curve.straight and curve.has_intercept):
@@ -204,7 +204,7 @@ def neighbours(evidence: Evidence) -> Measurement | None:
     if not evidence.has_one_axis or evidence.run.df < _NEIGHBOURS_DF or not evidence.run.sse > 0:
         return None
     rho, chance = _lag_correlation(evidence.run)
-    repeated = not np.diff(evidence.fit.data.x[0][evidence.run.rows]).all()
+    repeated = not np.diff(evidence.data.x[0][evidence.run.rows]).all()
     return Measurement(
         chance,
         rho > _LEAST_CORRELATION,
