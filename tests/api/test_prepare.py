@@ -156,3 +156,15 @@ def test_stacked_runs_are_groups(run):
     runs = (LONG[LONG.g == g].to_csv(columns=["s", "rate"], header=False, index=False) for g in "cw")
     text = "s,rate\n" + "".join(f"Run {number}\n{rows}" for number, rows in enumerate(runs, 1))
     assert agrees(run("--all-blocks --json", text), smf.ols("rate ~ 0 + g + g:s", LONG).fit())
+
+
+@pytest.mark.parametrize(("rule", "remedy"), [("sqrt", "Poisson noise"), ("5%", "a fixed uncertainty")])
+@pytest.mark.parametrize("plotted", ["--y N", "--column r=N/10 --y r"])
+def test_an_uncertainty_of_zero_names_its_row_and_the_remedy(run, rule, remedy, plotted):
+    message = run(f"--uncertainty N={rule} {plotted}", "t,N\n1,9\n2,4\n3,0\n4,1\n")
+    assert "N is 0 in row 4" in message and remedy in message
+
+
+def test_the_numbers_of_tubes_are_not_the_default_x(run):
+    result = run("--json", "Tube,c,A\n1,0,0.1\n2,5,1.2\n3,20,4.1\n")
+    assert agrees(result, smf.ols("A ~ c", pd.DataFrame({"c": [0, 5, 20], "A": [0.1, 1.2, 4.1]})).fit())

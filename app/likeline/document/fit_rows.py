@@ -30,7 +30,7 @@ from likeline.document.table import DataTable, as_rows, position, union
 from likeline.document.transforms import TRANSFORMS
 from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset, Indices, Predictors
-from likeline.stats.base.failure import Failure
+from likeline.stats.base.failure import Failure, FailureCode
 from likeline.text.words import plural
 
 
@@ -314,4 +314,22 @@ def _problem(data: DataTable, variables: Variables, sample: Dataset, rows: Indic
     if variables.errors_are == "weights" and sample.y_error is not None and (sample.y_error < 0).any():
         line = data.line_of(int(rows[np.argmax(sample.y_error < 0)]))
         return Failure(f"The weight in row {line} is negative; weights must be positive.")
+    for index in uncertain_sources(data.columns, variables.y) if variables.has_error_bars else ():
+        column = data.columns[index]
+        rule = data.columns[column.errors or 0].error_rule
+        if rule and rule.kind != "constant" and sample.y_error is not None and not sample.y_error.all():
+            row = int(rows[np.argmin(sample.y_error != 0)])
+            if column.value(row) == 0:
+                return _zero_error_bar(column.name, data.line_of(row), of_counts=rule.kind == "sqrt")
     return None
+
+
+def _zero_error_bar(name: str, line: int, *, of_counts: bool) -> Failure:
+    rule, remedy = (
+        ("√N", "Take that uncertainty off and choose Poisson noise, which suits counts of 0.")
+        if of_counts
+        else ("a percentage", "Give a fixed uncertainty, or exclude the row.")
+    )
+    return Failure(
+        f"{name} is 0 in row {line}, so {rule} gives it no error bar. {remedy}", FailureCode.BAD_VALUE
+    )

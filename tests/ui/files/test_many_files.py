@@ -5,7 +5,8 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QUrl
+from PySide6.QtCore import QEvent, QMimeData, Qt, QUrl
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QApplication
 
 from likeline.document import edits
@@ -77,6 +78,18 @@ def test_a_folder_dropped_on_a_fit_becomes_a_table_and_then_a_fit_of_its_own(lau
     assert app.fit.data.y_error[3] == float(saved[4]["slope_std_error"])
     assert app.fit.parameters == pytest.approx([0.1, 0.02], rel=0.05)
     assert app.window.isWindowModified()
+
+
+def test_the_focus_coming_back_opens_no_file_and_the_estimates_get_the_window(launch, runs):
+    app = launch()
+    opened(app, runs / "run-20C.csv")
+    drop(app, app.plot, urls(runs))
+    dialog = dialog_of(app)
+    QApplication.sendEvent(dialog.table, QFocusEvent(QEvent.Type.FocusIn, Qt.FocusReason.TabFocusReason))
+    app.settle()
+    assert app.window.windowTitle().startswith("run-20C")
+    app.push("Open as data", dialog)
+    assert not any(one.isVisible() for one in app.window.findChildren(BatchDialog))
 
 
 def test_with_no_fit_of_ones_own_the_first_file_opens_and_the_rest_can_follow(launch, runs):

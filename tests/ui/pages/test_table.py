@@ -209,7 +209,9 @@ def test_selection_and_hover_go_both_ways(sheet):
 
 def test_columns_are_added_and_renamed(sheet):
     with answering(sheet.app, "<b>mass"):
+        QTest.mouseClick(sheet.view.horizontalHeader().viewport(), LEFT, PLAIN, QPoint(10, 10))
         QTest.mouseDClick(sheet.view.horizontalHeader().viewport(), LEFT, PLAIN, QPoint(10, 10))
+    assert not len(sheet.app.editor.selection.selected)  # or Delete would now remove every point
     with answering(sheet.app, "note"):
         sheet.panel.add_column()
     sheet.type("7\n")

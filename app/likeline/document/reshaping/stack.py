@@ -12,6 +12,7 @@ from likeline.document.document import Document
 from likeline.document.table import DataColumn, as_rows
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import SpecError
+from likeline.tables.columns.texts import Texts
 
 MOST_SERIES = 100
 
@@ -73,7 +74,7 @@ def stack_columns(document: Document, series: Sequence[int], *, grouped: bool = 
     columns = [repeated(table.columns[index]) for index in kept]
     name, unit, labels = _names(stacked)
     group, y = len(columns), len(columns) + 1
-    texts = dict(enumerate(np.array(labels, object)[which].tolist()))
+    texts = Texts([(np.arange(len(which)), np.array([label.encode() for label in labels])[which])])
     columns.append(
         DataColumn(edits.unused_name("Series", columns), np.full(len(source), np.nan), "text", texts)
     )

@@ -61,8 +61,12 @@ def headline(analysis: Analysis, *, editable: bool) -> Headline:
 def _next_step(analysis: Analysis) -> str:
     """Return where someone who has opened a file goes next."""
     used, columns = analysis.document.variables.every_column, analysis.document.table.columns
-    spare = any(one.kind == "number" and index not in used for index, one in enumerate(columns))
-    return "Unfold Data for error bars. Results has the estimates." if spare else "Results has the estimates."
+    for one in (one for index, one in enumerate(columns) if one.kind == "number" and index not in used):
+        from likeline.tables.cells.vocabulary import ERROR_NAME  # not at launch
+
+        if ERROR_NAME.search(one.name_and_unit[0]):
+            return f"To use “{one.name[:24]}” as error bars, unfold Data."
+    return "Results has the estimates."
 
 
 def _parted(fit: Fit, noun: str, editable: bool) -> Headline:

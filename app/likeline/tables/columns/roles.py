@@ -15,7 +15,9 @@ from likeline.tables.columns.times import as_seconds
 from likeline.tables.table import Question, ReadOptions
 
 _ROW_NUMBER = re.compile(
-    r"unnamed: 0(?:\.1)?|\.\.\.1|row ?(?:names?|number|no\.?)?|index|idx|#|id|n[or°º]\.?|obs", re.I
+    r"unnamed: 0(?:\.1)?|\.\.\.1|row ?(?:names?|number|no\.?)?|index|idx|#|id|n[or°º]\.?|obs"
+    r"|(?:(?:test )?tube|flask|vial|cuvette|beaker) ?(?:number|no\.?|#)?",
+    re.I,
 )
 _DATE_NAME = re.compile(r"(?<![a-z])(?<!to )(?:date|datetime|datum|fecha|yyyymm\w*)(?![a-z])", re.I)
 _PERIOD_NAME = re.compile(r"(?<![a-z])(?<!per )(?:timestamp|day|month|monat|period)(?![a-z])", re.I)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from likeline.analysis.analysis import analyse
@@ -100,7 +100,8 @@ class BatchDialog(QDialog):
         self.bar.setAccessibleName("Progress")
         self.table = Listing("Estimates")
         self.table.setSelectionBehavior(Listing.SelectionBehavior.SelectRows)
-        self.table.selectionModel().currentRowChanged.connect(self._choose)
+        # Not the current row, which Qt moves to the first whenever the focus comes back.
+        self.table.selectionModel().selectionChanged.connect(self._choose)
         self._cancel = button("Cancel", self._stop, "Stop here, and keep the fits so far.")
         self._resume = button("Fit the rest", self._go_on)
         self._uses = (
@@ -176,7 +177,7 @@ class BatchDialog(QDialog):
             return [one.file, *numbers, f"{one.statistics['n']:,}", " ".join(one.notes)][index]
 
         headings = ["File", *names, *map(_GOODNESS.__getitem__, goodness), "Points", "Notes"]
-        current, self._listing = self.table.currentIndex().row(), True
+        current, self._listing = self._chosen(), True
         scrolled = self.table.verticalScrollBar().value()
         numeric = range(1, len(headings) - 1)
         self.table.list_rows(
@@ -186,14 +187,18 @@ class BatchDialog(QDialog):
         self.table.verticalScrollBar().setValue(scrolled)
         self._listing = False
 
-    def _choose(self, index: QModelIndex) -> None:
-        if index.isValid() and not self._listing:
-            one = self.fits[index.row()]
+    def _chosen(self) -> int:
+        """Return the row that is selected, or −1 unless there is just one."""
+        rows = self.table.selectionModel().selectedRows()
+        return rows[0].row() if len(rows) == 1 else -1
+
+    def _choose(self) -> None:
+        if (place := self._chosen()) >= 0 and not self._listing:
+            one = self.fits[place]
             self.remark.setText(one.error or " ".join(one.notes))
-            self.file_wanted.emit(self._paths[index.row()])
+            self.file_wanted.emit(self._paths[place])
 
     def _open(self) -> None:
-        self.table.selectionModel().clear()  # or a click on the same row would do nothing
         self.data_wanted.emit(as_document(self.fits, f"Estimates from {plural(len(self.fits), 'file')}"))
 
     def _save(self) -> None:

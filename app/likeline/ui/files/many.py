@@ -84,8 +84,13 @@ class ManyFiles:
         template = Template(self._editor.document, self._answers())
         dialog = BatchDialog(self._window, self._editor, self._banner, template, paths)
         dialog.file_wanted.connect(partial(self._open, template))
-        dialog.data_wanted.connect(lambda document: self._show("Open the estimates", document, False))
+        dialog.data_wanted.connect(partial(self._open_estimates, dialog))
         dialog.show()
+
+    def _open_estimates(self, dialog: QWidget, document: Document) -> None:
+        self._show("Open the estimates", document, False)
+        if self._editor.document.table is document.table:  # or it would cover their results
+            dialog.close()
 
     def _open(self, template: "Template", path: Path) -> None:
         def loaded(found: Document | str) -> None:

@@ -59,6 +59,7 @@ class Saving(QObject):
         self._watched: dict[int, OpenDocument] = {}  # by table: cleared without a question, or restored
         self._unmarked: dict[int, tuple[Document, Path]] = {}  # saved while other work had the window
         self._succeeded = False
+        self._refusals: dict[int, str] = {}  # by table: the notice of its last save, if that failed
         self.known_until: dict[Path, float] = {}  # a file written after this holds someone else's changes
         editor.changed.connect(self._follow)
 
@@ -124,11 +125,16 @@ class Saving(QObject):
         return file_to_save(self._window, path or recent.folder() / name)
 
     def _finish(self, document: Document, path: Path, refusal: OSError | None) -> None:
+        if outdated := self._refusals.pop(table_of(document), ""):
+            self._banner.withdraw(outdated)
         if refusal:
             self._editor.said.emit("")
-            self._banner.notify(
+            notice = self._refusals[table_of(document)] = (
                 f"“{path.name}” could not be saved in {path.parent}: {refusal.strerror}. "
-                "Your work is still here, and any earlier file is as it was.",
+                "Your work is still here, and any earlier file is as it was."
+            )
+            self._banner.notify(
+                notice,
                 [("Save elsewhere…", lambda: self.save(choose=True)), ("Dismiss", lambda: None)],
             )
             return

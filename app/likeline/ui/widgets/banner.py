@@ -37,6 +37,11 @@ class Banner(QWidget):
         self._notices.append((text, answers))
         self._show_newest()
 
+    def withdraw(self, text: str) -> None:
+        """Take back a notice that no longer holds."""
+        self._notices = [notice for notice in self._notices if notice[0] != text]
+        self._show_newest()
+
     def _answer(self, run: Callable[[], object]) -> None:
         self._notices.pop()
         self._show_newest()

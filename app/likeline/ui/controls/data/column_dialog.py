@@ -150,6 +150,9 @@ class ColumnDialog(DataDialog):
         remarks = [f"This changes the column “{made.name}”."] * replaced
         if made.errors is not None:
             remarks.append(f"Its uncertainty is {column_edits.uncertainty_text(table.columns, index)}.")
+        sources = (table.columns[one] for one in computed.operands(table.columns, index))
+        if any(one.name_and_unit[1] for one in sources) and not made.name_and_unit[1]:
+            remarks.append("For a unit on its axis, put one in its name, as in T^2 (s^2) = …")
         return " ".join(remarks) or f"“{made.name}” will follow any change to the columns that it uses."
 
     def _suggest_axis(self, table: DataTable, index: int) -> None:

@@ -31,7 +31,8 @@ class GroupsControl(Row):
         return len(analysis.document.table.columns) > 2 and _has_labels(analysis)
 
     def show_settled(self, analysis: Analysis) -> None:
-        variables, columns = analysis.document.variables, enumerate(analysis.document.table.columns)
+        variables = analysis.document.variables
+        columns = sorted(enumerate(analysis.document.table.columns), key=lambda one: one[1].kind != "text")
         spare = [(i, one.name) for i, one in columns if i not in variables.columns or i == variables.group]
         self.choice.offer([(None, "none"), *spare], variables.group)
 

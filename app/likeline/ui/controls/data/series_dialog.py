@@ -3,9 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from likeline.document.document import Document
 from likeline.document.reshaping.stack import series_candidates, stack_columns
-from likeline.stats.base.failure import SpecError
+from likeline.stats.base.failure import CancelCheck, SpecError
 from likeline.text.escaping import one_line
+from likeline.ui.base.workers import Worker
 from likeline.ui.controls.data.dialog import DataDialog
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import check_box, column, dialog_buttons, label, named
@@ -20,6 +22,9 @@ class SeriesDialog(DataDialog):
         super().__init__(parent, editor, "Several y columns", lines=0)
         document = editor.document
         self._columns = series_candidates(document)
+        self._worker = Worker(self)
+        self.finished.connect(self._worker.shut_down)
+        editor.closing.connect(self._worker.shut_down)
         self.list = named(QListWidget(), "The y columns")
         for index in self._columns:
             item = QListWidgetItem(one_line(document.table.columns[index].name), self.list)
@@ -41,10 +46,19 @@ class SeriesDialog(DataDialog):
             for index, state in zip(self._columns, states, strict=True)
             if state == Qt.CheckState.Checked
         ]
-        try:
-            document = stack_columns(self._editor.document, ticked, grouped=not self.replicates.isChecked())
-        except SpecError as error:
-            self._say(str(error), is_mistake=True)
+        document, grouped = self._editor.document, not self.replicates.isChecked()
+
+        def stack(_: CancelCheck) -> Document | str:
+            try:
+                return stack_columns(document, ticked, grouped=grouped)
+            except SpecError as error:
+                return str(error)
+
+        self._worker.submit(stack, self._finish)
+
+    def _finish(self, stacked: Document | str) -> None:
+        if isinstance(stacked, str):
+            self._say(stacked, is_mistake=True)
             return
         super().accept()
-        self._editor.apply("Stack the y columns", document)
+        self._editor.apply("Stack the y columns", stacked)

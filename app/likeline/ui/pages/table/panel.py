@@ -13,6 +13,7 @@ from likeline.analysis.sweeps import one_optimum
 from likeline.document import edits
 from likeline.document.column_edits import remove_column
 from likeline.document.computed import measured_sources
+from likeline.document.table import NO_ROWS
 from likeline.stats.base.dataset import Indices
 from likeline.stats.base.failure import SpecError
 from likeline.tables.table import Question, ReadOptions
@@ -178,6 +179,7 @@ class TablePanel(Panel):
     # Rows and columns
 
     def _change_column(self, section: int) -> None:
+        self.view.select(NO_ROWS, None)  # the first click of the two selected every point
         chosen = self.model.column(section)
         if chosen and chosen.formula:
             compute_column(self, self.editor, section)
@@ -222,7 +224,9 @@ class TablePanel(Panel):
             self.editor.apply("Exclude or include rows", edits.toggle_excluded(self.editor.document, rows))
 
     def _ask_name(self, title: str, name: str) -> str:
-        text, accepted = QInputDialog.getText(self, title, "The column’s name", text=name)
+        text, accepted = QInputDialog.getText(
+            self, title, "The column’s name, with any unit in brackets, as in L (m)", text=name
+        )
         return text.strip() if accepted else ""
 
     def add_column(self) -> None:
