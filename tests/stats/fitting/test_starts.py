@@ -88,3 +88,23 @@ def test_a_student_t_line_through_many_points_is_at_its_peak_with_the_curvature_
     errors = np.sqrt(np.linalg.inv(hessian).diagonal())
     assert np.linalg.solve(hessian, rows @ pull - [0, 0, len(x)]) / errors == pytest.approx(0, abs=1e-5)
     assert found.std_errors == pytest.approx(errors[:2] * found.scale, rel=1e-6)
+
+
+@pytest.mark.parametrize("seed", [581, 621])
+def test_huber_converges_where_wild_points_make_the_curves_own_curvature_count(seed):
+    case = with_outliers(seed)
+    found = fit(case.data, case.model())
+    assert found.log_likelihood >= reached_by_scipy(case) - 1e-3
+    assert all(found.estimates[width] > 0 for width in "st" if width in found.estimates)
+
+
+def test_a_curve_that_wild_points_pull_without_end_is_refused_for_that_reason():
+    case = with_outliers(651)
+    assert "Wild points" in fit(case.data, case.model()).text
+    case.noise = "student-t:4"
+    assert fit(case.data, case.model()).estimates == pytest.approx(case.truth, rel=0.2)
+
+
+def test_a_spike_through_a_wild_point_does_not_discredit_the_fit():
+    case = with_outliers(10169)
+    assert fit(case.data, case.model()).log_likelihood >= reached_by_scipy(case) - 1e-3

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from likeline.stats.base.dataset import Array, Dataset
-from likeline.stats.base.failure import CancelCheck, Failure
+from likeline.stats.base.failure import CancelCheck, Failure, FailureCode
 from likeline.stats.fitting.least_squares import linearised_at, optima_of
 from likeline.stats.fitting.likelihood import likelihood_fit, with_note
 from likeline.stats.fitting.result import Fit
@@ -22,10 +22,16 @@ from likeline.stats.numerics.linalg import typical_size
 from likeline.stats.solvers.qr import reduce
 from likeline.stats.solvers.reference import LeastSquaresReference
 from likeline.stats.solvers.search.neighbours import is_wild, neighbours, stands_out
+from likeline.stats.solvers.search.optima import with_signs_of
 
 _SAMPLE = 4000  # points on which starts are sought and compared
 _SAMPLE_IN_SEVERAL_X = 800
 _NO_LEAST_SQUARES = "Least squares has no best curve of this kind, but the likelihood has."
+_PULLED = Failure(
+    "Wild points pull this curve further and further under this noise, so no curve is best. "
+    "Student-t noise lets go of them.",
+    FailureCode.UNBOUNDED,
+)
 _BENT = "A curve that is bent to pass through wild points has a higher ℓ. This one follows the other points."
 
 
@@ -47,7 +53,7 @@ def best_of_starts(
     starts = sorted([*squares, *_resistant_starts(few, model, cancel)], key=lambda t: _bulk_loss(few, t))
     # A spike that has narrowed onto one point is no start: it cannot be climbed from, nor be beaten.
     starts = [theta for theta in starts if (sums := reduce(few, theta, cancel)) and sums.inverse is not None]
-    trusted = starts[:1]
+    trusted = starts[:1] if _resists(model.noise) else []
     limit = _bulk_limit(few, starts[0]) if starts and _resists(model.noise) else math.inf
     if given.keys() >= set(curve.names):
         trusted.insert(0, curve.from_parameters(np.array([given[name] for name in curve.names])))
@@ -57,18 +63,30 @@ def best_of_starts(
         if tried and not isinstance(reference, Failure)
         else []
     )
-    for theta in [*trusted, *(theta for theta in starts[1:] if _bulk_loss(few, theta) <= limit)]:
+    for theta in [*trusted, *(theta for theta in starts if _bulk_loss(few, theta) <= limit)]:
         reached = [found.best.theta for found in outcomes if isinstance(found, Fit) and _sound(found)]
         if not any(theta is other for other in tried) and not any(_is_close(few, theta, t) for t in reached):
             tried.append(theta)
             outcomes.append(_climb(theta, reference, design, model, cancel))
     floor = max((_start_height(design, model, theta, cancel) for theta in trusted), default=-math.inf)
     floor -= 1e-9 * (abs(floor) + len(design))
-    if fits := [
-        found for found in outcomes if isinstance(found, Fit) and found.highest_log_likelihood >= floor
-    ]:
-        return _likeliest([found for found in fits if _sound(found)] or fits, few)
-    return next((found for found in (*outcomes, reference) if isinstance(found, Failure)), NOT_CONVERGED)
+    fits = [found for found in outcomes if isinstance(found, Fit) and found.highest_log_likelihood >= floor]
+    failures = [found for found in outcomes if isinstance(found, Failure)]
+    # Where the climb from the bulk of the points runs away, a maximum that ignores them is no answer.
+    ran_away = limit < math.inf and any(found.code is FailureCode.NOT_CONVERGED for found in failures)
+    pulled = ran_away and model.noise.convex and is_wild(few.residuals(starts[0])).any()
+    if pulled and not any(_bulk_loss(few, found.best.theta) <= limit for found in fits):
+        return _PULLED
+    if not fits:
+        return next((found for found in (*failures, reference) if isinstance(found, Failure)), NOT_CONVERGED)
+    best = _likeliest([found for found in fits if _sound(found)] or fits, few)
+    if isinstance(best, Fit) and (signed := [*trusted, *starts]):
+        turned = with_signs_of(signed[0], best.best.theta, few)
+        if turned is not best.best.theta and isinstance(
+            again := _climb(turned, reference, design, model, cancel), Fit
+        ):
+            return replace(again, notes=best.notes) if _is_close(few, again.best.theta, turned) else best
+    return best
 
 
 def _climb(

@@ -63,6 +63,12 @@ class Design:
             return theta @ self._basis, self._basis
         return self.curve.linearise(theta, self.data.x)
 
+    def second_derivatives(self, theta: Array, rows: Array, weights: Array, probes: Array) -> Array:
+        """Return Σ weight · ∂²η/∂θ², (p, p), from the change of `rows` over `probes`; 0 if undefined."""
+        moved = self.curve.stacked(theta + np.diag(probes), self.data.x)[:-1]
+        second = (moved - rows[:, None]) @ weights / probes
+        return (second + second.T) / 2 if np.isfinite(second).all() else np.zeros(second.shape)
+
     def residuals(self, theta: Array) -> Array:
         """Return y − mean in units of each point's error bar, shaped as `eta`."""
         return self.data.per_y_error(self.data.y - self.link.mean(self.eta(theta)))

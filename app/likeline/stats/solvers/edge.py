@@ -81,10 +81,8 @@ class _EdgeSearch:
         if len(self._y) <= _CURVED_POINTS:
             # One parameter at a time, as a step along a thin valley's axis could be a long one.
             probes = 1e-6 / np.sqrt(metric.diagonal() + 1e-200)
-            moved = self.design.curve.stacked(here.theta + np.diag(probes), self.design.data.x)[:-1]
-            second = (moved - slopes[:, None]) @ (here.score + multipliers * self.inward) / probes
-            if np.isfinite(second).all():
-                hessian -= root.T @ (second + second.T) @ root / 2
+            pulls = here.score + multipliers * self.inward
+            hessian -= root.T @ self.design.second_derivatives(here.theta, slopes, pulls, probes) @ root
         values, vectors = np.linalg.eigh(hessian)
         return root @ vectors, np.abs(values) + 1e-8
 

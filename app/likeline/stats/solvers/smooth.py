@@ -11,11 +11,19 @@ from likeline.stats.model.problem import Problem
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.families import Discrete
 from likeline.stats.noise.links import IDENTITY
-from likeline.stats.numerics.newton import NewtonResult, Status, definite_root, minimise
+from likeline.stats.numerics.linalg import lengths
+from likeline.stats.numerics.newton import (
+    Derivatives,
+    NewtonResult,
+    Objective,
+    Status,
+    definite_root,
+    minimise,
+)
 from likeline.stats.solvers.base import Budget
 from likeline.stats.solvers.edge import maximum_within_range
 
-_BRIEF = 8  # evaluations
+_BRIEF, _GAUSS_NEWTON = 8, 30  # evaluations
 _SAMPLE = 40_000
 
 
@@ -29,14 +37,52 @@ class NewtonSolver:
         n = len(problem.design)
         # The last step is taken unseen, so this bounds only the error of the Hessian: √(tolerance / n).
         tolerance, z = 1e-6 if budget.draft else 1e-14 * n if n > BLOCK else 1e-18, problem.pack(start)
-        found = None if budget.draft else _a_pass_sooner(problem, z, budget)
+        found, most = None if budget.draft else _a_pass_sooner(problem, z, budget), budget.max_evaluations
+        objective: Objective = problem
+        if (
+            problem.location_scale
+            and not problem.design.curve.takes_link
+            and n <= BLOCK
+            and most > _GAUSS_NEWTON
+        ):
+            found, most = minimise(problem, z, tolerance, _GAUSS_NEWTON), (most - _GAUSS_NEWTON) // 2
+            objective = _WithCurvature(problem)
         if found is None or found.status is not Status.CONVERGED:
-            found = minimise(problem, z if found is None else found.z, tolerance, budget.max_evaluations)
+            found = minimise(objective, z if found is None else found.z, tolerance, most)
         at = problem.unpack(found.z)
         # Counts and classes lose their curvature only where outcomes have become certain.
         certain = at.noise.discrete and math.isfinite(found.value) and definite_root(found.hessian) is None
         loss, status = found.value - problem.offset(at), Status.DIVERGED if certain else found.status
         return Solution(at.theta, at.scale, at.noise, at.nuisance, loss, status, found.hessian)
+
+
+class _WithCurvature(Objective):
+    """A problem whose Hessian has the curve's own second derivatives, which matter beside wild points."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+
+    def derivatives(self, z: Array) -> Derivatives:
+        problem, at, found = self._problem, self._problem.unpack(z), self._problem.derivatives(z)
+        if math.isfinite(found.value):
+            data, size, (eta, rows) = (
+                problem.design.data,
+                len(at.theta),
+                problem.design.eta_and_rows(at.theta),
+            )
+            pulls = data.per_y_error(at.noise.derivatives(data, eta, IDENTITY, at.scale).score) / at.scale
+            probes = 1e-6 * at.scale / (lengths(data.per_y_error(rows)) + 1e-100)
+            found.hessian[:size, :size] -= problem.design.second_derivatives(at.theta, rows, pulls, probes)
+        return found
+
+    def metric(self, z: Array) -> Array:
+        return self._problem.metric(z)
+
+    def project(self, z: Array, step: Array) -> Array:
+        return self._problem.project(z, step)
+
+    def active(self, z: Array, gradient: Array) -> list[int]:
+        return self._problem.active(z, gradient)
 
 
 def _a_pass_sooner(problem: Problem, z: Array, budget: Budget) -> NewtonResult | None:

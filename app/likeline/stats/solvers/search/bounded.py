@@ -121,7 +121,7 @@ def _with_amplitudes(design: Design, starts: Array) -> Array:
 def bounded_optima(
     curve: BoundCurve, data: Dataset, centres: Array, lower: Array, upper: Array, cancel: CancelCheck
 ) -> list[Array]:
-    """Return up to three rough least-squares optima within the bounds, each (p,), best first.
+    """Return up to four rough least-squares optima within the bounds, each (p,), best first.
 
     The search spreads from `centres` (k, p), which may lie outside. θ must be the parameters themselves.
     """
@@ -141,4 +141,6 @@ def bounded_optima(
         starts = found.thetas[rows[:kept]].clip(lower, upper)
         if not rows:
             return []
-    return [theta for theta, row in zip(starts[:_KEPT], rows, strict=False) if found.sse[row] <= 2 * sse[0]]
+    # Descents that are still sliding down one valley must not crowd out the best that has arrived.
+    rows = list(dict.fromkeys([*rows[:_KEPT], *[row for row in rows if found.converged[row]][:1]]))
+    return [found.thetas[row].clip(lower, upper) for row in rows if found.sse[row] <= 2 * sse[0]]

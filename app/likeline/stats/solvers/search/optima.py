@@ -65,7 +65,7 @@ def started_optimum(
     given, rounding = _usable(curve, given), moments.rounding(curve.scaling)
     start, separation = np.array([given[name] for name in curve.names], float), separated(curve)
     sums = descend_quickly(design, start, rounding, cancel)
-    if sums is not None and (turned := _with_signs_of(start, sums.origin, design)) is not sums.origin:
+    if sums is not None and (turned := with_signs_of(start, sums.origin, design)) is not sums.origin:
         sums = descend_quickly(design, turned, rounding, cancel)
     if sums is None or (curve.positive and not _has_usual_signs(curve, sums.origin)):
         return None
@@ -83,7 +83,7 @@ def started_optimum(
     return None if any(beats(float(each @ each), ours.at_origin, rounding) for each in misses) else sums
 
 
-def _with_signs_of(start: Array, theta: Array, design: Design) -> Array:
+def with_signs_of(start: Array, theta: Array, design: Design) -> Array:
     """Return θ with the start's sign back on each parameter, such as a width, whose sign changes nothing."""
     for index in (start * theta < 0).nonzero()[0]:
         turned = theta.copy()

@@ -41,7 +41,7 @@ def least_squares_optima(
     """Return distinct optima, each (p,) and best first.
 
     Widths, periods and amplitudes are positive unless given otherwise. With `glance`, a short search comes
-    first, and its optimum is the only one if it is beyond doubt.
+    first, and it stands if its best optimum is beyond doubt.
     """
     if len(data) < len(curve.names):
         return []
@@ -51,8 +51,7 @@ def least_squares_optima(
             thetas = ProjectedProblem(separation, data).thetas(np.empty((1, 0)))
             return [theta for theta in separation.as_typed(thetas) if np.isfinite(theta).all()]
         search = _Search(separation, Design(data, curve), given, cancel)
-        found = search.glance() if glance else None
-        return search.optima() if found is None else [found]
+        return (search.glance() if glance else []) or search.optima()
 
 
 def beats(sse: float, other: float, rounding: float) -> bool:
@@ -109,11 +108,11 @@ class _Search:
         )
         self._groups = groups[groups.any(axis=1)]
 
-    def glance(self) -> Array | None:
-        """Return the optimum (p,) of a short search, if it is beyond doubt; None leaves it to `optima`."""
+    def glance(self) -> list[Array]:
+        """Return the optima of a short search, if the first is beyond doubt; none leaves it to `optima`."""
         too_few = len(self._data) < fewest_to_judge(self._design)
         if too_few or self._kinked or self._open.any() != self._open.all():
-            return None
+            return []
         problem = ProjectedProblem(self._separation, _subsample(self._data, _FEW, self._rng))
         if not self._open.any():
             return self._settled(problem, self._given[None], judged=True)
@@ -135,10 +134,20 @@ class _Search:
         # A curve that does not suit the data leaves a pattern even at its best, so the descents must agree.
         hits = [np.count_nonzero(sse < 1.002 * best.sse.min(initial=np.inf)) for sse in ends]
         agreed = len(best.sse) and problem.data is self._data and min(hits) >= 3 and np.mean(hits) >= 5
-        return self._settled(problem, best.thetas[:1], judged=False) if agreed else None
+        if not (agreed and (first := self._settled(problem, best.thetas[:1], judged=False))):
+            return []
+        rivals = [z for z, sse in zip(best.thetas, best.sse, strict=True) if sse > 1.002 * best.sse[0]]
+        optima = first + [one for z in rivals[:3] for one in self._settled(problem, z[None], judged=False)]
+        sse = np.square(self._design.residuals(np.array(optima))).sum(axis=1)
+        order = sse.argsort(kind="stable")
+        return [
+            optima[row]
+            for rank, row in enumerate(order)
+            if not rank or beats(sse[order[rank - 1]], sse[row], 0.0)
+        ]
 
-    def _settled(self, problem: ProjectedProblem, leader: Array, *, judged: bool) -> Array | None:
-        """Return the optimum (p,) of a quick descent from z (1, q); if `judged`, only one beyond doubt."""
+    def _settled(self, problem: ProjectedProblem, leader: Array, *, judged: bool) -> list[Array]:
+        """Return the optimum of a quick descent from z (1, q), if any; if `judged`, one beyond doubt."""
         separation, design, moments = (
             self._separation,
             self._design,
@@ -148,11 +157,11 @@ class _Search:
         start = separation.as_typed(problem.thetas(leader))[0]
         sums = descend_quickly(design, start, moments.rounding(()), self._checkpoint)
         if sums is None or (judged and not is_beyond_doubt(design, sums, moments, separation.amplitudes)):
-            return None
+            return []
         # The last steps may have carried a width or an amplitude below zero.
         theta, z = sums.origin, sums.origin[None, separation.nonlinear]
         usual = separation.has_positive_waves(theta) and (self._positive(problem, z) == z).all()
-        return separation.wrapped(theta) if usual else None
+        return [separation.wrapped(theta)] if usual else []
 
     def optima(self) -> list[Array]:
         self._rng, self._work, pool = np.random.default_rng(0), 0.0, self._given[None]
@@ -173,8 +182,8 @@ class _Search:
             pool = pool[np.argsort(problem.sse(pool))[:1]] if len(pool) > 1 else pool
             if self._open.all() and len(pool) and not self._kinked:
                 sample = ProjectedProblem(self._separation, _subsample(self._data, _MORE, self._rng))
-                if (theta := self._settled(sample, pool, judged=False)) is not None:
-                    return [theta]
+                if settled := self._settled(sample, pool, judged=False):
+                    return settled
         return self._finish(problem, self._positive(problem, pool))
 
     def _descend(
