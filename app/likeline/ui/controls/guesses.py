@@ -41,7 +41,6 @@ class TypedLine(Row):
         self.setLayout(
             row(label("Type"), self.intercept, label("+"), self.slope, label("x"), None, spacing=4)
         )
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
@@ -71,7 +70,6 @@ class KeepGuess(Row):
         self.box.returnPressed.connect(self._keep)
         keep = button("Keep", self._keep, "Leave my line on the plot under this name, and try another.")
         self.setLayout(shared(row(self.box, keep, spacing=4), 1))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
@@ -135,7 +133,6 @@ class GuessList(Row):
         self.heading = label()
         self.entries = [GuessEntry(editor) for _ in range(MOST_GUESSES)]
         self.setLayout(column(self.heading, *self.entries, spacing=0))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

@@ -101,7 +101,6 @@ class ModelCheck(FindingsView):
         self.sentence = named(label(wrap=True), name="modelCheck")
         self.remedy = RemedyButton(editor)
         self.setLayout(column(self.sentence, self.remedy, spacing=3))
-        editor.watch(self)
 
     def show_findings(self) -> None:
         style, worst, fit = self.theme, most_serious(self.found), self.editor.analysis.fit

@@ -15,7 +15,7 @@ AnyPlot = TypeVar("AnyPlot", bound=Plot)
 
 
 class Panel(QWidget):
-    """A view made of widgets. A subclass builds them, then calls `editor.watch(self)`."""
+    """A view made of widgets. Unless it is a row or a page, it calls `editor.watch(self)` once built."""
 
     slow = False
 

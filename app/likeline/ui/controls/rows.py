@@ -1,7 +1,7 @@
 """A row is one small view in a list of them: a control on the left, or a block of a page on the right."""
 
 from collections.abc import Container, Sequence
-from typing import Unpack
+from typing import Self, Unpack
 
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QLabel
@@ -18,7 +18,7 @@ CAPTION_EMS = 3.9
 
 
 class Row(Panel):
-    """A subclass builds its widgets, calls `editor.watch(self)`, and fills them in `show_settled`.
+    """A subclass builds its widgets, and fills them in `show_settled`.
 
     It is not built until it first applies, so `applies` and `summary` read the analysis alone.
     """
@@ -28,6 +28,12 @@ class Row(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._captions: list[QLabel] = []
+
+    @classmethod
+    def built(cls, editor: Editor) -> Self:
+        """Return a new row that the editor keeps up to date."""
+        editor.watch(made := cls(editor))
+        return made
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
@@ -80,7 +86,7 @@ class RowList(Panel):
         for kind in self.kinds:
             applies = kind.applies(analysis)
             if applies and kind.name not in self.rows:
-                self.rows[kind.name] = kind(self.editor)
+                self.rows[kind.name] = kind.built(self.editor)
                 self.rows[kind.name].setContentsMargins(0, 8 * (kind in self._set_apart), 0, 0)
                 self._layout.insertWidget(place, self.rows[kind.name])
             if kind.name in self.rows:

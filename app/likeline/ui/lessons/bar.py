@@ -179,7 +179,7 @@ class LessonBar(Panel):
 
     def _control(self, name: str) -> QWidget:
         if name not in self.controls:
-            self.controls[name] = control = CONTROLS[name](self.editor)
+            self.controls[name] = control = CONTROLS[name].built(self.editor)
             if isinstance(layout := control.layout(), QBoxLayout):
                 layout.setDirection(QBoxLayout.Direction.LeftToRight)
             control.setParent(self)

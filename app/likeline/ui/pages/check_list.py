@@ -21,7 +21,6 @@ class CheckList(FindingsView):
         self._grid, self._note = grid(6, 2), label(wrap=True, muted=True)
         self._grid.setColumnStretch(1, 1)
         self.setLayout(column(self._grid, self._note, spacing=2))
-        editor.watch(self)
 
     def show_findings(self) -> None:
         while (item := self._grid.takeAt(0)) and (widget := item.widget()):

@@ -117,7 +117,6 @@ class ComparePanel(Panel):
         top = column(buttons, self.invitation, self.table, self.tests, self.caveats, margin=6)
         content = shared(column(top, self._degrees, None, spacing=0), 0, 1000)
         self.setLayout(column(scrolling(boxed(content))))
-        editor.watch(self)
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)

@@ -45,7 +45,6 @@ class CurvesPanel(Panel):
         self.squares: SquaresPlot | None = None  # built when it is first wanted
         self._layout = shared(column(choices, self.curves, self.relation, spacing=1), 0, 13, 7)
         self.setLayout(self._layout)
-        editor.watch(self)
 
     def _choose(self, index: int) -> None:
         changes = {"over_scale": True} if index == _SCALE else {"over_scale": False, "parameter": index}

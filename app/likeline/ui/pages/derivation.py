@@ -105,7 +105,6 @@ class DerivationPanel(Panel):
         self.setLayout(
             shared(column(headings, self._scroller, self.cards[-1], self.stepper, spacing=0), 0, 1)
         )
-        editor.watch(self)
 
     def step(self, direction: int) -> None:
         index = (self._first - 1 if self.current is None else self.current) + direction

@@ -42,7 +42,6 @@ class DiagnosticsPanel(Panel):
         )
         content = shared(column(boxed(switches), self.histogram, self.qq, spacing=1), 0, 1, 1)
         self.setLayout(column(scrolling(boxed(content))))
-        editor.watch(self)
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)

@@ -12,7 +12,6 @@ class LossPanel(Panel):
         super().__init__(editor)
         self.plot, self.moral = self.watched(LossPlot()), label(wrap=True)
         self.setLayout(shared(column(self.plot, boxed(column(self.moral, margin=8)), spacing=0), 1, 0))
-        editor.watch(self)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         self.moral.setText(analysis.noise.story.moral)

@@ -65,7 +65,6 @@ class MapPanel(Panel):
             row(label("Each spot is a line. Drag to try one.", muted=True, wrap=True), self.centre, margin=6)
         )
         self.setLayout(shared(column(top, self.map, self.profile, spacing=1), 0, 13, 7))
-        editor.watch(self)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         check(

@@ -67,7 +67,6 @@ class OptimiserPanel(Panel):
         self._timer.timeout.connect(self._tick)
         self._ticking = False
         editor.changed.connect(self._interrupt)
-        editor.watch(self)
 
     def _retraced(self, more: int = 0, **changes: Any) -> Document:
         return optimiser_path.retraced(self.editor.analysis, self.editor.document, more, **changes)

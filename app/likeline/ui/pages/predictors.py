@@ -18,7 +18,6 @@ class PredictorsPanel(Panel):
         self._choice = boxed(row(label("What is added by"), self.added, margin=6))
         self.plot = self.watched(AddedVariablePlot())
         self.setLayout(shared(column(self._choice, self.plot, spacing=0), 0, 1))
-        editor.watch(self)
 
     def show_settled(self, analysis: Analysis) -> None:
         self.added.offer(enumerate(analysis.points.data.pooled().x_names), predictor_index(analysis))

@@ -42,7 +42,6 @@ class PriorPanel(Panel):
         scores = boxed(column(self.evidence))
         scores.setObjectName("evidence")
         self.setLayout(shared(column(controls, self.map, self.path, scores, spacing=1), 0, 3, 2, 0))
-        editor.watch(self)
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
-from PySide6.QtWidgets import QWidget
-
 from likeline.document.document import Document
+from likeline.ui.controls.panel import Panel
 from likeline.ui.session.editor import Editor
 
 TABS = {
@@ -33,9 +32,11 @@ class Page:
     def command(self) -> str:
         return f"showPage{self.name[0].upper()}{self.name[1:]}"
 
-    def build(self, editor: Editor) -> QWidget:
-        widget: QWidget = resolve_name(f"{__package__}.{self.factory}")(editor)
-        return widget
+    def build(self, editor: Editor) -> Panel:
+        """Return a new panel that the editor keeps up to date."""
+        panel: Panel = resolve_name(f"{__package__}.{self.factory}")(editor)
+        editor.watch(panel)
+        return panel
 
 
 def _shows_likelihood(document: Document) -> bool:

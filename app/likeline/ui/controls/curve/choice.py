@@ -39,7 +39,6 @@ class CurveControl(Row):
         )
         self._layout = column(self.choice, self.to_dose_response, self.degree, spacing=4)
         self.setLayout(self._layout)
-        editor.watch(self)
 
     def _choose(self, spec: str) -> None:
         if spec != _TYPED:

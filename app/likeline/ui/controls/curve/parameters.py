@@ -135,7 +135,6 @@ class ParametersControl(Row):
         self.cells: dict[str, list[QWidget]] = {}  # by parameter, in the order of FIELDS
         self.bounds: dict[str, BoundsLine] = {}  # under each parameter, while its box is ticked
         self.setLayout(self._grid)
-        editor.watch(self)
 
     @staticmethod
     def summary(analysis: Analysis) -> str:

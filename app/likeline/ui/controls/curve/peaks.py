@@ -33,7 +33,6 @@ class PeaksControl(Row):
                 spacing=4,
             )
         )
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

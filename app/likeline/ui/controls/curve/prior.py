@@ -28,7 +28,6 @@ class PriorControl(Row):
             "Prior", self._choose, "What you believed about the coefficients before seeing the data."
         )
         self.setLayout(row(self.caption("Prior"), self.family))
-        editor.watch(self)
 
     @staticmethod
     def summary(analysis: Analysis) -> str:
@@ -65,7 +64,6 @@ class PriorStrengthControl(Row):
             for place, name in enumerate(("intercept", "slopes"))
         ]
         self.setLayout(column(self.strength, *self.deviations, spacing=4))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

@@ -22,7 +22,6 @@ class SharingControl(Row):
         self.verdict = label(wrap=True, muted=True)
         self._flow = flow(self.caption("share"))
         self.setLayout(column(self._flow, self.verdict, spacing=2))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

@@ -49,7 +49,6 @@ class ColumnsControl(Row):
         )
         names = [label(name, muted=True) for name in "xy"]
         self.setLayout(column(row(names[0], self.x_choice), row(names[1], self.y_choice), spacing=4))
-        editor.watch(self)
 
     def _choose(self, axis: Literal["x", "y"], index: int | str) -> None:
         if isinstance(index, int):
@@ -83,7 +82,6 @@ class PredictorsControl(Row):
         self.list.itemChanged.connect(self._tick)
         self._columns: list[tuple[int, str]] = []
         self.setLayout(column(label("Predict y from several columns", muted=True), self.list, spacing=2))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

@@ -93,7 +93,6 @@ class ComputedControl(Row):
             COMPUTE, partial(compute_column, self, editor), "Work out a new column, as in T = t10/10."
         )
         self.setLayout(column(self.list, row(self.add), spacing=2))
-        editor.watch(self)
 
     @staticmethod
     def summary(analysis: Analysis) -> str:

@@ -33,7 +33,6 @@ class ErrorBarsControl(Row):
         tip = "Give any column a size, a percentage or √N. It is carried into the columns computed from it."
         give = button("Uncertainties…", partial(give_uncertainties, self, editor), tip)
         self.setLayout(column(give, row(self.caption("y errors"), self.errors), self._kind_row, spacing=4))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

@@ -24,7 +24,6 @@ class GroupsControl(Row):
             "Give each value of this column its own colour and curve.",
         )
         self.setLayout(row(self.caption("Groups"), self.choice))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

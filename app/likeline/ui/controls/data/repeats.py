@@ -24,7 +24,6 @@ class ReplicatesControl(Row):
             "How readings at the same x are drawn. The fit uses every point either way.",
         )
         self.setLayout(column(row(self.caption("Repeats"), self.choice)))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
@@ -55,7 +54,6 @@ class CategoriesControl(Row):
         self.boxes: dict[tuple[int, str], QCheckBox] = {}
         self._layout = column(spacing=2)
         self.setLayout(self._layout)
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

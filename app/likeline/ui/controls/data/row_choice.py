@@ -40,7 +40,6 @@ class RangeControl(Row):
         self._lines = row(self.caption("from"), self.low, None), row(self.caption("to"), self.high, None)
         self._boxes = boxed(column(*self._lines, spacing=4))
         self.setLayout(column(self.switch, self._boxes, spacing=4))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
@@ -105,7 +104,6 @@ class FilterControl(Row):
         )
         self._choose_column(None)
         editor.replaced.connect(partial(self._choose_column, None))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

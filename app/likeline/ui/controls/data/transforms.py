@@ -34,7 +34,6 @@ class TransformsControl(Row):
                 spacing=4,
             )
         )
-        editor.watch(self)
 
     @staticmethod
     def summary(analysis: Analysis) -> str:

@@ -25,7 +25,6 @@ class XErrorsControl(Row):
             "The column that holds each x’s error bar. Residuals then lean to the curve’s nearest place.",
         )
         self.setLayout(row(self.caption("x errors"), self.choice))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

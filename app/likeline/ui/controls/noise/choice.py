@@ -30,7 +30,6 @@ class NoiseControl(Row):
                 spacing=4,
             )
         )
-        editor.watch(self)
 
     def _choose(self, spec: str) -> None:
         self.set_model("Change the noise", noise=spec)

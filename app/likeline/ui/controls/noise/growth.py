@@ -43,7 +43,6 @@ class GrowthControl(Row):
         )
         self.power.rename("Power of the curve by which σ grows", "P")
         self.setLayout(column(row(self.caption("σ is"), self.choice), self.power, spacing=4))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

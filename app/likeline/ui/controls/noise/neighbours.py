@@ -33,7 +33,6 @@ class NeighboursControl(Row):
         self.estimate = check_box("estimate", self._estimate, "Let the data choose the correlation.")
         self._setting = boxed(row(self.slider, self.estimate))
         self.setLayout(column(self.shared, self._setting, spacing=4))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

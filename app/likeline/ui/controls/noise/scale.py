@@ -29,7 +29,6 @@ class ScaleControl(Row):
         )
         self.errors = label(muted=True, wrap=True)
         self.setLayout(column(row(self.slider, self.estimate), self.errors, spacing=0))
-        editor.watch(self)
 
     def _estimate(self, estimated: bool) -> None:
         now = float(f"{self.editor.analysis.subject_scale or 1.0:.3g}")

@@ -19,7 +19,6 @@ class TrialsControl(Row):
             "y counts the successes out of this column. The plot shows the proportions.",
         )
         self.setLayout(row(self.caption("out of"), self.choice))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

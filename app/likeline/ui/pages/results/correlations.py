@@ -19,7 +19,6 @@ class CorrelationsBlock(Block):
         self.table = ResultsTable(self.title)
         self.heading.setToolTip(tooltip(_MEANING))
         self.setLayout(column(self.heading, self.table, spacing=4))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

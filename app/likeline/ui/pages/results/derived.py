@@ -25,7 +25,6 @@ class DerivedBlock(Block):
         self.table, self.problems = ResultsTable("Derived quantities"), label(wrap=True)
         self.entries = Entries("Derived quantity", self._enter)
         self.setLayout(column(self.heading, self.table, self.problems, self.entries, spacing=4))
-        editor.watch(self)
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)

@@ -45,7 +45,6 @@ class EstimatesBlock(Block):
         self.level.setToolTip(tooltip("The confidence level of every interval and band."))
         top = row(self.heading, None, label("intervals at", muted=True), self.level, label("%", muted=True))
         self.setLayout(column(top, self.equation, self.table, self.method, spacing=4))
-        editor.watch(self)
 
     def _set_level(self, percent: float | None) -> None:
         self.editor.change_pages("Change the confidence level", level=round((percent or 95) / 100, 10))

@@ -25,7 +25,6 @@ class GroupsBlock(Block):
         self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.sentences.setToolTip(tooltip(_MEANING))
         self.setLayout(column(self.heading, self.sentences, spacing=4))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

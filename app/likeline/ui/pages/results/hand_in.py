@@ -35,7 +35,6 @@ class HandInBlock(Block):
         buttons[0].setMenu(others)
         buttons[0].setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
         self.setLayout(flow(*buttons))
-        editor.watch(self)
 
     def _run(self, command: str, *_: object) -> None:
         self.window().findChildren(QAction, command)[0].trigger()

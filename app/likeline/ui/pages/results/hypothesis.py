@@ -50,7 +50,6 @@ class SlopeTestBlock(Block):
         self.meaning = label(wrap=True, muted=True)
         self.meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(column(self.heading, self.statistic, self.plot, self.chance, self.meaning, spacing=4))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
@@ -94,7 +93,6 @@ class AnovaBlock(Block):
         super().__init__(editor)
         self.table = ResultsTable(self.title)
         self.setLayout(column(self.heading, self.table, spacing=4))
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
@@ -119,7 +117,6 @@ class ResamplingBlock(Block):
             "Bootstrap", partial(self._run, "bootstrap"), "See how much the estimates could vary."
         )
         self.setLayout(column(self.heading, row(self.shuffle, bootstrap, None), spacing=4))
-        editor.watch(self)
 
     def show_settled(self, analysis: Analysis) -> None:
         self.shuffle.setVisible(analysis.fit is not None and is_line(analysis.fit))
@@ -138,7 +135,6 @@ class HypothesisPanel(Panel):
         self.absent = label(wrap=True, muted=True)
         self.blocks = RowList(editor, (SlopeTestBlock, AnovaBlock, ResamplingBlock), spacing=14)
         self.setLayout(column(scrolling(boxed(column(self.absent, self.blocks, None, margin=10)))))
-        editor.watch(self)
 
     def show_settled(self, analysis: Analysis) -> None:
         text = "" if analysis.shown_fit else no_fit(analysis)

@@ -51,7 +51,6 @@ class InverseBlock(Block):
         self.setLayout(
             column(self.heading, self.entries, self.rows, self.table, self.remarks, self.limits, spacing=4)
         )
-        editor.watch(self)
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:

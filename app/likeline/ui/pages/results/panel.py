@@ -32,7 +32,6 @@ class ResultsPanel(Panel):
         super().__init__(editor)
         self.absent, self.blocks = label(wrap=True, muted=True), RowList(editor, BLOCKS, spacing=16)
         self.setLayout(column(scrolling(boxed(column(self.absent, self.blocks, None, margin=10)))))
-        editor.watch(self)
 
     def show_settled(self, analysis: Analysis) -> None:
         say(self.absent, "" if analysis.shown_fit else no_fit(analysis))

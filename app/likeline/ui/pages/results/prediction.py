@@ -45,7 +45,6 @@ class PredictionBlock(Block):
         )
         self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         self.setLayout(column(self.heading, bands, self._form, self.card, spacing=4))
-        editor.watch(self)
 
     def _predict_at(self, index: int, value: float | None) -> None:
         x, at = self.editor.analysis.points.data.predictors, self.editor.document.display.predict_at

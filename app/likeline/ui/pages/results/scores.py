@@ -17,7 +17,6 @@ class ScoresBlock(Block):
         self.table = ResultsTable(self.title)
         self.table.horizontalHeader().hide()
         self.setLayout(column(self.heading, self.table, spacing=4))
-        editor.watch(self)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         if (fit := analysis.shown_fit) is None:

@@ -50,7 +50,6 @@ class VariationPanel(Panel):
         below = boxed(column(self.r2, self.meaning, self.r, means, margin=10, spacing=4))
         self._plots = boxed(shared(row(self.about_mean, self.about_fit, spacing=0), 1, 1))
         self.setLayout(shared(column(self._plots, below, None, spacing=0), 1000))
-        editor.watch(self)
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)

@@ -75,7 +75,6 @@ class SamplingPanel(Panel):
         self._later.timeout.connect(self._follow)
         self.runner.progressed.connect(self._show_run)
         editor.analysed.connect(self._follow)
-        editor.watch(self)
         editor.watch(self.plot)
 
     def _build_settings(self) -> None:

@@ -86,7 +86,6 @@ class TablePanel(Panel):
         view.horizontalHeader().customContextMenuRequested.connect(self._offer_column_menu)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(self._offer_menu)
-        editor.watch(self)
 
     # Showing
 
