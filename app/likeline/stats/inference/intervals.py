@@ -107,8 +107,9 @@ def bands(fit: Fit, x: Predictors, level: float = LEVEL) -> Bands:
     if noise.quadratic:
         sigma = fit.residual_sd if fit.uses_t and fit.residual_sd else fit.scale
         spread = sigma * fit.problem.spread(eta, fit.solution)
-        # An allowance for an uncertain ρ is for the curve, and would overstate the scatter about it.
-        share = Pivot(fit.residual_df).quantile(level) / reach[1] if fit.uses_t and fit.nuisance else 1.0
+        # An allowance for an uncertain ρ is for the curve. In simulation the scatter needs its square root.
+        usual = Pivot(fit.residual_df).quantile(level) if fit.uses_t and fit.nuisance else reach[1]
+        share = np.sqrt(usual / reach[1])
         return Bands(eta, confidence, eta + reach * np.hypot(errors, spread * share))
     tails = fit.scale * noise.quantile((1 + level * _SIDES) / 2)[:, None]
     if fit.model.estimates_scale:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import Failure, FailureCode
 from likeline.stats.model.design import Design
-from likeline.stats.model.model import SIGMA_POWER, Model
+from likeline.stats.model.model import SIGMA_POWER, Model, Parameter
 from likeline.stats.model.problem import Nuisance, PointTerms, Problem, ProblemWords
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.base import LOG_ROOT_TAU, Values
@@ -78,6 +79,24 @@ class GrowingScale(Problem):
         stopped = bool(at.nuisance) and abs(at.nuisance[0]) >= LARGEST_POWER
         text = f"The power of σ stopped at its limit of {number_text(self._power(at))}."
         return [text] * stopped
+
+    def allowance(self, at: Solution) -> tuple[float, float] | None:
+        """Return Satterthwaite's degrees of freedom for the parameter whose error depends most on P.
+
+        An error that rests on the lowest points changes with P, the more the further they are from the rest.
+        """
+        n, p, few = len(self.design), len(at.theta), self.on(self.design.thinned(500))
+        if not self.nuisance or (spare := n - p - 1) < 1:
+            return None
+        rows, logs = next(few.whitened(at))[:-1], np.log(np.abs(few.design.eta(at.theta)) + 1e-300)
+        shares = (self.design.curve.parameter_map @ np.linalg.pinv(rows.T)) ** 2
+        furthest = np.abs(shares @ (logs - logs.mean()) / shares.sum(axis=1)).max()
+        variance = self._frees[0] + furthest**2 / (logs.var() + 1e-300)
+        return max(float(spare / (variance + 1e-9)), 1.0), math.sqrt(n / spare)
+
+    def for_profiles(self, at: Solution) -> tuple[Self, Solution]:
+        held = Parameter(SIGMA_POWER, fixed=self._power(at))
+        return replace(self, model=replace(self.model, nuisance=(held,))), replace(at, nuisance=())
 
     def spread(self, mean: Array, at: Solution) -> Values:
         return np.abs(mean) ** self._power(at)
