@@ -125,7 +125,7 @@ if sys.platform == "darwin":
                     "UTTypeConformsTo": ["public.data", "public.content"],
                     "UTTypeIconFile": "likeline.icns",
                     "UTTypeTagSpecification": {
-                        "public.filename-extension": ["likeline", "likeline-lesson"],
+                        "public.filename-extension": ["likeline", "likeline-lesson", "likeline-hand-in"],
                         "public.mime-type": MIME_TYPE,
                     },
                 }

@@ -83,6 +83,16 @@ def _use_the_command(folder: Path, small: Path, large: Path) -> None:
     _expect_fit(counts, "--noise=poisson", estimates=(0.0, math.log(2)))
     passes = _write_table(folder / "passes.csv", [(0, 0), (0, 1), (1, 0), (1, 1), (1, 1)])
     _expect_fit(passes, "--noise=bernoulli", estimates=(0.0, math.log(2)))
+    for options in (
+        ("--uncertainty=x=1e-6", "--uncertainty=y=0.2"),
+        ("--sigma-power=0",),
+        ("--bound=slope=0:1", "--range=1:9", "--column=z=2*y"),
+    ):
+        _expect_fit(small, *options)
+    report = _expect_fit(small, "--derive=twice=2*slope", "--invert=4")
+    found = report["derived"]["twice"]["estimate"], report["inverse"]["x"]
+    expect(math.dist(found, (2 * SLOPE, 4)) < 1e-9, f"what follows the fit came out as {found}")
+    expect(_command(small, small, "--csv").count("\n") == 3, "two files did not give two rows")
     expect("slope" in _command(small, "--points", "--profile", "--predict=3"), "the report names no slope")
 
     _expect_fit(_write_workbook(folder / "book.ods"))

@@ -67,6 +67,7 @@ Section
 
   WriteRegStr HKCU "${CLASSES}\.likeline" "" "${DOCUMENT}"
   WriteRegStr HKCU "${CLASSES}\.likeline-lesson" "" "${DOCUMENT}"
+  WriteRegStr HKCU "${CLASSES}\.likeline-hand-in" "" "${DOCUMENT}"
   WriteRegStr HKCU "${CLASSES}\${DOCUMENT}" "" "Likeline document"
   WriteRegStr HKCU "${CLASSES}\${DOCUMENT}\DefaultIcon" "" '"$INSTDIR\Likeline.exe",0'
   WriteRegStr HKCU "${CLASSES}\${DOCUMENT}\shell\open\command" "" '"$INSTDIR\Likeline.exe" "%1"'
@@ -99,6 +100,7 @@ Section "Uninstall"
   Delete "$SMPROGRAMS\Likeline.lnk"
   DeleteRegKey HKCU "${CLASSES}\.likeline"
   DeleteRegKey HKCU "${CLASSES}\.likeline-lesson"
+  DeleteRegKey HKCU "${CLASSES}\.likeline-hand-in"
   DeleteRegKey HKCU "${CLASSES}\${DOCUMENT}"
   DeleteRegKey HKCU "${LISTING}"
   !insertmacro TellExplorer

@@ -5,5 +5,6 @@
     <icon name="likeline"/>
     <glob pattern="*.likeline"/>
     <glob pattern="*.likeline-lesson"/>
+    <glob pattern="*.likeline-hand-in"/>
   </mime-type>
 </mime-info>

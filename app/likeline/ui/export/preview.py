@@ -78,8 +78,8 @@ class FigurePreview(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         grabbed, self._grabbed = self._grabbed, None
-        if grabbed is not None and self._moved.manhattanLength() > 3:
-            centre = self.box.center() + self._moved - self.axes.topLeft()
+        if grabbed is not None and (event.position() - grabbed).manhattanLength() > 3:
+            centre = self.box.center() + event.position() - grabbed - self.axes.topLeft()
             self._move_box((centre.x() / self.axes.width(), centre.y() / self.axes.height()))
         else:
             self._moved = QPointF()
