@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 
@@ -35,11 +35,6 @@ _NAME = "likeline-lesson"
 _TOO_LARGE = f"A lesson can be at most {MOST_BYTES >> 20} MiB."
 
 
-class _LessonHeader(msgspec.Struct):
-    format: Any = None
-    version: Any = None
-
-
 class _LessonFile(LessonRecord, frozen=True):
     format: str
     version: int
@@ -62,7 +57,7 @@ def decode(raw: bytes, *, draft: bool = False) -> Lesson:
     """Return the lesson of a file in any format. Raises LessonError."""
     raw = raw.removeprefix(BOM_UTF8)
     try:
-        _check_header(msgspec.json.decode(raw, type=_LessonHeader))
+        _check_header(msgspec.json.decode(raw, type=file_format.FileHeader))
         file = msgspec.json.decode(raw, type=_LessonFile)
         tables = [LessonTable(file_format.decode(bytes(table))) for table in file.tables]
         if any(table.document.table.size > MOST_ROWS for table in tables):
@@ -92,7 +87,7 @@ def _migrated_step(step: Step, version: int) -> Step:
     return msgspec.structs.replace(step, goal=goal, free=free, **changes)
 
 
-def _check_header(header: _LessonHeader) -> None:
+def _check_header(header: file_format.FileHeader) -> None:
     if header.format != _NAME or type(header.version) is not int or header.version < 1:
         raise LessonError("This is not a Likeline lesson.")
     if header.version > VERSION:

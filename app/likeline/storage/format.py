@@ -39,7 +39,9 @@ _BATCH = 4096
 Section = TypeVar("Section", Variables, Setup, Scene, Viewport)
 
 
-class _DocumentHeader(msgspec.Struct):
+class FileHeader(msgspec.Struct):
+    """What a file says that it is. Read first, it tells a newer file from a damaged one."""
+
     format: Any = None
     version: Any = None
 
@@ -77,7 +79,7 @@ def decode(raw: bytes, base: DataTable | None = None) -> Document:
     """
     raw = raw.removeprefix(BOM_UTF8)  # as Notepad leaves it
     try:
-        _check_header(msgspec.json.decode(raw, type=_DocumentHeader))
+        _check_header(msgspec.json.decode(raw, type=FileHeader))
         file = msgspec.json.decode(raw, type=_DocumentFile)
         table = _read_data(file.data, base)
         saved = migrated({part.name: getattr(file, part.name) for part in fields(Settings)}, file.version)
@@ -122,7 +124,7 @@ def _damaged(cause: str) -> DocumentError:
     return DocumentError(f"The document is damaged: {_printable(cause)}.")
 
 
-def _check_header(header: _DocumentHeader) -> None:
+def _check_header(header: FileHeader) -> None:
     if header.format != _NAME:
         raise DocumentError(_FOREIGN)
     if type(header.version) is not int or header.version < 1:

@@ -1,7 +1,6 @@
 """The one way in for every table: a text file, a workbook or a paste."""
 
 import io
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -10,15 +9,13 @@ from likeline.tables import limits
 from likeline.tables.formats.delimited import read_delimited
 from likeline.tables.formats.workbook import SIGNATURES, read_workbook
 from likeline.tables.layout.text_file import read_chunks
-from likeline.tables.table import ReadOptions, Table, TableError
+from likeline.tables.table import Progress, ReadOptions, Table, TableError
 
 _NO_ANSWERS = ReadOptions()
 _LOADING_SHARE = 0.15
 
 
-def read_table(
-    path: Path, options: ReadOptions = _NO_ANSWERS, progress: Callable[[float], None] = lambda _: None
-) -> Table:
+def read_table(path: Path, options: ReadOptions = _NO_ANSWERS, progress: Progress = lambda _: None) -> Table:
     """Read a file by its content, whatever its extension. Raises `TableError` if it gives no table.
 
     `progress` is called on this thread with a share that rises to 1, and may raise to cancel.
@@ -58,7 +55,7 @@ def read_text(text: str, options: ReadOptions = _NO_ANSWERS) -> Table:
     return _read_stream(io.BytesIO(data), len(data), replace(options, encoding="utf-8"), lambda _: None)
 
 
-def _read_stream(file: BinaryIO, size: int, options: ReadOptions, progress: Callable[[float], None]) -> Table:
+def _read_stream(file: BinaryIO, size: int, options: ReadOptions, progress: Progress) -> Table:
     if options.sheet is not None:
         raise TableError(f"There is no sheet named “{options.sheet}”: a text file has no sheets.")
     chunks, encoding = read_chunks(

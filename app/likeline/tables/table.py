@@ -1,7 +1,7 @@
 """A table as it was read."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Kind = Literal["number", "date", "text"]
+Progress = Callable[[float], None]  # gets the share that is done, and may raise to cancel
 
 
 _RANGE = re.compile(r"([A-Z]{0,3})(\d{0,9}):([A-Z]{0,3})(\d{0,9})")
@@ -146,9 +147,7 @@ class SkippedLine:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    columns: tuple[
-        TableColumn, ...
-    ]  # every column of the block in its order, then any that were made from them
+    columns: tuple[TableColumn, ...]  # the block's, in their order, then any that were made from them
     lines: NDArray[np.int64]  # each row's line in the file, from 1
     set_aside: Mapping[int, str] = field(default_factory=dict)  # by row: why it is no point ("a totals row")
     skipped: tuple[SkippedLine, ...] = ()

@@ -4,7 +4,7 @@ from codecs import BOM_UTF8
 from datetime import datetime
 from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 
@@ -93,11 +93,6 @@ class HandIn(msgspec.Struct, frozen=True):
         return (first + f", and {second} at the second" * bool(second) + ".") * self._tried
 
 
-class _HandInHeader(msgspec.Struct):
-    format: Any = None
-    version: Any = None
-
-
 def _is_judged(step: Step) -> bool:
     return step.judged or step.goal is not None or (step.ask is not None and step.ask.kind != "sentence")
 
@@ -135,7 +130,7 @@ def load(path: Path) -> HandIn:
         if path.stat().st_size > MOST_BYTES:
             raise LessonError(f"It is larger than the limit of {MOST_BYTES >> 20} MiB.")
         raw = path.read_bytes().removeprefix(BOM_UTF8)
-        header = msgspec.json.decode(raw, type=_HandInHeader)
+        header = msgspec.json.decode(raw, type=file_format.FileHeader)
         if header.format != _NAME or type(header.version) is not int:
             raise LessonError("It is not a Likeline hand-in.")
         if header.version > VERSION:

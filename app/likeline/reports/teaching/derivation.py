@@ -102,6 +102,18 @@ def signed(value: float, digits: int = 4) -> str:
     return f"({text})" if value < 0 or "×" in text else text
 
 
+def rest_ignores_the_line(loss: str, numbers: str = "") -> DerivationStep:
+    """Return the step at which the greatest ℓ becomes the least of this loss, which is given in LaTeX."""
+    latex = rf"\max_\beta\,\ell\;\Leftrightarrow\;\min_\beta\,{loss}"
+    return DerivationStep("The rest ignores the line", latex, "squares", numbers)
+
+
+def routes_part(why: str) -> DerivationStep:
+    """Return the ending of a derivation whose two routes give different curves."""
+    latex = r"\hat\beta_{\mathrm{likelihood}}\neq\hat\beta_{\mathrm{squares}}"
+    return DerivationStep("Here the routes part", latex, "fit", why)
+
+
 def derive(analysis: Analysis, row: int | None = None) -> Derivation:
     """`row` is the point to use as the example."""
     noise, facts = analysis.noise, _facts(analysis, row)
@@ -204,12 +216,7 @@ def _gaussian_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Der
             "squares",
             f"SSE = {facts.sse}, σ = {number(scale)}" * known,
         ),
-        DerivationStep(
-            "The rest ignores the line",
-            r"\max_\beta\,\ell\;\Leftrightarrow\;\min_\beta\,\textcolor{LOSS}{\mathrm{SSE}}",
-            "squares",
-            "…whatever σ is.",
-        ),
+        rest_ignores_the_line(r"\textcolor{LOSS}{\mathrm{SSE}}", "…whatever σ is."),
         DerivationStep(
             "At the top, ℓ is level",
             rf"\frac{{\partial\ell}}{{\partial\beta}}=\frac{{{gradient.replace('{}', '')}}}{{\sigma^2}}=0",
@@ -228,11 +235,7 @@ def _other_steps(analysis: Analysis, facts: _Facts, linear: bool) -> list[Deriva
             "squares",
             "It is not the SSE.",
         ),
-        DerivationStep(
-            "The rest ignores the line",
-            r"\max_\beta\,\ell\;\Leftrightarrow\;\min_\beta\,\mathrm{loss}",
-            "squares",
-        ),
+        rest_ignores_the_line(r"\mathrm{loss}"),
         DerivationStep(
             "Climb to the top",
             r"\hat\beta=\arg\max_\beta\,\ell",
@@ -294,12 +297,7 @@ def _ending(analysis: Analysis, linear: bool, weighted: bool) -> DerivationStep:
             "fit",
         )
     if not noise.quadratic:
-        return DerivationStep(
-            "Here the routes part",
-            r"\hat\beta_{\mathrm{likelihood}}\neq\hat\beta_{\mathrm{squares}}",
-            "fit",
-            noise.story.moral,
-        )
+        return routes_part(noise.story.moral)
     if not linear:
         return DerivationStep(
             "Both routes reach one equation",

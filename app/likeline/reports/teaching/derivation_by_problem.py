@@ -7,7 +7,15 @@ from dataclasses import dataclass, replace
 from likeline.analysis import residuals, sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.residuals import Residuals
-from likeline.reports.teaching.derivation import Derivation, DerivationStep, derive, example_row, signed
+from likeline.reports.teaching.derivation import (
+    Derivation,
+    DerivationStep,
+    derive,
+    example_row,
+    rest_ignores_the_line,
+    routes_part,
+    signed,
+)
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.model.errors_in_x import ErrorsInX
 from likeline.stats.model.growing_scale import GrowingScale
@@ -93,10 +101,8 @@ def _errors_in_x(analysis: Analysis, usual: Derivation, one: _WorkedPoint | None
                 "squares",
                 total,
             ),
-            DerivationStep(
-                "The rest ignores the line",
-                rf"\max_\beta\,\ell\;\Leftrightarrow\;\min_\beta\,{_LOSS}{{\chi^2}}",
-                "squares",
+            rest_ignores_the_line(
+                rf"{_LOSS}{{\chi^2}}",
                 f"Both bars are multiplied by {number(one.scale, 3)}." if one and rescaled else "",
             ),
             DerivationStep("At the top, ℓ is level", level, "fit"),
@@ -161,11 +167,8 @@ def _growing_scale(analysis: Analysis, usual: Derivation, one: _WorkedPoint | No
             DerivationStep("Climb to the top", r"\hat\beta=\arg\max_\beta\,\ell", "fit", found),
         ),
         usual.loss,
-        DerivationStep(
-            "Here the routes part",
-            r"\hat\beta_{\mathrm{likelihood}}\neq\hat\beta_{\mathrm{squares}}",
-            "fit",
-            "A miss costs more where the curve is low, and the log charges for raising it to hide misses.",
+        routes_part(
+            "A miss costs more where the curve is low, and the log charges for raising it to hide misses."
         ),
     )
 
@@ -206,12 +209,7 @@ def _shared_noise(analysis: Analysis, usual: Derivation, one: _WorkedPoint | Non
                 "squares",
                 given,
             ),
-            DerivationStep(
-                "The rest ignores the line",
-                rf"\max_\beta\,\ell\;\Leftrightarrow\;\min_\beta\,{_LOSS}{{S}}",
-                "squares",
-                "…at any one ρ.",
-            ),
+            rest_ignores_the_line(rf"{_LOSS}{{S}}", "…at any one ρ."),
             DerivationStep("At the top, ℓ is level", level, "fit", "C holds the correlations."),
         ),
         (

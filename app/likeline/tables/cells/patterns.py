@@ -76,6 +76,11 @@ _DATES = [
 ]
 
 
+def present(values: Floats) -> Floats:
+    """Return the values that are not NaN."""
+    return values[~np.isnan(values)]
+
+
 @dataclass(frozen=True)
 class NumberForm:
     template: str  # as `float` would like it, with 0 for each digit

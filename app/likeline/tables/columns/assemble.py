@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -19,7 +19,7 @@ from likeline.tables.columns.roles import find_roles
 from likeline.tables.columns.total_rows import find_totals
 from likeline.tables.layout.layout import Layout
 from likeline.tables.layout.names import unique_names
-from likeline.tables.table import NoRowsError, ReadOptions, SkippedLine, Table, TableColumn
+from likeline.tables.table import NoRowsError, Progress, ReadOptions, SkippedLine, Table, TableColumn
 
 Choice = TypeVar("Choice", bound=str)
 
@@ -46,7 +46,7 @@ def gather_body(
     batches: Sequence[Batch],
     layout: Layout,
     options: ReadOptions,
-    progress: Callable[[float], None],
+    progress: Progress,
     assumed_decimal: str | None = None,
     seen_marks: Sequence[str] = (),
 ) -> Body:

@@ -15,7 +15,7 @@ import numpy as np
 
 from likeline.tables.cells.candidates import Rows
 from likeline.tables.cells.cells import sort_of
-from likeline.tables.cells.patterns import Floats
+from likeline.tables.cells.patterns import Floats, present
 from likeline.tables.cells.vocabulary import MESSAGE, RULE, RUN_LABEL
 from likeline.tables.columns.assemble import Body
 from likeline.tables.columns.batches import HEADER_AGAIN
@@ -201,7 +201,7 @@ class _Splitter:
         """Follow the first column that runs one way before `place`."""
         for column in self._full[: 1 if len(self._full) < 3 else 2]:
             before, after, first = (
-                _present(column.values[self._rows[low:high]])
+                present(column.values[self._rows[low:high]])
                 for low, high in (
                     (max(start, place - _NEARBY), place),
                     (place, min(stop, place + _NEARBY)),
@@ -285,7 +285,7 @@ def is_count_line(body: Body) -> bool:
     count = max(column.count() for column in measured) - 1
     if count < 3 or count not in first or not set(first) <= {count, len(body.columns), len(body.columns) - 1}:
         return False
-    values = _present(measured[0].values)
+    values = present(measured[0].values)
     steps = np.diff(values)
     if len(first) > 1 and ((steps >= 0).all() or (steps <= 0).all()):
         return False
@@ -309,10 +309,6 @@ def _lines_through(columns: list[Floats]) -> Iterator[tuple[float, float]]:
         intercepts = means - slopes * means[:, None]
     for x, y in permutations(range(len(columns)), 2):
         yield float(slopes[x, y]), float(intercepts[x, y])
-
-
-def _present(values: Floats) -> Floats:
-    return values[~np.isnan(values)]
 
 
 def _tidy(text: str) -> str:

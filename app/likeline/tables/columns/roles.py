@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from likeline.tables.cells.cells import form_of_cell, format_date, shown, sort_of
-from likeline.tables.cells.patterns import SECONDS_A_DAY, DateForm, Floats
+from likeline.tables.cells.patterns import SECONDS_A_DAY, DateForm, Floats, present
 from likeline.tables.cells.vocabulary import YES_AND_NO
 from likeline.tables.columns.columns import Column
 from likeline.tables.columns.missing_codes import find_missing_code
@@ -44,10 +44,6 @@ def find_roles(
     _mark_leading_constants(columns, names)
 
 
-def _present(column: Column) -> Floats:
-    return column.values[~np.isnan(column.values)]
-
-
 def _mark_strays(columns: Sequence[Column], written: Sequence[str]) -> None:
     """Mark the few settings or jottings that stand beside the table."""
     counts = [column.count() for column in columns]
@@ -64,7 +60,7 @@ def _mark_strays(columns: Sequence[Column], written: Sequence[str]) -> None:
 def _numbers_rows(column: Column, name: str) -> bool:
     if column.kind != "number" or (name and not _ROW_NUMBER.fullmatch(name)):
         return False
-    values = _present(column)
+    values = present(column.values)
     if (values != np.floor(values)).any():
         return False
     are_years = ((values > 1700) & (values < 2100)).all()
@@ -120,7 +116,11 @@ def _pair_for(spellings: set[bytes]) -> tuple[str, ...] | None:
 def _read_numbered_dates(column: Column, name: str) -> None:
     """Under a date's name, 20240131 is a date, and so is the 45322 that a spreadsheet stores for it."""
     is_date = _DATE_NAME.search(name)
-    if column.question or not (is_date or _PERIOD_NAME.search(name)) or not len(values := _present(column)):
+    if (
+        column.question
+        or not (is_date or _PERIOD_NAME.search(name))
+        or not len(values := present(column.values))
+    ):
         return
     may_be_dotted = values.max() < 13 and (is_date or name.lower() in ("month", "monat"))
     days = _packed_dates(_year_then_month(values) if may_be_dotted else values)

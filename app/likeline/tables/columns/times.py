@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from likeline.tables.cells.candidates import Reading, pack
-from likeline.tables.cells.patterns import SECONDS_A_DAY, DateForm, Floats
+from likeline.tables.cells.patterns import SECONDS_A_DAY, DateForm, Floats, present
 from likeline.tables.columns.batches import Piece
 
 _TIME_NAME = re.compile(r"(?:time|(?:uhr)?zeit|tid|tijd|aika|klo|h?ora|heure)\b", re.I)
@@ -59,7 +59,7 @@ class Clocks:
         """Return whether they are durations. Unless cells or name say, a clock starts well after 0:00."""
         if self.are_durations or self.are_times_of_day:
             return self.are_durations
-        hours = 24 * days[~np.isnan(days)]
+        hours = 24 * present(days)
         return bool(len(hours) and hours.min() < (1 if (np.diff(hours) >= 0).all() else 5))
 
 

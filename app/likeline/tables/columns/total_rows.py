@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from likeline.tables.cells.patterns import Floats
+from likeline.tables.cells.patterns import Floats, present
 from likeline.tables.cells.vocabulary import SUMMARIES, TOTALS
 from likeline.tables.columns.columns import Column
 from likeline.tables.columns.texts import Texts
@@ -89,8 +89,7 @@ def _sums_up(numbers: Sequence[Floats], row: int, totals: set[int]) -> bool:
     since = max((total + 1 for total in totals if total < row), default=0)
     for start in {0, since}:
         earlier = [total - start for total in totals if start <= total < row]
-        groups = [np.delete(values[start:row], earlier) for values in filled]
-        groups = [group[~np.isnan(group)] for group in groups]
+        groups = [present(np.delete(values[start:row], earlier)) for values in filled]
         if filled and min(map(len, groups)) > 1:
             for statistic in (np.sum, np.mean, np.min, np.max, np.median):
                 with np.errstate(all="ignore"):
@@ -126,7 +125,7 @@ def _is_unlabelled_mean(columns: Sequence[Column], numbers: Sequence[Floats], la
     filled = [values for values in numbers if not np.isnan(values[last])]
     if len(filled) < 2 or last < 3 or not _lacks_only_last(columns[0], last):
         return False
-    above = [values[:last][~np.isnan(values[:last])] for values in filled]
+    above = [present(values[:last]) for values in filled]
     with np.errstate(all="ignore"):
         return all(
             len(group) and abs(group.mean() - values[last]) < 0.01 * group.std()

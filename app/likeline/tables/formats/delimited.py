@@ -14,12 +14,12 @@ from likeline.tables.cells.cells import parse_cell, shown, sort_of
 from likeline.tables.columns.assemble import Body, WrongDecimalMark, gather_body
 from likeline.tables.columns.batches import SPLIT_NUMBER, Batch, batches_of
 from likeline.tables.formats.bulk import BulkReader
-from likeline.tables.formats.grid import Grid, Progress, read_grid
+from likeline.tables.formats.grid import Grid, read_grid
 from likeline.tables.layout.dialect import Dialect, Record, find_dialect
 from likeline.tables.layout.layout import SAMPLE_ROWS, Layout
 from likeline.tables.layout.notations import rewrite
 from likeline.tables.layout.text_file import QUOTED_LINES, Chunk
-from likeline.tables.table import CellRange, ReadOptions, Table, TableError
+from likeline.tables.table import CellRange, Progress, ReadOptions, Table, TableError
 
 BULK_BYTES = 400_000  # below this, importing pandas takes longer than it saves
 _SMALL_BYTES = 16_000

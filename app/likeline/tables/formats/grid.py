@@ -1,13 +1,14 @@
 """From a grid of cells, whether a text file's or a sheet's, to the one block of it that is the table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
 from likeline.tables import limits
 from likeline.tables.cells.cells import sort_of
+from likeline.tables.cells.patterns import present
 from likeline.tables.columns.assemble import Body, assemble
 from likeline.tables.columns.blocks import find_blocks, is_count_line
 from likeline.tables.formats.runs import MOST_RUNS, join_runs
@@ -17,14 +18,13 @@ from likeline.tables.layout.layout import Layout, find_layout, headings_above
 from likeline.tables.table import (
     CellRange,
     NoRowsError,
+    Progress,
     ReadOptions,
     RowBlock,
     SkippedLine,
     Table,
     TableError,
 )
-
-Progress = Callable[[float], None]
 
 _MOST_LISTED = 1000  # of the lines under the table
 _FURTHEST_HEADER = 2000
@@ -134,7 +134,7 @@ def _read_first_table(grid: Grid, cells: CellRange, options: ReadOptions, progre
         with suppress(TableError):
             earlier = _read_first_block(grid, above, options, lambda _: None)
             usable = [earlier.columns[index].values for index in earlier.usable_columns()[:2]]
-            points = int(sum(usable[0] + usable[1] == usable[0] + usable[1])) if len(usable) == 2 else 0
+            points = len(present(usable[0] + usable[1])) if len(usable) == 2 else 0
             if points > 1:
                 blocks = (*earlier.blocks, *blocks)
             if points > 2 and earlier.read_as.header_line and _DWARFED * points > len(table.lines):

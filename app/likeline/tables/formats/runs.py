@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from likeline.tables.layout.names import unique_names
-from likeline.tables.table import CellRange, RowBlock, Table, TableColumn, TableError
+from likeline.tables.table import RowBlock, Table, TableColumn, TableError
 
 MOST_RUNS = 100
 
@@ -58,12 +58,7 @@ def join_runs(runs: Sequence[tuple[RowBlock, Table]]) -> Table:
         },
         skipped=tuple(line for table in tables for line in table.skipped),
         notes=(*dict.fromkeys(note for table in tables for note in table.notes), *notes),
-        cells=CellRange(
-            first.cells.first_line,
-            tables[-1].cells.last_line,
-            first.cells.first_column,
-            first.cells.last_column,
-        ),
+        cells=replace(first.cells, last_line=tables[-1].cells.last_line),
         group=len(columns),
     )
 

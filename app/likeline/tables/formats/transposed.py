@@ -1,6 +1,6 @@
 """Tables that run across the page, with a row for x and a row for y."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice, zip_longest
 
@@ -10,7 +10,7 @@ from likeline.tables.columns.batches import batch_of
 from likeline.tables.layout.dialect import Record
 from likeline.tables.layout.layout import Layout
 from likeline.tables.layout.names import names_of
-from likeline.tables.table import CellRange, ReadOptions, Table
+from likeline.tables.table import CellRange, Progress, ReadOptions, Table
 
 _MOST_SERIES = 3
 _FEWEST_POINTS = 4
@@ -19,9 +19,7 @@ _NOTE = (
 )
 
 
-def read_sideways(
-    records: Iterable[Record], options: ReadOptions, progress: Callable[[float], None]
-) -> Table | None:
+def read_sideways(records: Iterable[Record], options: ReadOptions, progress: Progress) -> Table | None:
     """The table, if the file is two or three lines that each hold a name and then several values."""
     series = list(islice((r for r in records if r.width and not r.is_comment), _MOST_SERIES + 1))
     if options.header_line is not None or not 2 <= len(series) <= _MOST_SERIES:

@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, BinaryIO
@@ -15,13 +15,14 @@ from likeline.tables import limits
 from likeline.tables.cells.cells import Cell, shown, sort_of
 from likeline.tables.columns.assemble import Body, gather_body
 from likeline.tables.columns.batches import batches_of
-from likeline.tables.formats.grid import Grid, Progress, read_grid
+from likeline.tables.formats.grid import Grid, read_grid
 from likeline.tables.formats.sheet_marks import SheetMarks, read_marks
 from likeline.tables.layout.dialect import Record
 from likeline.tables.layout.layout import SAMPLE_ROWS, Layout
 from likeline.tables.table import (
     CellRange,
     NoRowsError,
+    Progress,
     Question,
     ReadOptions,
     Table,
@@ -40,7 +41,7 @@ _SAMPLED_FROM = 5_000
 _ABOUT_THE_DATA = re.compile(r"meta ?-?data|read ?me|^(?:about|info|notes?|settings|contents|cover)\b", re.I)
 
 
-def read_workbook(file: BinaryIO, options: ReadOptions, progress: Callable[[float], None]) -> Table:
+def read_workbook(file: BinaryIO, options: ReadOptions, progress: Progress) -> Table:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with _faults_named():

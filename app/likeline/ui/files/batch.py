@@ -20,11 +20,10 @@ from likeline.stats.base.failure import CancelCheck, Cancelled, SpecError
 from likeline.storage import disk
 from likeline.storage.format import DocumentError
 from likeline.tables.reader import read_table
-from likeline.tables.table import ReadOptions, TableError
+from likeline.tables.table import Progress, ReadOptions, TableError
 from likeline.text.numbers import with_error
 from likeline.text.words import plural
 from likeline.ui.base.workers import Worker
-from likeline.ui.files.loading import Progress
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.banner import Banner
 from likeline.ui.widgets.export_saver import Saver
@@ -204,8 +203,4 @@ class BatchDialog(QDialog):
     def _save(self) -> None:
         # The mark tells Excel that the file is UTF-8.
         content = batch_csv(self.fits).encode("utf-8-sig", "replace")
-        self._saver.ask_where(
-            "Estimates",
-            "-estimates.csv",
-            lambda path, agreed: self._saver.write({path: lambda: content}, [agreed]),
-        )
+        self._saver.save_as("Estimates", "-estimates.csv", lambda: content)

@@ -9,12 +9,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from likeline.stats.base.failure import CancelCheck
-from likeline.tables.table import ReadOptions, Table, TableError
+from likeline.tables.table import Progress, ReadOptions, Table, TableError
 from likeline.ui.base.workers import Worker
 from likeline.ui.widgets.layouts import button, label, row
 
 Result = TypeVar("Result")
-Progress = Callable[[float], None]
 
 _TICK_MS = 100
 _QUIET_TICKS = 3  # a quick load shows nothing

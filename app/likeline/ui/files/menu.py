@@ -15,14 +15,14 @@ from likeline.document.document import Document, Variables, Viewport
 from likeline.document.reread import carried_over, template_for
 from likeline.document.table import DataTable
 from likeline.lessons import hand_ins_in, is_lesson
-from likeline.tables.table import ReadOptions, Table, TableError
+from likeline.tables.table import Progress, ReadOptions, Table, TableError
 from likeline.text.words import listed
 from likeline.ui.base.commands import Command, Item, Menu
 from likeline.ui.base.qt import Application
 from likeline.ui.base.workers import Worker
 from likeline.ui.files.autosave import Autosaver, Orphan, next_orphan
 from likeline.ui.files.drops import Drops, contents
-from likeline.ui.files.loading import Loading, Progress, Source
+from likeline.ui.files.loading import Loading, Source
 from likeline.ui.files.many import ManyFiles
 from likeline.ui.files.saving import Saving, table_of, written_at
 from likeline.ui.session.editor import Editor

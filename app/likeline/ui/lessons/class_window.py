@@ -179,13 +179,7 @@ class ClassWindow(QDialog):
         self.figure.setPixmap(picture)
 
     def _export(self) -> None:
-        table = self._table
-        self._saver.ask_where(
-            "Class table",
-            ".csv",
-            lambda path, agreed: self._saver.write({path: table.csv}, [agreed]),
-            stem=table.title,
-        )
+        self._saver.save_as("Class table", ".csv", self._table.csv, self._table.title)
 
     def done(self, result: int) -> None:
         self._worker.cancel()

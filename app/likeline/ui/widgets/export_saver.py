@@ -64,6 +64,10 @@ class Saver:
         dialog.fileSelected.connect(selected)
         dialog.open()
 
+    def save_as(self, kind: str, ending: str, content: Content, stem: str = "") -> None:
+        """Ask where, and write one file there."""
+        self.ask_where(kind, ending, lambda path, agreed: self.write({path: content}, [agreed]), stem=stem)
+
     def _folder(self) -> str:
         path = self._editor.work.path
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)

@@ -160,11 +160,7 @@ class SamplingPanel(Panel):
         run, banner = self.runner.run, self.window().findChild(Banner)
         if run and banner:
             saver = Saver(self.window(), self.editor, banner)
-            saver.ask_where(
-                "Samples",
-                f"-samples-seed-{run.source.seed}.csv",
-                lambda path, agreed: saver.write({path: partial(words.csv, run)}, [agreed]),
-            )
+            saver.save_as("Samples", f"-samples-seed-{run.source.seed}.csv", partial(words.csv, run))
 
     # Showing
 

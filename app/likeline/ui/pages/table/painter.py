@@ -117,7 +117,7 @@ class TotalsRow(QWidget):
         super().__init__()
         self._view, self._model, self.theme = view, model, style
         self.title = ""
-        self.texts: list[str] = []  # one for each of table_terms.NAMES
+        self.texts: list[str] = []  # one for each of fit_columns.NAMES
         view.horizontalScrollBar().valueChanged.connect(self.update)
         view.horizontalHeader().sectionResized.connect(lambda: self.update())
 

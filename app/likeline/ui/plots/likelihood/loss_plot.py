@@ -68,7 +68,7 @@ class LossPlot(Plot):
         self._points = _of_points(analysis, terms)
         moves = not steady or self.density_pane.target is None
         span = self._span(noise) if moves or self.density_pane.target is None else self.density_pane.target[0]
-        x, y_error = sweeps.spaced(span), np.sqrt(fit.sse / fit.n)
+        x, scatter = sweeps.spaced(span), np.sqrt(fit.sse / fit.n)
         if noise.discrete:
             x = np.clip(x, span[1] * 1e-3, span[1] * (1 - 1e-3))
             seen = np.unique(terms.y, return_index=True)[1]
@@ -80,7 +80,7 @@ class LossPlot(Plot):
                 (_outcome(terms, index), _spots(terms.noise_of(noise, index), x, np.full(len(x), y), x, 1.0))
                 for index, y in zip(shown, outcomes, strict=True)
             ]
-            self._gaussians = [_spots(GAUSSIAN, x, np.full(len(x), y), x, y_error) for y in outcomes]
+            self._gaussians = [_spots(GAUSSIAN, x, np.full(len(x), y), x, scatter) for y in outcomes]
         else:
             standard = residuals.standard_noise(analysis)
             x = np.sort(np.concatenate([x, np.clip(residuals.bell(standard)[0], *span)]))
