@@ -70,3 +70,9 @@ def test_poisson_bars_are_few_and_surround_the_mean(mean):
     assert len(bars) <= 41
     assert 0 <= bars[0] < mean < bars[-1]
     assert (bars == bars.round()).all()
+
+
+@pytest.mark.parametrize("mean", [25.0, 33.3, 42.0])
+def test_poisson_bars_skip_no_count_while_the_likely_ones_fit(mean):
+    bars = parse_noise("poisson").outcomes(mean)
+    assert (np.diff(bars) == 1).all() and stats.poisson.pmf(bars, mean).sum() > 0.997

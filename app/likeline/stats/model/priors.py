@@ -35,6 +35,7 @@ class Prior(ABC):
     penalty_latex: ClassVar[str]
     log_prior_latex: ClassVar[str]
     error_method: ClassVar[str]
+    width_name: ClassVar[str] = "SD"
 
     @property
     @abstractmethod
@@ -188,6 +189,7 @@ class Ridge(Shrinkage):
 class Lasso(Shrinkage):
     family = "lasso"
     title = "Lasso (Laplace prior)"
+    width_name = "scale"  # its SD is √2 times that
     penalty_latex = r"\lambda\sum_j |b_j|"
     log_prior_latex = r"-\frac{\lambda}{\sigma^2}\sum_j |b_j|"
 

@@ -33,8 +33,10 @@ def per_count(function: Callable[[Array], Array], y: Array) -> Array:
 
 
 def likely_counts(mean: float, variance: float, most: float = math.inf) -> Array:
-    """Return evenly spaced whole numbers, from 0 to `most`, that cover 3.5 standard deviations each way."""
-    reach = 3.5 * math.sqrt(variance) + 1
+    """Return evenly spaced whole numbers, from 0 to `most`, that cover 3 or more SDs each way."""
+    deviation = math.sqrt(variance)
+    # The faint tails go before any count is skipped, since a gap looks like a count that cannot happen.
+    reach = min(3.5 * deviation + 1, max(3 * deviation, (_MOST_BARS - 3) / 2))
     low, high = float(max(math.floor(mean - reach), 0)), float(min(math.ceil(mean + reach), most))
     stride = float(math.ceil((high - low + 1) / _MOST_BARS))
     return low + stride * np.arange((high - low) // stride + 1)

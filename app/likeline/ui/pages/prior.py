@@ -79,4 +79,6 @@ class PriorPanel(Panel):
             self.evidence.fill("How well this curve explains the data", "", figures, steady=steady)
         elif prior is not None and prior.strength is not None:
             width = number(prior.width(analysis.fit.working_scale), 3) if analysis.fit else ""
-            self.width_reading.setText(width and f"As a prior: each standardised slope is 0 ± {width}")
+            self.width_reading.setText(
+                width and f"Prior on each standardised slope: centre 0, {prior.width_name} {width}"
+            )

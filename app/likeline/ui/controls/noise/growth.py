@@ -51,7 +51,7 @@ class GrowthControl(Row):
     @staticmethod
     def summary(analysis: Analysis) -> str:
         power = _power(analysis)
-        return "" if power is None else "σ is a percentage" if power == 1 else "σ grows"
+        return "" if power is None else "σ is a share of the curve" if power == 1 else "σ grows"
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
         power = _power(analysis)

@@ -58,4 +58,5 @@ class TTestPlot(Plot):
         else:
             text = f"{text} →" if t > 0 else f"← {text}"
         at = painter.x.pixel(min(max(t, -_REACH), _REACH))
-        painter.label(at, painter.y.end, text, style.least_squares, [(0.0, 0.0), (1.0, 0.0)], bold=True)
+        outwards_first = [(float(t < 0), 0.0), (float(t >= 0), 0.0)]  # the peak is in the middle
+        painter.label(at, painter.y.end, text, style.least_squares, outwards_first, bold=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.exploring import guesses
-from likeline.stats.inference.anova import point_of_means
+from likeline.stats.inference.anova import line_sums, point_of_means
 from likeline.text.numbers import digits_to_resolve, number
 from likeline.ui.plots.core.fit_lines import trace
 from likeline.ui.plots.core.painter import AROUND, Dash, PlotPainter
@@ -42,4 +42,6 @@ def draw_point_of_means(painter: PlotPainter, analysis: Analysis) -> None:
         for mean, axis in zip(means, (painter.x, painter.y), strict=True)
     ]
     where = "" if analysis.points.x_is_date else f" ({', '.join(texts)})"
-    painter.label(x, y, f"means{where}", style.foreground, AROUND, bold=True)
+    rising = (sums := line_sums(analysis.fit)) is not None and sums.sxy > 0
+    clear_of_line = ((0.0, 0.0), *AROUND) if rising else AROUND
+    painter.label(x, y, f"means{where}", style.foreground, clear_of_line, bold=True)

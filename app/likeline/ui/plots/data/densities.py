@@ -122,7 +122,7 @@ def _draw_densities(
     if marked and terms.log_density is not None:
         y = painter.y.pixel(terms.y)
         tips = base + peaks * np.exp(terms.log_density) * scales / heights.max()
-        if strong:
+        if strong or analysis.my_line:  # these bars are what my line is steered by
             painter.boxes([base, y - 2 * painter.style.scale, tips - base, 4 * painter.style.scale], colour)
         else:  # dotted, since a solid stick would be read as an error bar on x
             painter.segments([base, y, tips, y], colour, 1, 0.8, "dotted")

@@ -180,7 +180,11 @@ class CurvesPlot(Plot):
         assert analysis is not None
         over_scale = sweeps.over_scale(analysis)
         revealed = analysis.display.best_fit or over_scale  # over σ, the curve is my line's own
-        if revealed:
+        moved = analysis.cache.model.scale is not None if over_scale else analysis.my_line is not None
+        marked = analysis.display.best_fit or (
+            over_scale and not moved
+        )  # an estimated σ is in its box anyway
+        if marked:
             for optimum, its_colour in (
                 (self.sse.best, style.least_squares),
                 (self.likelihood.best, style.likelihood),
@@ -193,6 +197,7 @@ class CurvesPlot(Plot):
                         2 if solid else 1.5,
                         dash="solid" if solid else "dashed",
                     )
+        if revealed:
             line_colour = style.mine if over_scale and analysis.my_line else colour
             painter.curve(*painter.pixels(track.values, track.heights), line_colour, 2.6)
         if track.trail:
@@ -202,20 +207,22 @@ class CurvesPlot(Plot):
                 2.6,
                 alpha=0.3 if revealed else 0.6,
             )
-        moved = analysis.cache.model.scale is not None if over_scale else analysis.my_line is not None
         if track.cursor and moved:
             x, y = painter.x.pixel(track.cursor[0]), painter.y.pixel(track.cursor[1])
             painter.vertical(x, self._cursor_colour(painter), 1.5)
             painter.mark(x, y, self._cursor_colour(painter), 6.5)
+            height = number(track.cursor[1])
+            if track is self.likelihood and self._peak is not None:  # the axis reads otherwise, so name it
+                height = f"ℓ = {number(track.cursor[1] + self._peak)}"
             painter.label(
                 x,
                 min(max(y, painter.y.end), painter.y.start),
-                number(track.cursor[1] + ((track is self.likelihood and self._peak) or 0.0)),
+                height,
                 self._cursor_colour(painter),
                 AROUND,
                 bold=True,
             )
-        if track.best and revealed:
+        if track.best and marked:
             x, y = painter.x.pixel(track.best[0]), painter.y.pixel(track.best[1])
             painter.mark(x, y, colour, 5.5, "diamond")
             at = number(track.best[0], digits_to_resolve(track.best[0], 1 / painter.x.per_unit, 3))
@@ -249,6 +256,9 @@ def _tracks(
     if sweeps.over_scale(analysis):
         scales, heights = sweeps.scale_sweep(analysis, slices, line, span)
         here, top = analysis.subject_scale or np.nan, _turning_point(scales, -heights)
+        if top and analysis.my_line:
+            near, levels = sweeps.scale_sweep_near(analysis, slices, line, top[0])
+            top = _turning_point(near, -levels) or top
         peak = top and ((analysis.my_line is None and sweeps.natural_scale(analysis)) or top[0], -top[1])
         return (
             None,

@@ -226,7 +226,10 @@ class MapPlot(Plot):
         draw_contours(painter, self._posterior, style.foreground, 1.6)
         if self._needle and 0 in chart.pair and fit.curve.has_intercept and not chart.centred:
             painter.label(painter.x.end, painter.y.end, "Centre x widens this valley", None, [(1, 0)])
-        for name, line in zip(self._names, () if fit.penalised else self.likelihood_contours, strict=False):
+        named = (
+            () if fit.penalised or self._with_path else self.likelihood_contours
+        )  # names would hide a path
+        for name, line in zip(self._names, named, strict=False):
             x, y = painter.x.pixel(line[:, 0]), painter.y.pixel(line[:, 1])
             inside = np.flatnonzero(painter.x.shows(x, -20) & painter.y.shows(y, -8))
             if len(inside):
