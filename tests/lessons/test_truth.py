@@ -13,8 +13,9 @@ from likeline.analysis.exploring import sampling
 from likeline.document import edits
 from likeline.document.table import as_rows
 from likeline.lessons.course import BUNDLED, bundled
-from likeline.lessons.lesson import Change, Choice, Goal, Lesson, LessonError, LessonTable, Step
+from likeline.lessons.lesson import Ask, Change, Choice, Goal, Lesson, LessonError, LessonTable, Step
 from likeline.lessons.playback import UNTRUE, Playback, ready
+from likeline.lessons.worked import worked_steps
 from likeline.storage import examples
 
 
@@ -249,6 +250,28 @@ def test_an_answer_whose_condition_fails_is_never_shown():
     done = playing.show_answer()
     now = analyse(done.document)
     assert playing.goal_met(now) and not playing.reached(now) and done.doubt(now) == UNTRUE
+
+
+@pytest.mark.parametrize(
+    ("value", "typed", "right"),
+    [
+        ("r2", "0.82", True),
+        ("r2", "82%", True),
+        ("r2", "82", False),
+        ("r2", "18%", False),
+        ("82", "82%", True),
+    ],
+)
+def test_a_share_may_be_typed_as_a_percentage(value, typed, right):
+    playing = Playback.begin(Lesson("", "", (Step(STUDY, ask=Ask("number", value, 0.01)),)))
+    tried = playing.enter_number(typed, float(typed.rstrip("%")), playing.document)
+    assert tried.visit.tries[0].right is right
+
+
+def test_an_author_is_told_that_a_choice_is_not_typeset():
+    steps = [Step(STUDY, choices=(Choice(text, right=True),)) for text in (r"\(T^2\)", "T²")]
+    marked_up, plain = worked_steps(Lesson("", "", tuple(steps)))
+    assert "cannot typeset" in marked_up.slips[0] and not plain.slips
 
 
 def test_a_lock_spares_what_the_step_asks_for():

@@ -146,6 +146,13 @@ class Step(LessonRecord, frozen=True):
         return str(next(filter(None, pages), ""))
 
     @property
+    def answer_zooms(self) -> bool:
+        """Whether the answer comes with axis ranges of its own."""
+        return any(
+            {"x_range", "y_range"} & change.view.keys() for change in (self.then, self.action) if change
+        )
+
+    @property
     def has_answer(self) -> bool:
         return bool(self.answer or self.is_question or self.action or self.then)
 

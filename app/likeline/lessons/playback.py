@@ -248,9 +248,9 @@ class Playback:
         if ask is None or right is None:
             raise LessonError("The right number cannot be worked out for this data.")
         tolerance = ask.tolerance * (abs(right) / 100 if ask.percent else 1)
-        return self._tried(
-            Try(typed, abs(value - right) <= tolerance * _SLACK + abs(right) * 1e-12), document
-        )
+        meant = (value, value / 100) if typed.endswith("%") else (value,)  # 82% is a right answer for 0.82
+        miss = min(abs(one - right) for one in meant)
+        return self._tried(Try(typed, miss <= tolerance * _SLACK + abs(right) * 1e-12), document)
 
     def enter_sentence(self, text: str, document: Document) -> "Playback":
         return self._tried(Try(text), document)

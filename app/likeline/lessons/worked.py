@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from likeline.analysis.analysis import Analysis
 from likeline.lessons.lesson import Lesson, Step
 from likeline.lessons.playback import Playback, action_of, ready
-from likeline.lessons.wording import Comparison, LiveValues, mistakes_in, names_in, texts_of
+from likeline.lessons.wording import Comparison, LiveValues, mistakes_in, names_in, texts_of, without_maths
 from likeline.stats.base.failure import CancelCheck, never_cancel
 from likeline.text.numbers import number
 
@@ -44,6 +44,8 @@ def _slips(playing: Playback, before: Analysis, after: Analysis) -> Iterator[str
         for name in names_in(text):
             if reading.value(name) is None:
                 yield f"{{{name}}} has no value in this scene."
+    if any(without_maths(choice.text) != choice.text for choice in step.choices):
+        yield "A choice’s button cannot typeset a formula. Write it plainly, as in T² or g/k."
     if step.ask and step.ask.kind == "number" and playing.right_number() is None:
         yield "The right number has no value in this scene."
     if step.ask and step.ask.kind == "line" and before.my_line is None:

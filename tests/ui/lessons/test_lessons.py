@@ -16,6 +16,7 @@ from likeline.lessons.lesson import TRACKS, Choice, Lesson, Step
 from likeline.ui.pages import optimiser
 from likeline.ui.pages.sampling import runner
 from likeline.ui.plots.core import fit_lines
+from likeline.ui.plots.core.painter import PlotPainter
 
 
 @pytest.fixture(autouse=True)
@@ -181,6 +182,47 @@ def test_a_student_plays_the_lesson_to_its_end(app, name):
     assert app.editor.document == own and not strip.isVisible() and not app.window.sidebar.isVisible()
     stage = (app.plot, app.window.residual_plot, app.window.tabs)
     assert all(part.isVisible() and part.width() > 200 and part.height() > 50 for part in stage)
+
+
+def labels_on(plot, monkeypatch):
+    texts = []
+    with monkeypatch.context() as patch:
+        patch.setattr(PlotPainter, "label", lambda _, x, y, text, *rest, **more: texts.append(text))
+        plot.grab()
+    return " ".join(texts)
+
+
+def test_the_likeliest_sigma_is_not_labelled_until_it_is_found(app, monkeypatch):
+    strip = begin(app, "sigma")
+    app.keys("PgDown", "PgDown")
+    asked = labels_on(tab(app).curves, monkeypatch)
+    assert "−29.70" in asked and "6.21" not in asked and "7.17" not in asked
+    app.keys("PgDown")
+    answered = labels_on(tab(app).curves, monkeypatch)
+    assert "σ = 6.21" in strip.reply.text() and "6.21" in answered and "7.17" not in answered
+
+
+def test_an_answer_brings_its_own_axes_and_back_undoes_them(app):
+    begin(app, "counts")
+    app.keys("PgDown", "PgDown", "PgDown")
+    assert app.plot.pane.target == ((3.5, 8), (-3, 9))
+    app.keys("PgUp")
+    assert app.plot.pane.target == ((-0.8, 8), (-12, 62))
+
+
+def test_a_height_that_is_not_on_the_axis_s_scale_is_named(app, monkeypatch):
+    begin(app, "error-bars")
+    assert "ℓ = −26.07" in labels_on(tab(app).curves, monkeypatch)
+
+
+def test_a_choice_is_as_wide_as_its_words_whether_or_not_they_are_live(app):
+    choices = (Choice("{n}", right=True), Choice("9"), Choice("{=1234567*n:7} or {=7654321*n:8}"))
+    app.window.lessons.play(Lesson("Widths", "", (Step(capture(app.editor.document), "Which?", choices),)))
+    app.wait_until(lambda: app.window.lessons.playing)
+    app.settle()
+    strip = app.window.lessons.strip
+    assert strip.choices[0].width() == strip.choices[1].width()
+    assert_nothing_is_clipped(strip)
 
 
 def test_a_clicker_alone_goes_there_and_back(app):

@@ -1,6 +1,7 @@
 """The strip that a lesson speaks from. It keeps one height for a whole lesson, so the plots never jump."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -200,15 +201,17 @@ class LessonBar(Panel):
         of_prior = step.goal is not None and step.start.view.get("panel") == "prior"
         return list(dict.fromkeys((*step.controls, *("priorFamily", "prior") * of_prior)))
 
-    def _parts(self, step: Step, room: float) -> list[tuple[QWidget, float]]:
+    def _parts(self, step: Step, room: float, written: Callable[[str], str]) -> list[tuple[QWidget, float]]:
         """Return what a step puts under its words, each with its width."""
         style = self.theme
         bold, watched = style.metrics(_TEXT_SIZE, bold=True), (VALUES[name] for name in step.watch)
         widest = (f"{one.title}: {'−0.00000 ± 0.00000' if one.error else '0.000×10⁻⁰'}" for one in watched)
         return [
-            *self.responses.parts(step, style, room),
+            *self.responses.parts(step, style, room, written),
             *((self._control(name), _CONTROL_EMS[name] * self._full_size.em) for name in self._offered(step)),
-            *zip(self.watched_values, map(bold.horizontalAdvance, widest), strict=False),
+            *zip(
+                self.watched_values, (bold.horizontalAdvance(one) + style.em for one in widest), strict=False
+            ),
         ]
 
     def _flow(self, widths: Sequence[float], room: float) -> list[tuple[float, int]]:
@@ -235,7 +238,8 @@ class LessonBar(Panel):
         for step in lesson.steps:
             heights.append(height_of(filled(step.text, None), font, question))
             heights += [height_of(text, font, reply) for text in _replies(step)]
-            rows += [row for _, row in self._flow([width for _, width in self._parts(step, whole)], whole)]
+            parts = self._parts(step, whole, partial(filled, reading=None))
+            rows += [row for _, row in self._flow([width for _, width in parts], whole)]
         return max(heights), max(rows) + 1
 
     def _fit(self, lesson: Lesson) -> tuple[float, int]:
@@ -290,12 +294,16 @@ class LessonBar(Panel):
         _put(self.put_back, self.width() - 1.5 * margin - restore, top, restore, line)
         top += height + 2 * gap
         ending: list[tuple[QWidget, float]] = [(self.hand_in, 7.5 * em), (self.score, whole - 8.5 * em)]
-        parts = dict(ending if playing.at_recap else self._parts(step, whole))
+        parts = dict(ending if playing.at_recap else self._parts(step, whole, playing.as_asked))
         for part in self._tray:
             part.setVisible(part in parts)
         # The window's own controls keep their size, so a typed formula's editor makes the strip grow.
         pitch = (tallest if tallest > 1.5 * line else line) + gap
-        for (part, width), (x, row) in zip(parts.items(), self._flow([*parts.values()], whole), strict=True):
+        places = self._flow([*parts.values()], whole)
+        rows = max([rows, *(row + 1 for _, row in places)])  # long numbers in choices can need another
+        for (part, width), (x, row) in zip(parts.items(), places, strict=True):
+            if part in self.watched_values:
+                part.setContentsMargins(round(em) * bool(x), 0, 0, 0)
             _put(
                 part, margin + x, top + row * pitch, min(width, whole), pitch - 1 if part in offered else line
             )

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from likeline.lessons.lesson import MOST_CHOICES, SENTENCE_LETTERS, Step
 from likeline.lessons.playback import Playback
-from likeline.lessons.wording import filled
 from likeline.ui.base.style import Style
 from likeline.ui.widgets.layouts import button, label, named, paint
 
@@ -33,11 +32,16 @@ class Responses(QObject):
         for place, made in enumerate(self.choices):
             QShortcut(QKeySequence(str(place + 1)), made).activated.connect(made.click)
 
-    def parts(self, step: Step, style: Style, room: float) -> list[tuple[QWidget, float]]:
-        """Return the widgets that a step needs, each with its width. A sentence gets all the room."""
+    def parts(
+        self, step: Step, style: Style, room: float, written: Callable[[str], str]
+    ) -> list[tuple[QWidget, float]]:
+        """Return the widgets that a step needs, each with its width. A sentence gets all the room.
+
+        `written` fills in a choice's live values.
+        """
         advance: Callable[[str], float] = style.metrics().horizontalAdvance
         parts: list[tuple[QWidget, float]] = [
-            (made, advance(filled(choice.text, None)) + 2.7 * style.em)
+            (made, advance(written(choice.text)) + 2.7 * style.em)
             for made, choice in zip(self.choices, step.choices, strict=False)
         ]
         if (ask := step.ask) is None:

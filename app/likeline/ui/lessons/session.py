@@ -20,6 +20,7 @@ from likeline.stats.base.failure import CancelCheck
 from likeline.tables.cells.typed import TypedValueError, read_typed
 from likeline.ui.base.preferences import state_folder
 from likeline.ui.base.workers import Worker
+from likeline.ui.gestures.viewing import look
 from likeline.ui.lessons.bar import LessonBar
 from likeline.ui.lessons.cover import LessonCover, kept_progress
 from likeline.ui.lessons.homework import Homework
@@ -217,6 +218,7 @@ class LessonSession(QObject):
         self._plot.terse = "equations" in playing.step.hide
         self._editor.begin_lesson(playing.document)
         self._editor.guard = self._refusal
+        self._zoom(playing)
         self._place.show()
         self.bar.show()
         revealed = playing.visit.answered and playing.step.page_of_answer
@@ -235,11 +237,18 @@ class LessonSession(QObject):
         editor, panel = self._editor, playing.document.viewport.panel
         self.playing = self.bar.playing = playing
         editor.apply(label, playing.document)
+        self._zoom(playing)
         if panel != editor.document.viewport.panel or (
             playing.visit.answered and playing.step.page_of_answer
         ):
             editor.panel_wanted.emit(panel)
         self._speak()
+
+    def _zoom(self, playing: Playback) -> None:
+        """Move between a question's axes and its answer's, which no edit of the same data would do."""
+        if playing.step.answer_zooms and self._plot.analysis:
+            view = playing.document.viewport
+            look(self._editor, self._plot, view.x_range, view.y_range)
 
     def _focus(self, playing: Playback) -> None:
         step, target = playing.step, self.bar.next
