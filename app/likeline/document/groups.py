@@ -44,5 +44,7 @@ def group_codes(table: DataTable, variables: Variables, groups: Indices, rows: I
     """Return the place of each of these rows, or of all, among `groups`; NaN for a row in none of them."""
     assert variables.group is not None
     codes = category_codes(table, variables.group, rows)
+    if len(groups) == len(levels_of(table.columns[variables.group], table.size).labels):
+        return codes
     places = groups.searchsorted(codes).clip(max=len(groups) - 1)
     return np.where(groups[places] == codes, places, np.nan)

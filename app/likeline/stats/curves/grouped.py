@@ -109,6 +109,10 @@ class GroupLayout:
         return np.asarray((self.places >= 0).sum(axis=1) - len(self.shared))
 
     @cached_property
+    def holds_any(self) -> bool:
+        return bool((self.places < 0).any())
+
+    @cached_property
     def sources(self) -> Indices:
         """For each name, its first position in the flattened (g, p) array."""
         places, firsts = np.unique(self.places, return_index=True)
@@ -118,7 +122,8 @@ class GroupLayout:
         """Return each group's parameters (…, g, p) from those of the whole (…, len(names))."""
         if not self.names:
             return self.held
-        return np.where(self.places < 0, self.held, values[..., self.places])
+        picked = values.take(self.places, axis=-1)
+        return np.where(self.places < 0, self.held, picked) if self.holds_any else picked
 
 
 @lru_cache(maxsize=32)
@@ -154,20 +159,22 @@ class BoundGroups(BoundCurve):
         self.names, self.scaling, self.takes_link = layout.names, member.scaling, member.takes_link
         self.linear = member.linear and not layout.held.any()
         self._offsets, self._bases, self._readers = layout.held, None, None
-        if isinstance(member, BoundLinear) and (layout.shared or (layout.places < 0).any()):
+        if isinstance(member, BoundLinear) and (layout.shared or layout.holds_any):
             self._offsets, self._bases, self._readers = _subspaces(member.parameter_map.tobytes(), layout)
 
     def member_thetas(self, theta: Array) -> Array:
         """Return each group's θ for `member`: (g, p), or (k, g, p) for θ of shape (k, len(names))."""
         if self._bases is None:
             return self.layout.spread(theta)
-        return np.asarray(self._offsets + (self._bases @ theta[..., self.layout.places, None])[..., 0])
+        return np.asarray(
+            self._offsets + (self._bases @ theta.take(self.layout.places, axis=-1)[..., None])[..., 0]
+        )
 
     def from_member_thetas(self, thetas: Array) -> Array:
         """Return the inverse of `member_thetas`. A shared parameter is taken from the first group."""
         if self._readers is not None:
             thetas = (self._readers @ thetas[..., None])[..., 0]
-        return thetas.reshape(*thetas.shape[:-2], self.layout.places.size)[..., self.layout.sources]
+        return thetas.reshape(*thetas.shape[:-2], self.layout.places.size).take(self.layout.sources, axis=-1)
 
     def _split(self, x: Predictors) -> tuple[Predictors, Indices]:
         if len(x) == self._predictors:
@@ -194,7 +201,9 @@ class BoundGroups(BoundCurve):
         if theta.ndim == 1:
             x, codes = self._split(x)
             if isinstance(self.member, BoundLinear):
-                return np.asarray(np.vecdot(self.member_thetas(theta)[codes], self.member.basis(x).T))
+                return np.asarray(
+                    np.vecdot(self.member_thetas(theta).take(codes, axis=0), self.member.basis(x).T)
+                )
             return np.asarray(self._by_point(theta, x, codes, derivatives=False)[0])
         thetas, values = self.member_thetas(theta), np.empty((len(theta), len(x[0])))
         for group, rows, own in self._groups(x):
@@ -245,7 +254,7 @@ class BoundGroups(BoundCurve):
         if not isinstance(self.member, BoundLinear):
             return theta
         every = self.member.to_parameters(self.member_thetas(theta))
-        return every.reshape(*theta.shape[:-1], self.layout.places.size)[..., self.layout.sources]
+        return every.reshape(*theta.shape[:-1], self.layout.places.size).take(self.layout.sources, axis=-1)
 
     def from_parameters(self, parameters: Array) -> Array:
         return self.from_member_thetas(self.member.from_parameters(self.layout.spread(parameters)))

@@ -24,6 +24,7 @@ _DRAFT_GRID = 25_000
 _FACETED_KNOTS = 13
 # Up to this many points a profile is refitted; beyond it the crest of the quadratic is as good to look at.
 _REFITTED_POINTS = 5000
+_REFITTED_PARAMETERS = 30  # only many groups have more, and then a refit at each step takes minutes in all
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,6 +158,8 @@ class LikelihoodSlices:
         )
 
     def _can_refit(self, most: int) -> bool:
+        if len(self.fit.names) > _REFITTED_PARAMETERS:
+            return False
         return not self.fit.closed_form and self.fit.n <= most and not self.fit.reference.lagging
 
     def _sse(self, thetas: Array, draft: bool, cancel: CancelCheck) -> Array:
