@@ -9,11 +9,13 @@ from scipy.optimize import curve_fit
 from scipy.stats import chi2, t
 
 from likeline.stats.base.dataset import Dataset
+from likeline.stats.base.failure import never_cancel
 from likeline.stats.curves.grouped import GroupedCurve
 from likeline.stats.fitting.drag import DragUpdater
 from likeline.stats.fitting.fit import Fit, fit
-from likeline.stats.inference.groups import group_tests
+from likeline.stats.inference.groups import group_tests, separate_profiles
 from likeline.stats.inference.intervals import profile_intervals
+from likeline.stats.inference.profile_intervals import profile_intervals as whole_profiles
 from likeline.stats.model.model import RHO, SIGMA_POWER, Parameter, parameters_from
 from likeline.stats.simulation.sources import Bootstrap
 from tests.stats.builders import DECAY, NOISES, drawn, fitted, model_of
@@ -229,3 +231,11 @@ def test_a_shared_parameters_profile_interval_ends_where_holding_it_costs_the_f_
     for end in profile_intervals(found)[found.names.index("tau")]:
         rise = fit_groups(data, DECAY, held={"tau": end}).sse / found.sse - 1
         assert rise == pytest.approx(t.ppf(0.975, 25) ** 2 / 25, rel=1e-5)
+
+
+@pytest.mark.parametrize("held", [{}, {"c": 3.0}, {"c[b]": 3.0}])
+def test_many_groups_profiled_one_by_one_match_the_whole(held):
+    one = drawn("gaussian", 100, curve=DECAY)
+    found = fit_groups(in_groups(one.x[0] + 5000, one.y, np.arange(100) % 5), "decay", held=held)
+    by_group = separate_profiles(found, never_cancel, 0.9)
+    np.testing.assert_allclose(by_group, whole_profiles(found, level=0.9), rtol=1e-5)

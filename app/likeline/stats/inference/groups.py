@@ -1,14 +1,20 @@
-"""Whether groups differ: the fit against one curve for all, and against a curve for each."""
+"""Inference on groups: the fit against one curve and against separate ones, and profiles group by group."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import CancelCheck, Failure, never_cancel
 from likeline.stats.curves.grouped import BoundGroups, GroupedCurve, common_name, in_group
 from likeline.stats.fitting.bounds import StartedCurve
 from likeline.stats.fitting.fit import Fit, fit
+from likeline.stats.inference.critical import Pivot, critical_value
 from likeline.stats.inference.nested import NestedTest, nested_test
+from likeline.stats.inference.profile_intervals import profile_intervals
+from likeline.stats.model.model import Model, parameters_from
+
+_MANY_GROUPS = 5
 
 
 @dataclass(frozen=True)
@@ -60,3 +66,41 @@ def group_tests(found: Fit, cancel: CancelCheck = never_cancel, *, search: bool 
         larger = _sharing(found, (), cancel, search=search)
         separate = larger if isinstance(larger, Failure) else nested_test(found, larger)
     return GroupTests(one, separate)
+
+
+def separate_profiles(found: Fit, cancel: CancelCheck, level: float) -> Array | None:
+    """Return the profile intervals (p, 2) of many groups that share nothing; None for any other fit.
+
+    Under least squares a group's parameter moves only its own squares. So each group is profiled alone, at a
+    known σ that allows them the same rise, t²·s², as in the whole fit.
+    """
+    curve, sigma = found.curve, found.model.scale or found.residual_sd
+    if not isinstance(curve, BoundGroups) or curve.layout.shared or len(curve.layout.labels) < _MANY_GROUPS:
+        return None
+    if curve.takes_link or not (found.is_least_squares and sigma) or found.exact or found.reference.lagging:
+        return None
+    from likeline.stats.curves.formula import BoundFormula, parse_formula  # loads the formula language
+
+    assert isinstance(curve.member, BoundFormula)
+    scale, limits = (
+        sigma * critical_value(found, level) / Pivot().quantile(level),
+        np.empty((len(found.names), 2)),
+    )
+    family, pooled, codes = curve.member.family, found.data.pooled(), found.data.codes
+    # As a typed formula it keeps the origin of x that all the groups have.
+    formula = parse_formula(family.formula)
+    for code, (theta, places) in enumerate(
+        zip(curve.member_thetas(found.best.theta), curve.layout.places, strict=True)
+    ):
+        if (places < 0).all():
+            continue
+        values = dict(zip(curve.member.names, theta.tolist(), strict=True))
+        held = dict(curve.member.held) | {
+            name: values[name] for name, at in zip(values, places, strict=True) if at < 0
+        }
+        model = Model(StartedCurve(formula, values), found.noise, scale, parameters=parameters_from({}, held))
+        alone = fit(pooled.take(np.flatnonzero(codes == code)), model, cancel, second_route=False)
+        if isinstance(alone, Failure) or (own := profile_intervals(alone, cancel, level)) is None:
+            return None
+        limits[places[places >= 0]] = own
+    return limits

@@ -17,6 +17,7 @@ from likeline.stats.inference.critical import (
     pivot,
     wald_intervals,
 )
+from likeline.stats.inference.groups import separate_profiles
 from likeline.stats.inference.profile_intervals import profile_intervals as unbounded_profile_intervals
 from likeline.stats.inference.rank_inversion import rank_limits, rank_p_values, uses_ranks
 from likeline.stats.numerics.linalg import lengths
@@ -71,7 +72,8 @@ def intervals(fit: Fit, level: float = LEVEL, cancel: CancelCheck = never_cancel
 
 def profile_intervals(fit: Fit, cancel: CancelCheck = never_cancel, level: float = LEVEL) -> Array | None:
     """Return the profile-likelihood intervals, (p, 2), which end at any bound."""
-    return clipped(fit, unbounded_profile_intervals(fit, cancel, level))
+    limits = separate_profiles(fit, cancel, level)
+    return clipped(fit, unbounded_profile_intervals(fit, cancel, level) if limits is None else limits)
 
 
 def p_values(fit: Fit) -> Array | None:
