@@ -43,16 +43,19 @@ def keep(app, name):
 
 
 def animate_a_drag(app):
-    """Every frame has the first one's palette, so that what stays still is stored once."""
+    """The frames share one palette, so that what stays still is stored once."""
     app.window.resize(1040, 580)
     app.keys("C")
     app.press(app.pixel(8.2, 73))
     frames = []
     for turn in np.linspace(0, 2 * np.pi, 24, endpoint=False):
-        app.move(app.pixel(8.2 + 0.5 * np.sin(turn), 72 - 9 * (1 - np.cos(turn))))
+        app.move(app.pixel(8.2 + 0.5 * np.sin(turn), 72 - 8 * (1 - np.cos(turn))))
         frames.append(photograph(app))
-    palette = frames[0].quantize(48, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    width, height = frames[0].size
+    strip = Image.fromarray(np.vstack(frames)).quantize(
+        200, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE
+    )
+    first, *rest = (strip.crop((0, top, width, top + height)) for top in range(0, strip.height, height))
     first.save(IMAGES / "drag.gif", save_all=True, append_images=rest, duration=110, loop=0, optimize=True)
     app.discard()
 
