@@ -12,7 +12,8 @@ from likeline.stats.fitting.fit import Fit, fit
 from tests.stats.random_curves import clean, reached_by_scipy, sum_of_peaks, with_outliers
 
 KINDS = {
-    "outliers, robust noise": (with_outliers, 200),
+    "one or two wild points": (partial(with_outliers, kinds=(0, 2)), 200),
+    "a tenth wild, or a burst": (partial(with_outliers, kinds=(2, 4)), 200),
     "Gaussian noise": (clean, 200),
     "sums of 2 to 4 peaks": (sum_of_peaks, 100),
     "Poisson counts": (partial(clean, noise="poisson"), 50),
@@ -38,4 +39,4 @@ def main(first):
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)
+        main(int(sys.argv[1]) if len(sys.argv) > 1 else 20_000)

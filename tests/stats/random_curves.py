@@ -94,17 +94,20 @@ def clean(seed, spec=None, n=None, noise="gaussian"):
     return Case(f"{gain:.3g}*({NAMED.get(spec, spec)})", noise, truth, x, y.astype(float))
 
 
-def with_outliers(seed, noise=None, n=None):
-    """Return a curve with one or two wild points, a tenth of them wild, or a burst of wild neighbours."""
+def with_outliers(seed, kinds=(0, 4), n=None):
+    """Return a curve with one or two wild points, a tenth of them wild, or a burst of wild neighbours.
+
+    `kinds` is a range of those four. A wild point is off by 0.25 to 47 times the range of y.
+    """
     case, rng = clean(seed, n=n), np.random.default_rng([1, seed])
-    n, kind = len(case.x), rng.integers(4)
+    n, kind = len(case.x), rng.integers(*kinds)
     count = (1, 2, n // 10, max(n // 15, 3))[kind]
     rows = rng.choice(n, count, replace=False)
     if kind == 3:
         rows = np.argsort(case.x)[rng.integers(n - count + 1) :][:count]
     signs = rng.choice([-1, 1], count) if rng.random() < 0.4 else 1
     case.y[rows] += signs * np.ptp(case.y) * 10 ** rng.uniform(-0.3, 1.5) * rng.uniform(0.5, 1.5, count)
-    case.noise = noise or rng.choice(ROBUST)
+    case.noise = rng.choice(ROBUST)
     return case
 
 

@@ -6,7 +6,13 @@ from likeline.stats.base.dataset import Dataset
 from likeline.stats.base.failure import Cancelled, never_cancel
 from likeline.stats.curves.formula import parse_formula
 from likeline.stats.curves.named import NAMED_CURVES
-from likeline.stats.solvers.search.optima import descend, find_optima
+from likeline.stats.fitting.fit import fit
+from likeline.stats.model.design import Design
+from likeline.stats.solvers.moments import Moments
+from likeline.stats.solvers.qr import reduce
+from likeline.stats.solvers.search.descent import descend_quickly
+from likeline.stats.solvers.search.optima import descend, find_optima, started_optimum
+from tests.stats.random_curves import TWO_GAUSSIANS, Case, clean, reached_by_scipy, sum_of_peaks
 
 # Each curve's true parameters, for x from `low` over a `span`.
 ANYWHERE = {
@@ -149,3 +155,42 @@ def test_warm_refinement_crosses_the_thin_valley_that_timestamps_make():
     y = np.random.default_rng(0).normal(x)
     found = refine(*bind("a*x + b", x + 1.7e12, y), np.array([1.3, -1.3 * 1.7e12]))
     assert found[0] == pytest.approx(np.polyfit(x, y, 1)[0], rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_finds_a_sum_of_peaks(seed):
+    case = sum_of_peaks(seed)
+    assert fit(case.data, case.model()).log_likelihood >= reached_by_scipy(case) - 1e-3
+
+
+@pytest.mark.parametrize("n", [60, 3000, 40_000])
+@pytest.mark.parametrize("spec", ["decay", "damped-oscillation", TWO_GAUSSIANS])
+def test_the_quick_descent_ends_where_the_careful_one_does(spec, n):
+    case = clean(2, spec, n)
+    design = Design(case.data, case.model().curve.bind(case.data, {}))
+    given = {name: 1.02 * value for name, value in case.truth.items()}
+    quick = started_optimum(design, given, Moments.of(design, never_cancel), never_cancel)
+    careful = reduce(design, refine(design.curve, case.data, quick.origin * 1.001), never_cancel)
+    errors = np.linalg.norm(careful.inverse, axis=1)
+    assert (np.abs(quick.origin - careful.origin) < 1e-6 * errors * np.sqrt(careful.floor / n)).all()
+    assert np.linalg.norm(quick.inverse, axis=1) == pytest.approx(errors, rel=1e-5)
+    assert quick.floor == pytest.approx(careful.floor, rel=1e-11)
+
+
+def test_a_start_that_traps_plain_descent_is_rescued():
+    x = np.linspace(0, 10, 100)
+    y = np.random.default_rng(0).normal(5 * np.exp(-((x - 3) ** 2)) + 2 * np.exp(-((x - 7) ** 2)), 0.1)
+    case = Case("a*exp(-(x - m)^2)", "gaussian", {}, x, y)
+    design = Design(case.data, bind(case.spec, x, y)[0])
+    assert descend_quickly(design, np.array([-1, 3.5]), 1e-15, never_cancel).origin[1] == pytest.approx(
+        7, 0.01
+    )
+    assert fit(case.data, case.model({"a": -1, "m": 3.5})).parameters == pytest.approx([5, 3], rel=0.01)
+
+
+def test_a_started_peak_that_a_sample_would_miss_is_kept():
+    x = np.linspace(0, 100, 200_000)
+    y = np.random.default_rng(0).normal(5 * np.exp(-x / 30) + 3 * np.exp(-(((x - 60) / 0.005) ** 2)), 0.2)
+    case = Case("a*exp(-x/t) + b*exp(-((x - m)/w)^2)", "gaussian", {}, x, y)
+    found = fit(case.data, case.model({"a": 4, "t": 25, "b": 2, "m": 60.002, "w": 0.006}))
+    assert found.parameters == pytest.approx([5, 30, 3, 60, 0.005], rel=0.1)
