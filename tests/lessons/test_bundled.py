@@ -8,8 +8,12 @@ import pytest
 import statsmodels.api as sm
 from scipy import optimize, stats
 
+from likeline.analysis.exploring import sampling
+from likeline.document import edits
 from likeline.lessons import lesson_file
 from likeline.lessons.course import BUNDLED, bundled, outline
+from likeline.lessons.lesson import Step
+from likeline.lessons.playback import ready
 from likeline.lessons.values import VALUES
 from likeline.lessons.wording import with_maths
 from likeline.lessons.worked import worked_steps
@@ -229,3 +233,10 @@ def test_the_optimiser_and_the_posterior():
     covariance = np.linalg.inv(np.outer(row, row) / 1.5**2 + np.diag([1 / 16, 1]))
     slope = (covariance @ row * 5 / 1.5**2)[1]
     assert f"{slope:.2f} ± {np.sqrt(covariance[1, 1]):.2f}" in walked("posterior")[1].question
+
+
+def test_samples_drawn_for_a_step_use_its_confidence_level():
+    document = sampling.with_sampling(examples.example("study").document(), count=400)
+    document = edits.with_pages(document, level=0.5)
+    coverage = VALUES["coverage"].of(ready(document, Step(text="{coverage}")))
+    assert coverage == pytest.approx(0.5, abs=0.1)

@@ -65,7 +65,8 @@ def with_samples(analysis: Analysis) -> Analysis:
     """Return the analysis, having drawn the samples that its document asks for. The window draws its own."""
     document = analysis.document
     if analysis.fit and sampling.finished(analysis) is None:
-        run, count = sampling.begin(analysis.fit, document.pages.sampling), sampling.wanted(document)
+        run = sampling.begin(analysis.fit, document.pages.sampling, document.pages.level)
+        count = sampling.wanted(document)
         if not isinstance(run, Failure):
             while len(run.results) < count:
                 run = sampling.advance(run, count, analysis.cancel)
@@ -97,9 +98,7 @@ def _freedoms(step: Step, opening: Document, start: Analysis) -> frozenset[str]:
 def arrival(step: Step, before: Document, cancel: CancelCheck = never_cancel) -> Visit:
     """Return a first visit to a step, coming from this scene. Raises LessonError."""
     opening = changed(step.start, before)
-    if (
-        step.start.data
-    ):  # with line numbers of its own it counts as a new table, so the axes are framed afresh
+    if step.start.data:  # line numbers of its own make it a new table, so the axes are framed afresh
         opening = _numbered(opening, opening.table.lines.copy())
     start = ready(opening, step, cancel)
     return Visit(opening, start, _freedoms(step, opening, start))
