@@ -31,7 +31,7 @@ def test_a_columns_name_gives_only_its_powers():
 
 @pytest.mark.parametrize(
     ("name", "drawn"),
-    [("tau", "τ"), ("b1", "b[1]"), ("tau_2", "τ[2]"), ("half_life", "half_life"), ("EC50", "EC50")],
+    [("tau", "τ"), ("b1", "b[1]"), ("tau_2", "τ[2]"), ("half_life", "half_life"), ("EC50", "EC[50]")],
 )
 def test_a_parameter_is_drawn_as_its_symbol(name, drawn):
     assert spelt(marked_symbol(name)) == drawn

@@ -7,6 +7,7 @@ from typing import Any
 
 from likeline.analysis import derived, groups, uncertainty, unknowns
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.units import result_units, with_unit, x_unit
 from likeline.analysis.unknowns import Unknown
 from likeline.stats.curves.grouped import in_group
 from likeline.stats.inference.nested import NestedTest
@@ -89,18 +90,23 @@ def sections(analysis: Analysis) -> tuple[ReportSection, ...]:
             found.append(ReportSection(title, cells, tuple(map(one_line, lines))))
 
     add("Groups", [], groups.sentences(analysis, tests) if tests else [])
-    every = derived.reported(analysis)
+    every, units = derived.reported(analysis), result_units(analysis)
     add(
         "Derived quantities",
         [("Quantity", *header, "Formula")]
         + [
-            (one.name, *result_cells(one.estimate, one.std_error, one.interval), one.formula) for one in every
+            (
+                with_unit(one.name, units.get(one.name)),
+                *result_cells(one.estimate, one.std_error, one.interval),
+                one.formula,
+            )
+            for one in every
         ],
         [f"{one.name} cannot be worked out. {one.problem}" for one in every if one.problem],
     )
     if asked := unknowns.unknowns(analysis):
         limits = [
-            f"{labelled(name, group)} ({factor}·s/slope): {number(value, 3)}"
+            f"{labelled(name, group)} ({factor}·s/slope): {number(value, 3)} {x_unit(analysis)}".strip()
             for group, pair in unknowns.detection_limits(analysis).items()
             for name, factor, value in zip(LIMIT_NAMES, ("3.3", "10"), pair, strict=True)
         ]

@@ -131,7 +131,9 @@ def as_document(fits: Sequence[FileFit], title: str) -> Document:
         pairs = np.array([(row.value, row.error or np.nan) for row in rows])
         known, index = pairs[np.isfinite(pairs).all(axis=1)], len(columns)
         variation[index] = float(np.ptp(known[:, 0]) / np.median(known[:, 1])) if len(known) else 0.0
-        columns.append(DataColumn(name, pairs[:, 0].copy(), errors=index + 1 if len(known) else None))
+        units = {one.estimates[name].unit for one in fits if name in one.estimates}
+        unit, errors = units.pop() if len(units) == 1 else "", index + 1 if len(known) else None
+        columns.append(DataColumn(name, pairs[:, 0].copy(), unit=unit, errors=errors))
         if len(known):
             columns.append(DataColumn(f"{name} error", pairs[:, 1].copy()))
     set_aside = {row: f"{one.file} has no fit" for row, one in enumerate(fits) if one.error}

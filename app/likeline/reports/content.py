@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from likeline.analysis import checks, uncertainty
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.units import result_units, with_unit
 from likeline.document.document import Pin
 from likeline.reports import after_fit
 from likeline.reports.equation import equation, printed_parameters
@@ -196,7 +197,8 @@ def _finding(finding: Finding) -> str:
 def _estimates(analysis: Analysis, fit: Fit, profile: bool) -> ReportTable:
     level = uncertainty.level_text(analysis)
     per_day = " (per day)" if analysis.points.x_is_date else ""
-    columns = {"Parameter": [one_line(name) + per_day * (name == "slope") for name in fit.names]}
+    headings = {name: one_line(with_unit(name, result_units(analysis).get(name))) for name in fit.estimates}
+    columns = {"Parameter": [headings[name] + per_day * (name == "slope") for name in fit.names]}
     errors, limits = fit.std_errors, uncertainty.parameter_intervals(analysis)
     if errors is None or limits is None:
         columns["Estimate"] = printed_parameters(fit.best, fit.data)
@@ -213,7 +215,7 @@ def _estimates(analysis: Analysis, fit: Fit, profile: bool) -> ReportTable:
     rows = dict(zip(fit.names, zip(*columns.values(), strict=True), strict=True))
     for name, value in fit.model.at_bounds.items():
         rows[name] = (
-            one_line(name),
+            headings[name],
             f"{number_text(value)} (at its bound)",
             *[UNDEFINED] * (len(columns) - 2),
         )

@@ -1,5 +1,7 @@
 """What a figure's title and axis labels say."""
 
+import re
+
 from likeline.analysis.analysis import Analysis
 from likeline.document.figure import LabelRole
 from likeline.text.labels import marked, with_powers
@@ -10,7 +12,8 @@ def automatic(analysis: Analysis, role: LabelRole) -> str:
     points, table = analysis.points, analysis.document.table
     if role == "title":
         # A file's name is no title, but an example's is.
-        against = f"{points.data.y_name} against {', '.join(points.x_labels)}"
+        y, *x = (re.sub(r" \([^()]*\)$", "", label) for label in (points.y_label, *points.x_labels))
+        against = f"{y} against {', '.join(x)}"
         return against if table.measured or not table.title else table.title
     if role == "y_label":
         return points.y_label

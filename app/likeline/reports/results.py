@@ -1,9 +1,10 @@
 """The results of a fit as one list of named numbers, for figures, the clipboard and reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from likeline.analysis import derived, uncertainty, unknowns
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.units import result_units, x_unit
 from likeline.reports.after_fit import LIMIT_NAMES, labelled, unknown_name
 from likeline.reports.statistics import r2_text
 from likeline.stats.fitting.fit import Fit
@@ -17,6 +18,12 @@ class ResultRow:
     error: float | None = None
     interval: tuple[float, float] | None = None
     remark: str = ""  # why it has no error, as “held”
+    unit: str = ""
+
+    @property
+    def bare_name(self) -> str:
+        """Return the name without any unit that was typed into it."""
+        return self.name.replace(f" ({self.unit})", "")
 
 
 def estimates(analysis: Analysis, *, intervals: bool = False) -> list[ResultRow]:
@@ -35,22 +42,24 @@ def estimates(analysis: Analysis, *, intervals: bool = False) -> list[ResultRow]
     ]
     quantities = derived.reported(analysis) if intervals else derived.quantities(analysis)
     worked = [(one.name, one.estimate, one.std_error, one.interval) for one in quantities]
-    worked += [
+    read = [
         (unknown_name(analysis, one), one.x, one.std_error, one.interval)
         for one in unknowns.unknowns(analysis)
     ]
-    worked += [
+    read += [
         (labelled(name, group), float(f"{value:.3g}"), None, None)
         for group, pair in (
             unknowns.detection_limits(analysis) if unknowns.unknowns(analysis) else {}
         ).items()
         for name, value in zip(LIMIT_NAMES, pair, strict=True)
     ]
-    return rows + [
+    rows += [
         ResultRow(name, value, error, interval if intervals else None)
-        for name, value, error, interval in worked
+        for name, value, error, interval in (*worked, *read)
         if value is not None
     ]
+    units = {**result_units(analysis), **{one[0]: x_unit(analysis) for one in read}}
+    return [replace(row, unit=units.get(row.name, "")) for row in rows]
 
 
 def _correlation_text(correlation: float) -> str:

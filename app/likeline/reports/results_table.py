@@ -4,16 +4,18 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from html import escape
 
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.uncertainty import level_text
+from likeline.analysis.units import with_unit
 from likeline.reports.content import ReportTable
 from likeline.reports.results import ResultRow, estimates
 from likeline.reports.statistics import STATISTICS
 from likeline.stats.expression.printer import symbol
-from likeline.text.escaping import markdown_text, one_line, sheet_text
+from likeline.text.escaping import latex_text, markdown_text, one_line, sheet_text
 from likeline.text.numbers import UNDEFINED, as_latex, digits_to_resolve, interval_text, number, with_error
 
 # The statistics that follow the estimates, where they apply: each one's key, text and LaTeX.
@@ -24,6 +26,8 @@ _STATISTICS = (
     ("deviance", "Deviance", r"\mathrm{deviance}"),
     ("r2", "R²", "R^2"),
 )
+_UNIT_SIGNS = {"\u00b5": r"\mu", "\u03bc": r"\mu", "\u03a9": r"\Omega", "\u2126": r"\Omega", "·": r"\cdot"}
+_UNIT_PARTS = re.compile(rf"([{''.join(_UNIT_SIGNS)}]|[⁰¹²³⁴-⁹⁻]+|\^-?\d+|\^\([-\d/]+\))")
 
 
 def _statistics(analysis: Analysis) -> Iterator[tuple[str, str, float, int]]:
@@ -41,7 +45,7 @@ def _statistics(analysis: Analysis) -> Iterator[tuple[str, str, float, int]]:
 
 
 def _name(row: ResultRow) -> str:
-    return row.name + f" ({row.remark})" * bool(row.remark)
+    return with_unit(row.name, row.unit) + f" ({row.remark})" * bool(row.remark)
 
 
 def results_cells(analysis: Analysis, decimal_mark: str) -> ReportTable:
@@ -110,6 +114,19 @@ def results_markdown(analysis: Analysis) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
+def _unit_latex(unit: str) -> str:
+    """Return a unit in brackets, with its powers and Greek letters as pdfLaTeX takes them."""
+
+    def spelt(part: str) -> str:
+        if part in _UNIT_SIGNS:
+            return _UNIT_SIGNS[part]
+        if _UNIT_PARTS.fullmatch(part):
+            return "{}^{" + unicodedata.normalize("NFKC", part).strip("^()").replace("−", "-") + "}"
+        return rf"\text{{{part}}}" if part.isalpha() else latex_text(part)
+
+    return unit and f" (${''.join(map(spelt, filter(None, _UNIT_PARTS.split(unit))))}$)"
+
+
 def results_latex(analysis: Analysis) -> str:
     """Return a tabular of the results, rounded to their errors. It needs no package but amsmath."""
 
@@ -120,7 +137,7 @@ def results_latex(analysis: Analysis) -> str:
     level = level_text(analysis).replace("%", r"\%")
     rows = [
         (
-            f"${symbol(row.name)}$" + f" ({row.remark})" * bool(row.remark),
+            f"${symbol(row.bare_name)}$" + _unit_latex(row.unit) + f" ({row.remark})" * bool(row.remark),
             with_error(row.value, row.error),
             interval(row),
         )

@@ -43,7 +43,7 @@ def marked_symbol(name: str) -> str:
     if not found:
         return one_line(name)
     head, index = _GREEK.get(found[1], found[1]), found[2] or found[3]
-    if len(head) > 1:
+    if len(head) > 1 and not found[3]:
         return one_line(name)
     return head + (SUBSCRIPT + index + BASELINE if index else "") + one_line(found[4] or "")
 

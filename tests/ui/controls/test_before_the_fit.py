@@ -97,7 +97,7 @@ def test_a_cooling_curve_from_70_s_on_gives_tau_and_the_half_life_together(launc
         lambda t, a, tau, c: a * np.exp(-t / tau) + c, time[7:], temperature[7:], (80, 150, 20)
     )
     error = np.sqrt(covariance[1, 1])
-    assert derived(app)["half_life"] == with_error(tau * np.log(2), error * np.log(2))
+    assert derived(app)["half_life (s)"] == with_error(tau * np.log(2), error * np.log(2))
     assert with_error(tau, error) in shown(app.block("estimates").table).values()
     app.push_button(app.window.sidebar.sections["data"].heading)
     assert "t ≥ 70 s" in app.text("sidebar")

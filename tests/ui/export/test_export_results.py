@@ -144,7 +144,7 @@ def test_a_crowded_report_stays_inside_its_pages_with_names_as_text(qapp, tmp_pa
     assert "page 2 of" in text
     assert all(words in text for words in ("<i>T</i>", name.format(14)[:16].strip(), "F: "))
     figure, _, results = text.partition("Results")
-    assert figure.count("±") + int(re.search(r"and (\d+) more", figure)[1]) == 16
+    assert figure.count("±") + sum(map(int, re.findall(r"and (\d+) more", figure))) == 16
     assert len(re.findall(r"\d ± \d", results)) == 16
     blank = coloured(pdf_pixels(path, 620, 877), "#FFFFFF")
     assert blank[-18:].all() and blank[:, -30:].all()

@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from likeline.analysis.analysis import Analysis
 from likeline.document.document import Span
+from likeline.text.words import plural
 from likeline.ui.base.preferences import settings
 from likeline.ui.export.figure import REPORT_SIZE, Figure
 from likeline.ui.export.formats import FORMATS, MOST_PIXELS, Size
 from likeline.ui.export.layouts import FigureLayout
 from likeline.ui.export.preview import FigurePreview
+from likeline.ui.export.results_box import ResultsBox
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.label_editors import AxisLimits, LabelBox
 from likeline.ui.widgets.layouts import boxed, check_box, column, label, named, row, shared
@@ -30,6 +32,13 @@ _SIZES = {
 _FIELDS = (("Width", 30, 1200), ("Height", 30, 1200), ("Resolution", 36, 2400), ("Type", 5, 36))
 _REDRAW_MS = 60
 _Role = QDialogButtonBox.ButtonRole
+
+
+def _box_remark(box: ResultsBox | None, size: Size) -> str:
+    if box is None or box.scale == 1:
+        return ""
+    left_out = f", and leaves out {plural(box.omitted, 'result')}" * bool(box.omitted)
+    return f" The box has {size.type_points * box.scale:.2g} pt type{left_out}: the figure is small for it."
 
 
 def remembered_size() -> Size:
@@ -213,7 +222,8 @@ class FigureDialog(QDialog):
                     limits.show_axes(figure.data_plot.pane)
         pixels = size.pixels
         capped = f" No side can pass {MOST_PIXELS:,}." * (max(pixels.width(), pixels.height()) >= MOST_PIXELS)
-        self.summary.setText(f"A PNG has {pixels.width():,} × {pixels.height():,} pixels.{capped}")
+        png = f"A PNG has {pixels.width():,} × {pixels.height():,} pixels.{capped}"
+        self.summary.setText(png + _box_remark(figure.results, size))
 
     def _finish(self, *_: object, wanted: str) -> None:
         if not all(box.finish() for box in self.boxes):

@@ -16,12 +16,13 @@ from likeline.reports.results import ResultRow
 from likeline.stats.base.dataset import Dataset
 from likeline.stats.curves.base import BoundCurve
 from likeline.stats.curves.linear import BoundLinear
+from likeline.stats.curves.peaks import Peaks
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.model.design import Design
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.tables.cells.cells import format_date, shown
 from likeline.text.escaping import one_line
-from likeline.text.labels import marked, marked_symbol, with_powers
+from likeline.text.labels import SUBSCRIPT, marked, marked_symbol, with_powers
 from likeline.ui.plots.core.fit_lines import best_name, with_brief_names
 from likeline.ui.plots.core.plot import Key
 
@@ -147,8 +148,12 @@ def in_symbols(analysis: Analysis, rows: Sequence[ResultRow]) -> tuple[str, Sequ
     if origin := _origin(analysis, fit.best) if points.x_is_date else None:
         moved, names[0], x_names = _fit_about(origin, fit), "y0", [origin.name]
         error = None if moved.std_errors is None else float(moved.std_errors[0])
-        rows = [ResultRow("y0", float(moved.parameters[0]), error), *rows[1:]]
+        rows = [ResultRow("y0", float(moved.parameters[0]), error, unit=rows[0].unit), *rows[1:]]
     right = _tidied(curve.text(list(map(marked_symbol, names)), x_names), origin)
+    if isinstance(peaks := analysis.document.model.curve, Peaks) and peaks.count > 1:
+        terms = re.split(r" \+ (?=height|baseline)", right)
+        first = terms[0].replace(f"{SUBSCRIPT}1", f"{SUBSCRIPT}i")
+        right = f"Σ {first} + {terms[-1]}"
     formula = with_left_side(fit.best, y_name, right) + _unit(analysis, fit.best, origin)
     return re.sub(r"\^(\([^()]*\)|[\d.]+|\w+(?![\w(\u206b]))", lambda power: marked(power[0]), formula), rows
 

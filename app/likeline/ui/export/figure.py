@@ -16,10 +16,12 @@ from PySide6.QtGui import QFontDatabase, QPainter, QTransform
 from PySide6.QtWidgets import QApplication
 
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.residuals import off_log_axes
 from likeline.document import edits
 from likeline.reports.labels import drawn
 from likeline.storage.disk import write_atomically
 from likeline.text.labels import unmarked
+from likeline.text.words import plural
 from likeline.ui.base.qt import start_qt
 from likeline.ui.base.style import PLAIN_PRINT, PRINT
 from likeline.ui.export.equations import best_equation, with_equations
@@ -104,7 +106,10 @@ class Figure(AbstractContextManager["Figure"]):
             self.data_plot.set_keys(with_equations(self.data_plot.keys, analysis))
         elif fit and settings.results_box:
             self._results = result_lines(analysis)
+        if self.data_plot and (unseen := off_log_axes(analysis)):
+            self._caption = f"Not shown: {plural(unseen, 'fitted point')} at or below 0"
         self.labels: list[LabelPlace] = []
+        self.results: ResultsBox | None = None
         self.box = QRectF()  # of the results
         self.axes = QRectF()  # of the data
 
@@ -139,6 +144,7 @@ class Figure(AbstractContextManager["Figure"]):
                     if plot is self.data_plot
                     or (one.role == "x_label" and plot.pane.labels.x == self._x_label)
                 ]
+        self.results = box
         if box:
             box.paint(painter, self.box.topLeft())
 
@@ -172,7 +178,7 @@ class Figure(AbstractContextManager["Figure"]):
             self.box.moveTop(max(min(self.box.top(), room.bottom() - self.box.height()), room.top()))
             return inside[0], 0.0
         occupancy = Occupancy(self.data_plot.pane)
-        for box in inside:
+        for box in (box for box in inside if box.scale == 1):
             if place := occupancy.free_place(box.size):
                 self.box = place.translated(axes.topLeft() - self.data_plot.pane.rect.topLeft())
                 return box, 0.0

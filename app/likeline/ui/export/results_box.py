@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -10,7 +10,9 @@ from PySide6.QtGui import QImage, QPainter
 
 from likeline.analysis.analysis import Analysis
 from likeline.reports.results import ResultRow, estimates, goodness
-from likeline.text.labels import marked_symbol
+from likeline.stats.fitting.fit import Fit
+from likeline.text.escaping import one_line
+from likeline.text.labels import marked_symbol, with_powers
 from likeline.text.numbers import with_error
 from likeline.ui.base.style import PRINT
 from likeline.ui.export.equations import in_symbols
@@ -21,6 +23,7 @@ from likeline.ui.plots.core.plot import legend_lines
 
 # In the style's units.
 LINE, _PADDING, _CLEARANCE, _BETWEEN = 17.0, 6.0, 5, 22.0
+_SCALES = (1.0, 0.875, 0.75)  # 8 pt gives way to 7, and then to 6
 _FAINTEST = 235  # of 255: a paler band may be covered
 
 
@@ -30,20 +33,29 @@ class ResultsBox:
 
     texts: Sequence[tuple[QPointF, str]]
     size: QSizeF
+    scale: float = 1.0  # of its type, against the figure's
+    omitted: int = 0  # results for which it has no room
 
     def paint(self, painter: PlotPainter, corner: QPointF) -> None:
         frame = [corner.x(), corner.y(), self.size.width(), self.size.height()]
         painter.boxes(frame, PRINT.paper)
         painter.boxes(frame, PRINT.rule, 0.0, edge=0.6)
-        for offset, text in self.texts:
-            at = corner + offset
+        painter.painter.save()
+        painter.painter.translate(corner)
+        painter.painter.scale(self.scale, self.scale)
+        for at, text in self.texts:
             painter.text(at.x(), at.y(), text, PRINT.foreground)
+        painter.painter.restore()
 
 
-def _worded(row: ResultRow) -> str:
-    return f"{marked_symbol(row.name)} = {with_error(row.value, row.error)}" + f" ({row.remark})" * bool(
-        row.remark
-    )
+def _worded(row: ResultRow, fit: Fit) -> str:
+    """Return “τ = 261.2 ± 1.6 s”. Beside the formula's own symbols, half_life is written as words."""
+    name = marked_symbol(row.bare_name)
+    if row.name not in fit.estimates and not row.remark:
+        name = re.sub(r"(?<=\w\w)_", " ", name.replace("half_life", "half-life"))
+    remark = row.remark or "shared" * (row.name in fit.model.shared and bool(fit.data.groups))
+    value = f"{with_error(row.value, row.error)} {with_powers(one_line(row.unit))}".strip()
+    return f"{name} = {value}" + f" ({remark})" * bool(remark)
 
 
 def result_lines(analysis: Analysis) -> list[str]:
@@ -51,7 +63,10 @@ def result_lines(analysis: Analysis) -> list[str]:
     fit = analysis.fit
     assert fit is not None
     formula, rows = in_symbols(analysis, estimates(analysis))
-    return [with_brief_names(line, fit.data) for line in (formula, *map(_worded, rows), goodness(fit))]
+    return [
+        with_brief_names(line, fit.data)
+        for line in (formula, *(_worded(row, fit) for row in rows), goodness(fit))
+    ]
 
 
 def _boxed(formula: Sequence[str], entries: Sequence[str], columns: int) -> ResultsBox:
@@ -68,7 +83,7 @@ def _boxed(formula: Sequence[str], entries: Sequence[str], columns: int) -> Resu
     return ResultsBox(texts, QSizeF(width, (len(formula) + rows) * LINE + 2 * _PADDING))
 
 
-def arrangements(lines: Sequence[str], room: QSizeF) -> list[ResultsBox]:
+def _in_columns(lines: Sequence[str], room: QSizeF) -> list[ResultsBox]:
     """Return the box in one column, then in more, while it fits this room. There is always one."""
     formula, *entries = lines
     width, most = room.width() - 2 * _PADDING, max(int((room.height() - 2 * _PADDING) / LINE), 3)
@@ -85,8 +100,19 @@ def arrangements(lines: Sequence[str], room: QSizeF) -> list[ResultsBox]:
     if fitting := [box for box in boxes if box.size.height() <= most * LINE + 2 * _PADDING]:
         return fitting
     kept = max((most - len(wrapped)) * len(boxes) - 2, 0)
-    brief = [*entries[:kept], f"and {len(entries) - 1 - kept} more", entries[-1]]
-    return [_boxed(wrapped, brief, len(boxes))]
+    omitted = len(entries) - 1 - kept
+    brief = [*entries[:kept], f"and {omitted} more", entries[-1]]
+    return [replace(_boxed(wrapped, brief, len(boxes)), omitted=omitted)]
+
+
+def arrangements(lines: Sequence[str], room: QSizeF) -> list[ResultsBox]:
+    """Return boxes that fit this room, the narrowest first. Their type shrinks before a result is dropped."""
+    for scale in _SCALES:
+        boxes = [replace(box, size=box.size * scale, scale=scale) for box in _in_columns(lines, room / scale)]
+        widest = max(map(PRINT.metrics().horizontalAdvance, lines[1:])) + 2 * _PADDING
+        if not boxes[0].omitted and widest * scale <= room.width():
+            break
+    return boxes
 
 
 class Occupancy:

@@ -1,7 +1,10 @@
 """Quantities worked out from the parameters, and the boxes in which they are typed."""
 
+from collections.abc import Mapping
+
 from likeline.analysis import derived, uncertainty
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.units import result_units, with_unit
 from likeline.document import edits
 from likeline.document.limits import MOST_QUANTITIES
 from likeline.reports.after_fit import result_cells
@@ -23,6 +26,7 @@ class DerivedBlock(Block):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.table, self.problems = ResultsTable("Derived quantities"), label(wrap=True)
+        self._units: Mapping[str, str] = {}
         self.entries = Entries("Derived quantity", self._enter)
         self.setLayout(column(self.heading, self.table, self.problems, self.entries, spacing=4))
 
@@ -60,7 +64,14 @@ class DerivedBlock(Block):
             ),
         ]
         if every:
-            rows = [[one.name, *result_cells(one.estimate, one.std_error, one.interval)] for one in every]
+            self._units = self._units if steady else result_units(analysis)
+            rows = [
+                [
+                    with_unit(one.name, self._units.get(one.name)),
+                    *result_cells(one.estimate, one.std_error, one.interval),
+                ]
+                for one in every
+            ]
             for row, one in zip(rows, every, strict=True):
                 if one.std_error is not None and one.interval is None and (steady or self.editor.busy):
                     row[-1] = "…"

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 
 from likeline.analysis import uncertainty
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.units import units_sentence
 from likeline.reports.equation import equation
 from likeline.stats.base.dataset import Array
 from likeline.stats.fitting.fit import Fit
@@ -93,4 +94,4 @@ class EstimatesBlock(Block):
         )
         if not steady:
             self.level.show_number(100 * analysis.pages.level, 6)
-            self.method.setText(f"{fit.error_method} {method}")
+            self.method.setText(f"{units_sentence(analysis)} {fit.error_method} {method}".strip())

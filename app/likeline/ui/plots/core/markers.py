@@ -15,6 +15,7 @@ from likeline.ui.plots.core import series
 from likeline.ui.plots.core.painter import PlotPainter
 
 _FEW_OF_A_CROWD = 400
+_SHORTEST = 1.7  # of a bar with caps, in their half widths: those of a shorter one would make its dot a star
 
 
 def dot_radius(count: int) -> float:
@@ -62,6 +63,7 @@ def draw_error_bars(painter: PlotPainter, x: Array, y: Array, y_error: Array) ->
     painter.sticks(across, low, high, painter.style.data, 1.3, 0.8)
     cap = 4 * painter.style.scale
     if len(x) <= 300:
+        across, low, high = (one[np.abs(high - low) > _SHORTEST * cap] for one in (across, low, high))
         painter.boxes(
             [np.tile(across, 2) - cap, np.append(low, high) - 0.5, 2 * cap, painter.style.scale],
             painter.style.data,
@@ -75,6 +77,7 @@ def draw_x_error_bars(painter: PlotPainter, x: Array, y: Array, x_error: Array) 
     thickness, cap = max(round(1.3 * style.scale * style.weight), 1), 4 * style.scale
     painter.boxes([left, up - thickness / 2, right - left, thickness], style.data, 0.8)
     if len(x) <= 300:
+        up, left, right = (one[np.abs(right - left) > _SHORTEST * cap] for one in (up, left, right))
         painter.boxes(
             [np.append(left, right) - 0.5, np.tile(up, 2) - cap, style.scale, 2 * cap], style.data, 0.8
         )

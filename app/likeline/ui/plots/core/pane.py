@@ -121,12 +121,18 @@ class Pane:
         self.box.setRange(xRange=x, yRange=y, padding=0)
         self._measure()
 
+    def _ticks(self, span: Span, count: float, kind: AxisKind) -> Ticks:
+        """Return an axis's ticks. Paper cannot be zoomed, so there two give way to closer ones."""
+        found = ticks(span, count, kind)
+        is_sparse = self.style.for_print and kind == "linear" and len(found.marks) < 3
+        return ticks(span, 1.5 * count, kind) if is_sparse else found
+
     def _measure(self) -> None:
         (x_span, y_span), rect, em, labels = self.spans, self._rect, self.style.em, self.labels
         self.x = AxisScale(x_span, rect.left(), rect.right(), labels.x_kind == "log")
         self.y = AxisScale(y_span, rect.bottom(), rect.top(), labels.y_kind == "log")
-        self.x_ticks = ticks(x_span, rect.width() / (4.6 * em), labels.x_kind)
-        self.y_ticks = ticks(
+        self.x_ticks = self._ticks(x_span, rect.width() / (4.6 * em), labels.x_kind)
+        self.y_ticks = self._ticks(
             y_span, rect.height() / (2.7 * em), "linear" if labels.y_kind == "date" else labels.y_kind
         )
         self._grid = (

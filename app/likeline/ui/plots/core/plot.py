@@ -328,14 +328,17 @@ class Plot(pg.GraphicsView):
                 left = min(rect.center().x() - width / 2, self.width() - width - em / 2)
                 painter.text(left, rect.bottom() + 2.55 * em, text, style.foreground, 0.95)
             if labels.y and pane.target:
-                text, width = fitted(labels.y, y_remark, rect.height() + 2 * em, 0.95)
-                qt_painter.save()
-                qt_painter.translate(
-                    1.35 * em, min(max(rect.center().y() + width / 2, width + 2), self.height())
-                )
-                qt_painter.rotate(-90)
-                painter.text(0, 0, text, style.foreground, 0.95)
-                qt_painter.restore()
+                room = rect.height() + 2 * em
+                first, *rest = legend_lines(labels.y, style, room - em) if style.for_print else [labels.y]
+                lines = [(first, ""), (" ".join(rest), y_remark)] if rest else [(labels.y, y_remark)]
+                for down, line in enumerate(lines):
+                    text, width = fitted(*line, room, 0.95)
+                    bottom = min(max(rect.center().y() + width / 2, width + 2), self.height())
+                    qt_painter.save()
+                    qt_painter.translate((0.8 + 1.1 * down if rest else 1.35) * em, bottom)
+                    qt_painter.rotate(-90)
+                    painter.text(0, 0, text, style.foreground, 0.95)
+                    qt_painter.restore()
         if self.focus_shown:
             qt_painter.setPen(pen_of(style.likelihood, 2))
             qt_painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -16,6 +16,7 @@ from likeline.reports.equation import equation
 from likeline.reports.labels import drawn
 from likeline.stats.base.dataset import Array
 from likeline.stats.inference.diagnostics import Influence
+from likeline.text.words import plural
 from likeline.ui.base.style import PRINT
 from likeline.ui.plots.core import fit_lines, markers
 from likeline.ui.plots.core.density_image import DensityImage, draw_pixels
@@ -268,8 +269,8 @@ class DataPlot(Plot):
             painter.boxes(
                 [band.left(), band.top(), band.width(), band.height()], painter.style.truth, 0.12, 0.9
             )
-        if unseen := residuals.off_log_axes(analysis):
-            text = f"{unseen:,} at or below 0 cannot be shown on a log axis"
+        if not painter.style.for_print and (unseen := residuals.off_log_axes(analysis)):
+            text = f"Not shown: {plural(unseen, 'fitted point')} at or below 0"  # a figure has a caption
             painter.label(
                 painter.x.end, painter.y.start, text, painter.style.warning, [(1, 1), (0.5, 1)], bold=True
             )
