@@ -23,7 +23,7 @@ class CurvesInput(EditingInput):
 
     def _with_cursor_at(self, at: QPointF) -> Document | None:
         editor, axis_scale = self.editor, self._plot.sse_pane.x
-        value = float(axis_scale.value(min(max(at.x(), axis_scale.start), axis_scale.end)))
+        value = float(axis_scale.value(axis_scale.clamped(at.x())))
         if self._plot.message:
             return None
         if self._plot.sweep is None:

@@ -16,7 +16,7 @@ class MoveRangeEnd(Gesture):
         self._before = edits.with_display(editor.document, range_handles=True)
 
     def move(self, at: QPointF) -> None:
-        pixel = min(max(at.x(), self._x.start), self._x.end)
+        pixel = self._x.clamped(at.x())
         plotted, beside = (float(self._x.value(pixel + shift)) for shift in (0, 2))
         limits = self._before.variables.fit_range
         limits = fit_range.with_end_at(self._grabbed, limits, self._side, plotted, beside - plotted)

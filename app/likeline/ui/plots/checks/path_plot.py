@@ -74,7 +74,7 @@ class PathPlot(Plot):
             style.likelihood,
             1.0 if len(self._slopes) > 6 else 1.8,
         )
-        here, heights = painter.x.pixel(float(self._strength)), painter.y.pixel(self._slopes)
+        here, heights = painter.pixels(float(self._strength), self._slopes)
         painter.vertical(here, style.truth, 2)
         painter.marks(np.full(len(heights), here), heights, style.likelihood, 4)
         if zeros := int((self._slopes == 0).sum()):

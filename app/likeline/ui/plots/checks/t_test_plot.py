@@ -47,7 +47,7 @@ class TTestPlot(Plot):
         style, t = painter.style, self._test.t
         tail = np.linspace(min(abs(t), _REACH), _REACH, 40)
         for along in (tail, -tail):
-            x, top = painter.x.pixel(along), painter.y.pixel(self._heights(along))
+            x, top = painter.pixels(along, self._heights(along))
             painter.band(x, top, np.full(len(x), painter.y.start), style.least_squares, 0.6)
         whole = np.linspace(-_REACH, _REACH, 121)
         painter.curve(*painter.pixels(whole, self._heights(whole)), style.foreground, 1.8)

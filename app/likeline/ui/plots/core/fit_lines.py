@@ -173,7 +173,7 @@ def _draw_both_routes(
     style = painter.style
     if not analysis.one_predictor:
         diagonal = painter.x.across(2 if painter.x.log == painter.y.log else 80)
-        solid = dashed = (painter.x.pixel(diagonal), painter.y.pixel(diagonal))
+        solid = dashed = painter.pixels(diagonal, diagonal)
     elif reveal and len(reveal.origin.theta) == len(fit.best.theta):
         solid = dashed = trace(
             painter,

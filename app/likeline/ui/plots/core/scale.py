@@ -55,5 +55,9 @@ class AxisScale:
         values: Array = self.value(self.start + np.arange(count) * ((self.end - self.start) / (count - 1)))
         return values
 
+    def clamped(self, pixel: float, margin: float = 0.0) -> float:
+        """Return the nearest pixel that is at least this far inside the axis's ends."""
+        return min(max(pixel, min(self.start, self.end) + margin), max(self.start, self.end) - margin)
+
     def shows(self, pixel: Any, margin: float = 0.0) -> Any:
         return (pixel >= min(self.start, self.end) - margin) & (pixel <= max(self.start, self.end) + margin)

@@ -21,7 +21,7 @@ def draw_guesses(painter: PlotPainter, analysis: Analysis, *, scored: bool) -> N
         width = 1.6 if rank else 2.4
         painter.curve(*trace(painter, guess.line), colour, width, 0.85, _DASHES[guess.place % len(_DASHES)])
         along = painter.x.across(41)
-        x, y = painter.x.pixel(along), painter.y.pixel(guess.line((along,)))
+        x, y = painter.pixels(along, guess.line((along,)))
         if len(seen := np.flatnonzero(painter.y.shows(y))):
             at = seen[round(_LABEL_PLACES[guess.place] * (len(seen) - 1))]
             text = f"{guess.name}  {number(guess.score)}" if scored else guess.name
@@ -32,7 +32,7 @@ def draw_point_of_means(painter: PlotPainter, analysis: Analysis) -> None:
     """Paint a cross hair through (x̄, ȳ). It shows while the best fit is hidden, as a hint."""
     if analysis.fit is None or (means := point_of_means(analysis.fit)) is None:
         return
-    style, x, y = painter.style, painter.x.pixel(means[0]), painter.y.pixel(means[1])
+    style, (x, y) = painter.style, painter.pixels(*means)
     painter.vertical(x, style.muted, 1.2, dash="dashed")
     painter.horizontal(y, style.muted, 1.2, dash="dashed")
     painter.mark(x, y, style.foreground, 9, "ring")

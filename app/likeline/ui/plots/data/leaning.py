@@ -14,7 +14,7 @@ _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 
 def _ellipses(painter: PlotPainter, x: Array, y: Array, wide: Array, high: Array) -> tuple[Array, Array]:
     across, up = x[:, None] + wide[:, None] * _COS, y[:, None] + high[:, None] * _SIN
-    return painter.x.pixel(across), painter.y.pixel(up)
+    return painter.pixels(across, up)
 
 
 def draw_ellipses(painter: PlotPainter, terms: Residuals, leaning: Leaning, *, strong: bool) -> None:
@@ -33,8 +33,8 @@ def draw_leaning(
     painter: PlotPainter, terms: Residuals, leaning: Leaning, colour: str, *, boxes: bool, strong: bool
 ) -> None:
     """Draw each residual, and on it a box whose area is its loss: a square, if the ellipse is a circle."""
-    x, y = painter.x.pixel(terms.across), painter.y.pixel(terms.y)
-    foot_x, foot_y = painter.x.pixel(leaning.nearest), painter.y.pixel(terms.centre)
+    x, y = painter.pixels(terms.across, terms.y)
+    foot_x, foot_y = painter.pixels(leaning.nearest, terms.centre)
     seen, count = np.isfinite(x + y + foot_x + foot_y), len(x)
     x, y, foot_x, foot_y = x[seen], y[seen], foot_x[seen], foot_y[seen]
     if boxes and 0 < len(x) <= _MOST_BOXES:

@@ -198,7 +198,7 @@ class ResidualPlot(Plot):
         )
         if terms is not None:
             across, up = positions(analysis, terms)
-            x, y = painter.x.pixel(across), painter.y.pixel(up)
+            x, y = painter.pixels(across, up)
             strong = self.selection.topic == "residuals" and count <= 60
             if not style.plain:
                 width, alpha = (4 if strong else 2, 1.0) if count <= 60 else (1, 0.5)
@@ -211,7 +211,7 @@ class ResidualPlot(Plot):
             )
         if (one := markers.hovered_terms(analysis, self.selection)) is not None:
             across, up = positions(analysis, one)
-            at = (painter.x.pixel(across[0]), painter.y.pixel(up[0]))
+            at = painter.pixels(across[0], up[0])
             painter.halo(*at, radius + 5)
             painter.mark(*at, style.data, radius)
             painter.label(*at, number(float(up[0]), 3), colour, AROUND, bold=True)

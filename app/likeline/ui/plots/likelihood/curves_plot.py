@@ -165,8 +165,8 @@ class CurvesPlot(Plot):
 
     def _draw_cursor_grip(self, painter: PlotPainter) -> None:
         if self.likelihood.cursor and not painter.style.for_print:
-            x, em = painter.x.pixel(self.likelihood.cursor[0]), painter.style.em
-            x = min(max(x, painter.x.start + em), painter.x.end - em)
+            em = painter.style.em
+            x = painter.x.clamped(painter.x.pixel(self.likelihood.cursor[0]), em)
             painter.mark(x, painter.y.start - 0.8 * em, self._cursor_colour(painter), 9, "grip")
 
     def _cursor_colour(self, painter: PlotPainter) -> str:
@@ -208,7 +208,7 @@ class CurvesPlot(Plot):
                 alpha=0.3 if revealed else 0.6,
             )
         if track.cursor and moved:
-            x, y = painter.x.pixel(track.cursor[0]), painter.y.pixel(track.cursor[1])
+            x, y = painter.pixels(track.cursor[0], track.cursor[1])
             painter.vertical(x, self._cursor_colour(painter), 1.5)
             painter.mark(x, y, self._cursor_colour(painter), 6.5)
             height = number(track.cursor[1])
@@ -216,20 +216,20 @@ class CurvesPlot(Plot):
                 height = f"ℓ = {number(track.cursor[1] + self._peak)}"
             painter.label(
                 x,
-                min(max(y, painter.y.end), painter.y.start),
+                painter.y.clamped(y),
                 height,
                 self._cursor_colour(painter),
                 AROUND,
                 bold=True,
             )
         if track.best and marked:
-            x, y = painter.x.pixel(track.best[0]), painter.y.pixel(track.best[1])
+            x, y = painter.pixels(track.best[0], track.best[1])
             painter.mark(x, y, colour, 5.5, "diamond")
             at = number(track.best[0], digits_to_resolve(track.best[0], 1 / painter.x.per_unit, 3))
             text = f"{analysis.noise.scale_symbol}\u0302 = {at}" if over_scale else f"{word} at {at}"
             painter.label(x, y, text, colour, BELOW if word == "least" else ABOVE, bold=True)
         if share is not None and track.cursor:
-            x, y = painter.x.pixel(track.cursor[0]), painter.y.pixel(track.cursor[1])
+            x, y = painter.pixels(track.cursor[0], track.cursor[1])
             without = painter.y.pixel(track.cursor[1] - share)
             painter.glowing_line((x, y), (x, without))
             painter.label(

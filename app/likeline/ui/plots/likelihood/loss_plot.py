@@ -130,7 +130,7 @@ class LossPlot(Plot):
         assert analysis is not None
 
         def pixels(spots: Spots) -> tuple[Array, Array]:
-            return painter.x.pixel(spots.x), painter.y.pixel(getattr(spots, height))
+            return painter.pixels(spots.x, getattr(spots, height))
 
         for spots in self._gaussians if height == "loss" or not analysis.noise.discrete else ():
             painter.curve(*pixels(spots), style.least_squares, 1.8, dash="dashed")

@@ -194,10 +194,7 @@ class MapPlot(Plot):
         if analysis.my_line:
             x, y = self._pixel(analysis.my_line)
             name = "my line" if painter.rect.contains(x, y) else "my line is off the map"
-            x, y = (
-                min(max(x, painter.x.start + 6), painter.x.end - 6),
-                min(max(y, painter.y.end + 6), painter.y.start - 6),
-            )
+            x, y = painter.x.clamped(x, 6), painter.y.clamped(y, 6)
             painter.mark(x, y, style.mine, 8)
             painter.mark(x, y, style.paper, 2.6)
             painter.label(x, y, name, style.mine, AROUND, bold=True)
@@ -230,7 +227,7 @@ class MapPlot(Plot):
             () if fit.penalised or self._with_path else self.likelihood_contours
         )  # names would hide a path
         for name, line in zip(self._names, named, strict=False):
-            x, y = painter.x.pixel(line[:, 0]), painter.y.pixel(line[:, 1])
+            x, y = painter.pixels(line[:, 0], line[:, 1])
             inside = np.flatnonzero(painter.x.shows(x, -20) & painter.y.shows(y, -8))
             if len(inside):
                 at = inside[np.argmax(x[inside] + y[inside])]
