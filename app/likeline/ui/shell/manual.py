@@ -27,6 +27,7 @@ _FIRST = (
     "tables",
     "preparing",
     "curves",
+    "assumptions",
     "statistics",
     "lessons",
     "writing-lessons",
