@@ -57,17 +57,17 @@ def test_an_unknowns_concentration_and_the_detection_limit(launch):
         spread = np.sqrt(1 / len(readings) + 1 / 12 + (at - x.mean()) ** 2 / (12 * x.var()))
         return at, with_error(at, s / line.slope * spread)
 
-    block = app.block("inverse")
+    block = app.block("unknown_rows")
     app.type(block.entries.empty, "0.62 0.63")
     at, text = expected(0.62, 0.63)
-    assert table_of(app, "inverse")["0.62, 0.63"][0] == text
-    assert table_of(app, "inverse", "limits")["Detection limit"] == [
+    assert table_of(app, "unknown_rows")["0.62, 0.63"][0] == text
+    assert table_of(app, "unknown_rows", "limits")["Detection limit"] == [
         f"{number(3.3 * s / line.slope, 3)} mg/L"
     ]
     foot = QPointF(app.pixel(at, 0).x(), app.plot.pane.rect.bottom() - 3)
     assert app.drawn_near(app.editor.style.likelihood, foot)
     app.push("Read the 3 rows with no Concentration")
-    found = table_of(app, "inverse")
+    found = table_of(app, "unknown_rows")
     assert (found["Sample A"][0], found["Sample B"][0]) == (expected(0.452, 0.447)[1], expected(0.198)[1])
     assert is_saved(app)
     app.keys("Ctrl+Z", "Ctrl+Z")

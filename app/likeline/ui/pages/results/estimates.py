@@ -19,6 +19,7 @@ from likeline.ui.widgets.number_box import NumberBox
 from likeline.ui.widgets.results_table import ResultsTable
 
 _LONGEST_EQUATION = 400
+_MOST_EQUATIONS = 4  # of groups
 _P_VALUE = "How often an estimate this far from zero would turn up if the true value were zero."
 _PROFILE = "The values at which ℓ, with the others refitted, stays near its peak. It can be lopsided."
 
@@ -86,9 +87,8 @@ class EstimatesBlock(Block):
             ("p", _P_VALUE),
         ]
         self.table.fill(headings, rows, steady=steady)
-        written = equation(fit.best, analysis.points.symbols if fit.data.groups else fit.data).replace(
-            "; ", ";\n"
-        )
+        lines = equation(fit.best, analysis.points.symbols if fit.data.groups else fit.data).split("; ")
+        written = ";\n".join(lines[:_MOST_EQUATIONS]) + "; …" * (len(lines) > _MOST_EQUATIONS)
         self.equation.setText(
             written if len(written) < _LONGEST_EQUATION else written[:_LONGEST_EQUATION] + " …"
         )

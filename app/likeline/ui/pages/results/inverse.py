@@ -35,6 +35,11 @@ def read_readings(text: str, mark: str) -> tuple[float, ...]:
     return tuple(read_typed(part, "number", mark) for part in re.split(gaps, text) if part)
 
 
+def _can_invert(analysis: Analysis) -> bool:
+    varies = analysis.document.model.curve.spec != "constant"
+    return analysis.shown_fit is not None and varies and unknowns.applies(analysis.document)
+
+
 class InverseBlock(Block):
     name, title = "inverse", "x from y"
 
@@ -54,8 +59,7 @@ class InverseBlock(Block):
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
-        varies = analysis.document.model.curve.spec != "constant"
-        return analysis.shown_fit is not None and varies and unknowns.applies(analysis.document)
+        return _can_invert(analysis) and not len(unknowns.blank_rows(analysis))
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
@@ -120,3 +124,13 @@ class InverseBlock(Block):
         doubts = [f"{labelled(one.name, one.group)}: {one.remark}" for one in every if one.remark]
         more = [f"And {len(doubts) - _MOST_REMARKS} more."] * (len(doubts) > _MOST_REMARKS)
         say(self.remarks, "\n".join(doubts[:_MOST_REMARKS] + more))
+
+
+class UnknownRowsBlock(InverseBlock):
+    """The same, high on the page, for a table that has unknowns waiting in it."""
+
+    name = "unknown_rows"
+
+    @staticmethod
+    def applies(analysis: Analysis) -> bool:
+        return _can_invert(analysis) and len(unknowns.blank_rows(analysis)) > 0

@@ -8,7 +8,7 @@ from likeline.ui.pages.results.derived import DerivedBlock
 from likeline.ui.pages.results.estimates import EstimatesBlock
 from likeline.ui.pages.results.groups import GroupsBlock
 from likeline.ui.pages.results.hand_in import HandInBlock
-from likeline.ui.pages.results.inverse import InverseBlock
+from likeline.ui.pages.results.inverse import InverseBlock, UnknownRowsBlock
 from likeline.ui.pages.results.prediction import PredictionBlock
 from likeline.ui.pages.results.scores import ScoresBlock
 from likeline.ui.plots.core.plot import no_fit
@@ -20,6 +20,7 @@ BLOCKS = (
     EstimatesBlock,
     GroupsBlock,
     DerivedBlock,
+    UnknownRowsBlock,
     ScoresBlock,
     PredictionBlock,
     InverseBlock,
