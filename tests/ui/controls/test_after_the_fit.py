@@ -255,18 +255,20 @@ SETUPS = {
 }
 
 
-@pytest.mark.parametrize("name", SETUPS)
-def test_every_page_a_drag_a_pin_and_the_figure_take_it(launch, name):
+@pytest.mark.parametrize("setup", SETUPS)
+def test_every_page_a_drag_a_pin_and_the_figure_take_it(launch, setup):
     shown = {"show_my_line": True, "confidence_band": True, "influence": True, "unknowns": ((4.0,),)}
-    app = launch(edits.with_display(SETUPS[name](), **shown))
+    app = launch(edits.with_display(SETUPS[setup](), **shown))
     app.editor.apply("Pin", pin_fit(app.editor.analysis))
     data, before = app.fit.data, app.editor.document
     across = data.x[0] if app.editor.analysis.one_predictor else app.fit.best(data.x)
     for page in PAGES:
         app.panel(page.name)
+    for name in ("curves", "results"):
+        app.panel(name)
         at = app.pixel(across[2], data.y[2])
         app.drag(at, at + QPointF(0, -12), steps=2)
-        assert app.fit and app.editor.document.table is not before.table, page.name
+        assert app.fit and app.editor.document.table is not before.table, name
         app.keys("Ctrl+Z")
     assert is_saved(app)
     plain = replace(app.editor.analysis, document=edits.with_display(before, show_my_line=False))

@@ -119,7 +119,9 @@ class InverseBlock(Block):
         self.entries.show_entries(typed, f"Type the {name} of an unknown")
         count = len(unknowns.blank_rows(analysis))
         first = f"the first {unknowns.MOST_ROWS} of " * (count > unknowns.MOST_ROWS)
-        self.rows.setText(f"Read {first}the {plural(count, 'row')} with no {x.name[:20]}".replace("&", "&&"))
+        self.rows.setText(
+            f"Read {first}the {plural(count, 'row')} with no {x.name_and_unit[0][:16]}".replace("&", "&&")
+        )
         self.rows.setVisible(count > 0)
         doubts = [f"{labelled(one.name, one.group)}: {one.remark}" for one in every if one.remark]
         more = [f"And {len(doubts) - _MOST_REMARKS} more."] * (len(doubts) > _MOST_REMARKS)
