@@ -30,7 +30,7 @@ def draw_bells(
     """One at each point, marked with that point's density; with many points, a few along the line."""
     subject, count = analysis.subject, len(analysis.points.data)
     sample, fit = analysis.points.data, analysis.fit
-    most = _MOST_BAR_CHARTS if analysis.noise.discrete else MOST_BELLS * (1 if sample.x_error is None else 2)
+    most = _MOST_BAR_CHARTS if analysis.noise.discrete else MOST_BELLS
     if terms is not None and 0 < count <= most:
         draw_at(painter, analysis, terms, marked=marked, strong=strong)
     elif count and (sample.trials is not None or (fit and not fit.problem.independent)):
