@@ -30,10 +30,10 @@ def values(found):
     return np.array([*found.estimates.values()])
 
 
-def two_peaks():
+def two_peaks(seed=1):
     x = np.linspace(0, 20, 90)
     y = 5 * np.exp(-((x - 6) ** 2) / 2) + 3 * np.exp(-((x - 13) ** 2) / 4.5) + 1
-    return sample_of(x, y + np.random.default_rng(1).normal(0, 0.1, 90))
+    return sample_of(x, y + np.random.default_rng(seed).normal(0, 0.1, 90))
 
 
 def random_box(seed):
@@ -117,10 +117,11 @@ def test_bounds_say_which_peak_is_which(noise):
         assert found["w1"] > 0 > found["w2"]
 
 
-def test_bounds_pick_out_a_lesser_optimum():
-    assert within(two_peaks(), "gaussian-peak", mu=(10, None), A=(0, None)).estimates["mu"] == pytest.approx(
-        13, abs=0.2
-    )
+@pytest.mark.parametrize("seed", [1, 3])
+def test_bounds_pick_out_a_lesser_optimum(seed):
+    assert within(two_peaks(seed), "gaussian-peak", mu=(10, None), A=(0, None)).estimates[
+        "mu"
+    ] == pytest.approx(13, abs=0.2)
     x = np.linspace(0, 40, 200)
     waves = sample_of(x, 3 * np.sin(2 * np.pi * x / 9) + np.sin(2 * np.pi * x / 2.3 + 1))
     assert within(waves, "sinusoid", T=(1, 4)).estimates["T"] == pytest.approx(2.3, abs=0.02)

@@ -121,7 +121,7 @@ def _with_amplitudes(design: Design, starts: Array) -> Array:
 def bounded_optima(
     curve: BoundCurve, data: Dataset, centres: Array, lower: Array, upper: Array, cancel: CancelCheck
 ) -> list[Array]:
-    """Return up to four rough least-squares optima within the bounds, each (p,), best first.
+    """Return up to five rough least-squares optima within the bounds, each (p,), best first.
 
     The search spreads from `centres` (k, p), which may lie outside. θ must be the parameters themselves.
     """
@@ -130,17 +130,17 @@ def bounded_optima(
     starts = starts[: max(4_000_000 // (len(design) * len(lower)), 4)]
     starts = _with_amplitudes(design, starts).clip(lower, upper)
     misses = design.residuals(starts)
-    starts = np.vstack(
-        [centres, starts[np.vecdot(misses, misses).argsort()[: min(_DESCENTS, len(starts) // 4)]]]
-    )
-    for iterations, kept in ((12, 8), (30, 6), (60, 6)):
+    # The draws that look best tend to share one valley, so as many others descend with them.
+    ranked, count = np.vecdot(misses, misses).argsort(), min(_DESCENTS, len(starts) // 4)
+    starts = np.vstack([centres, starts[ranked[:count]], starts[np.sort(ranked[count:])[:count]]])
+    for iterations, kept in ((25, 8), (30, 6), (60, _KEPT)):
         found = _descend(design, starts, lower, upper, iterations, cancel)
         order = [row for row in found.sse.argsort() if np.isfinite(found.sse[row])]
         sse = found.sse[order]
         rows = [row for rank, row in enumerate(order) if not rank or sse[rank] > sse[rank - 1] * 1.001]
-        starts = found.thetas[rows[:kept]].clip(lower, upper)
         if not rows:
             return []
-    # Descents that are still sliding down one valley must not crowd out the best that has arrived.
-    rows = list(dict.fromkeys([*rows[:_KEPT], *[row for row in rows if found.converged[row]][:1]]))
-    return [found.thetas[row].clip(lower, upper) for row in rows if found.sse[row] <= 2 * sse[0]]
+        # Descents that are still sliding down one valley must not crowd out the best that have arrived.
+        rows = list(dict.fromkeys([*rows[:kept], *[row for row in rows if found.converged[row]][:2]]))
+        starts = found.thetas[rows].clip(lower, upper)
+    return [theta for theta, row in zip(starts, rows, strict=True) if found.sse[row] <= 2 * sse[0]]
