@@ -85,7 +85,7 @@ def test_a_worksheet_has_no_answers_and_its_key_has_them(app, tmp_path):
         app.menu("Lessons", "Print as a worksheet")
         app.wait_until((tmp_path / "sheet-key.pdf").exists)
     sheet, key = pdf_text(tmp_path / "sheet.pdf"), pdf_text(tmp_path / "sheet-key.pdf")
-    assert "The shortest bar" in sheet and "Name:" in sheet and "9.80" not in sheet and "Recap" not in sheet
+    assert "the shortest bar" in sheet and "Name:" in sheet and "9.80" not in sheet and "Recap" not in sheet
     assert "9.801 m/s², give or take 0.03" in key and "Recap" in key
 
 

@@ -101,7 +101,7 @@ ACTIONS = {
     "pendulum": [drag(0.6, 1.56**2, 2)],
     "slope-to-result": [derive("k = 9.81/slope")],
     "error-bars": [knob_to(4.0), push("Draw 1 sample", 5)],
-    "one-number": [drag(0.5, 20, 21.3), knob_to(21.0)],
+    "one-number": [drag(0.5, 20.6, 21.3), knob_to(21.0)],
     "bells-to-squares": [handles_to(45, 3), handles_to(35, 4.7), knob_to(6.0)],
     "any-curve": [knob_to(14.0), pick("curve", "Polynomial")],
     "sigma": [
