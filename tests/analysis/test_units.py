@@ -87,3 +87,12 @@ def test_units_reach_the_page_the_clipboard_the_report_and_a_table_of_many_files
     assert [row[0] for row in summarise(analysis).estimates.rows] == names[:3]
     table = as_document([file_fit("run.csv", analysis)], "").table
     assert "tau (s)" in [column.label for column in table.columns]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "unit"),
+    [("run_{}K.csv", "K"), ("{}.5 mM.txt", "mM"), ("{}th.csv", ""), ("{}.csv", ""), ("2M_{}.csv", "")],
+)
+def test_the_number_in_files_names_keeps_its_unit(pattern, unit):
+    fits = [file_fit(pattern.format(number), fitted("line")) for number in (290, 300)]
+    assert as_document(fits, "").table.columns[1].unit == unit

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from likeline.analysis.analysis import Analysis
+from likeline.analysis.units import read_unit
 from likeline.document import edits
 from likeline.document.document import Document, Variables
 from likeline.document.table import DataColumn, DataTable
@@ -115,6 +116,13 @@ def _signed(digits: str, before: str, shared: str, place: int) -> float:
     return sign * float(re.sub("[,p]", ".", digits))
 
 
+def _unit_in_names(names: Sequence[str]) -> str:
+    """Return the unit that follows the one number in every name, as K does in run_290K.csv."""
+    found = {tuple(re.findall(r"[0-9]+(?:[.,p][0-9]+)? ?(°?[^\W\d_]*)", name)) for name in names}
+    words = found.pop() if len(found) == 1 else ()
+    return words[0] if len(words) == 1 and read_unit(words[0]) else ""
+
+
 def as_document(fits: Sequence[FileFit], title: str) -> Document:
     """Return the estimates and errors as data. The one that varies most is plotted against the names."""
     files = [one.file for one in fits]
@@ -122,7 +130,7 @@ def as_document(fits: Sequence[FileFit], title: str) -> Document:
     columns = [DataColumn("File", np.full(len(fits), np.nan), "text", dict(enumerate(files)))]
     for place, values in enumerate(numbers, 1):
         name = "Number in name" if len(numbers) == 1 else f"Number {place} in name"
-        columns.append(DataColumn(name, np.array(values)))
+        columns.append(DataColumn(name, np.array(values), unit=_unit_in_names(files) * (len(numbers) == 1)))
     if not numbers:
         columns.append(DataColumn("File number", np.arange(1.0, len(fits) + 1)))
     variation: dict[int, float] = {}

@@ -11,6 +11,7 @@ from likeline.document.document import Document
 from likeline.document.table import DataTable
 from likeline.ui.export.figure import Figure, figure_bytes, with_residuals
 from likeline.ui.export.formats import picture
+from tests.ui.driver import points
 from tests.ui.export.test_result_figure import COLUMN, missing
 from tests.ui.exported import svg_text
 
@@ -57,3 +58,11 @@ def test_an_axis_has_more_than_two_numbers():
     with Figure(with_residuals(), fitted(COOLING, "decay")) as figure:
         picture(figure.drawing(replace(COLUMN, resolution=40)))
         assert len(figure.plots[1].pane.x_ticks.marks) > 2
+
+
+def test_the_residuals_error_bars_are_whole():
+    x, errors = np.arange(5.0), np.array([0.1, 0.1, 0.2, 0.6, 1.2])
+    analysis = analyse(points(x, [0, 0.9, 2.1, 3.3, 3.1], errors))
+    ends = np.abs(analysis.fit.data.y - analysis.fit.best((x,))) + errors
+    with Figure(with_residuals(), analysis) as figure:
+        assert figure.plots[1].pane.spans[1][1] > ends.max()

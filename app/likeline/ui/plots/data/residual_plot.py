@@ -159,6 +159,9 @@ class ResidualPlot(Plot):
             reach = max(*map(abs, found or (1.0,)), 0.0)
             if (bars := _error_bars(analysis)) is not None:
                 reach += float(np.nanmedian(residuals.thinned(bars)))
+                if not markers.is_crowded(analysis):  # whole bars, unless one would flatten the rest
+                    ends = np.abs(of_places(analysis, slice(None))[1]) + bars
+                    reach = float(ends.max(initial=reach, where=ends < 3 * reach))
             reach = 1.0 if reach <= floor else reach * 1.22
             span = self._leader.pane.spans[0] if self._leader and self._follows else padded(x or (0, 1))
             self.pane.aim(span, rounded_outwards((-reach, reach), 5))
