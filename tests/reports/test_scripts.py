@@ -192,3 +192,11 @@ def test_every_noise_model_can_be_scripted():
     for noise in noise_choices():
         python, r = noise.script.log_density
         assert "y" in python and "y" in r, noise.family
+
+
+def test_a_dose_of_zero_leaves_the_axis_logarithmic(tmp_path, figures):
+    table = DataTable.from_values({"dose": [0, 1, 10, 100, 1000], "y": [1, 2, 2.5, 4, 9]})
+    analysis = analyse(edits.with_display(Document(table), log_x=True))
+    runpy.run_path(str(written(python_script(analysis), tmp_path / "fit.py")))
+    axes = figures[0].axes[0]
+    assert axes.get_xscale() == "log" and 0.1 < axes.get_xlim()[0] < 1

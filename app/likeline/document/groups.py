@@ -1,21 +1,33 @@
 """The column that splits the points into series."""
 
+import re
+
 import numpy as np
 
 from likeline.document.categories import category_codes
 from likeline.document.document import Variables
 from likeline.document.levels import levels_of
-from likeline.document.table import NO_ROWS, DataTable
+from likeline.document.table import NO_ROWS, DataTable, as_rows
 from likeline.stats.base.dataset import Array, Indices
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.grouped import MOST_GROUPS
+from likeline.text.words import natural_key
+
+_NUMBER = re.compile(r"[-−]?\d[-+\d.e]*")  # those among the labels are in order already
 
 
 def find_groups(table: DataTable, variables: Variables, rows: Indices) -> Indices:
-    """Return the levels of the group column that these rows hold; none without such a column."""
+    """Return the levels of the group column that these rows hold, “2 mM” before “10 mM”; none without one."""
     if variables.group is None:
         return NO_ROWS
-    return levels_of(table.columns[variables.group], table.size).used_in(rows)
+    column = table.columns[variables.group]
+    levels = levels_of(column, table.size)
+    used = levels.used_in(rows)
+    if column.kind != "text" or len(used) > MOST_GROUPS:
+        return used
+    words = [code for code in used.tolist() if not _NUMBER.fullmatch(levels.labels[code])]
+    ordered = sorted(words, key=lambda code: natural_key(levels.labels[code]))
+    return as_rows([code for code in used.tolist() if code not in words] + ordered)
 
 
 def group_problem(table: DataTable, variables: Variables, groups: Indices) -> Failure | None:
@@ -44,7 +56,9 @@ def group_codes(table: DataTable, variables: Variables, groups: Indices, rows: I
     """Return the place of each of these rows, or of all, among `groups`; NaN for a row in none of them."""
     assert variables.group is not None
     codes = category_codes(table, variables.group, rows)
-    if len(groups) == len(levels_of(table.columns[variables.group], table.size).labels):
+    count = len(levels_of(table.columns[variables.group], table.size).labels)
+    if len(groups) == count and (np.diff(groups) > 0).all():
         return codes
-    places = groups.searchsorted(codes).clip(max=len(groups) - 1)
+    order = groups.argsort()
+    places = order[groups.searchsorted(codes, sorter=order).clip(max=len(groups) - 1)]
     return np.where(groups[places] == codes, places, np.nan)

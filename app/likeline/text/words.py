@@ -18,3 +18,9 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
 def unbroken(text: str) -> str:
     """Return the text with no-break spaces that keep “F(1, 20) = 4.2” and “p < 0.01” on one line."""
     return re.sub(r" ([=<]) ", "\u00a0\\1\u00a0", re.sub(r"(?<=\d), (?=\d)", ",\u00a0", text))
+
+
+def natural_key(text: str) -> list[str | float]:
+    """Return a key that sorts run2 before run10."""
+    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", text.casefold())
+    return [float(part) if place % 2 else part for place, part in enumerate(parts)]

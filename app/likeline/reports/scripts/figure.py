@@ -13,7 +13,7 @@ _FIGURE = Code(
 plt.rcParams["text.parse_math"] = False
 figure, (above, below) = plt.subplots(2, sharex=True, height_ratios=[3, 1], layout="constrained")
 across, residual = §across, y - mean_at(p)
-grid = np.§spacing(across.min(), across.max(), 500)
+grid = np.§spacing
 §series§x_bars
 above.set(title=§title, ylabel=§y_label§scales)
 below.errorbar(across, residual, §bars, fmt="ko", markersize=§size)
@@ -62,8 +62,13 @@ _X_BARS = Code(
     "\n  segments(x - x_error, y, x + x_error, y)",
 )
 _SPACINGS = {
-    False: Code("linspace", "seq(min(across), max(across), length.out = 500)"),
-    True: Code("geomspace", "exp(seq(log(min(across)), log(max(across)), length.out = 500))"),
+    False: Code(
+        "linspace(across.min(), across.max(), 500)", "seq(min(across), max(across), length.out = 500)"
+    ),
+    True: Code(
+        "geomspace(across[across > 0].min(), across.max(), 500)",
+        "exp(seq(log(min(across[across > 0])), log(max(across)), length.out = 500))",
+    ),
 }
 
 
@@ -74,7 +79,7 @@ def write_figure(out: Writer, analysis: Analysis, file: str) -> None:
         return
     bars = analysis.points.variables.has_error_bars and data.y_error is not None
     lowest = float((data.y - data.y_error if bars and data.y_error is not None else data.y).min())
-    log_x, log_y = display.log_x and one and bool(data.x[0].min() > 0), display.log_y and lowest > 0
+    log_x, log_y = display.log_x and one and bool(data.x[0].max() > 0), display.log_y and lowest > 0
     labels = {
         role: string_literal(unmarked(drawn(analysis, role))) for role in ("title", "x_label", "y_label")
     }

@@ -1,6 +1,5 @@
 """Many files fitted like the open one, into one table of estimates."""
 
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +21,7 @@ from likeline.storage.format import DocumentError
 from likeline.tables.reader import read_table
 from likeline.tables.table import Progress, ReadOptions, TableError
 from likeline.text.numbers import with_error
-from likeline.text.words import plural
+from likeline.text.words import natural_key, plural
 from likeline.ui.base.workers import Worker
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.banner import Banner
@@ -74,12 +73,6 @@ class Template:
         return fits
 
 
-def _natural(path: Path) -> list[str | float]:
-    """Return a key that sorts run2 before run10."""
-    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", path.name.casefold())
-    return [float(part) if place % 2 else part for place, part in enumerate(parts)]
-
-
 class BatchDialog(QDialog):
     file_wanted = Signal(Path)
     data_wanted = Signal(Document)
@@ -90,7 +83,7 @@ class BatchDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Many files")
-        self.template, self._paths = template, sorted(paths, key=_natural)
+        self.template, self._paths = template, sorted(paths, key=lambda path: natural_key(path.name))
         self.fits: list[FileFit] = []
         self.worker, self._saver = Worker(self), Saver(self, editor, banner)
         self._listing = False

@@ -329,7 +329,7 @@ class Plot(pg.GraphicsView):
                 painter.text(left, rect.bottom() + 2.55 * em, text, style.foreground, 0.95)
             if labels.y and pane.target:
                 room = rect.height() + 2 * em
-                first, *rest = legend_lines(labels.y, style, room - em) if style.for_print else [labels.y]
+                first, *rest = legend_lines(labels.y, style, room - 2 * em) if style.for_print else [labels.y]
                 lines = [(first, ""), (" ".join(rest), y_remark)] if rest else [(labels.y, y_remark)]
                 for down, line in enumerate(lines):
                     text, width = fitted(*line, room, 0.95)
@@ -349,9 +349,9 @@ class Plot(pg.GraphicsView):
         for key, place in zip(self.keys, self._key_places, strict=True):
             x, y = place.x(), place.y()
             if key.with_line:
-                painter.line((x + 0.2 * em, y), (x + 2 * em, y), key.colour, 1.8, dash=key.dash)
+                painter.line((x - 0.3 * em, y), (x + 1.7 * em, y), key.colour, 1.8, dash=key.dash)
             if key.shape:
-                painter.mark(x + 1.1 * em, y, key.colour, 4.5, key.shape)
+                painter.mark(x + (0.7 if key.with_line else 1.1) * em, y, key.colour, 4.5, key.shape)
             elif key.fill:
                 painter.boxes([x + 0.4 * em, y - 0.35 * em, 1.3 * em, 0.7 * em], key.colour, key.fill)
             else:
