@@ -39,4 +39,4 @@ def main(first):
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 20_000)
+        main(int(sys.argv[1]) if len(sys.argv) > 1 else 30_000)

@@ -161,9 +161,7 @@ def _plain_fit(x: Any, y: Any, options: dict[str, Any]) -> FitResult | None:
     columns = [one.astype(np.float64) for one in arrays]
     if not all(isfinite(np.vdot(one, one)) for one in columns):
         return None
-    dataset = Dataset(
-        (columns[0],), columns[1], None if errors is None else columns[2], np.arange(1, len(x) + 1)
-    )
+    dataset = Dataset((columns[0],), columns[1], None if errors is None else columns[2])
     found = fit_data(dataset, _started(model, starts), second_route=False)
     if isinstance(found, Fit):
         return FitResult(found, lambda: _filled(settings, columns, found.model))

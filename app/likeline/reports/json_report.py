@@ -64,7 +64,7 @@ def json_report(analysis: Analysis, extras: Extras = NO_EXTRAS, file: str | None
 
 def _points(analysis: Analysis, fit: Fit) -> Iterator[str]:
     yield ',\n  "points": {'
-    columns: Json = {"row": fit.data.lines, **point_values(fit, analysis.cancel)}
+    columns: Json = {"row": fit.data.line_numbers, **point_values(fit, analysis.cancel)}
     for index, (key, values) in enumerate(columns.items()):
         yield f'{"," * bool(index)}\n    "{key}": ['
         for start in range(0, fit.n, _VALUES_A_PIECE):

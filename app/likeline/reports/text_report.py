@@ -70,14 +70,12 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def _points(analysis: Analysis) -> Iterator[str]:
     fit = analysis.fit
-    assert fit is not None and fit.data.lines is not None
-    values = point_values(fit, analysis.cancel)
+    assert fit is not None
+    lines, values = fit.data.line_numbers, point_values(fit, analysis.cancel)
     yield (
         f"\nPoints\n{'Row':>10}" + "".join(f" {_POINT_TITLES[key]:>{_POINT_WIDTH}}" for key in values) + "\n"
     )
     pattern = "%10d" + f" %{_POINT_WIDTH}.6g" * len(values) + "\n"
     for start in range(0, fit.n, _ROWS_A_PIECE):
-        columns = [
-            cells[start : start + _ROWS_A_PIECE].tolist() for cells in (fit.data.lines, *values.values())
-        ]
+        columns = [cells[start : start + _ROWS_A_PIECE].tolist() for cells in (lines, *values.values())]
         yield "".join(map(pattern.__mod__, zip(*columns, strict=True))).replace("nan", f"  {UNDEFINED}")

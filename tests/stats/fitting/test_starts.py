@@ -105,6 +105,11 @@ def test_a_curve_that_wild_points_pull_without_end_is_refused_for_that_reason():
     assert fit(case.data, case.model()).estimates == pytest.approx(case.truth, rel=0.2)
 
 
+def test_a_burst_of_wild_points_is_not_taken_for_a_peak():
+    case = with_outliers(20116, kinds=(2, 4))
+    assert fit(case.data, case.model()).log_likelihood >= reached_by_scipy(case) - 1e-3
+
+
 def test_a_spike_through_a_wild_point_does_not_discredit_the_fit():
     case = with_outliers(10169)
     assert fit(case.data, case.model()).log_likelihood >= reached_by_scipy(case) - 1e-3

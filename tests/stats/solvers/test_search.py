@@ -157,7 +157,7 @@ def test_warm_refinement_crosses_the_thin_valley_that_timestamps_make():
     assert found[0] == pytest.approx(np.polyfit(x, y, 1)[0], rel=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 4, 20025])  # in the last, merging peaks fill the first search
 def test_finds_a_sum_of_peaks(seed):
     case = sum_of_peaks(seed)
     assert fit(case.data, case.model()).log_likelihood >= reached_by_scipy(case) - 1e-3

@@ -100,6 +100,11 @@ class Dataset:
         """Return the data without its error bars or weights."""
         return self if self.y_error is None else replace(self, y_error=None)
 
+    @property
+    def line_numbers(self) -> Indices:
+        """The numbers (n,) by which messages and reports call the rows."""
+        return np.arange(1, len(self) + 1) if self.lines is None else self.lines
+
     def line_of(self, index: int) -> int:
         """Return the number by which messages call this row."""
         return index + 1 if self.lines is None else int(self.lines[index])

@@ -122,7 +122,7 @@ def _resistant_starts(design: Design, model: Model, cancel: CancelCheck) -> Iter
     else:
         seen.append(np.zeros(n, dtype=bool))  # which is plain least squares
     # A lone point, a few neighbours, a burst; and last, the points that the best curve so far misses.
-    for width in (3, 7, n // 3 | 1, None):
+    for width in (3, 7, max(n // 6 | 1, 7), n // 3 | 1, None):
         if width:
             wild = stands_out(design.data, width, least_size)
         elif found:

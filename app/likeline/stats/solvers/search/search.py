@@ -28,6 +28,7 @@ _BUDGET = 6e8
 _SAME = 1e-6
 # Terms this much larger than y cancel each other: the parameters are running off to infinity.
 _RUNAWAY = 1e7
+_MERGED = 4.0
 
 
 def least_squares_optima(
@@ -51,7 +52,8 @@ def least_squares_optima(
             thetas = ProjectedProblem(separation, data).thetas(np.empty((1, 0)))
             return [theta for theta in separation.as_typed(thetas) if np.isfinite(theta).all()]
         search = _Search(separation, Design(data, curve), given, cancel)
-        return (search.glance() if glance else []) or search.optima()
+        optima = (search.glance() if glance else []) or search.optima()
+        return optima or search.without_cancelling()
 
 
 def beats(sse: float, other: float, rounding: float) -> bool:
@@ -89,6 +91,7 @@ class _Search:
         self._given = np.array([given.get(name, np.nan) for name in names])
         self._open = np.isnan(self._given)
         self._work, self._operations = 0.0, sum(bool(node.args) for node in separation.nodes)
+        self._most_cancellation = self._least_sse = math.inf
         nodes = separation.nodes
         self._kinked = any(node.op == "abs" for node in nodes)
         waves = [node.args[0] for node in nodes if node.op in WAVES and node.has_x and node.parameters]
@@ -182,9 +185,20 @@ class _Search:
             pool = pool[np.argsort(problem.sse(pool))[:1]] if len(pool) > 1 else pool
             if self._open.all() and len(pool) and not self._kinked:
                 sample = ProjectedProblem(self._separation, _subsample(self._data, _MORE, self._rng))
-                if settled := self._settled(sample, pool, judged=False):
+                first_try = self._least_sse == math.inf
+                if first_try and (settled := self._settled(sample, pool, judged=False)):
                     return settled
         return self._finish(problem, self._positive(problem, pool))
+
+    def without_cancelling(self) -> list[Array]:
+        """Search again, among curves whose terms do not cancel. Call this after `optima` has found none.
+
+        Peaks that merge, with huge amplitudes of opposite signs, fit fairly well and can fill the pool.
+        """
+        if len(self._separation.amplitudes) < 2 or not self._open.any():
+            return []
+        self._most_cancellation = _MERGED
+        return self.optima()
 
     def _descend(
         self, problem: ProjectedProblem, starts: Array, iterations: int = 20, tolerance: float = 1e-4
@@ -203,6 +217,8 @@ class _Search:
     def _best(self, problem: ProjectedProblem, found: MarquardtResult) -> MarquardtResult:
         """The few best that differ, without waves too fast for the sampling to show."""
         usable = np.isfinite(found.sse)
+        if self._most_cancellation < math.inf and usable.any():
+            usable &= problem.cancellation(found.thetas) < self._most_cancellation
         for wave in self._waves:
             usable &= np.ptp(wave.values(found.thetas, problem.data.x), axis=1) <= self._fastest
         rows: list[int] = []
@@ -281,9 +297,8 @@ class _Search:
         converged &= problem.cancellation(found.thetas) < _RUNAWAY
         # A curve that keeps improving as it runs away discredits every optimum that is clearly worse.
         spare = max(len(self._data) - len(self._separation.linear) - pool.shape[1], 1)
-        if not converged.any() or (
-            not converged[0] and found.sse[converged][0] > found.sse[0] * (1 + 4 / spare)
-        ):
+        self._least_sse = min(self._least_sse, found.sse.min(initial=math.inf))
+        if not converged.any() or found.sse[converged][0] > self._least_sse * (1 + 4 / spare):
             return []
         optima = self._positive(problem, found.thetas[converged])
         return list(self._separation.as_typed(problem.thetas(optima)))
