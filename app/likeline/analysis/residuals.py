@@ -59,7 +59,7 @@ class Residuals:
             columns["leaning"] = Leaning._make([*(column[place] for column in leaning[:-1]), leaning.typical])
         return replace(self, **columns)
 
-    def noise_of(self, noise: Noise, index: int | slice = slice(None)) -> Noise:
+    def noise_of(self, noise: Noise, index: int | Indices | slice = slice(None)) -> Noise:
         """Return the noise of these points, or of one, which may depend on their trials."""
         if self.trials is None:
             return noise

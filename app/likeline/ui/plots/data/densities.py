@@ -1,5 +1,6 @@
 """The noise density, sideways, around the line: bells, or bars for counts and classes."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -132,17 +133,31 @@ def _draw_densities(
 def _draw_bars(
     painter: PlotPainter, analysis: Analysis, terms: Residuals, reach: float, marked: bool, strong: bool
 ) -> None:
-    colour, columns = painter.style.likelihood, (painter.x.pixel(terms.across), terms.y, terms.mean)
-    for index, (x, y, mean) in enumerate(zip(*columns, strict=True)):
-        noise = terms.noise_of(analysis.noise, index)
-        if not np.isfinite(mean) or not len(outcomes := noise.outcomes(float(mean))):
-            continue
-        gap = outcomes[1] - outcomes[0] if terms.trials is not None and len(outcomes) > 1 else 1.0
-        thickness = min(max(painter.y.per_unit * gap * 0.7, 1.0), 0.8 * painter.style.em)
-        chances = np.exp(noise.log_density(outcomes, np.array([mean]), np.ones(1)))
-        # Counts spread over many values, so their bars are stretched to stay visible.
-        lengths = reach * 1.3 * chances / (1.0 if len(outcomes) <= 2 else chances.max() ** 0.8)
-        top = painter.y.pixel(outcomes) - thickness / 2
-        painter.boxes([x, top, lengths, thickness], colour, 0.55 if strong else 0.38)
-        if marked:
-            painter.boxes([x, top[outcomes == y], lengths[outcomes == y], thickness], colour)
+    charts = {
+        index: outcomes
+        for index, mean in enumerate(terms.mean.tolist())
+        if math.isfinite(mean) and len(outcomes := terms.noise_of(analysis.noise, index).outcomes(mean))
+    }
+    if not charts:
+        return
+    # Every chart's bars go in one array, in which `chart` and `point` say whose each is.
+    counts, outcomes = np.array([*map(len, charts.values())]), np.concatenate([*charts.values()])
+    chart, firsts = np.repeat(np.arange(len(counts)), counts), counts.cumsum() - counts
+    point = np.array([*charts])[chart]
+    chances = np.exp(terms.noise_of(analysis.noise, point).log_density(outcomes, terms.mean[point], None))
+    # Counts spread over many values, so their bars are stretched to stay visible.
+    tallest = np.where(counts <= 2, 1.0, np.maximum.reduceat(chances, firsts) ** 0.8)
+    lengths, gaps = reach * 1.3 * chances / tallest[chart], np.ones(len(counts))
+    if terms.trials is not None:
+        gaps = np.array([one[1] - one[0] if len(one) > 1 else 1.0 for one in charts.values()])
+    thickness = np.maximum(painter.y.per_unit * gaps * 0.7, 1.0).clip(max=0.8 * painter.style.em)[chart]
+    frames = (
+        painter.x.pixel(terms.across)[point],
+        painter.y.pixel(outcomes) - thickness / 2,
+        lengths,
+        thickness,
+    )
+    painter.boxes(frames, painter.style.likelihood, 0.55 if strong else 0.38)
+    if marked:
+        seen = outcomes == terms.y[point]
+        painter.boxes([column[seen] for column in frames], painter.style.likelihood)
