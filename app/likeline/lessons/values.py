@@ -20,7 +20,9 @@ from likeline.stats.inference import intervals
 from likeline.stats.inference.anova import anova, line_sums, slope_test
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.simulation.summary import SamplingSummary
+from likeline.text.escaping import one_line
 from likeline.text.numbers import UNDEFINED, likelihood, number, p_value, with_error
+from likeline.text.words import listed
 
 PENDING = "…"  # stands for a value that is on its way
 _ROUNDING_NOISE = 1e-9
@@ -34,6 +36,7 @@ class Value:
     written: Callable[[float], str] = number
     error: Measure | None = None  # written after a ±
     absent: str = UNDEFINED
+    by_group: Callable[[Analysis, Fit], list[float]] | None = None  # where each group has its own
 
     def of(self, analysis: Analysis) -> float | None:
         with np.errstate(all="ignore"):
@@ -41,6 +44,10 @@ class Value:
         return float(value) if value is not None and math.isfinite(value) else None
 
     def text(self, analysis: Analysis) -> str:
+        fit = analysis.fit
+        if fit and fit.data.groups and self.by_group and (values := self.by_group(analysis, fit)):
+            labels = (one_line(label).replace("\\(", "(") for label in fit.data.groups)  # never a formula
+            return listed(f"{self.written(one)} for {name}" for one, name in zip(values, labels, strict=True))
         if (value := self.of(analysis)) is None or analysis.fit is None:
             return self.absent
         return with_error(value, self.error(analysis, analysis.fit)) if self.error else self.written(value)
@@ -181,9 +188,17 @@ def _factor(analysis: Analysis, fit: Fit) -> float | None:
     return None if slope is None else float(np.exp(slope))
 
 
-def _prediction(analysis: Analysis, fit: Fit) -> float | None:
+def _predictions(analysis: Analysis, fit: Fit) -> list[float]:
+    """Return each group's prediction; nothing until there is an x to predict at."""
     at = analysis.display.predict_at
-    return None if at is None else fit.best(tuple(np.array([x]) for x in at))[0]
+    if at is None or len(at) != len(fit.data.predictors):
+        return []
+    return [line(tuple(np.array([x]) for x in at))[0] for line in fit.best.members()]
+
+
+def _prediction(analysis: Analysis, fit: Fit) -> float | None:
+    found = _predictions(analysis, fit)
+    return found[0] if len(found) == 1 else None
 
 
 def _last_fitted(analysis: Analysis, fit: Fit) -> float | None:
@@ -282,7 +297,7 @@ VALUES = {
     "left_out_sigmas": Value(
         "That miss, in σ", lambda a, fit: _ratio(_left_out_miss(a, fit), fit.scale), _whole
     ),
-    "prediction": Value("Prediction", _prediction, _TWO),
+    "prediction": Value("Prediction", _prediction, _TWO, by_group=_predictions),
     "last_fitted": Value("Fit at the largest x", _last_fitted, _TWO),
     "chi2": _statistic("chi2", written=_THREE),
     "chi2_chance": _statistic(

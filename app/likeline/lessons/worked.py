@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from likeline.analysis.analysis import Analysis
 from likeline.lessons.lesson import Lesson, Step
 from likeline.lessons.playback import Playback, action_of, ready
+from likeline.lessons.values import PENDING
 from likeline.lessons.wording import Comparison, LiveValues, mistakes_in, names_in, texts_of, without_maths
 from likeline.stats.base.failure import CancelCheck, never_cancel
-from likeline.text.numbers import number
+from likeline.text.numbers import UNDEFINED, number
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,10 @@ def _slips(playing: Playback, before: Analysis, after: Analysis) -> Iterator[str
         yield from mistakes_in(text)
         reading = LiveValues(after if text is step.answer else before, before)
         for name in names_in(text):
-            if reading.value(name) is None:
+            if reading.text(name) in (UNDEFINED, PENDING):
                 yield f"{{{name}}} has no value in this scene."
+            elif reading.value(name) is None and f"{{{name}}}" not in text:
+                yield f"Each group has its own {name}, so it cannot go into arithmetic."
     if any(without_maths(choice.text) != choice.text for choice in step.choices):
         yield "A choice’s button cannot typeset a formula. Write it plainly, as in T² or g/k."
     if step.ask and step.ask.kind == "number" and playing.right_number() is None:

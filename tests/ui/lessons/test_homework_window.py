@@ -8,8 +8,9 @@ from PySide6.QtTest import QTest
 from likeline.lessons import HAND_IN_SUFFIX
 from likeline.lessons.homework import hand_in
 from likeline.lessons.homework.hand_in import Mark
-from likeline.ui.base.preferences import state_folder
+from likeline.ui.base.preferences import remembered, state_folder
 from likeline.ui.lessons.class_window import ClassWindow
+from likeline.ui.lessons.cover import STUDENT
 from tests.lessons.homework.test_homework import NAMES, homework
 from tests.ui.answers import answering
 from tests.ui.driver import LEFT
@@ -122,3 +123,15 @@ def test_a_dropped_folder_gives_the_class_table_and_its_csv(app, tmp_path):
     window.close()
     dropped(app, folder / f"4{HAND_IN_SUFFIX}")
     assert "No hand-in could be read" in app.text("banner")
+
+
+def test_the_next_student_at_a_computer_inherits_neither_name_nor_notice(app, tmp_path):
+    begin(app, "sigma")
+    app.keys("PgDown", "PgDown")
+    with answering(app, "Ada King", tmp_path / "ada"):
+        app.menu("Lessons", "Hand in")
+        app.wait_until(lambda: "to your teacher" in app.text("banner"))
+    assert remembered(STUDENT, "") == "Ada King"
+    begin(app, "sigma")
+    app.push("Start again")
+    assert app.window.banner.isHidden() and remembered(STUDENT, "") == ""

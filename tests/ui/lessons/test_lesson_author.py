@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from likeline.lessons import lesson_file
 from likeline.lessons.lesson import TEXT_LETTERS
 from likeline.ui.base.preferences import state_folder
+from likeline.ui.widgets import recent
 from tests.ui.answers import answering
 
 
@@ -158,3 +159,16 @@ def test_taking_up_another_lesson_asks_about_this_one(app, answer, steps):
     with answering(app, answer):
         app.menu("Lessons", "Edit a copy")
     assert len(author.lesson.steps) == steps
+
+
+def test_the_author_is_told_what_a_question_hides_and_finds_the_saved_lesson_again(app, tmp_path):
+    add_step(app, author := write(app), "What is the slope?")
+    assert author.preview.unseen.isHidden()
+    author.form.setCurrentIndex(1)
+    app.choose(author.form.question.way, "A typed number")
+    assert "will not see “Tabs”, “Side panel’s numbers”" in author.preview.unseen.text()
+    assert author.preview.unseen.isVisible()
+    QTest.keyClicks(author.title, "Mine")
+    with answering(app, tmp_path / "mine"):
+        app.push_button(author.save)
+    assert recent.paths() == [tmp_path / "mine.likeline-lesson"] and recent.folder() == tmp_path

@@ -95,7 +95,8 @@ class LessonEditor(QDockWidget):
 
     def _set(self, lesson: Lesson) -> None:
         self.lesson = lesson
-        self._draft_soon.start()
+        if not self._draft_soon.isActive():  # steady typing must not put it off
+            self._draft_soon.start()
         self._show_state()
 
     def _change(self, **changes: Any) -> None:
@@ -218,7 +219,7 @@ class LessonEditor(QDockWidget):
 
     def _save(self) -> bool:
         name = "".join(mark for mark in self.lesson.title if mark.isalnum() or mark in " -").strip()
-        path = file_to_save(self, self._path or recent.folder() / f"{name or 'Lesson'}{SUFFIX}")
+        path = file_to_save(self, self._path or recent.folder() / f"{name or 'Lesson'}{SUFFIX}", "Lessons")
         if path is None:
             return False
         try:
@@ -228,6 +229,7 @@ class LessonEditor(QDockWidget):
             self._refuse(error)
             return False
         self._path = path
+        recent.add(path)
         self.forget_changes()
         say(self.status, f"Saved “{path.name}”. That one file is all that students need.")
         return True

@@ -85,5 +85,7 @@ class LessonCover(QWidget):
     def _go(self, kept: Progress | None) -> None:
         if self._student:
             settings().setValue(STUDENT, self._student)
+        elif kept is None:  # on a shared computer, whoever starts again may be someone else
+            settings().remove(STUDENT)
         self.hide()
         self._begin(self._lesson, self._student, kept)

@@ -44,6 +44,11 @@ class Homework:
     ) -> None:
         self._window, self._editor, self._banner, self._playing = window, editor, banner, playing
         self._saver = Saver(window, editor, banner)
+        self._receipt = ""
+
+    def withdraw_receipt(self) -> None:
+        """Take down the notice of the last hand-in, which may be another student's."""
+        self._banner.withdraw(self._receipt)
 
     def _work(self, job: Callable[[CancelCheck], Result], done: Callable[[Result], object]) -> None:
         def finish(result: Result | LessonError) -> None:
@@ -91,14 +96,14 @@ class Homework:
 
         def write(path: Path, agreed: Path, gathered: tuple[HandIn, list[Analysis | None]]) -> None:
             work, scenes = gathered
-            sent = f"Send “{path.name}” to your teacher. It is in {path.parent}, with a PDF of it."
+            self._receipt = f"Send “{path.name}” to your teacher. It is in {path.parent}, with a PDF of it."
 
             def drawn(plots: Plots) -> None:
                 files: dict[Path, Content] = {
                     path: partial(hand_in.encode, work),
                     path.with_suffix(".pdf"): partial(printing.hand_in_pdf, work, plots),
                 }
-                self._saver.write(files, [agreed], then=lambda: self._banner.notify(sent))
+                self._saver.write(files, [agreed], then=lambda: self._banner.notify(self._receipt))
 
             lesson = playing.lesson
             self._draw(

@@ -116,6 +116,7 @@ class LessonPlayer(QWidget):
             if isinstance(found, LessonError):
                 self._banner.notify(f"Could not open “{paths[0].name}”. {found}")
             else:
+                recent.add(paths[0])
                 self.play(found)
 
         if len(paths) == 1 and is_lesson(paths[0]):

@@ -5,11 +5,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
-from likeline.lessons.lesson import Lesson, LessonError
+from likeline.lessons.lesson import PARTS, Lesson, LessonError
 from likeline.lessons.playback import Playback
 from likeline.lessons.wording import mistakes_in, texts_of
 from likeline.lessons.worked import work_out
 from likeline.stats.base.failure import CancelCheck
+from likeline.text.words import listed
 from likeline.ui.base.workers import Worker
 from likeline.ui.lessons.rich_text import LessonText, typeset_all
 from likeline.ui.session.editor import Editor
@@ -37,11 +38,11 @@ class StepPreview(QWidget):
         super().__init__(autoFillBackground=True)
         self._editor, self._wanted = editor, (Lesson(), -1)
         self.text, self.answer = LessonText("previewText"), LessonText("previewAnswer")
-        self.slips = label(wrap=True)
+        self.slips, self.unseen = label(wrap=True), label(wrap=True)
         self._worker = Worker(self)
         self._soon = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._soon.timeout.connect(self._work)
-        self.setLayout(column(self.slips, self.text, self.answer, None, margin=6))
+        self.setLayout(column(self.slips, self.text, self.answer, None, self.unseen, margin=6))
 
     @property
     def busy(self) -> bool:
@@ -51,6 +52,9 @@ class StepPreview(QWidget):
         """Say at once what is misspelt. What needs the scene's fit follows when the typing pauses."""
         self._wanted = lesson, index
         self._worker.cancel()
+        parts = [PARTS[name] for name in lesson.steps[index].hide if name in PARTS] if index >= 0 else []
+        hidden = listed(f"“{title}”" for title in parts)
+        say(self.unseen, hidden and f"Students will not see {hidden}. Change that under Scene.")
         if index < 0:
             self._show(("A preview of each step appears here.", "", []))
             return
@@ -70,6 +74,7 @@ class StepPreview(QWidget):
         paint(self, style.tint(style.likelihood, 0.12), QPalette.ColorRole.Window)
         paint(self.slips, style.legible(style.warning))
         paint(self.answer, style.muted)
+        paint(self.unseen, style.muted)
         say(self.slips, "\n".join(slips))
         self.text.show_words(question, style.font(), style.foreground)
         self.answer.show_words(answer, style.font(), style.muted)

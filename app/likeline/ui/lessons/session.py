@@ -72,7 +72,7 @@ class LessonSession(QObject):
         self._soon.timeout.connect(self._notice)
         self._keep_soon = QTimer(self, singleShot=True, interval=_KEEP_MS)
         self._keep_soon.timeout.connect(self._keep)
-        self.bar.responses.box.textEdited.connect(lambda: self._keep_soon.start())
+        self.bar.responses.box.textEdited.connect(self._changed)
         editor.changed.connect(self._changed)
         editor.analysed.connect(self._analysed)
         editor.lesson_ending.connect(self._keep_now)
@@ -92,6 +92,7 @@ class LessonSession(QObject):
             self._banner.notify("This lesson has no steps yet.")
             return
         self._keep_now()
+        self.homework.withdraw_receipt()
         if lesson.personal or kept_progress(lesson, ""):
             self._editor.end_lesson()
             self._place.show()
@@ -270,11 +271,11 @@ class LessonSession(QObject):
 
     def _speak(self) -> None:
         self._announced = False
-        self._keep_soon.start()
+        self._keep()
         self._editor.refresh()
 
     def _changed(self) -> None:
-        if self.playing:
+        if self.playing and not self._keep_soon.isActive():  # steady typing must not put it off
             self._keep_soon.start()
 
     def _analysed(self) -> None:
@@ -337,6 +338,7 @@ class LessonSession(QObject):
         return write
 
     def _keep(self) -> None:
+        self._keep_soon.stop()
         if write := self._writer():
             self._keeper.submit(write, self._kept, interrupt=False)
 

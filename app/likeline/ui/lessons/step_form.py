@@ -15,7 +15,7 @@ from likeline.ui.lessons.fields import VALUE_TITLES, Paragraph, line_box, narrow
 from likeline.ui.lessons.question_form import QuestionForm
 from likeline.ui.widgets.layouts import boxed, check_box, column, grid, label, tooltip
 
-_ON_TRUTH = (
+_ON_RULES = (
     "A student who changes anything else is told so, sees no answer, and gets one click back. "
     "What the question asks them to change is always theirs to change."
 )
@@ -31,7 +31,7 @@ class StepForm(QTabWidget):
         self.addTab(scrolling(self._words_page()), "Words")
         self.addTab(scrolling(self.question), "Question")
         self.addTab(scrolling(self._scene_page(scene_buttons)), "Scene")
-        self.addTab(scrolling(self._truth_page()), "Truth")
+        self.addTab(scrolling(self._rules_page()), "Rules")
 
     def _words_page(self) -> QWidget:
         asks = r"What to look at, and what to answer. {slope} is a live value, and \(y = a + bx\) a formula."
@@ -47,7 +47,7 @@ class StepForm(QTabWidget):
             inserter.offer(VALUE_TITLES, None)
         form = narrow_form()
         form.addRow("Text", column(self.text, self.inserters[0], spacing=2))
-        form.addRow("Answer", column(self.answer, self.inserters[1], spacing=2))
+        form.addRow("Explain", column(self.answer, self.inserters[1], spacing=2))
         return boxed(form)
 
     def _scene_page(self, scene_buttons: QLayout) -> QWidget:
@@ -62,7 +62,7 @@ class StepForm(QTabWidget):
         form.addRow("Display", column(*self.watches, spacing=2))
         return boxed(form)
 
-    def _truth_page(self) -> QWidget:
+    def _rules_page(self) -> QWidget:
         self.holds = line_box(
             "The answer is true only if",
             "slope < start.slope; r2 > 0.9",
@@ -76,7 +76,7 @@ class StepForm(QTabWidget):
         form.addRow("Only if", self.holds)
         form.addRow("Lock", self._tick_boxes("lock", lesson.LOCKS))
         form.addRow("May change", self._tick_boxes("free", lesson.FREEDOMS))
-        form.addRow(label(_ON_TRUTH, wrap=True, muted=True))
+        form.addRow(label(_ON_RULES, wrap=True, muted=True))
         return boxed(form)
 
     def _tick_boxes(self, field: str, titles: Mapping[str, str]) -> QLayout:

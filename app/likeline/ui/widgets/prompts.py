@@ -45,10 +45,10 @@ def files_to_fit(parent: QWidget, folder: Path) -> list[Path]:
     return [Path(name) for name in dialog.selectedFiles()] if _chosen(dialog) else []
 
 
-def file_to_save(parent: QWidget, suggested: Path) -> Path | None:
+def file_to_save(parent: QWidget, suggested: Path, kind: str = "Likeline documents") -> Path | None:
     """Always with the suggested suffix, so that a document never takes the place of a table."""
     suffix = suggested.suffix
-    dialog = QFileDialog(parent, "Save as", str(suggested.parent), f"Likeline documents (*{suffix})")
+    dialog = QFileDialog(parent, "Save as", str(suggested.parent), f"{kind} (*{suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(suggested.name)
