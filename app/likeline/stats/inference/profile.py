@@ -14,6 +14,8 @@ from likeline.stats.solvers.base import DRAFT, FINAL
 from likeline.stats.solvers.qr import least_squares
 from likeline.stats.solvers.registry import maximise
 
+_BRIEF = 30  # evaluations
+
 
 def profile_directions(root: Array, rows: Array) -> Array:
     """Return the (p, q) moves that each add 1 to one of rows · θ at the least cost in the quadratic ℓ."""
@@ -46,12 +48,21 @@ class Profiler:
         crawls = noise.discrete and not fit.curve.takes_link
         self._budget = replace(DRAFT, draft=draft) if draft or crawls else FINAL
 
-    def by_likelihood(self, theta: Array) -> Solution:
-        """Return the constrained maximum of ℓ that is reached from θ."""
+    def by_likelihood(self, theta: Array, enough: float | None = None) -> Solution:
+        """Return the constrained maximum of ℓ that is reached from θ.
+
+        A climb that crawls is cut short if what it has `attained` is already `enough`.
+        """
         start, noise = replace(self._start, theta=theta, at_edge=self._at_edge), self._fit.noise
         if not self._directions.size and (noise.check_loss or not self.problem.free):
             return start
-        found = maximise(self.problem, start, self._budget, self._directions)
+        found = None
+        if enough is not None:
+            found = maximise(
+                self.problem, start, replace(self._budget, max_evaluations=_BRIEF), self._directions
+            )
+        if found is None or not (found.converged or self.problem.attained(found) > (enough or 0.0)):
+            found = maximise(self.problem, start, self._budget, self._directions)
         self._at_edge = found.at_edge  # as the next refit is then likely to be
         return found
 

@@ -61,7 +61,7 @@ class _Profile:
 
         return refit_others(self._fit.curve, data, start, self._index, self._cancel)
 
-    def _root_deviance(self, start: Array) -> tuple[float, Array]:
+    def _root_deviance(self, start: Array, goal: float) -> tuple[float, Array]:
         """√(2 · drop), which is nearly straight in the parameter; and the refitted θ."""
         fit = self._fit
         theta, found, problem = None, None, self._profiler.problem
@@ -78,7 +78,10 @@ class _Profile:
             heights = self._surface.values(pair, fit.design, self._cancel, rough=True).log_likelihood
             start, theta = pair[np.nan_to_num(heights, nan=-np.inf).argmax()], None
         if theta is None:
-            found = self._profiler.by_likelihood(start)
+            # Well inside the interval it matters little how much higher ℓ could climb.
+            inside = self._top + fit.moments.log_y_error - 0.45 * goal * goal
+            smooth = problem.location_scale and not (fit.noise.check_loss or fit.is_least_squares)
+            found = self._profiler.by_likelihood(start, inside if smooth else None)
             theta = found.theta
         if found and found.converged and (found.noise != fit.noise or found.nuisance):
             height = problem.attained(found) - fit.moments.log_y_error
@@ -98,7 +101,7 @@ class _Profile:
             if inner < zero < distance and cautions and outer == math.inf and growth < 3:
                 # Beyond zero a formula often has a mirror image, so a ridge on the way must not be jumped.
                 distance, cautions = inner + 0.75 * (zero - inner), cautions - 1
-            root, found = self._root_deviance(theta + (distance - inner) * heading)
+            root, found = self._root_deviance(theta + (distance - inner) * heading, goal)
             gap = root - goal
             if abs(gap) < 1e-8 or outer - inner < 1e-7 * distance:
                 break
