@@ -11,6 +11,7 @@ from likeline.document import edits
 from likeline.document.document import Document
 from likeline.document.table import DataTable
 from likeline.reports.content import comparison_problem
+from likeline.reports.teaching.headline import headline
 from likeline.stats.simulation.made_up import Recipe
 from likeline.storage import disk, examples
 from likeline.ui.pages.registry import PAGES
@@ -121,3 +122,38 @@ def test_a_likelihood_of_x_and_y_is_not_compared_with_one_of_y():
     assert "of x and y" in comparison_problem(exact, pinned.pins[0])
     assert comparison_problem(analyse(edits.set_model(pinned, curve="origin")), pinned.pins[0]) is None
     assert "x or y" in comparison_problem(analyse(edits.move_point(pinned, 0, 0.0, None)), pinned.pins[0])
+
+
+@pytest.mark.parametrize(
+    ("setup", "words"),
+    [
+        ({"rho": "fit"}, "The likeliest ρ is 0"),
+        ({"rho": 0.4}, "each point tells less"),
+        ({"sigma_power": 0.0}, "does not grow"),
+        ({"sigma_power": -1.0}, "shrinks"),
+        ({"sigma_power": 1.0, "sigma": 0.125}, "σ is 12.5% of its height"),
+    ],
+)
+def test_the_sentence_claims_only_the_change_that_was_made(setup, words):
+    analysis = analyse(points([1, 2, 3, 4, 5, 6], [2, 5, 4, 7, 6, 9], **setup))
+    assert words in " ".join(headline(analysis, editable=True))
+
+
+def test_with_error_bars_nothing_speaks_of_one_size_or_of_plain_least_squares(launch):
+    app = launch(points([1, 2, 3, 4], [2, 4, 5, 9], [0.1, 0.2, 0.3, 0.4]))
+    app.control("neighbours")
+    assert "σ is" not in app.text() and "Weighted least squares" in app.text(app.window.readouts)
+    app.choose(app.control("errors").error_kind, "errors, rescaled")
+    assert app.control("growth").choice.currentText() == "set by each error"
+    assert app.control("transforms").x_transform.currentText() == "it is"
+
+
+def test_bars_on_x_come_from_another_column_and_give_their_room_back(launch):
+    table = DataTable.from_values({"x": [1, 2, 3, 4], "y": [2, 4, 5, 9], "dy": [0.2] * 4, "dx": [6] * 4})
+    app = launch(edits.with_variables(Document(table), errors=2))
+    choice, span = app.control("xErrors").choice, app.plot.pane.x.span
+    assert [choice.itemText(at) for at in range(choice.count())] == ["none", "dy", "dx", "Add my own…"]
+    app.choose(choice, "dx")
+    assert np.ptp(app.plot.pane.x.span) > 12
+    app.keys("Ctrl+Z")
+    assert app.plot.pane.x.span == pytest.approx(span)

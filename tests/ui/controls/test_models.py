@@ -20,7 +20,7 @@ def test_with_laplace_noise_one_line_follows_an_outlier_and_the_other_does_not(l
     assert "−2.800 + 2.064x" in app.text("leastSquaresCard") and "0.1000 + 1.000x" in app.text(
         "likelihoodCard"
     )
-    assert "routes part" in app.text()
+    assert "fits differ" in app.text()
     plot = app.window.tabs.panels["curves"].curves
     assert (plot.sse.best[0], plot.likelihood.best[0]) == pytest.approx((2.0643, 1.0), abs=1e-4)
     app.press(app.pixel(7, 17))

@@ -19,7 +19,7 @@ def test_the_sentence_follows_the_state_and_never_moves_the_plot(launch):
     place = app.plot.geometry()
     assert "smallest squares is the likeliest" in said(app)
     app.choose(app.control("noise").choice, "Laplace")
-    assert "two routes part" in said(app) and "lengths" in said(app)
+    assert "two fits differ" in said(app) and "lengths" in said(app)
     app.choose(app.control("noise").choice, "Bernoulli")
     assert app.editor.analysis.failure.text in said(app)
     app.editor.open("", points([], []))
@@ -98,3 +98,23 @@ def test_the_curve_is_drawn_over_dense_points(launch):
     on_line = [app.pixel(at, app.fit.best((np.array([at]),))[0]) for at in np.linspace(1, 9, 40)]
     dark = app.drawn(app.editor.style.data)
     assert not any(dark[int(at.y()), int(at.x())] for at in on_line)
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (1366, 768)])
+def test_sigma_can_be_slid_while_presenting_with_the_controls_away(app, size):
+    strip, best = app.window.headline, app.fit.parameters
+    assert strip.scale is None
+    app.present(size)
+    place = app.plot.geometry()
+    app.slide(strip.scale.slider, 0.8)
+    assert app.fit.scale > 1.5 and app.fit.parameters == pytest.approx(best) and "does not move" in said(app)
+    assert app.plot.geometry() == place and not strip.label.geometry().intersects(strip.scale.geometry())
+    assert "…" not in strip.label.text() and strip.scale.slider.bar.width() > 80
+    app.keys("C")
+    assert not strip.scale.isVisible()
+
+
+def test_good_news_is_not_in_the_colour_of_a_warning(app):
+    app.editor.said.emit("Exported “marks.csv”.")
+    style, bar = app.editor.style, app.window.statusBar()
+    assert app.drawn(style.foreground, bar).any() and not app.drawn(style.legible(style.warning), bar).any()

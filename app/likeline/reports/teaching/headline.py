@@ -5,6 +5,8 @@ from typing import NamedTuple
 from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.stats.fitting.fit import Fit
+from likeline.stats.model.model import RHO, SIGMA_POWER
+from likeline.text.numbers import number
 
 
 class Headline(NamedTuple):
@@ -35,7 +37,7 @@ def headline(analysis: Analysis, *, editable: bool) -> Headline:
             "Try to beat it." if analysis.my_line else action,
         )
     if (words := fit.problem.words) and not fit.exact and not (analysis.my_line and fit.routes_coincide):
-        return Headline(*(text.format(curve=noun) for text in words.headline))
+        return _assumed(fit, noun, Headline(*(text.format(curve=noun) for text in words.headline)))
     if not sweeps.one_optimum(fit):
         return _parted(fit, noun, editable)
     if fit.exact:
@@ -58,6 +60,22 @@ def headline(analysis: Analysis, *, editable: bool) -> Headline:
     )
 
 
+def _assumed(fit: Fit, noun: str, usual: Headline) -> Headline:
+    """Return the sentence for a dropped assumption, corrected for how far the fit has dropped it."""
+    power = fit.assumed.get(SIGMA_POWER)
+    if fit.assumed.get(RHO) == 0:
+        found = "The likeliest ρ is 0" if fit.model.nuisance_value(RHO) is None else "ρ is 0"
+        return Headline(f"{found}, so the fit does not change.", "Slide ρ to see what sharing would do.")
+    if power == 0:
+        return Headline(f"At the power 0, σ does not grow with the {noun}.", "Slide the power.")
+    if power is not None and power < 0:
+        return usual._replace(statement=f"Where σ shrinks as the {noun} grows, the two fits differ.")
+    if power == 1 and fit.scale and fit.data.y_error is None:
+        share = f"Here σ is {number(100 * fit.scale, 3, trim=True)}% of its height."
+        return usual._replace(suggestion=f"{share} Narrow bells pull hardest.")
+    return usual
+
+
 def _next_step(analysis: Analysis) -> str:
     """Return where someone who has opened a file goes next."""
     used, columns = analysis.document.variables.every_column, analysis.document.table.columns
@@ -75,7 +93,7 @@ def _parted(fit: Fit, noun: str, editable: bool) -> Headline:
         return Headline(f"The prior pulls the {noun} away from least squares.", "Change its strength.")
     name = fit.noise.title.partition(" (")[0]
     return Headline(
-        f"With {name} noise the two routes part.",
+        f"With {name} noise the two fits differ.",
         f"The likeliest {noun} has the smallest {fit.noise.loss_name}, not squares."
         + " Drag a point far away." * (editable and not fit.noise.discrete),
     )

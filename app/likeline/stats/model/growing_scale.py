@@ -28,7 +28,7 @@ class GrowingScale(Problem):
     words = ProblemWords(
         "σ that grows with the curve",
         "Each y is the curve f plus independent Gaussian noise, whose size at that point is σ·|f|^P.",
-        ("Where σ grows with the {curve}, the two routes part.", "Points with narrow bells pull hardest."),
+        ("Where σ grows with the {curve}, the two fits differ.", "Points with narrow bells pull hardest."),
     )
 
     @classmethod

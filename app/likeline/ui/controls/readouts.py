@@ -90,7 +90,7 @@ def _agreement(fit: Fit) -> str:
     if fit.penalised:
         return "≠ The prior pulls on the line"
     if not fit.routes_coincide:
-        return "≠ The two routes part"
+        return "≠ The two fits differ"
     if digits is None:
         return ""
     shown = f"{_SURE_DIGITS}+" if digits >= _SURE_DIGITS else str(int(digits))
@@ -197,7 +197,7 @@ class Readouts(Panel):
         written = _written(analysis, fit.least_squares)
         found_by = f"The line with the least {sweeps.sse_name(analysis)}, found by factorising a matrix."
         self.least_squares.fill(
-            "Least squares",
+            sweeps.route_name(fit),
             written,
             _least_squares(analysis, fit),
             steady=steady,

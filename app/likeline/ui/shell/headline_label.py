@@ -1,4 +1,7 @@
-"""The strip over the data plot that holds the headline. Its height is fixed, so the plot never moves."""
+"""The strip over the data plot: the headline, and σ while the side panel is away.
+
+Its height is fixed, so the plot never moves.
+"""
 
 import html
 
@@ -6,14 +9,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel
 
+from likeline.analysis import sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.reports.teaching.headline import Headline, headline
 from likeline.ui.base.style import Style
+from likeline.ui.controls.noise.scale import ScaleControl
 from likeline.ui.controls.panel import Panel
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import named, paint, tooltip
 
 _SIZES = (1.15, 1.05, 0.97, 0.9, 0.82)
+_SCALE_EMS = 11.5
 
 
 class HeadlineLabel(Panel):
@@ -22,6 +28,8 @@ class HeadlineLabel(Panel):
         self.setAutoFillBackground(True)
         self.label = named(QLabel(self, wordWrap=True, textFormat=Qt.TextFormat.RichText), name="headline")
         self.shown = Headline("")
+        self.offers_scale = False
+        self.scale: ScaleControl | None = None
         editor.editable_changed.connect(lambda: self.show_analysis(editor.analysis, False))
         editor.watch(self)
 
@@ -32,9 +40,26 @@ class HeadlineLabel(Panel):
         self._write()
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
-        if (found := headline(analysis, editable=self.editor.editable)) != self.shown:
+        moved = not steady and self._offer_scale(analysis)
+        if (found := headline(analysis, editable=self.editor.editable)) != self.shown or moved:
             self.shown = found
             self._write()
+
+    @property
+    def _has_scale(self) -> bool:
+        return self.scale is not None and not self.scale.isHidden()
+
+    def _offer_scale(self, analysis: Analysis) -> bool:
+        """Show or hide the slider, and return whether that changed the room for the sentence."""
+        wanted = self.offers_scale and sweeps.has_own_scale(analysis) and not analysis.document.squares_only
+        if wanted == self._has_scale:
+            return False
+        if self.scale is None:
+            self.scale = ScaleControl.built(self.editor)
+            self.scale.bare = True
+            self.scale.setParent(self)
+        self.scale.setVisible(wanted)
+        return True
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._write()
@@ -43,6 +68,10 @@ class HeadlineLabel(Panel):
         """Use the largest type at which the whole sentence fits; past the smallest, cut its end."""
         style, label, (statement, suggestion) = self.theme, self.label, self.shown
         width, height = max(self.width() - round(1.8 * style.em), 1), self.height() - round(0.4 * style.em)
+        if self.scale and self._has_scale:
+            room = min(round(_SCALE_EMS * style.em), width // 2)
+            width -= room + round(0.5 * style.em)
+            self.scale.setGeometry(self.width() - room - round(0.4 * style.em), 0, room, self.height())
         label.setMinimumSize(0, 0)
         label.setToolTip(tooltip(f"{statement} {suggestion}"))
 

@@ -82,9 +82,10 @@ class StatusBar(QStatusBar):
         text, style = self._remark or self._hint(), self._editor.style
         self.hint.setText(text)
         self.hint.setForegroundRole(self.foregroundRole())
-        paint(self.hint, style.legible(style.warning) if self._remark else style.muted)
+        paint(self.hint, style.foreground if self._remark else style.muted)
+        self.hint.setFont(style.font(bold=bool(self._remark)))
         credit, metrics = self._editor.document.table.credit, self.fontMetrics()
-        room = self.width() - metrics.horizontalAdvance(text) - round(4 * style.em)
+        room = self.width() - self.hint.fontMetrics().horizontalAdvance(text) - round(4 * style.em)
         self.credit.setText(metrics.elidedText(credit, Qt.TextElideMode.ElideRight, room))
         self.credit.setToolTip(tooltip(credit))
 

@@ -201,7 +201,7 @@ class Window(QMainWindow):
 
     def _show_controls(self, shown: bool) -> None:
         self.sidebar.setVisible(shown)
-        self.data_plot.detailed = not shown
+        self.data_plot.detailed = self.headline.offers_scale = not shown
         self.editor.refresh()
 
     def toggle_presenting(self) -> None:

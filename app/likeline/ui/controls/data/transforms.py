@@ -44,7 +44,9 @@ class TransformsControl(Row):
 
     def show_settled(self, analysis: Analysis) -> None:
         variables = analysis.document.variables
-        transforms = [(name, mapping.title) for name, mapping in TRANSFORMS.items()]
+        transforms = [
+            (name, "it is" if name == "none" else mapping.title) for name, mapping in TRANSFORMS.items()
+        ]
         self.x_transform.offer(transforms, variables.x_transform)
         self.y_transform.offer(transforms, variables.y_transform)
         self.y_transform.setEnabled(not analysis.noise.discrete or variables.y_transform != "none")

@@ -55,6 +55,7 @@ class XErrorsControl(Row):
         self.editor.said.emit("These sizes are made up: type your own in the Table.")
 
     def show_settled(self, analysis: Analysis) -> None:
-        document = analysis.document
-        options = [(None, "none"), *number_columns(document.table), (_NEW, "Add my own…")]
-        self.choice.offer(options, document.variables.x_errors)
+        variables = analysis.document.variables
+        plotted = {*variables.x, variables.y} - {variables.x_errors}
+        others = [one for one in number_columns(analysis.document.table) if one[0] not in plotted]
+        self.choice.offer([(None, "none"), *others, (_NEW, "Add my own…")], variables.x_errors)

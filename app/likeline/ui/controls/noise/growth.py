@@ -41,12 +41,14 @@ class GrowthControl(Row):
             lambda value: edits.set_model(editor.document, sigma_power=value),
             letters=5,
         )
-        self.power.rename("Power of the curve by which σ grows", "P")
+        self.power.rename("Power of the curve by which σ grows", "power")
         self.setLayout(column(row(self.caption("σ is"), self.choice), self.power, spacing=4))
 
     @staticmethod
     def applies(analysis: Analysis) -> bool:
-        return analysis.document.model.noise.quadratic or _power(analysis) is not None
+        model, variables = analysis.document.model, analysis.document.variables
+        known = variables.errors is not None and variables.errors_are == "known"  # they are each point’s σ
+        return (model.noise.quadratic and not known) or _power(analysis) is not None
 
     @staticmethod
     def summary(analysis: Analysis) -> str:
@@ -59,6 +61,10 @@ class GrowthControl(Row):
             fitted = analysis.fit.assumed.get(SIGMA_POWER, 0.0) if analysis.fit else 0.0
             self.power.show_value(fitted if power == "fit" else power, (0.0, 2.0))
         if not steady:
-            own = {} if power in _CHOICES else {power: f"the power {number_text(float(power or 0))}"}
+            own: dict[NuisanceSpec, str] = (
+                {} if power in _CHOICES else {power: f"the power {number_text(float(power or 0))}"}
+            )
+            if analysis.document.variables.errors is not None:
+                own[None] = "set by each error"
             self.choice.offer((_CHOICES | own).items(), power)
             self.power.setVisible(power is not None)

@@ -15,6 +15,7 @@ class ScaleControl(Row):
     """The noise scale. Touching the slider fixes it."""
 
     name = "scale"
+    bare = False  # the slider alone
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -52,7 +53,7 @@ class ScaleControl(Row):
         self.slider.rename("Noise scale", analysis.noise.scale_symbol)
         self.slider.setToolTip(tooltip("Noise scale: how far points typically scatter about the curve."))
         self.slider.setVisible(applies)
-        self.estimate.setVisible(applies)
+        self.estimate.setVisible(applies and not self.bare)
         self.estimate.setChecked(given is None)
         kinds = {
             "known": "Error bars are taken as known.",
@@ -62,4 +63,4 @@ class ScaleControl(Row):
         kind = (
             kinds[variables.errors_are] if given is None else "The scale multiplies each point’s own error."
         )
-        say(self.errors, "" if variables.errors is None else kind)
+        say(self.errors, "" if variables.errors is None or self.bare else kind)

@@ -155,20 +155,20 @@ class DataPlot(Plot):
         if not continues:
             self.cloud.forget()
             self.show_view(document.viewport.x_range, document.viewport.y_range, glide=False)
-        elif (
-            document.viewport.x_range is None
-            and not self.zoomed
-            and not (analysis.one_predictor and self._all_in_view(analysis))
-        ):
-            self.show_view(None, None)
+        elif before and document.viewport.x_range is None and not self.zoomed:
+            was, now = before.variables, document.variables
+            same_bars = (was.errors, was.x_errors) == (now.errors, now.x_errors)  # long ones widen the view
+            if not (analysis.one_predictor and self._all_in_view(analysis, 20 if same_bars else 2)):
+                self.show_view(None, None)
 
-    def _all_in_view(self, analysis: Analysis) -> bool:
+    def _all_in_view(self, analysis: Analysis, slack: float) -> bool:
+        """Return whether the view holds the data, and is at most `slack` times as wide as it."""
         for found, axis_scale, span in zip(
             residuals.data_extent(analysis), (self.pane.x, self.pane.y), self.pane.target or (), strict=False
         ):
             if found is not None:
                 low, high = _along(found, axis_scale.log)
-                far_too_wide = len(analysis.points.data) > 2 and 0 < (high - low) * 20 < span[1] - span[0]
+                far_too_wide = len(analysis.points.data) > 2 and 0 < (high - low) * slack < span[1] - span[0]
                 if low < span[0] or high > span[1] or (far_too_wide and span != _EMPTY):
                     return False
         return True
