@@ -48,7 +48,10 @@ def test_cells_can_be_typed_and_a_mistake_is_named(app, preview):
 def test_a_click_picks_another_run_and_its_errors_are_offered(app, preview):
     dialog = preview(RUNS)
     app.click(centre(dialog, 11, 1), dialog.grid.viewport())
+    place = dialog.grid.mapTo(dialog, dialog.grid.rect().topLeft())
+    assert dialog.error_offer.geometry().bottom() < place.y()
     app.push("Use “error” as error bars", dialog)
+    assert dialog.grid.mapTo(dialog, dialog.grid.rect().topLeft()) == place
     app.push("Open", dialog)
     assert (ys(app), app.fit.data.y_error.tolist()) == ([90, 78, 69, 60], [1, 1, 2, 2])
 

@@ -118,3 +118,15 @@ def test_good_news_is_not_in_the_colour_of_a_warning(app):
     app.editor.said.emit("Exported “marks.csv”.")
     style, bar = app.editor.style, app.window.statusBar()
     assert app.drawn(style.foreground, bar).any() and not app.drawn(style.legible(style.warning), bar).any()
+
+
+@pytest.mark.parametrize("height", [600, 660, 768])
+def test_presenting_leaves_no_focus_ring_and_no_label_on_the_falling_curve(launch, height):
+    app = launch()
+    app.control("scale").slider.bar.setFocus()
+    app.present((1366, height))
+    assert app.plot.hasFocus() and not app.plot.focus_shown
+    relation = app.panel("curves").relation
+    box, first = relation.pane.rect, round(relation.pane.x.pixel(app.fit.sse)) + 20
+    curve = app.drawn(app.editor.style.muted, relation)[round(box.top()) : round(box.bottom())]
+    assert curve[:, first : round(box.right()) - 5].any(axis=0).all()

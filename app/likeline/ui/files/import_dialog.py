@@ -93,6 +93,9 @@ class ImportDialog(QDialog):
         paint(self.problem, self._style.legible(self._style.warning))
         self.error_offer = button("", self._take_offer)
         self.error_offer.setAutoDefault(False)
+        room = self.error_offer.sizePolicy()
+        room.setRetainSizeWhenHidden(True)  # or the cells would move under a drag that changes the offer
+        self.error_offer.setSizePolicy(room)
         self.overrides = Overrides(self._change)
         self.loading = Loading(self)
         self.loading.cancel_button.hide()  # the dialog's own Cancel does it
@@ -101,8 +104,8 @@ class ImportDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         last = shared(row(self.problem, buttons), 1, 0)
-        remarks = shared(row(self.notes, None, self.error_offer), 100)
-        parts = (choices, self._question_boxes, self._tabs, remarks, self.overrides, self.loading, last)
+        top = column(choices, row(None, self.error_offer), spacing=4)  # under the choice that it makes
+        parts = (top, self._question_boxes, self._tabs, self.notes, self.overrides, self.loading, last)
         self.setLayout(shared(column(*parts, margin=14, spacing=10), 0, 0, 1))
 
     def _cells_page(self) -> QWidget:

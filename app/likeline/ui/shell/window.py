@@ -200,6 +200,8 @@ class Window(QMainWindow):
         self._show_controls(self.sidebar.isHidden())
 
     def _show_controls(self, shown: bool) -> None:
+        if not shown and self.sidebar.isAncestorOf(self.focusWidget()):
+            self.data_plot.setFocus()  # else Qt passes it on as Tab would, and the plot gets a ring
         self.sidebar.setVisible(shown)
         self.data_plot.detailed = self.headline.offers_scale = not shown
         self.editor.refresh()

@@ -5,6 +5,8 @@ from likeline.stats.fitting.fit import Fit
 from likeline.ui.plots.core.painter import AROUND, PlotPainter
 
 Pixel = tuple[float, float]
+# ℓ falls to the right, so a label is clear of it above on that side, or else below on the other.
+_OFF_THE_CURVE = ((0.0, 1.0), (0.0, 0.85), (0.0, 0.7), (1.0, 0.0), *AROUND)
 
 
 def draw_optima(painter: PlotPainter, fit: Fit, squares: str, best: Pixel, reference: Pixel | None) -> None:
@@ -13,7 +15,7 @@ def draw_optima(painter: PlotPainter, fit: Fit, squares: str, best: Pixel, refer
     if one_optimum(fit):
         painter.mark(*best, style.least_squares, 8, "diamond")
         painter.mark(*best, style.likelihood, 4.5, "diamond")
-        painter.label(*best, f"least {squares}, greatest ℓ", style.foreground, AROUND, bold=True)
+        painter.label(*best, f"least {squares}, greatest ℓ", style.foreground, _OFF_THE_CURVE, bold=True)
         return
     names = ("MAP", "MLE") if fit.penalised else ("greatest ℓ", f"least {squares}")
     colours = (
