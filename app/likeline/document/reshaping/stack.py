@@ -12,7 +12,6 @@ from likeline.document.document import Document
 from likeline.document.table import DataColumn, as_rows
 from likeline.stats.base.dataset import Array
 from likeline.stats.base.failure import SpecError
-from likeline.tables.columns.texts import Texts
 
 MOST_SERIES = 100
 
@@ -32,6 +31,8 @@ def stack_columns(document: Document, series: Sequence[int], *, grouped: bool = 
     Unless `grouped`, they are replicates, with one curve and drawn as means. The other columns are
     repeated as plain values, and blank cells get no row. Raises SpecError.
     """
+    from likeline.tables.columns.texts import Texts  # not at launch: it compiles many patterns
+
     table, variables = document.table, document.variables
     stacked = [table.columns[index] for index in series]
     _check(document, series)
