@@ -32,6 +32,12 @@ NOT_DATA = {
     + rows()
     + f"\n{SLOPE:.5f},{INTERCEPT:.5f}\n0.08,0.3\n0.993,0.33\n600,4\n66,0.44\n",
     "LINEST with no gap": "x,y\n" + rows() + f"{SLOPE:.5f},{INTERCEPT:.5f}\n0.08,0.3\n",
+    "means and deviations with no gap": "x,y\n" + rows() + "3.5,7.1667\n1.87,3.6\n",
+    "sums and means with no gap": "x,y\n" + rows() + "21,43\n3.5,7.17\n",
+    "sums for least squares": "x,y\n" + rows() + "\n21,43\n91,184.5\n",
+    "a result far beyond x": "x,y\n" + rows() + "\n981,0.02\n",
+    "constants above it with no gap": "g,L\n9.81,0.25\nx,y\n" + rows(),
+    "errors in the last digits": rows("{x} {y:.2f}(5)"),
     "a count above it": "6\n" + rows("{x} {y}"),
     "a count of rows and columns": "6 2\n" + rows("{x} {y}"),
     "stray numbers beside it": "k,,x,y\n" + "9.81" + rows(",,{x},{y}"),
@@ -205,3 +211,71 @@ def test_a_date_in_several_columns_is_joined_and_is_the_default_x():
 
 def test_a_lone_zero_in_a_column_is_no_count_of_rows():
     assert read_text("t: 11.2\t0\nv: 2.25\nt: 2\nv: 40").columns[1].values[0] == 0
+
+
+def test_working_is_found_under_rows_in_no_order():
+    text = "x,y\n3,5.75\n1,2.25\n6,11.75\n2,4.5\n5,10.5\n4,8.25\n\n"
+    for working in ("3.5,7.17\n1.87,3.6\n", "21,43\n3.5,7.17\n", "9.81,0.02\n"):
+        assert points(read_text(text + working))[0] == [3, 1, 6, 2, 5, 4]
+
+
+@pytest.mark.parametrize(
+    ("last", "point"),
+    [
+        ("3.5,7.17\n", (3.5, 7.17)),
+        ("\n7,90.5\n", (7, 90.5)),
+        ("\n200,391\n", (200, 391)),
+        ("7,900", (7, 900)),
+    ],
+    ids=["at the centre", "an outlier after a gap", "far along the line", "too large to be cut short"],
+)
+def test_a_true_last_row_is_kept(last, point):
+    assert points(read_text("x,y\n" + rows("{x},{y:.2f}") + last)) == ([*X, point[0]], [*Y, point[1]])
+
+
+def test_a_number_cut_short_in_a_steep_run_is_set_aside():
+    assert points(read_text("t,v\n1,24.10\n2,34.55\n3,45.02\n4,55.71\n5,6"))[0] == [1, 2, 3, 4]
+
+
+def test_a_count_of_rows_and_columns_is_found_where_x_rises_from_it():
+    assert points(read_text("6 2\n" + rows("{x}0 {y}", 20)))[0] == [10 * x for x in X]
+
+
+@pytest.mark.parametrize(
+    ("text", "n", "cells"),
+    [("x,y\n" + rows() + "\n" + rows(shift=9), 12, "2:7"), ("9.81,0.25\n\n" + rows(), 7, "3:8")],
+)
+def test_rows_joined_across_a_doubtful_blank_line_get_a_note(text, n, cells):
+    table = read_text(text)
+    assert len(table.lines) == n
+    assert table.notes[0].endswith(f"choose their cells: {cells}.")
+    assert not read_text(ONE_BLOCK["a blank line"]).notes
+
+
+@pytest.mark.parametrize("header", ["", "mass length\n"])
+def test_a_space_before_three_digits_parts_two_columns(header):
+    assert points(read_text(header + "10 120\n20 245\n30 371\n")) == ([10, 20, 30], [120, 245, 371])
+
+
+@pytest.mark.parametrize(
+    ("text", "first"), [("Einwohner (Stadt)\n10 120\n20 245\n", 10120), ("10 120\n20 045\n", 10120)]
+)
+def test_a_space_parts_thousands_under_one_name_or_before_a_zero(text, first):
+    assert read_text(text).columns[0].values[0] == first
+
+
+def test_an_error_in_the_last_digits_is_scaled():
+    table = read_text("x;y\n1;9,81(5)\n2;-1,234(12)\n")
+    assert table.columns[1].values.tolist() == [9.81, -1.234]
+    assert table.columns[table.columns[1].errors].values.tolist() == [0.05, 0.012]
+
+
+@pytest.mark.parametrize("spelling", ["{}m{:02}s", "{} min {} s", "0h {}m {}.0s", "{}:{:02}"])
+def test_a_stopwatch_read_from_past_a_minute_gives_seconds(spelling):
+    text = "Time,y\n" + "".join(spelling.format(*divmod(t, 60)) + ",1\n" for t in (70, 105, 140))
+    assert points(read_text(text, ReadOptions(times="m:ss")))[0] == [70, 105, 140]
+    assert bool(read_text(text).columns[0].question) == (spelling == "{}:{:02}")
+
+
+def test_a_column_in_an_unknown_notation_is_not_passed_over_in_silence():
+    assert "“1.5k” is not a plain number" in read_text("R,x,y\n" + rows("{x}.5k,{x},{y}")).notes[0]

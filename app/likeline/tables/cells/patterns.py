@@ -33,6 +33,7 @@ _NUMBER = re.compile(
 # 5,- is five and 5. shows no decimal mark, but 13.5. is a day in May.
 _NO_CENTS = re.compile(r"(?<=0)(?:[.,]-+|(?<!\.0)(?<!\.00)\.)(?= ?€?$)")
 _WITH_ERROR = re.compile(rf"\(?(.*?0.*?) ?{PLUS_MINUS} ?([0.,]+(?:[eE][-+]?0+)?)\)?( ?[^0]*)")
+_WITH_LAST_DIGITS = re.compile(r"([-+]?0+[.,](0{1,9}))\((00?)\)( ?[^0]*)")  # 9.81(5)
 _UNDECIDED = re.compile(r"0{1,3}[.,]000")
 
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "BST": 1}
@@ -72,6 +73,8 @@ _DATES = [
         _CLOCK,
         rf"(?P<days>0{{1,4}}) ?d(?:ays?)?,? {_CLOCK}",
         r"(?P<minute>00?):(?P<second>00?)[.,](?P<part>0{1,12})",
+        r"(?:(?P<hour>0{1,3}) ?h(?:rs?)? ?)?(?P<minute>00?) ?(?P<worded>m)(?:ins?)?"
+        r"(?: ?(?P<second>00?)(?:[.,](?P<part>0{1,12}))? ?s(?:ecs?)?)?",
     )
 ]
 
@@ -208,6 +211,11 @@ def _number_form(shape: str) -> NumberForm | None:
         form = _number_form(number if is_relative or number.endswith(unit) else number + unit)
         error_form = _number_form(error + "%" * is_relative)
         return replace(form, error=error_form) if form and error_form else None
+    if concise := _WITH_LAST_DIGITS.fullmatch(shape):
+        number, places, error, unit = concise.groups()
+        form = _number_form(number + unit)
+        error_form = NumberForm(f"{error}.e-{len(places)}", "", False, "", False, False)
+        return form and replace(form, error=error_form, undecided=False)
     match = _NUMBER.fullmatch(_NO_CENTS.sub("", shape))
     if not match:
         return None

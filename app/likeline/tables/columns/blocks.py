@@ -20,6 +20,7 @@ from likeline.tables.cells.vocabulary import MESSAGE, RULE, RUN_LABEL
 from likeline.tables.columns.assemble import Body
 from likeline.tables.columns.batches import HEADER_AGAIN
 from likeline.tables.columns.non_data_rows import MOST_EXAMINED
+from likeline.tables.columns.working import holds_statistic, is_finer, is_foreign
 from likeline.tables.table import CellRange, RowBlock
 
 # What x does across an interruption. It "skips" where the interruption stands in the place of one row.
@@ -31,6 +32,7 @@ _NEARBY = 30  # rows on each side that show a trend
 _LINEST_ROWS = 5
 _REGRESSION = "Regression output"
 _FEWEST_IN_A_RUN = 3
+_LEAP = 20  # times the span of x, which no next reading jumps
 _LONGEST_BY_HAND = 10_000
 _DEEPEST = 12  # lines of one interruption that are looked at, from its end
 
@@ -46,16 +48,18 @@ class Interruption:
     lines: list[int] = field(default_factory=list)  # that are not blank
 
 
-def find_blocks(body: Body) -> tuple[list[RowBlock], int | None]:
-    """Return the body's blocks, and the last line of the first if there are numbers under it."""
+def find_blocks(body: Body) -> tuple[list[RowBlock], int | None, list[str]]:
+    """Return the body's blocks, the last line of the first if there are numbers under it, and any doubt."""
     if not any(column.kind != "text" for column in body.columns):
-        return [], None
-    return _Splitter(body).split()
+        return [], None, []
+    splitter = _Splitter(body)
+    return *splitter.split(), splitter.doubts[:1]
 
 
 class _Splitter:
     def __init__(self, body: Body) -> None:
         self._body = body
+        self.doubts: list[str] = []
         self._measured = [column for column in body.columns if column.kind != "text"]
         counts = [column.count() for column in self._measured]
         self._full = [c for c, count in zip(self._measured, counts, strict=True) if 2 * count > max(counts)]
@@ -97,15 +101,19 @@ class _Splitter:
                 starts.append(
                     (place, gap.header_line or int(lines[place]), gap.label or gap.comment or gap.names)
                 )
-        if linest := self._linest(starts[1][0] if starts[1:] else len(lines)):
-            starts.insert(1, (linest, int(lines[linest]), _REGRESSION))
+        end = starts[1][0] if starts[1:] else len(lines)
+        with np.errstate(all="ignore"):
+            if working := self._linest(end):
+                starts.insert(1, (working, int(lines[working]), _REGRESSION))
+            elif working := self._summary(end) or self._foreign_end(end):
+                starts.insert(1, (working, int(lines[working]), ""))
         stops = [start[0] for start in starts[1:]] + [len(lines)]
         blocks = [
             RowBlock(
                 CellRange(line, int(lines[stop - 1])),
                 label,
                 stop - place,
-                is_working=place == linest or stop - place < _FEWEST_IN_A_RUN,
+                is_working=place == working or stop - place < _FEWEST_IN_A_RUN,
             )
             for (place, line, label), stop in zip(starts, stops, strict=True)
         ]
@@ -171,6 +179,8 @@ class _Splitter:
     ) -> bool:
         """Return whether the block from `start` ends before `place`. `first` is the first block's label."""
         label = gap.label or gap.comment
+        if place == 1 and gap.names and self._body.layout.header and stop - place >= _FEWEST_IN_A_RUN:
+            return True  # a row of constants under their names
         if not (gap.is_blank or label or gap.header_line) or (place - start < 2 and not gap.is_blank):
             return False
         trend = self._trend(start, place, stop)
@@ -195,7 +205,22 @@ class _Splitter:
         if label and trend == "restarts":
             return True
         is_working = trend == "breaks" and stop - place <= max(place - start, _LINEST_ROWS)
-        return gap.is_blank and not goes_on and (is_working or self._are_unlike(start, place, stop))
+        ends = gap.is_blank and not goes_on and (is_working or self._are_unlike(start, place, stop))
+        if gap.is_blank and not (ends or goes_on or start):
+            self._doubt(place, stop, trend)
+        return ends
+
+    def _doubt(self, place: int, stop: int, trend: Trend) -> None:
+        """Note a blank line that may part two runs, or a table from a few other numbers."""
+        lines, count = self._lines, len(self._lines)
+        is_only_gap = stop == count and lines[place - 1] - lines[0] == place - 1
+        if trend != "unknown" or (is_only_gap and min(place, count - place) < _FEWEST_IN_A_RUN):
+            is_below = trend == "unknown" and 2 * place < count
+            first, last = (lines[place], lines[-1]) if is_below else (lines[0], lines[place - 1])
+            self.doubts.append(
+                f"A blank line parts the rows before line {lines[place]} from the rest, and all were read as "
+                f"one table. To read only lines {first} to {last}, choose their cells: {first}:{last}."
+            )
 
     def _trend(self, start: int, place: int, stop: int) -> Trend:
         """Follow the first column that runs one way before `place`."""
@@ -257,6 +282,42 @@ class _Splitter:
                         return place
         return None
 
+    def _numbers(self, stop: int) -> Floats | None:
+        """Return the full columns' values before `stop` (rows, columns), unless the table is very long."""
+        if stop > _LONGEST_BY_HAND or len(self._full) < 2:
+            return None
+        return np.column_stack([column.values[self._rows[:stop]] for column in self._full[:8]])
+
+    def _summary(self, stop: int) -> int | None:
+        """Return the place, near `stop`, where unlabelled working opens with the sums or means above it."""
+        if (table := self._numbers(stop)) is None or self._body.columns[0].kind == "text":
+            return None  # labelled summaries, and a last row of sums, are set aside one by one
+        for place in range(max(3, stop - _LINEST_ROWS), stop):
+            rows, row, is_parted = table[:place], table[place], self._between(place - 1).is_blank
+            if any(column.texts.get(self._rows[place]) for column in self._body.columns):
+                continue
+            if holds_statistic(rows, row, mean=True) and (is_parted or is_finer(rows[:, 1:], row[1:])):
+                return place
+            goes_on = place + 1 < stop and (is_parted or holds_statistic(rows, table[place + 1], mean=True))
+            if goes_on and holds_statistic(rows, row, mean=False):
+                return place
+        return None
+
+    def _foreign_end(self, stop: int) -> int | None:
+        """Return the place of a few last rows that the only gap parts from rows which they do not suit."""
+        if (table := self._numbers(stop)) is None or self._body.columns[0].kind == "text":
+            return None
+        edges = np.flatnonzero(np.diff(self._lines[:stop]) > 1) + 1
+        place = int(edges[0]) if len(edges) == 1 else 0
+        if stop - place > min(_LINEST_ROWS, place // 2) or not self._between(place - 1).is_blank:
+            return None
+        points, point = table[:place, :2], table[place, :2]
+        if self._trend(0, place, stop) in ("continues", "skips"):
+            x = present(points[:, 0])
+            if not len(x) or abs(point[0] - x[-1]) < _LEAP * np.ptp(x):
+                return None
+        return place if is_foreign(points, point) else None
+
     def _end_before_working(self) -> int | None:
         """Return the last data line, if sentences or a heading follow it and have numbers among them."""
         body, last = self._body, int(self._rows[-1])
@@ -288,7 +349,8 @@ def is_count_line(body: Body) -> bool:
     values = present(measured[0].values)
     steps = np.diff(values)
     if len(first) > 1 and ((steps >= 0).all() or (steps <= 0).all()):
-        return False
+        points = np.column_stack([column.values for column in measured[:2]])
+        return is_foreign(points[1:], points[0])
     if len(first) == 1:  # one column of readings, among which the count must stand out
         return bool((values[1:] % 1 > 0).all() and np.abs(values[1:] - count).min() > np.ptp(values[1:]))
     return bool(

@@ -23,6 +23,7 @@ _DATE_NAME = re.compile(r"(?<![a-z])(?<!to )(?:date|datetime|datum|fecha|yyyymm\
 _PERIOD_NAME = re.compile(r"(?<![a-z])(?<!per )(?:timestamp|day|month|monat|period)(?![a-z])", re.I)
 _SERIAL_1910, _SERIAL_1970, _SERIAL_2050 = 3_654, 25_569, 54_789
 _MOST_SPELLINGS = 20
+_NEAR_NUMBER = re.compile(r"\d[\d.,]*(?: ?[kKM]|(?:['′/°]| \d+/) ?\d[\d'\"′″. ]*)")  # 2.2k, 1/2 or 1'05"
 
 
 def find_roles(
@@ -32,6 +33,7 @@ def find_roles(
     for column, name in zip(columns, names, strict=True):
         if column.kind == "text":
             _read_yes_and_no(column)
+            _note_near_numbers(column)
         elif column.kind == "number":
             find_missing_code(column, name, options.codes)
             _read_numbered_dates(column, name)
@@ -102,6 +104,14 @@ def _read_yes_and_no(column: Column) -> None:
         gaps.append((rows[unread], cells[unread]))
     column.kind, column.texts, column.is_yes_no = "number", Texts(gaps), True
     column.note = f"was read as 1 for “{pair[0]}” and 0 for “{pair[1]}”."
+
+
+def _note_near_numbers(column: Column) -> None:
+    """Say why a column of amounts in an unknown notation is passed over, as another takes its place."""
+    opening = [cell.decode() for _, cells in column.texts.parts[:1] for cell in cells[:20].tolist()]
+    amounts = [cell for cell in opening if _NEAR_NUMBER.fullmatch(cell)]
+    if column.kind == "text" and 2 * len(amounts) > len(opening):
+        column.note = f"was read as text and cannot be fitted, since “{amounts[0]}” is not a plain number."
 
 
 def _words_among(spellings: set[bytes]) -> set[str]:

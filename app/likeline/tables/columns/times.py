@@ -32,6 +32,7 @@ class Clocks:
     are_durations: bool  # for certain
     are_times_of_day: bool  # for certain
     is_open: bool  # whether 1:30 could have been read the other way
+    is_short: bool  # written as 1:30, as a stopwatch shows it
 
     @classmethod
     def of(cls, readings: Sequence[Reading], name: str, answer: str | None) -> "Clocks":
@@ -43,14 +44,16 @@ class Clocks:
         is_stopwatch = not has_hours and any(form.part("part") for form in forms)
         hinted = past_a_day or bool(_MINUTES_IN_NAME.search(name) and not _HOURS_IN_NAME.search(name))
         minutes_first = is_stopwatch or bool(short and (answer == "m:ss" if answer else hinted))
-        is_long = any(len(form.part("hour") or "") > 2 or form.part("days") for form in forms)
+        is_long = any(
+            len(form.part("hour") or "") > 2 or form.part("days") or form.part("worded") for form in forms
+        )
         is_long |= max(r.values.max() for r in readings) > 1
         of_day = any(form.part("half") or form.part("zone") or form.part("east") for form in forms)
         durations = not of_day and (minutes_first or is_long or bool(_DURATION_NAME.search(name)))
         is_open = only_short and not (answer or hinted or _HOURS_IN_NAME.search(name))
-        return cls(
-            minutes_first, durations, of_day or (not durations and bool(_CLOCK_NAME.search(name))), is_open
-        )
+        is_short = only_short and any(form.part("hour") == "0" for form in forms)
+        of_day = of_day or (not durations and bool(_CLOCK_NAME.search(name)))
+        return cls(minutes_first, durations, of_day, is_open, is_short)
 
     def days(self, reading: Reading) -> Floats:
         return reading.values / 60 if self.minutes_first and _has_two_parts(reading) else reading.values
@@ -60,7 +63,8 @@ class Clocks:
         if self.are_durations or self.are_times_of_day:
             return self.are_durations
         hours = 24 * present(days)
-        return bool(len(hours) and hours.min() < (1 if (np.diff(hours) >= 0).all() else 5))
+        is_lap = self.is_short and (np.round(hours * 60) % 60 > 0).any()
+        return bool(len(hours) and hours.min() < (1 if (np.diff(hours) >= 0).all() and not is_lap else 5))
 
 
 def as_seconds(days: Floats) -> Floats:

@@ -11,6 +11,7 @@ from likeline.tables.cells.patterns import Floats, present
 from likeline.tables.cells.vocabulary import SUMMARIES, TOTALS
 from likeline.tables.columns.columns import Column
 from likeline.tables.columns.texts import Texts
+from likeline.tables.columns.working import decimals
 
 _TAIL = 12
 _LABELLED = "a total or summary row"
@@ -145,8 +146,8 @@ def _equals_sum(values: Floats, total: float) -> bool:
 
 def _rounding(value: float) -> float:
     """Half of its last decimal place, or 0 for a whole number."""
-    decimals = len(np.format_float_positional(value).partition(".")[2])
-    return 0.5 * 10.0**-decimals if decimals else 0.0
+    places = decimals(value)
+    return 0.5 * 10.0**-places if places else 0.0
 
 
 def _lacks_only_last(column: Column, last: int) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from likeline.tables import limits
 from likeline.tables.cells.cells import parse_cell, shown, sort_of
@@ -166,7 +166,11 @@ def _is_cut_short(chunks: Sequence[Chunk], dialect: Dialect) -> bool:
         and numbers
         and (is_shorter or ("e" in cells[-1].lower() and "e" not in last[-1].lower()))
     ):
-        is_stump = abs(value - numbers[-1]) > 3 * (max(numbers) - min(numbers))
+        # Among decimals a whole number is odd already, so it need only break their run.
+        are_decimals = len(numbers) > 1 and all(re.search(r"[.,]\d", cell) for cell in cells)
+        steps = [abs(b - a) for a, b in pairwise(numbers)] if are_decimals else [max(numbers) - min(numbers)]
+        could_be_cut = "e" in cells[-1].lower() or abs(value) < abs(numbers[-1])
+        is_stump = could_be_cut and abs(value - numbers[-1]) > 3 * max(steps)
     signs = (len(last) < len(rows[0]), is_stump, tail[-1] not in b"\r\n")
     return sum(signs) >= 2
 

@@ -173,9 +173,16 @@ def _read_all_blocks(
     return replace(join_runs(tables), blocks=tuple(blocks))
 
 
-def _read_first_block(grid: Grid, cells: CellRange, options: ReadOptions, progress: Progress) -> Table:
+def _read_first_block(
+    grid: Grid, cells: CellRange, options: ReadOptions, progress: Progress, *, may_pass_over: bool = True
+) -> Table:
     body = grid.body(_layout(grid, cells, options), cells, options, progress)
-    blocks, last_line = find_blocks(body)
+    blocks, last_line, doubts = find_blocks(body)
+    opens_with_constants = blocks[1:] and blocks[0].rows == 1 and not blocks[1].is_working
+    if opens_with_constants and may_pass_over and not options.header_line:
+        below = replace(cells, first_line=blocks[1].cells.first_line)
+        table = _read_first_block(grid, below, options, progress, may_pass_over=False)
+        return replace(table, blocks=(blocks[0], *table.blocks))
     if last_line:  # read it again alone, so that the rest has no say in what its columns hold
         cells, found = replace(cells, last_line=last_line), body.layout
         layout = _layout(grid, cells, options)
@@ -187,7 +194,8 @@ def _read_first_block(grid: Grid, cells: CellRange, options: ReadOptions, progre
         note = f"Line {count.line} was read as a count of the rows under it."
         layout = replace(body.layout, first_line=count.line + 1, skipped=skipped, notes=(note,))
         body = grid.body(layout, cells, options, progress)
-    return replace(_assembled(body, cells), blocks=tuple(blocks))
+    table = _assembled(body, cells)
+    return replace(table, blocks=tuple(blocks), notes=(*table.notes, *doubts))
 
 
 def _described(block: RowBlock) -> str:

@@ -21,6 +21,7 @@ _LABEL_OR_WORD = re.compile(
 )
 _TRAILING_COMMENT = re.compile(r"(?<=\d)[ \t]+# [^,;\t]*$")
 _ONE_NUMBER = re.compile(r' *"?-?\d+(,\d+)?"? *')
+_SPACED_NUMBERS = re.compile(r" *[-+]?\d+(?: [1-9]\d\d)+(?:\.\d+)? *")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;]*', re.IGNORECASE)
 
 
@@ -145,7 +146,7 @@ def _best_separator(lines: Sequence[str], sample: Sequence[str], spaces: Dialect
     present = [Dialect(mark) for mark in _SEPARATORS if any(mark in line for line in lines)]
     if not present:
         whole = sum(_value_length([line.strip()]) for line in lines)
-        return " " if _score(spaces, lines) > whole else "\t"
+        return " " if _score(spaces, lines) > whole or _are_spaced_columns(lines, sample) else "\t"
     # Commas also stand inside numbers and prose, so any other mark that parts values beats them.
     rivals = [dialect for dialect in present if dialect.separator != "," and _parts_values(dialect, lines)]
     best = max(
@@ -153,6 +154,16 @@ def _best_separator(lines: Sequence[str], sample: Sequence[str], spaces: Dialect
         key=lambda dialect: (_score(dialect, lines), sum(dialect.separator in line for line in lines)),
     )
     return " " if _spaces_beat(best, spaces, lines, sample) else best.separator
+
+
+def _are_spaced_columns(lines: Sequence[str], sample: Sequence[str]) -> bool:
+    """Return whether 10 120 is two numbers: every line parts alike, and none is padded as 1 050 is."""
+    rows = [line for line in lines if sort_of(line.strip()) == "value"]
+    widths = {line.count(" ") + 1 for line in map(str.strip, lines) if re.match(r"[-+\d]", line)}
+    if not rows or len(widths) != 1 or not all(map(_SPACED_NUMBERS.fullmatch, rows)):
+        return False
+    names = [line.split() for line in sample[: sample.index(rows[0])] if line.strip()]
+    return not names or len([name for name in names[-1] if name[0] not in "([#"]) >= min(widths)
 
 
 def _spaces_beat(rival: Dialect, spaces: Dialect, lines: Sequence[str], sample: Sequence[str]) -> bool:
