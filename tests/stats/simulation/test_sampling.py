@@ -10,9 +10,10 @@ from likeline.stats.curves.registry import parse_curve
 from likeline.stats.fitting.fit import fit
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.stats.model.model import Model
+from likeline.stats.noise.links import IDENTITY
 from likeline.stats.noise.registry import parse_noise
 from likeline.stats.simulation.sources import Bootstrap, Experiment, Results
-from likeline.stats.simulation.summary import summarise
+from likeline.stats.simulation.summary import _theory, summarise
 
 X = np.linspace(0, 3, 30)
 SPREAD = np.linspace(0.5, 3, 30)
@@ -81,6 +82,16 @@ def test_theory_follows_each_noise_s_variance_and_information(noise, variance, i
     unit = 0.2 / np.sqrt(((X - X.mean()) ** 2).sum())
     assert summary.least_squares.theory_sd[1] == pytest.approx(unit * np.sqrt(variance))
     assert summary.maximum_likelihood.theory_sd[1] == pytest.approx(unit / np.sqrt(information))
+
+
+def test_theory_holds_over_several_blocks_of_rows():
+    x = np.linspace(0, 3, 40_001)
+    source = experiment("poisson", x=x)
+    source = replace(source, truth=replace(source.truth, link=IDENTITY))
+    design, variances = sm.add_constant(x), 1 + 0.5 * x
+    plain, best = _theory(source)
+    assert plain == pytest.approx(np.sqrt(np.linalg.pinv(design) ** 2 @ variances), rel=1e-10)
+    assert best == pytest.approx(np.sqrt(np.linalg.inv(design.T / variances @ design).diagonal()), rel=1e-10)
 
 
 def test_likelihood_wins_the_race_under_heavy_tails():

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from likeline.stats.base.dataset import Array
 from likeline.stats.inference.anova import line_sums
+from likeline.stats.model.design import BLOCK
 from likeline.stats.model.solution import Solution
 from likeline.stats.noise.families import LocationScale
 from likeline.stats.noise.links import IDENTITY
@@ -126,7 +127,6 @@ def _moments(noise: LocationScale) -> tuple[float, float]:
 def _theory(experiment: Experiment) -> tuple[Array, Array]:
     """The standard deviations of the least-squares and maximum-likelihood parameters."""
     truth, noise = experiment.truth, experiment.noise
-    slopes = truth.curve.jacobian(truth.theta, experiment.x) * truth.link.slope(experiment.mean)[:, None]
     problem, scale = experiment.likelihood, experiment.scale or 1.0
     unknown = np.full(len(truth.theta), np.nan)
     if experiment.ignoring:
@@ -134,19 +134,27 @@ def _theory(experiment: Experiment) -> tuple[Array, Array]:
     if not problem.independent:
         root = definite_root(problem.information(experiment.true_solution))
         return unknown, unknown if root is None else lengths(truth.curve.parameter_map @ invert(root).T)
-    widths = (
-        np.ones(experiment.n) * problem.terms(truth.theta, scale, Solution(truth.theta, scale, noise)).unit
-    )
     variance, information = (
         _moments(noise) if isinstance(noise, LocationScale) and not noise.quadratic else (1.0, 1.0)
     )
 
-    def scatter(weights: Array) -> Array:
-        """Of weighted least squares, when each y scatters by its width."""
-        basis, upper = np.linalg.qr(slopes * weights[:, None])
-        if len(upper) < slopes.shape[1] or not (np.isfinite(upper).all() and upper.diagonal().all()):
-            return np.full(slopes.shape[1], np.nan)
-        return lengths(truth.curve.parameter_map @ np.linalg.solve(upper, basis.T * (weights * widths)))
+    def scatter(weighted: bool) -> Array:
+        """Of least squares, when each y scatters by its width. The QR grows a block of rows at a time."""
+        upper, spread = np.empty((0, len(unknown))), np.empty((0, 0))
+        for start in range(0, experiment.n, BLOCK):
+            rows = slice(start, start + BLOCK)
+            block, mean = problem.design.take(rows), experiment.mean[rows]
+            slopes = truth.curve.jacobian(truth.theta, block.data.x) * truth.link.slope(mean)[:, None]
+            unit = problem.terms_at(rows, block, scale, Solution(truth.theta, scale, noise)).unit
+            widths, before = np.ones((len(mean), 1)) * np.reshape(unit, (-1, 1)), len(upper)
+            basis, upper = np.linalg.qr(np.vstack([upper, slopes / widths if weighted else slopes]))
+            # Its square is the covariance of the data's coordinates in the basis.
+            stacked = np.vstack([spread @ basis[:before], basis[before:] * (1.0 if weighted else widths)])
+            spread = np.asarray(np.linalg.qr(stacked, mode="r"))
+        if len(upper) < len(unknown) or not (np.isfinite(upper).all() and upper.diagonal().all()):
+            return unknown
+        return lengths(truth.curve.parameter_map @ np.linalg.solve(upper, spread.T))
 
-    squares = scatter(1 / widths if noise.has_scale else np.ones(experiment.n))
-    return squares * math.sqrt(variance), scatter(1 / widths) / math.sqrt(information)
+    best = scatter(weighted=True)
+    squares = best if noise.has_scale else scatter(weighted=False)
+    return squares * math.sqrt(variance), best / math.sqrt(information)

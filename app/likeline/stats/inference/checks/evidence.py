@@ -10,6 +10,7 @@ from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset, Indices, stratified_rows
 from likeline.stats.fitting.result import Fit
 from likeline.stats.inference.diagnostics import terms
+from likeline.stats.model.design import BLOCK
 from likeline.stats.noise.base import normal_quantile
 from likeline.stats.noise.families import Discrete
 
@@ -88,7 +89,11 @@ class Evidence:
     @cached_property
     def standardised(self) -> Array:
         """Every point's residual in its own unit, (n,)."""
-        return terms(self.fit, self.fit.best, None).standardised
+        fit, found = self.fit, np.empty(self.fit.n)
+        for start in range(0, fit.n, BLOCK):  # all at once, the terms would take eight columns of memory
+            rows = slice(start, start + BLOCK)
+            found[rows] = terms(fit, fit.best, None, rows).standardised
+        return found
 
     @cached_property
     def data(self) -> Dataset:
