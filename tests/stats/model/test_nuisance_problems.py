@@ -221,3 +221,21 @@ def test_what_has_no_fit_says_why():
     ]:
         found = fit(data, changed_model(model_of(), **spec))
         assert isinstance(found, Failure) and cause in found.text, (cause, found)
+
+
+@pytest.mark.parametrize("seed", [37, 53, 317, 325, 343, 488, 523, 539, 712])
+def test_shared_noise_reaches_the_highest_peak_in_rho(seed):
+    """These samples have a second, lower peak, or their peak just above ρ = 0."""
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([8, 12, 20, 35, 80]))
+    x, noise = np.sort(rng.uniform(0, 10, n)), rng.normal(size=n)
+    links = np.diag(correlation(x, rng.choice([0, 0.3, 0.6, 0.9, 0.98])), 1)
+    for i, link in enumerate(links):
+        noise[i + 1] = link * noise[i] + np.sqrt(1 - link**2) * noise[i + 1]
+    bars = rng.uniform(0.2, 0.8, n) if seed % 2 else np.ones(n)
+    y = 3 + 2 * x + noise + (seed % 5 == 0) * 5 * (x / x.max()) ** 2
+    rhos = [0, *np.geomspace(1e-30, 0.02, 15), *np.linspace(0.03, 0.99, 49)]
+    peak = max(
+        sm.GLS(y, sm.add_constant(x), correlation(x, rho) * np.outer(bars, bars)).fit().llf for rho in rhos
+    )
+    assert peak - 1e-6 < fitted(sample_of(x, y, bars), rho="fit").log_likelihood < peak + 0.02

@@ -214,11 +214,15 @@ class SharedNoise(GeneralisedSquares):
         variance = 0.75 * weights @ (logs - middle) ** 2 + self._frees[0] * 2 / (n - p)
         return 2 / max(float(variance), 1e-9), math.exp((middle - own) / 2)
 
-    def _restricted(self, system: Array, rows: Array, rates: Array) -> tuple[Array, Array]:
-        """Return the posterior weight and the mean log variance of rows · θ, on a log grid of −log ρ."""
+    def _triangles(self, system: Array, rates: Array) -> tuple[Array, Array]:
+        """Return the whitened system's R, (k, p + 1, p + 1), and 1 − a², (k, n), at each of k −log ρ."""
         links, left = self._links(-rates[:, None])
         whitened = (system - links[:, None] * system[:, self.neighbours.before]) / np.sqrt(left)[:, None]
-        upper = np.asarray(np.linalg.qr(whitened.mT, mode="r"))
+        return np.asarray(np.linalg.qr(whitened.mT, mode="r")), left
+
+    def _restricted(self, system: Array, rows: Array, rates: Array) -> tuple[Array, Array]:
+        """Return the posterior weight and the mean log variance of rows · θ, on a log grid of −log ρ."""
+        upper, left = self._triangles(system, rates)
         pivots, spare = np.abs(upper.diagonal(axis1=1, axis2=2)) + 1e-300, len(left[0]) - len(rows)
         variance = (
             pivots[:, -1] ** 2 / spare if self._frees[0] else np.full(len(rates), self.model.scale) ** 2
@@ -235,17 +239,42 @@ class SharedNoise(GeneralisedSquares):
         noise[:, order] = carried(links, noise) * truth.scale
         return data.drawn(self.design.eta(truth.theta) + data.times_y_error(noise))
 
+    @property
+    def _rates(self) -> Array:
+        """Return a grid of −log ρ, from noise that all points share to noise that no two do."""
+        return np.geomspace(0.3 / len(self.design), 5 * self.neighbours.step, 24)
+
+    def _depths(self, squares: Array, left: Array) -> Array:
+        """Return −ℓ less a constant, (k,), at the likeliest scale for each sum of squares."""
+        scales = self.best_scale(squares)
+        logs = len(self.design) * np.log(scales) + 0.5 * np.log(left).sum(axis=1)
+        return np.asarray(logs + 0.5 * squares / scales**2)
+
+    def starts(self, guesses: list[Array]) -> list[Array]:
+        """Return the guesses, and the generalised least-squares θ at each peak of ℓ on the grid of ρ.
+
+        Among few points the curve moves with ρ, so the best ρ for the first guess can be on the wrong peak.
+        """
+        theta, n = guesses[0], len(self.design)
+        if not self.nuisance or not len(theta) < n <= _FEW:
+            return guesses
+        upper, left = self._triangles(self.design.linearised(theta), self._rates)
+        if not (np.isfinite(upper).all() and upper.diagonal(axis1=1, axis2=2).all()):
+            return guesses
+        depths = np.pad(self._depths(upper[:, -1, -1] ** 2, left), 1, constant_values=np.inf)
+        peaks = upper[(depths[1:-1] < depths[:-2]) & (depths[1:-1] <= depths[2:])]
+        moved = list(theta + np.linalg.solve(peaks[:, :-1, :-1], peaks[:, :-1, -1:])[..., 0])
+        return moved if moved and self.design.curve.linear else [*guesses, *moved]
+
     def start(self, theta: Array) -> Solution:
         """Return θ with the likeliest ρ of a wide grid, as uneven spacing can give ℓ several maxima in ρ."""
         few = self.on(self.thinned(2000))
         logs = np.array([self._log_rho(Solution(theta, 1.0, self.model.noise))])
         if self.nuisance:
-            logs = -np.geomspace(0.3 / len(few.design), 5 * few.neighbours.step, 24)
+            logs = -few._rates
         news, left = few._innovations(theta, logs[:, None])
         squares = np.vecdot(news, news / left)
-        scales = few.best_scale(squares)
-        values = len(few.design) * np.log(scales) + 0.5 * (np.log(left).sum(axis=1) + squares / scales**2)
-        best = int(values.argmin())
+        scales, best = few.best_scale(squares), int(few._depths(squares, left).argmin())
         return Solution(
             theta, float(scales[best]), self.model.noise, (float(logs[best]),) * len(self.nuisance)
         )
@@ -258,7 +287,7 @@ class SharedNoise(GeneralisedSquares):
         """
         at, found, free = self.unpack(z), self.neighbours, bool(self.nuisance)
         log_rho = _log_complement(-z[-1]) * found.step if free else self._log_rho(at)
-        p, squares = len(at.theta), 0.0
+        p, squares, bend = len(at.theta), 0.0, 0.0
         gradient, hessian = np.zeros(len(z)), np.zeros((len(z), len(z)))
         for rows, system, previous in self._pairs(at.theta):
             a, v = self._links(log_rho, rows)
@@ -276,11 +305,13 @@ class SharedNoise(GeneralisedSquares):
                 second = (q * q - 1 - 2 * a * a / v + 4 * a * by_squares) / v + pull * pull
                 gradient[-1] += first @ rise
                 hessian[-1, -1] += (second * rise) @ rise
-                if w > 1e-2:  # nearer 0, this term is unbounded for gaps between 1 and 2
-                    hessian[-1, -1] += (first * rise) @ (gaps * math.exp(-z[-1]) - 1) / w
+                bend += float((first * rise) @ (gaps * math.exp(-z[-1]) - 1)) / w
                 hessian[-1, :p] += slopes @ (rise * (q - 2 * a * pull) / v) + previous[:-1] @ (rise * pull)
                 if self._frees[0]:
                     hessian[-1, p] -= 2 * by_squares @ rise
+        # Gaps between 1 and 2 make this unbounded at ρ = 0. Near there it may only shorten a step.
+        if free and (z[-1] > 1e-2 or (bend > 0 and z[-1] > _LOWEST)):
+            hessian[-1, -1] += bend
         if self._frees[0]:
             hessian[p, :p] = -2 * gradient[:p]
             gradient[p], hessian[p, p] = len(self.design) - squares, 2 * squares
