@@ -23,7 +23,7 @@ class Binomial(Bernoulli):
     needs_trials = True
     unbounded = (
         "The points with no successes are perfectly separated from those with no failures, "
-        "so the likelihood keeps rising and no curve is best."
+        "or every trial ends alike, so the likelihood keeps rising and no curve is best."
     )
     script = NoiseScript(
         (
