@@ -168,3 +168,16 @@ def test_an_uncertainty_of_zero_names_its_row_and_the_remedy(run, rule, remedy, 
 def test_the_numbers_of_tubes_are_not_the_default_x(run):
     result = run("--json", "Tube,c,A\n1,0,0.1\n2,5,1.2\n3,20,4.1\n")
     assert agrees(result, smf.ols("A ~ c", pd.DataFrame({"c": [0, 5, 20], "A": [0.1, 1.2, 4.1]})).fit())
+
+
+def test_computed_columns_may_be_given_in_any_order(run):
+    result = run("--column b=a*2 --column a=v+1 --x t --y b --json")
+    assert agrees(result, smf.ols("I(2 * (v + 1)) ~ t", FRAME).fit())
+
+
+def test_a_circle_of_new_columns_is_named(run):
+    assert "circle: “a” needs “b”, which needs “a”" in run("--column a=b+1 --column b=a+1")
+
+
+def test_a_column_has_one_uncertainty(run):
+    assert "“v” is given an --uncertainty twice" in run("--y v --uncertainty v=1 --uncertainty V=2%")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from likeline.api.columns import find_column
 from likeline.api.errors import FitError, UsageError
 from likeline.api.options import FitOptions
-from likeline.document import column_edits, edits, row_filter
+from likeline.document import column_edits, computed, edits, row_filter
 from likeline.document.categories import is_categorical
 from likeline.document.document import Document, RowFilter
 from likeline.document.reshaping.stack import stack_columns
@@ -29,16 +29,40 @@ def assignments(given: Mapping[str, object] | Sequence[str]) -> list[str]:
     return [f"{name}={value}" for name, values in several.items() for value in values]
 
 
+def _sources_first(texts: list[str]) -> list[str]:
+    """Return the definitions, each after those that it uses. Raises FitError for a circle of several."""
+    from likeline.stats.expression.tokens import expression_tokens, right_side_start
+
+    names, uses = [], []
+    for text in texts:
+        with _refusing(f"The column “{text[:80]}” cannot be computed. "):
+            start = right_side_start(text)
+            uses.append({token.text.strip("{ }") for token in expression_tokens(text, start)})
+        names.append(text[: max(start - 1, 0)].strip("{ }"))
+    places = {name: names.index(name) for name in names if name}
+    needs = {
+        place: sorted({places[name] for name in used & places.keys()} - {place})
+        for place, used in enumerate(uses)
+    }
+    if all(source < place for place, sources in needs.items() for source in sources):
+        return texts
+    with _refusing():
+        return [texts[place] for place in computed.in_order(names, needs)]
+
+
 def define_columns(document: Document, options: FitOptions) -> Document:
     """Return the document with the computed columns, and then the uncertainties, that the options give."""
-    for text in assignments(options.column):
+    for text in _sources_first(assignments(options.column)) if options.column else ():
         with _refusing(f"The column “{text[:80]}” cannot be computed. "):
             document = column_edits.define_column(document, text)[0]
+    sizes: dict[str, str] = {}
     for text in assignments(options.uncertainty):
         name, sign, size = text.rpartition("=")
         if not (sign and name.strip() and size.strip()):
             raise UsageError(f"write {options.flag('uncertainty')} as COLUMN=SIZE, not “{text}”")
         index = find_column(document, name.strip().strip("{}"))
+        if sizes.setdefault(column := document.table.columns[index].name, size) != size:
+            raise UsageError(f"“{column}” is given an {options.flag('uncertainty')} twice")
         with _refusing():
             rule = column_edits.read_uncertainty(size, index)
             given = None if size == "none" else rule or find_column(document, size.strip().strip("{}"))

@@ -70,7 +70,7 @@ def formula_chain(columns: Columns, index: int, stop: Callable[[int], bool] = la
         if (one := waiting.pop()) not in needs:
             needs[one] = [] if stop(one) else operands(columns, one)
             waiting += needs[one]
-    return _in_order(columns, needs)
+    return in_order([column.name for column in columns], needs)
 
 
 def measured_sources(columns: Columns, index: int) -> list[int]:
@@ -113,11 +113,12 @@ def first_gap(columns: Columns, index: int, row: int) -> int:
     return index
 
 
-def _in_order(columns: Columns, needs: Mapping[int, list[int]]) -> list[int]:
+def in_order(names: Sequence[str], needs: Mapping[int, list[int]]) -> list[int]:
+    """Return the columns' places, each after those that it needs. Raises SpecError for a circle."""
     try:
         return list(TopologicalSorter(needs).static_order())
     except CycleError as error:
-        first, *others = (f"“{columns[index].name}”" for index in reversed(error.args[1]))
+        first, *others = (f"“{names[index]}”" for index in reversed(error.args[1]))
         circle = ", which needs ".join(others) if others[1:] else "itself"
         raise SpecError(f"The columns go round in a circle: {first} needs {circle}.") from None
 
@@ -132,7 +133,7 @@ def recomputed(table: DataTable, redefined: Collection[int] | None = ()) -> Data
     if not needs:
         return table
     stale = set(needs if redefined is None else redefined)
-    for index in filter(needs.__contains__, _in_order(columns, needs)):
+    for index in filter(needs.__contains__, in_order([column.name for column in columns], needs)):
         sources, base = [columns[one] for one in needs[index]], columns[index].base
         if text := next((source for source in sources if source.kind == "text"), None):
             raise SpecError(f"The column “{text.name}” holds text, so nothing can be computed from it.")
