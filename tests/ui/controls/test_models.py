@@ -139,7 +139,8 @@ def test_pinned_fits_compare_until_the_data_changes(launch):
     app.drag(app.pixel(7, 17), app.pixel(7, 9))
     assert panel.table.texts()[4] == ["AIC", score_text(app.fit.aic), "–"] and panel.caveats.isVisible()
     assert any(
-        app.drawn_near(app.editor.style.truth, app.pixel(x, -2.8 + 2.0643 * x), radius=2) for x in (6.2, 6.3)
+        app.drawn_near(app.editor.style.foreground, app.pixel(x, -2.8 + 2.0643 * x), radius=2)
+        for x in (6.2, 6.3)
     )
 
 

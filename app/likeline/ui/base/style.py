@@ -22,7 +22,7 @@ class Style:
     least_squares: str = "#E69F00"
     likelihood: str = "#0072B2"
     mine: str = "#B95C9B"
-    truth: str = "#009E73"  # also priors, and things that went well
+    truth: str = "#009E73"  # also things that went well
     warning: str = "#D55E00"
     glow: str = "#F0E442"
     scale: float = 1.0  # of type and marks
@@ -57,6 +57,11 @@ class Style:
     @property
     def em(self) -> float:
         return BASE_PIXELS * self.scale
+
+    @property
+    def prior(self) -> str:
+        """Return the colour of a prior and of lines drawn from it. Green would read as a verdict."""
+        return self.tint(self.muted, 0.85)
 
     def legible(self, colour: str) -> str:
         """A meaning's colour for text, which needs more contrast than a line does."""

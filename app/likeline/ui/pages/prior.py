@@ -45,7 +45,7 @@ class PriorPanel(Panel):
 
     def set_style(self, style: Style) -> None:
         super().set_style(style)
-        self.evidence.set_theme(style, style.truth)
+        self.evidence.set_theme(style, style.prior)
 
     def prepare(self, analysis: Analysis) -> object:
         return isinstance(analysis.cache.model.prior, Normal) and priors.unpenalised(analysis)

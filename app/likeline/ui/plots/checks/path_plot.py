@@ -75,11 +75,11 @@ class PathPlot(Plot):
             1.0 if len(self._slopes) > 6 else 1.8,
         )
         here, heights = painter.pixels(float(self._strength), self._slopes)
-        painter.vertical(here, style.truth, 2)
+        painter.vertical(here, style.prior, 2)
         painter.marks(np.full(len(heights), here), heights, style.likelihood, 4)
         if zeros := int((self._slopes == 0).sum()):
             painter.label(
-                here, painter.y.end, f"{zeros} of {len(heights)} exactly zero", style.truth, AROUND, bold=True
+                here, painter.y.end, f"{zeros} of {len(heights)} exactly zero", style.prior, AROUND, bold=True
             )
         for index in np.argsort(-np.abs(self._slopes))[:4]:
             if self._slopes[index]:

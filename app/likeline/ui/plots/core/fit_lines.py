@@ -78,7 +78,7 @@ def draw_fan(painter: PlotPainter, like: FittedCurve, thetas: Array, colour: str
 
 
 def pin_look(place: int, style: Style) -> tuple[str, Dash]:
-    return style.truth if place < 3 else style.muted, _PIN_DASHES[place % 3]
+    return style.foreground if place < 3 else style.muted, _PIN_DASHES[place % 3]
 
 
 def best_name(fit: Fit) -> str:
@@ -283,7 +283,7 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     found += [Key(pin.label, *pin_look(place, style)) for place, pin, _ in pins.drawable(analysis)]
     if fit and analysis.one_predictor and fit.error_root is not None:
         if fit.log_evidence is not None and analysis.display.posterior_lines:
-            found.append(Key(f"Drawn from the {'posterior' if fit.n else 'prior'}", style.truth))
+            found.append(Key(f"Drawn from the {'posterior' if fit.n else 'prior'}", style.prior))
         if analysis.display.confidence_band:
             found.append(
                 Key(

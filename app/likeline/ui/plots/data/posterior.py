@@ -21,4 +21,4 @@ def draw_posterior_lines(painter: PlotPainter, analysis: Analysis, fit: Fit) -> 
         return
     thetas = _draws(analysis)
     if thetas is not None:
-        draw_fan(painter, fit.best, thetas, painter.style.truth, 0.45)
+        draw_fan(painter, fit.best, thetas, painter.style.prior, 0.45)

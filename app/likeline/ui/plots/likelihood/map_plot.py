@@ -114,7 +114,7 @@ class MapPlot(Plot):
         if chart.fit.penalised:
             return [
                 Key("Likelihood", style.likelihood, "dashed"),
-                Key("Prior", style.truth),
+                Key("Prior", style.prior),
                 Key("Posterior, sliced at the MAP" if chart.through else "Posterior", style.foreground),
             ]
         kind = "slice" if chart.through else "profile" if len(chart.fit.names) > 2 else ""
@@ -218,7 +218,7 @@ class MapPlot(Plot):
         style, fit = painter.style, chart.fit
         draw_shading(painter, terrain, self._strength)
         draw_contours(painter, self._sse, style.least_squares, 1.8)
-        draw_contours(painter, self._prior, style.truth, 1.6)
+        draw_contours(painter, self._prior, style.prior, 1.6)
         draw_contours(painter, self.likelihood_contours, style.likelihood, 1.8, "dashed")
         draw_contours(painter, self._posterior, style.foreground, 1.6)
         if self._needle and 0 in chart.pair and fit.curve.has_intercept and not chart.centred:

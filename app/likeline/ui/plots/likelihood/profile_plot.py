@@ -56,7 +56,7 @@ class ProfilePlot(Plot):
                     Key("Slice: others held", self.theme.muted, "dotted"),
                 ]
             )
-            self.pane.name(Labels(x=chart.names[0], y="ℓ below its peak"))
+            self.pane.name(Labels(x=chart.names[0], y="ℓ − peak"))
             self.pane.aim(_span(chart), (-2.3 * self._drop, 0.3 * self._drop))
         assert self.pane.target is not None
         self._profile, self._slice = chart.cuts(self.pane.target[0])
