@@ -9,6 +9,7 @@ from likeline.reports.equation import equation, printed_parameters
 from likeline.reports.statistics import STATISTICS
 from likeline.stats.fitting.fit import Fit
 from likeline.stats.model.fitted_curve import FittedCurve
+from likeline.storage import examples
 from likeline.text.numbers import UNDEFINED, number, with_error
 from likeline.ui.base.style import Style
 from likeline.ui.controls.guesses import GuessList, KeepGuess, TypedLine
@@ -85,6 +86,21 @@ def _likelihood(analysis: Analysis, fit: Fit) -> list[Readout]:
     return figures + _readouts(analysis, fit, *(key for key, shown in extra.items() if shown))
 
 
+def _is_first_screen(analysis: Analysis, fit: Fit) -> bool:
+    """Return whether this is a line through the opening example, where each route shows only its own score.
+
+    An example loses its title once most of its points are the user's.
+    """
+    document, opening = analysis.document, examples.example("study")
+    return (
+        (document.table.title, document.table.credit) == (opening.title, opening.source)
+        and document.variables == opening.variables
+        and document.meets_least_squares
+        and fit.curve.straight
+        and not (document.squares_only or analysis.pages.derived)
+    )
+
+
 def _agreement(fit: Fit) -> str:
     digits = fit.agreement_digits
     if fit.penalised:
@@ -138,6 +154,7 @@ class Readouts(Panel):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.setObjectName("readouts")
+        self._brief = False
         self.least_squares, self.likelihood = Card("leastSquaresCard"), Card("likelihoodCard")
         self.mine, self.estimates = Card("myLineCard"), Card("estimatesCard")
         self.agreement, self.problem, self.notes = label(), label(wrap=True), label(wrap=True, muted=True)
@@ -194,12 +211,15 @@ class Readouts(Panel):
             self.agreement.setText("Refining…")
 
     def _show_fit(self, analysis: Analysis, fit: Fit, steady: bool) -> None:
+        if not steady:
+            self._brief = _is_first_screen(analysis, fit) and not self.editor.in_lesson
+        rows = 1 if self._brief else None
         written = _written(analysis, fit.least_squares)
         found_by = f"The line with the least {sweeps.sse_name(analysis)}, found by factorising a matrix."
         self.least_squares.fill(
             sweeps.route_name(fit),
             written,
-            _least_squares(analysis, fit),
+            _least_squares(analysis, fit)[:rows],
             steady=steady,
             meaning=found_by,
         )
@@ -207,7 +227,7 @@ class Readouts(Panel):
         self.likelihood.fill(
             best_name(fit),
             written if routes_look_alike(fit) else _written(analysis, likeliest_route(fit)),
-            _likelihood(analysis, fit),
+            _likelihood(analysis, fit)[:rows],
             steady=steady,
             meaning=found_by,
         )
@@ -235,7 +255,7 @@ class Readouts(Panel):
             return
         for widget in (self.likelihood, self.agreement):
             widget.setVisible(fit is not None and not analysis.document.squares_only)
-        self.estimates.setVisible(fit is not None)
+        self.estimates.setVisible(fit is not None and not self._brief)
         self.guesses.setVisible(bool(analysis.my_line or analysis.display.guesses))
         self.least_squares.setVisible(fit is not None and fit.least_squares is not None)
         say(self.problem, analysis.failure.text if analysis.failure else "")
