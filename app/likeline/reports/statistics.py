@@ -6,7 +6,7 @@ from functools import partial
 
 from likeline.analysis.analysis import Analysis
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference import anova, diagnostics, intervals
+from likeline.stats.inference import anova, diagnostics
 from likeline.text.numbers import digits_to_resolve, number, p_value
 
 Formatter = Callable[[float | None], str]
@@ -23,6 +23,12 @@ def score_text(value: float | None) -> str:
 def r2_text(value: float | None) -> str:
     """Return R² with places enough to show two digits of its gap from 1."""
     return number(value, min(digits_to_resolve(value or 0.0, (1 - (value or 0.0)) / 10), 12))
+
+
+def _chi2_p_value(_: Analysis, fit: Fit) -> float | None:
+    from likeline.stats.inference.intervals import chi2_p_value  # not at launch
+
+    return chi2_p_value(fit)
 
 
 @dataclass(frozen=True)
@@ -223,7 +229,7 @@ _TABLE = (
         "how often χ² would be this large if the curve and the errors were right.",
         "Chance of a larger χ² (p)",
         applies=lambda fit: fit.chi2 is not None,
-        compute=lambda _, fit: intervals.chi2_p_value(fit),
+        compute=_chi2_p_value,
         written=p_value,
         report_written=p_value,
         page_rank=1,

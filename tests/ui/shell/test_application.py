@@ -33,10 +33,18 @@ window = Window()
 window.show()
 window.grab()
 heavy = {"scipy", "pandas", "ziamath", "contourpy", "numpy.ma", "likeline.tables.cells.patterns"}
-print(window.editor.analysis.fit.n, *sorted(heavy & set(sys.modules)))
+heavy |= {f"likeline.stats.{name}" for name in ("expression", "solvers.search", "inference.checks")}
+heavy |= {"likeline.stats.inference.intervals"}
+heavy |= {f"likeline.analysis.{name}" for name in ("groups", "comparison")}
+heavy |= {f"likeline.ui.{name}" for name in ("export.figure", "lessons.bar", "pages.map", "pages.results")}
+from PySide6 import QtCore
+built = {"QXmlStreamReader"} & set(vars(QtCore))
+print(window.editor.analysis.fit.n, *sorted(heavy & set(sys.modules)), *built)
+import pyqtgraph
+print("QXmlStreamReader" in dir(QtCore), pyqtgraph.QtCore.QXmlStreamReader is QtCore.QXmlStreamReader)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
-    assert done.stdout.split() == ["8"], done.stderr
+    assert done.stdout.split() == ["8", "True", "True"], done.stderr
 
 
 def started(tmp_path, sabotage, *arguments, **variables):

@@ -13,7 +13,6 @@ from likeline.document import edits
 from likeline.document.document import Document, Span
 from likeline.stats.base.dataset import Array
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference.selection import coefficient_path
 from likeline.stats.model.priors import Lasso, Normal, Ridge
 
 FAMILIES = {"": "No prior", Ridge.family: Ridge.title, Lasso.family: Lasso.title, Normal.family: Normal.title}
@@ -68,6 +67,8 @@ def path(analysis: Analysis) -> CoefficientPath | None:
     if fit is None or prior is None or prior.strength is None:
         return None
     strengths = np.geomspace(*strength_span(analysis, prior.family), 60)
+    from likeline.stats.inference.selection import coefficient_path
+
     return CoefficientPath(strengths, coefficient_path(fit, strengths))
 
 

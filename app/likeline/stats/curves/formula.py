@@ -1,9 +1,10 @@
-"""Curves typed as formulas."""
+"""Curves typed as formulas. Menus list the named ones, so the language itself is loaded only when used."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,11 +12,12 @@ from likeline.stats.base.cached import cached_property
 from likeline.stats.base.dataset import Array, Dataset, Predictors
 from likeline.stats.base.failure import Failure
 from likeline.stats.curves.base import BoundCurve, Curve, Scaling
-from likeline.stats.expression.angles import calls_in_degrees, with_deg
-from likeline.stats.expression.autodiff import Tape
-from likeline.stats.expression.curve_parser import parse_curve_formula
-from likeline.stats.expression.printer import Language, as_latex, as_source, as_text, source_names, symbol
-from likeline.stats.expression.tree import Node, number, parameter
+
+if TYPE_CHECKING:
+    from likeline.stats.expression.autodiff import Tape
+    from likeline.stats.expression.curve_parser import ParsedCurve
+    from likeline.stats.expression.printer import Language
+    from likeline.stats.expression.tree import Node
 
 Held = tuple[tuple[str, float], ...]
 
@@ -26,7 +28,13 @@ def parse_formula(text: str) -> "Formula":
     return Formula(text.strip(), "Formula", text.strip())
 
 
-_parsed = lru_cache(maxsize=64)(parse_curve_formula)
+@lru_cache(maxsize=64)
+def _parsed(text: str) -> "ParsedCurve":
+    from likeline.stats.expression.curve_parser import parse_curve_formula
+
+    return parse_curve_formula(text)
+
+
 _OPERATION = re.compile(r"[-−+*×·/÷^²³√]|^(?:ln|log|log10|log2|sqrt|exp|sin|cos|tan)\b")
 _UNITS_OR_BRACES = re.compile(r"\{[^{}]*\}|(?<=\s)[(\[][^()\[\]]*[)\]]$")
 
@@ -38,16 +46,20 @@ class Formula(Curve):
     formula: str = field(compare=False)
 
     @property
-    def tree(self) -> Node:
+    def tree(self) -> "Node":
         return _parsed(self.formula).tree
 
     def in_degrees(self, data: Dataset) -> str | None:
         """Return the formula rewritten with deg(…), if it takes sines of an x that looks like degrees."""
+        from likeline.stats.expression.angles import calls_in_degrees, with_deg
+
         calls = calls_in_degrees(_parsed(self.formula).calls, data)
         return with_deg(self.formula, [*calls]) if calls else None
 
     def notes(self, data: Dataset) -> tuple[str, ...]:
         """Return a sentence for each way in which the formula may not mean what its author meant."""
+        from likeline.stats.expression.angles import calls_in_degrees, with_deg
+
         parsed, notes = _parsed(self.formula), []
         if calls := calls_in_degrees(parsed.calls, data):
             notes.append(
@@ -74,14 +86,20 @@ class Formula(Curve):
 
     def latex(self) -> str:
         """The right-hand side, in its own symbols."""
+        from likeline.stats.expression.printer import as_latex, symbol
+
         return as_latex(self.tree, {name: symbol(name) for name in (*self.parameter_names, *self.variables)})
 
-    def source_names(self, language: Language) -> tuple[str, ...]:
+    def source_names(self, language: "Language") -> tuple[str, ...]:
         """What `source` calls each of `parameter_names`."""
+        from likeline.stats.expression.printer import source_names
+
         return source_names(self.parameter_names, language)
 
-    def source(self, language: Language) -> str:
+    def source(self, language: "Language") -> str:
         """An expression in the variables and `source_names`. Python needs `np`, and `scipy` for erf."""
+        from likeline.stats.expression.printer import as_source
+
         leaves = dict(zip(self.parameter_names, self.source_names(language), strict=True))
         return as_source(self.tree, leaves | {name: name for name in self.variables}, language)
 
@@ -115,6 +133,9 @@ class BoundFormula(BoundCurve):
     positive: tuple[str, ...] = ()
 
     def __init__(self, family: Formula, held: Held) -> None:
+        from likeline.stats.expression.autodiff import Tape
+        from likeline.stats.expression.tree import number, parameter
+
         constants = {parameter(name): number(value) for name, value in held}
         self.names = tuple(name for name in family.parameter_names if parameter(name) not in constants)
         self.held = held
@@ -142,8 +163,11 @@ class BoundFormula(BoundCurve):
         return self._tape.stacked(theta, x, tuple(range(len(self.names))))
 
     @cached_property
-    def _by_point(self) -> tuple[Tape, int]:
+    def _by_point(self) -> tuple["Tape", int]:
         """The tape with a further predictor added to each parameter, and the number of the formula's own."""
+        from likeline.stats.expression.autodiff import Tape
+        from likeline.stats.expression.tree import Node, parameter
+
         count = max(self.family.variables.values()) + 1
         own = {
             parameter(name): Node("+", (parameter(name), Node("x", name=name, value=place)))
@@ -170,9 +194,13 @@ class BoundFormula(BoundCurve):
         return variables | dict(zip(self.names, values, strict=True))
 
     def text(self, values: Sequence[str], x_names: Sequence[str]) -> str:
+        from likeline.stats.expression.printer import as_text
+
         return as_text(self.tree, self._leaves(values, x_names))
 
     def latex(self, values: Sequence[str] | None, x_names: Sequence[str]) -> str:
+        from likeline.stats.expression.printer import as_latex, symbol
+
         pieces = [symbol(name) for name in self.names] if values is None else values
         return as_latex(self.tree, self._leaves(pieces, x_names))
 

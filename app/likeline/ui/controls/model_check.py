@@ -1,22 +1,29 @@
 """The model checks in the window: what their views share, and the one sentence beside the fit."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.cache import FitCache
-from likeline.analysis.checks import all_clear, findings, remedied
-from likeline.stats.inference.checks.base import Finding, Remedy
-from likeline.stats.inference.checks.registry import most_serious
 from likeline.ui.base.style import Style
 from likeline.ui.base.workers import Worker
 from likeline.ui.controls.rows import Row
 from likeline.ui.session.editor import Editor
 from likeline.ui.widgets.layouts import column, label, named, paint, say, tooltip
 
-_FIRST_WAIT_MS = 400  # the first checks load SciPy, which must not hold up the first picture
+if TYPE_CHECKING:
+    from likeline.stats.inference.checks.base import Finding, Remedy
+
+_FIRST_WAIT_MS = 400  # loading the checks and SciPy must not hold up the first picture
+
+
+def _findings(analysis: Analysis) -> "tuple[Finding, ...] | None":
+    from likeline.analysis.checks import findings
+
+    return findings(analysis)
 
 
 class RemedyButton(QPushButton):
@@ -30,12 +37,14 @@ class RemedyButton(QPushButton):
         self.clicked.connect(self._apply)
         self.hide()
 
-    def offer(self, remedy: Remedy | None) -> None:
+    def offer(self, remedy: "Remedy | None") -> None:
         self._remedy = remedy
         self.setText(remedy.label if remedy else "")
         self.setVisible(remedy is not None)
 
     def _apply(self) -> None:
+        from likeline.analysis.checks import remedied
+
         if self._remedy:
             self._editor.apply(self._remedy.label, remedied(self._editor.document, self._remedy))
 
@@ -83,14 +92,14 @@ class FindingsView(Row):
         if not analysis.cache.final:
             return
 
-        def arrived(found: tuple[Finding, ...] | None) -> None:
+        def arrived(found: "tuple[Finding, ...] | None") -> None:
             if self.editor.in_gesture:
                 return  # nothing may come or go now, and the gesture's end asks again
             self.found, self._checked = found or (), analysis.cache
             self.setEnabled(self.current)
             self.show_findings()
 
-        self._worker.submit(lambda cancel: findings(replace(analysis, draft=False, cancel=cancel)), arrived)
+        self._worker.submit(lambda cancel: _findings(replace(analysis, draft=False, cancel=cancel)), arrived)
 
 
 class ModelCheck(FindingsView):
@@ -103,11 +112,16 @@ class ModelCheck(FindingsView):
         self.setLayout(column(self.sentence, self.remedy, spacing=3))
 
     def show_findings(self) -> None:
-        style, worst, fit = self.theme, most_serious(self.found), self.editor.analysis.fit
+        style, fit, worst, passed = self.theme, self.editor.analysis.fit, None, False
+        if self.found:
+            from likeline.analysis.checks import all_clear
+            from likeline.stats.inference.checks.registry import most_serious
+
+            worst, passed = most_serious(self.found), bool(fit and all_clear(fit, self.found))
         self.remedy.offer(worst.remedy if worst else None)
         if worst:
             text, colour = f"⚠ {worst.text}", style.legible(style.warning)
-        elif fit and all_clear(fit, self.found):
+        elif passed:
             text, colour = "✓ Passes the model checks", style.legible(style.truth)
         else:
             text, colour = "", style.muted

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from likeline.document.document import Document
 
-_PRELOAD_MS = 700
+_BUILD_CLASSES_MS, _PRELOAD_MS = 200, 700
 NO_DISPLAY = "cannot open a window, as no display can be used. `likeline fit FILE` works without one."
 
 
@@ -43,6 +43,12 @@ def preload() -> None:
     import contourpy  # noqa: F401
     import scipy.special  # noqa: F401
 
+    import likeline.analysis.groups
+    import likeline.analysis.uncertainty
+    import likeline.stats.expression.angles
+    import likeline.stats.expression.autodiff
+    import likeline.stats.expression.curve_parser
+    import likeline.stats.expression.printer  # noqa: F401
     from likeline.ui.widgets.math_label import typeset
 
     typeset("x", "black", 12)
@@ -71,9 +77,9 @@ def _run(paths: Sequence[Path], document: "Document | None", shown: Callable[[],
     # Collection is left to a timer on this thread: a Qt object freed on a worker would crash.
     gc.disable()
     application = start_qt()
-    from pyqtgraph.util.garbage_collector import GarbageCollector
     from PySide6.QtCore import QTimer
 
+    from likeline.ui.base.pyqtgraph_import import build_classes_when_idle
     from likeline.ui.shell.window import Window
 
     window = Window(document)
@@ -81,8 +87,11 @@ def _run(paths: Sequence[Path], document: "Document | None", shown: Callable[[],
     window.show()
     shown()
     gc.freeze()
+    from pyqtgraph.util.garbage_collector import GarbageCollector  # not before `import_pyqtgraph` has run
+
     collector = GarbageCollector()
     QTimer.singleShot(0, lambda: window.files.start(*paths))
+    QTimer.singleShot(_BUILD_CLASSES_MS, build_classes_when_idle)
     QTimer.singleShot(_PRELOAD_MS, lambda: Thread(target=preload, daemon=True).start())
     status = application.exec()
     collector.timer.stop()

@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox
 
-from likeline.analysis import groups
 from likeline.analysis.analysis import Analysis
 from likeline.text.words import unbroken
 from likeline.ui.controls.curve.parameters import parameter_names
@@ -32,9 +31,13 @@ class SharingControl(Row):
         self.set_model(f"{'Share' if on else 'Separate'} {name}", shared=(*others, *[name] * on))
 
     def prepare(self, analysis: Analysis) -> object:
+        from likeline.analysis import groups
+
         return groups.tests(analysis)
 
     def show_analysis(self, analysis: Analysis, steady: bool) -> None:
+        from likeline.analysis import groups
+
         self.verdict.setEnabled(not steady)  # the Results page follows a drag
         if steady:
             return

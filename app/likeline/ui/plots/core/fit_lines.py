@@ -8,12 +8,10 @@ import numpy as np
 from likeline.analysis import pins, sweeps
 from likeline.analysis.analysis import Analysis
 from likeline.analysis.exploring import handles
-from likeline.analysis.uncertainty import level_text
 from likeline.reports.equation import equation
 from likeline.stats.base.dataset import Array, Dataset, Predictors
 from likeline.stats.curves.grouped import BoundGroups
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference import intervals
 from likeline.stats.model.fitted_curve import FittedCurve
 from likeline.text.escaping import one_line
 from likeline.text.numbers import number
@@ -107,6 +105,8 @@ def draw_bands(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
     display = analysis.display
     if not (display.confidence_band or display.prediction_band) or not analysis.one_predictor:
         return
+    from likeline.stats.inference import intervals
+
     x = painter.x.across(60)
     for at, colour in _each_group(painter, fit, x):
         bands = intervals.bands(fit, at, analysis.pages.level)
@@ -124,6 +124,8 @@ def draw_prediction(painter: PlotPainter, analysis: Analysis, fit: Fit) -> None:
         return
     if not painter.x.shows(x := painter.x.pixel(float(at[0]))):
         return
+    from likeline.stats.inference import intervals
+
     painter.vertical(x, painter.style.likelihood, 1, 0.5, "dotted")
     for place, colour in _each_group(painter, fit, np.array(at)):
         bands = intervals.bands(fit, place, analysis.pages.level)
@@ -284,6 +286,8 @@ def keys(analysis: Analysis, style: Style, detailed: bool) -> list[Key]:
     if fit and analysis.one_predictor and fit.error_root is not None:
         if fit.log_evidence is not None and analysis.display.posterior_lines:
             found.append(Key(f"Drawn from the {'posterior' if fit.n else 'prior'}", style.prior))
+        if analysis.display.confidence_band or analysis.display.prediction_band:
+            from likeline.analysis.uncertainty import level_text
         if analysis.display.confidence_band:
             found.append(
                 Key(

@@ -4,7 +4,6 @@ from likeline.analysis.analysis import Analysis
 from likeline.analysis.parts import part
 from likeline.stats.base.dataset import Array
 from likeline.stats.fitting.fit import Fit
-from likeline.stats.inference import intervals
 from likeline.ui.plots.core.fit_lines import draw_fan
 from likeline.ui.plots.core.painter import PlotPainter
 
@@ -13,6 +12,8 @@ _LINES = 24
 
 @part()
 def _draws(analysis: Analysis) -> Array | None:
+    from likeline.stats.inference import intervals
+
     return intervals.posterior_draws(analysis.fit, _LINES, 0) if analysis.fit else None
 
 
