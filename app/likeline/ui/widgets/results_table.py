@@ -18,7 +18,16 @@ from likeline.text.numbers import UNDEFINED
 from likeline.ui.widgets.layouts import tooltip
 from likeline.ui.widgets.table_copying import TableCopying
 
-_SMALLEST = 0.85  # of the usual type
+_SMALLEST, _SMALLEST_WRAPPED = 0.85, 0.8  # of the usual type
+
+
+def _two_line_width(metrics: QFontMetrics, text: str) -> int:
+    """Return the least width that the text needs when it may break at one space."""
+    words = text.split(" ")
+    return min(
+        max(metrics.horizontalAdvance(" ".join(part)) for part in (words[:at], words[at:]))
+        for at in range(len(words))
+    )
 
 
 class ResultsTable(QTableWidget):
@@ -26,6 +35,7 @@ class ResultsTable(QTableWidget):
         super().__init__()
         self.setAccessibleName(name)
         self._needs: list[int] = []  # each column's least width
+        self._wrapped_needs: list[int] = []  # and with two lines to a cell
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
@@ -68,7 +78,7 @@ class ResultsTable(QTableWidget):
             for across in range(len(texts) if meanings else 1):
                 if cell := self.item(down, across):
                     cell.setToolTip(tooltip(meanings[down] if meanings else texts[0]))
-        metrics, self._needs = QFontMetrics(QApplication.font()), []
+        metrics, self._needs, self._wrapped_needs = QFontMetrics(QApplication.font()), [], []
         for across, (heading, meaning) in enumerate(headings):
             self.setHorizontalHeaderItem(across, cell := QTableWidgetItem(heading))
             cell.setToolTip(tooltip(meaning))
@@ -76,24 +86,40 @@ class ResultsTable(QTableWidget):
                 metrics.horizontalAdvance(text)
                 for text in (*heading.split("\n"), *(texts[across] for texts in rows))
             )
-            self._needs.append(min(widest, 16 * metrics.height()) + round(0.7 * metrics.height()))
+            lines = heading.split("\n")
+            wrapped = max(
+                [_two_line_width(metrics, texts[across]) for texts in rows]
+                + [
+                    metrics.horizontalAdvance(line) if lines[1:] else _two_line_width(metrics, line)
+                    for line in lines
+                ]
+            )
+            for needs, width in ((self._needs, widest), (self._wrapped_needs, wrapped)):
+                needs.append(min(width, 16 * metrics.height()) + round(0.7 * metrics.height()))
         self._share_width()
-        self.verticalHeader().setDefaultSectionSize(round(1.5 * metrics.height()))
-        self._fit_height()
 
     def _share_width(self) -> None:
-        """Share out any spare width. Where a little is lacking, smaller type spares a cut-off number."""
-        room, needed, font = self.viewport().width(), sum(self._needs), QApplication.font()
-        full = font.pixelSize()
-        size = math.floor(full * room / needed) if _SMALLEST * needed <= room < needed else full
+        """Share out any spare width. Where some is lacking, use smaller type, then two lines to a row."""
+        room, font = self.viewport().width(), QApplication.font()
+        wraps = _SMALLEST_WRAPPED * sum(self._wrapped_needs) <= room < _SMALLEST * sum(self._needs)
+        needs = self._wrapped_needs if wraps else self._needs
+        needed, full = sum(needs), font.pixelSize()
+        self.setWordWrap(wraps)
+        header, align = self.horizontalHeader(), Qt.AlignmentFlag
+        header.setDefaultAlignment(align(align.AlignCenter.value | wraps * Qt.TextFlag.TextWordWrap.value))
+        header.setMinimumHeight(wraps * round(2.4 * QFontMetrics(font).height()))
+        self.verticalHeader().setDefaultSectionSize(round((1.5 + wraps) * QFontMetrics(font).height()))
+        shrinks = room < needed and (wraps or _SMALLEST * needed <= room)
+        size = math.floor(full * room / needed) if shrinks else full
         if size != self.font().pixelSize() and size > 0:
             font.setPixelSize(size)
             self.setFont(font)
             self.horizontalHeader().setFont(font)
-        widths = [math.ceil(need * size / full) for need in self._needs]
+        widths = [math.ceil(need * size / full) for need in needs]
         spare = (room - sum(widths)) // max(len(widths), 1) if size < full or room > needed else 0
         for across, width in enumerate(widths):
             self.setColumnWidth(across, width + spare)
+        self._fit_height()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -109,7 +135,8 @@ class ResultsTable(QTableWidget):
     def _fit_height(self) -> None:
         bar = self.horizontalScrollBar()
         spare = bar.sizeHint().height() if bar.maximum() else 0
-        headings = 0 if self.horizontalHeader().isHidden() else self.horizontalHeader().sizeHint().height()
+        header = self.horizontalHeader()
+        headings = 0 if header.isHidden() else max(header.sizeHint().height(), header.minimumHeight())
         self.setFixedHeight(headings + self.verticalHeader().length() + spare)
 
     def texts(self) -> list[list[str]]:
