@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
@@ -105,3 +106,33 @@ def test_each_pages_help_opens_at_its_own_section(app):
     assert manual.text.textCursor().block().text() == "Compare" and manual.text.cursorRect().top() < 60
     app.window.commands["glossary"].trigger()
     assert "Reduced χ²" in manual.text.toPlainText()
+
+
+def test_the_opening_example_shows_only_each_score_and_other_data_its_estimates(launch):
+    app = launch(examples.example("study").document())
+    app.drag(app.pixel(8.2, 73), app.pixel(8.2, 60))
+    shown = app.text("readouts")
+    assert "SSE" in shown and "Log-likelihood" in shown and "Same line" in shown
+    assert "±" not in shown and "R²" not in shown
+    shown = launch(points([1, 2, 3, 4, 5], [2, 4, 5, 4, 5])).text("readouts")
+    assert "0.60 ± 0.28" in shown and "R²" in shown
+
+
+def test_the_maps_axes_hold_still_as_sigma_moves(launch):
+    app = launch(examples.example("study").document())
+    plot = app.panel("map").findChild(QWidget, "mapPlot")
+    before, widths = plot.pane.target, []
+    for sigma in ("1", "3", "7"):
+        app.type(app.control("scale").slider.box, sigma)
+        assert plot.pane.target == before
+        slopes = plot.likelihood_contours[0][:, 0]
+        widths.append(np.nanmax(slopes) - np.nanmin(slopes))
+    assert np.divide(widths, widths[0]) == pytest.approx([1, 3, 7], rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["co2", "stack-loss", "decay-counts"])
+def test_every_column_of_the_estimates_shows_in_a_small_window(launch, name):
+    app = launch(examples.example(name).document())
+    app.window.resize(1024, 768)
+    table = app.block("estimates").table
+    assert table.horizontalHeader().length() <= table.viewport().width()

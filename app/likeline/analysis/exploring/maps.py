@@ -18,6 +18,7 @@ from likeline.stats.model.fitted_curve import FittedCurve
 
 LEVELS = (0.68, 0.95, 0.99)
 _STEPS = np.linspace(0, 1, 44)
+_MOST_RATIO = 12  # of a fixed scale to the likeliest, either way; past it the axes follow the contours
 _MARGIN = 1.25
 _FEWEST_CELLS = 1.3  # across one standard error of the valley
 _FURTHEST = 0.7  # how far the map grows, in its own widths, to take in a line
@@ -90,15 +91,29 @@ class ParameterMap:
         """Room for the outer contour."""
         fit, drop = self.fit, self.drops()[-1]
         radius = math.sqrt(fit.residual_df * math.expm1(min(2 * drop / fit.n, 6)) if fit.uses_t else 2 * drop)
+        return self._spans_within(radius)
+
+    def _spans_within(self, radius: float) -> tuple[Span, Span]:
+        """Return the spans that reach this many standard errors from the peak, and a margin more."""
         (x, y), (across, up) = (
-            self.locate((self.through or fit.best).theta),
+            self.locate((self.through or self.fit.best).theta),
             self._reaches() * radius * _MARGIN,
         )
         return (float(x - across), float(x + across)), (float(y - up), float(y + up))
 
+    def _still_spans(self) -> tuple[Span, Span]:
+        """Return `peak_spans` as if the scale were estimated, so that moving it leaves the axes still."""
+        fit, ratio = self.fit, sweeps.scale_ratio(self.analysis)
+        if not ratio or fit.penalised or fit.residual_df < 1:
+            return self.peak_spans()
+        radius = math.sqrt(2 * self.drops()[-1])
+        if fit.is_least_squares:  # the F region, in standard errors at the likeliest σ
+            radius = math.sqrt(fit.n * math.expm1(min(radius**2 / fit.residual_df, 6)))
+        return self._spans_within(radius / min(max(ratio, 1 / _MOST_RATIO), _MOST_RATIO))
+
     def spans(self, start: Array | None = None) -> tuple[Span, Span]:
         """Room too for the other optimum and my line, within reason; or for all of a walk from `start`."""
-        fit, (low, high) = self.fit, np.array(self.peak_spans()).T
+        fit, (low, high) = self.fit, np.array(self._still_spans()).T
         lines = (fit.best, self.reference(), self.analysis.my_line if start is None else None)
         places = self.locate(np.array([line.theta for line in lines if line is not None]))
         places = np.clip(places, low - _FURTHEST * (high - low), high + _FURTHEST * (high - low))
