@@ -136,3 +136,12 @@ def test_every_column_of_the_estimates_shows_in_a_small_window(launch, name):
     app.window.resize(1024, 768)
     table = app.block("estimates").table
     assert table.horizontalHeader().length() <= table.viewport().width()
+
+
+def test_under_pins_in_a_small_window_the_degree_plots_do_not_overlap(launch):
+    app = launch(edits.set_model(examples.example("study").document(), curve="poly:2"))
+    app.window.resize(1024, 600)
+    panel = app.panel("compare")
+    app.push("Pin this fit")
+    upper, _, lower, _ = (plot.geometry() for plot in panel.plots)
+    assert upper.bottom() < lower.top()

@@ -18,9 +18,9 @@ from likeline.stats.solvers.qr import reduce, reduce_rows
 from likeline.text.words import plural
 
 METHODS = {
-    "descent": "Gradient descent on mean squared error (MSE)",
-    "ascent": "Gradient ascent on log-likelihood (ℓ)",
-    "newton": "Newton's method on log-likelihood (ℓ)",
+    "descent": "Gradient descent on MSE",
+    "ascent": "Gradient ascent on ℓ",
+    "newton": "Newton's method on ℓ",
 }
 MAX_STEPS = 10_000
 # In squared standard errors from the optimum: converged, and (as a multiple of the start's) diverged.

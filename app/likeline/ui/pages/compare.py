@@ -122,6 +122,8 @@ class ComparePanel(Panel):
         super().set_style(style)
         for plot in self.plots:
             plot.setMinimumHeight(round(12 * style.em))
+        # Two rows of plots and the advice: with less, the plots overlap where the page should scroll.
+        self._degrees.setMinimumHeight(round(29 * style.em))
 
     def _chosen(self) -> int:
         count, chosen = len(self.editor.document.pins), self.table.currentColumn() - 2
