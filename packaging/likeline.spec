@@ -31,6 +31,8 @@ found = Analysis(
         if file.parts[0] in ("ziamath", "ziafont", "latex2mathml") and file.suffix in (".ttf", ".txt")
     ],
     excludes=list(contents.EXCLUDED_MODULES),
+    # Windows has two programs, and each would hold its own copy of these large libraries.
+    module_collection_mode={"scipy": "pyc", "pandas": "pyc"} if sys.platform == "win32" else None,
 )
 
 
