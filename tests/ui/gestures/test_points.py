@@ -225,7 +225,7 @@ def test_made_up_data_repeats_with_its_seed_and_shows_the_true_line(launch):
         1, abs=0.05
     )
     assert list(xy(app)[1]) == list(examples.generated(examples.Recipe(n=4000)).table.columns[1].base)
-    assert app.drawn(app.editor.style.truth).any()
+    assert all(app.drawn_near(app.editor.style.foreground, app.pixel(x, 2 + 0.5 * x)) for x in (2, 5, 8))
 
 
 def test_an_unexpected_exception_is_logged_and_shown_and_the_points_survive(app, monkeypatch, tmp_path):
