@@ -146,3 +146,16 @@ def test_many_points_on_a_tight_bend_reach_the_same_minimum_as_newtons_method(mo
     quick = fitted(data, "a*exp(-x^2/b)", sigma=1.0)
     monkeypatch.setattr(ErrorsInX, "shortcut", lambda *_: None)
     assert quick.chi2 == pytest.approx(fitted(data, "a*exp(-x^2/b)", sigma=1.0).chi2, rel=1e-9)
+
+
+@pytest.mark.parametrize("seed", [4, 10, 18, 24, 46, 54])
+def test_a_wave_keeps_its_period_and_a_phase_within_pi(seed):
+    def wave(x, b):
+        return b[0] * np.sin(2 * np.pi * x / b[1] + b[2]) + b[3]
+
+    rng, n, truth = np.random.default_rng(seed), 20 if seed % 3 else 14, np.array([5, 4, 3.1, 12])
+    x, x_error, y_error = np.linspace(0.5, 10, n), rng.uniform(0.05, 0.2, n), rng.uniform(0.1, 0.6, n)
+    data = with_bars(rng.normal(x, x_error), rng.normal(wave(x, truth), y_error), x_error, y_error)
+    expected = odr_fit(wave, data.x[0], data.y, truth, weight_x=x_error**-2, weight_y=y_error**-2).beta
+    expected[2] = np.angle(np.exp(1j * expected[2]))
+    assert fitted(data, "sinusoid", sigma=1.0).parameters == pytest.approx(expected, rel=1e-4)

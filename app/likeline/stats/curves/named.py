@@ -60,6 +60,8 @@ class _BoundNamed(BoundFormula):
         # A falling response has a negative Hill slope, not its top below its bottom.
         if free >= {"bottom", "top", "hill"} and named["top"] < named["bottom"]:
             named |= {"bottom": named["top"], "top": named["bottom"], "hill": -named["hill"]}
+        if "phi" in free and abs(named["phi"]) > math.pi:
+            named["phi"] = math.remainder(named["phi"], math.tau)
         return np.array(list(named.values()))
 
     def adopt(self, theta: Array, scaling: Scaling) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from likeline.stats.base.dataset import Array, Dataset
 from likeline.stats.base.failure import CancelCheck, Failure, FailureCode
+from likeline.stats.curves.formula import BoundFormula
 from likeline.stats.fitting.least_squares import linearised_at, optima_of
 from likeline.stats.fitting.likelihood import likelihood_fit, with_note
 from likeline.stats.fitting.result import Fit
@@ -82,7 +83,8 @@ def best_of_starts(
     best = _likeliest([found for found in fits if _sound(found)] or fits, few)
     if isinstance(best, Fit) and (signed := [*trusted, *starts]):
         turned = with_signs_of(signed[0], best.best.theta, few)
-        if turned is not best.best.theta and isinstance(
+        turned = curve.conventional(turned, given) if isinstance(curve, BoundFormula) else turned
+        if (turned != best.best.theta).any() and isinstance(
             again := _climb(turned, reference, design, model, cancel), Fit
         ):
             return replace(again, notes=best.notes) if _is_close(few, again.best.theta, turned) else best

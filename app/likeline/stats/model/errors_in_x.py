@@ -20,6 +20,7 @@ from likeline.stats.numerics.linalg import products
 from likeline.stats.numerics.newton import Derivatives, Status, definite_root
 
 _MANY, _MOST_ROUNDS = 2000, 20
+_WORSE = 2.0  # times the least upright sum of squares, past which another optimum is no start
 _NUDGE = 1e-3  # in error bars on x: the step by which the Jacobian is differenced
 _SLOPES = np.tan(np.linspace(-0.5, 0.5, 48, endpoint=False) * math.pi + math.pi / 96)
 
@@ -124,12 +125,15 @@ class ErrorsInX(GeneralisedSquares):
         return replace(drawn, x=(data.x[0] + across * data.x_error, *drawn.x[1:]))
 
     def starts(self, guesses: list[Array]) -> list[Array]:
-        """Return the guesses, and for a line the best of a fan of slopes, as χ² can have several minima."""
+        """Return the guesses that follow the points; for a line, the dips of χ² in a fan of slopes."""
         few = self.design.thinned(200)
         data, curve = few.data, few.curve
         assert data.x_error is not None and data.y_error is not None
         if not (curve.straight and curve.linear and len(curve.names) == 2 and curve.has_intercept):
-            return guesses
+            # A wave that is fast and tall enough passes near any points, so its low χ² means nothing.
+            upright = [float(np.square(few.residuals(theta)).sum()) for theta in guesses]
+            limit = _WORSE * upright[0]
+            return [theta for theta, total in zip(guesses, upright, strict=True) if not total > limit]
         rises = np.append(_SLOPES * 0.5 * np.ptp(data.y), guesses[0][1])[:, None]
         weights = 1 / (data.y_error**2 + (rises * (data.x_error / curve.scaling[0][1])) ** 2)
         left = data.y - rises * few.rows(guesses[0])[1]
