@@ -169,7 +169,8 @@ def test_on_windows_threads_switch_after_a_wait_that_is_not_rounded_to_nothing(q
 def test_a_system_font_that_is_not_installed_gives_way_to_a_sans_serif(qapp, windows):
     qapp.setFont(QFont("MS Shell Dlg"))
     desktop.adapt(qapp)
-    assert qapp.font().family() in set(QFontDatabase.families()) & set(desktop._SANS_SERIF)
+    family = qapp.font().family()
+    assert family in QFontDatabase.families() and (family in desktop._SANS_SERIF or family.endswith(" Sans"))
 
 
 @pytest.mark.parametrize(("colour", "paper"), [(0x202020, "#000000"), (0xEFFAFF, "#FFFFFF")])

@@ -2,11 +2,12 @@
 
 import sys
 from functools import cache
+from itertools import chain
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAccessibilityHints, QFont, QFontDatabase, QGuiApplication, QStyleHints
 
-_SANS_SERIF = ("Segoe UI", "Tahoma", "Arial", "DejaVu Sans")
+_SANS_SERIF = ("Segoe UI", "Tahoma", "Arial")
 _COLOR_WINDOW = 5
 _ACCESSIBILITY = r"HKEY_CURRENT_USER\Software\Microsoft\Accessibility"
 
@@ -25,8 +26,11 @@ def adapt(application: QGuiApplication) -> None:
         sys.setswitchinterval(0.001)
         ctypes.windll.winmm.timeBeginPeriod(1)
         # Wine names a font that it may not have, and Qt then takes the first in the alphabet.
-        if family := next(filter(QFontDatabase.hasFamily, (application.font().family(), *_SANS_SERIF)), ""):
-            application.setFont(QFont(family, application.font().pointSize()))
+        installed, usual = QFontDatabase.families(), application.font()
+        known = (name for name in _SANS_SERIF if name in installed)
+        others = (name for name in installed if name.endswith(" Sans"))
+        if usual.family() not in installed and (family := next(chain(known, others), "")):
+            application.setFont(QFont(family, usual.pointSize()))
 
 
 @cache

@@ -1,11 +1,10 @@
 """Background work in which only the newest request matters."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from threading import Event, Thread
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from likeline.stats.base.failure import CancelCheck, Cancelled
 
@@ -16,14 +15,10 @@ _between_frames = Event()
 _between_frames.set()
 
 
-@contextmanager
-def workers_paused() -> Iterator[None]:
-    """Hold workers at their next cancel check, so that a frame need not compete for the interpreter."""
+def pause_workers() -> None:
+    """Hold workers at their next cancel check until this frame is painted, so that it has the interpreter."""
     _between_frames.clear()
-    try:
-        yield
-    finally:
-        _between_frames.set()
+    QTimer.singleShot(0, _between_frames.set)  # timers run after the paints that are pending
 
 
 class Worker(QObject):

@@ -4,7 +4,6 @@ import math
 import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -15,7 +14,6 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
-    QGuiApplication,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
@@ -30,7 +28,7 @@ from PySide6.QtWidgets import QGraphicsView, QSizePolicy
 from likeline.analysis.analysis import Analysis
 from likeline.ui.base.selection import Selection
 from likeline.ui.base.style import BASE_PIXELS, LIGHT, Style
-from likeline.ui.base.workers import workers_paused
+from likeline.ui.base.workers import pause_workers
 from likeline.ui.plots.core.painter import Dash, PlotPainter, Shape, pen_of
 from likeline.ui.plots.core.pane import Pane
 from likeline.ui.plots.core.scale import AxisScale
@@ -265,8 +263,7 @@ class Plot(pg.GraphicsView):
             pane.paint(qt_painter)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        pause = workers_paused() if QGuiApplication.mouseButtons() else nullcontext()
-        with pause, QPainter(self.viewport()) as qt_painter:
+        with QPainter(self.viewport()) as qt_painter:
             try:
                 qt_painter.drawPixmap(0, 0, self._current_backdrop())
                 region = event.region()
@@ -372,8 +369,8 @@ class Plot(pg.GraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
-            with workers_paused():
-                self.input.drag(event.position())
+            pause_workers()
+            self.input.drag(event.position())
         else:
             self.input.hover(event.position())
 
