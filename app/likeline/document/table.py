@@ -23,9 +23,11 @@ def as_rows(rows: Sequence[int] | Indices) -> Indices:
 
 def union(*sets: Indices) -> Indices:
     """Sorted rows without repeats. A stable sort merges sorted runs in linear time."""
-    rows = np.sort(np.concatenate(sets), kind="stable")
-    distinct: Indices = rows[np.diff(rows, prepend=-1) != 0]
-    return distinct
+    rows = np.concatenate(sets)
+    rows.sort(kind="stable")
+    new = np.ones(len(rows), bool)
+    new[1:] = rows[1:] != rows[:-1]
+    return rows if new.all() else rows[new]
 
 
 def without(rows: Indices, unwanted: Indices) -> Indices:

@@ -52,13 +52,15 @@ def rows_in(analysis: Analysis, pane: Pane, box: QRectF) -> Indices:
 
 def next_row(analysis: Analysis, row: int | None, direction: int) -> int | None:
     """The next point from left to right, wrapping round; excluded points count too."""
-    rows, x, _ = (np.concatenate(parts) for parts in zip(*_groups(analysis), strict=True))
-    if not len(rows):
-        return None
-    x, order = x * direction, rows * direction
-    if row is not None and (rows == row).any():
-        here = x[rows == row][0]
-        ahead = (x > here) | ((x == here) & (order > row * direction))
-        if ahead.any():
-            x, order = x[ahead], order[ahead]
-    return int(order[x == x.min()].min()) * direction
+    groups = [(rows, x) for rows, x, _ in _groups(analysis)]
+    beyond, first = (np.greater, np.min) if direction > 0 else (np.less, np.max)
+    ahead = [np.ones(len(rows), bool) for rows, _ in groups]
+    if row is not None and (here := [place for rows, x in groups for place in x[rows == row]]):
+        later = [beyond(x, here[0]) | ((x == here[0]) & beyond(rows, row)) for rows, x in groups]
+        ahead = later if any(mask.any() for mask in later) else ahead
+    found = []
+    for (rows, x), mask in zip(groups, ahead, strict=True):
+        if mask.any():
+            place = first(x, where=mask, initial=direction * np.inf)
+            found.append((place * direction, int(first(rows[mask & (x == place)])) * direction))
+    return min(found)[1] * direction if found else None
