@@ -31,7 +31,7 @@ def union(*sets: Indices) -> Indices:
 
 
 def without(rows: Indices, unwanted: Indices) -> Indices:
-    return rows[~np.isin(rows, unwanted)]
+    return rows[~np.isin(rows, unwanted)] if len(unwanted) else rows
 
 
 def position(rows: Indices, row: int) -> int | None:

@@ -21,7 +21,7 @@ def import_pyqtgraph() -> None:
     listers = {module: module.__dir__ for module in _MODULES}
     for module in listers:
         forwarder = ModuleType(module.__name__.replace("PySide6", "pyqtgraph.Qt"))
-        vars(forwarder)["__getattr__"] = partial(getattr, module)
+        vars(forwarder)["__getattr__"] = partial(_fetch, module, forwarder)
         sys.modules[forwarder.__name__] = forwarder
         vars(module)["__dir__"] = list
     try:
@@ -29,6 +29,10 @@ def import_pyqtgraph() -> None:
     finally:
         for module, lister in listers.items():
             vars(module)["__dir__"] = lister
+
+
+def _fetch(source: ModuleType, forwarder: ModuleType, name: str) -> object:
+    return vars(forwarder).setdefault(name, getattr(source, name))  # kept, as every frame asks again
 
 
 def build_classes_when_idle() -> None:
