@@ -56,10 +56,12 @@ def test_a_curve_along_the_edge_of_its_range_has_the_intervals_that_slsqp_finds(
         def loss(free):
             mean = curve(x, *lift(free)).clip(1e-12, top - 1e-12)
             rest = mean if noise == "poisson" else -special.xlog1py(1 - y, -mean)
-            return (rest - special.xlogy(y, mean)).sum()
+            return (rest - special.xlogy(y, mean)).mean()  # on the sum, SLSQP can stall outside the range
 
         inside = optimize.NonlinearConstraint(lambda free: curve(x, *lift(free)), 0, top)
-        return optimize.minimize(loss, start, method="SLSQP", constraints=inside, tol=1e-11)
+        least = optimize.minimize(loss, start, method="SLSQP", constraints=inside, tol=1e-11)
+        assert least.success
+        return least
 
     best = least_loss(lambda free: free, found.parameters).fun
     for index, limits in enumerate(profile_intervals(found)):
@@ -68,4 +70,4 @@ def test_a_curve_along_the_edge_of_its_range_has_the_intervals_that_slsqp_finds(
             for value in np.linspace(found.parameters[index], limit, 4)[1:]:
                 held = least_loss(lambda free, i=index, v=value: np.insert(free, i, v), others)
                 others = held.x
-            assert held.fun - best == pytest.approx(likelihood_drop(found, 1), abs=1e-3)
+            assert len(x) * (held.fun - best) == pytest.approx(likelihood_drop(found, 1), abs=1e-3)
