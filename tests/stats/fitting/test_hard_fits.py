@@ -142,8 +142,19 @@ def test_a_probability_that_rounds_to_one_leaves_the_errors_alone():
     assert found.std_errors == pytest.approx(sm.Logit(near.y, design(near)).fit(disp=0).bse)
 
 
-def test_parameters_that_run_away_along_the_edge_are_no_fit():
-    assert "converge" in fit(drawn("bernoulli", 30, 1), model_of("michaelis-menten", "bernoulli")).text
+@pytest.mark.parametrize("jitter", [0, 1e-15, -1e-15, 3e-15])
+def test_a_maximum_on_the_edge_is_found_where_least_squares_runs_away(jitter):
+    data = drawn("bernoulli", 30, 1)
+    x, y = data.x[0] + jitter * np.arange(30), data.y
+
+    def loss(k):
+        shape = x / (k + x)
+        return -stats.bernoulli.logpmf(y, shape / shape.max()).sum()
+
+    best = optimize.minimize_scalar(loss, bounds=(3, 100), method="bounded")
+    found = fitted(sample_of(x, y), "michaelis-menten", "bernoulli")
+    assert found.at_edge and best.fun < loss(1e9) - 0.1
+    assert (found.parameters[1], found.log_likelihood) == pytest.approx((best.x, -best.fun), rel=1e-5)
 
 
 def test_a_poor_local_optimum_is_not_passed_off_while_a_better_curve_runs_away():

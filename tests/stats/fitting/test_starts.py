@@ -98,9 +98,11 @@ def test_huber_converges_where_wild_points_make_the_curves_own_curvature_count(s
     assert all(found.estimates[width] > 0 for width in "st" if width in found.estimates)
 
 
-def test_a_curve_that_wild_points_pull_without_end_is_refused_for_that_reason():
+@pytest.mark.parametrize("jitter", [0, 2e-16, -2e-16, 5e-16])
+def test_a_curve_that_wild_points_pull_without_end_is_refused_for_that_reason(jitter):
     case = with_outliers(651)
-    assert "Wild points" in fit(case.data, case.model()).text
+    jittered = replace(case.data, x=(case.data.x[0] * (1 + jitter),))
+    assert "Wild points" in fit(jittered, case.model()).text
     case.noise = "student-t:4"
     assert fit(case.data, case.model()).estimates == pytest.approx(case.truth, rel=0.2)
 

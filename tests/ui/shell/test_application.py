@@ -65,12 +65,21 @@ import os, likeline.ui.shell.alert as alert
 del os.environ["QT_QPA_PLATFORM"]
 alert._show_box = lambda message: print("box:", message)
 """
+BREAK_QT = """
+class Broken:
+    def find_spec(name, *_):
+        if name == "PySide6":
+            raise ImportError("DLL load failed while importing PySide6")
+sys.meta_path.insert(0, Broken)
+"""
 
 
 def test_a_failure_to_load_qt_is_logged_and_shown_with_no_console(tmp_path):
-    done, log = started(tmp_path, f"{SHOW_BOXES}sys.modules['PySide6'] = sys.stderr = None")
+    done, log = started(tmp_path, f"{SHOW_BOXES}{BREAK_QT}sys.stderr = None")
     assert done.returncode == 1 and "Traceback" in log and "PySide6" in log
-    assert done.stdout.startswith("box: Cannot start (ModuleNotFoundError") and "likeline.log" in done.stdout
+    assert (
+        done.stdout.startswith("box: Cannot start (ImportError: DLL load") and "likeline.log" in done.stdout
+    )
 
 
 def test_a_crash_leaves_its_stack_in_the_log(tmp_path):

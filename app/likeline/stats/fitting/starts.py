@@ -69,6 +69,13 @@ def best_of_starts(
         if not any(theta is other for other in tried) and not any(_is_close(few, theta, t) for t in reached):
             tried.append(theta)
             outcomes.append(_climb(theta, reference, design, model, cancel))
+    if model.noise.discrete and not any(isinstance(found, Fit) for found in outcomes):
+        # Least squares can run away where the edge of the range stops the likelihood, so start afresh.
+        outcomes.append(
+            _climb(curve.from_parameters(np.ones(len(curve.names))), reference, design, model, cancel)
+        )
+    if limit < math.inf:
+        outcomes = [NOT_CONVERGED if _has_run_away(found, starts[0]) else found for found in outcomes]
     floor = max((_start_height(design, model, theta, cancel) for theta in trusted), default=-math.inf)
     floor -= 1e-9 * (abs(floor) + len(design))
     fits = [found for found in outcomes if isinstance(found, Fit) and found.highest_log_likelihood >= floor]
@@ -177,6 +184,13 @@ def _is_close(design: Design, theta: Array, other: Array) -> bool:
 
 def _sound(found: Fit) -> bool:
     return found.std_errors is not None or found.at_edge or found.exact
+
+
+def _has_run_away(found: Fit | Failure, start: Array) -> bool:
+    """Say whether a climb stopped only because ℓ grew level, far out. Rounding decides whether one does."""
+    if isinstance(found, Failure) or _sound(found):
+        return False
+    return bool((np.abs(found.best.theta) > 1e3 * np.abs(start).max()).any())
 
 
 def _start_height(design: Design, model: Model, theta: Array, cancel: CancelCheck) -> float:

@@ -34,7 +34,7 @@ _MS_A_DAY = 86_400_000
 def _round_dates(days: float) -> Iterator[float]:
     moment = np.datetime64(round(days * _MS_A_DAY), "ms")
     for unit in ("Y", "M", "D", "h", "m", "s", "ms"):
-        for start in moment.astype(f"datetime64[{unit}]") + np.arange(2):
+        for start in moment.astype(f"datetime64[{unit}]") + np.arange(2).astype(f"timedelta64[{unit}]"):
             yield int(start.astype("datetime64[ms]").astype(np.int64)) / _MS_A_DAY
 
 
