@@ -45,7 +45,14 @@ def needed(place, origin, kind):
     return contents.ships(place) and (not from_system or contents.carried(Path(place).name))
 
 
-files = [entry for entry in found.binaries + found.datas if needed(*entry)]
+def preferring_pythons_own(place, origin, kind):
+    """A Python from conda-forge has its own expat, and cannot use the older one that Qt leads to."""
+    own = Path(sys.base_prefix, "lib", place)
+    is_shared = sys.platform == "linux" and kind == "BINARY" and not in_wheel(origin)
+    return place, str(own) if is_shared and own.is_file() else origin, kind
+
+
+files = [preferring_pythons_own(*entry) for entry in found.binaries + found.datas if needed(*entry)]
 
 noticed = {file.parts[0] for library in notices.shipped_libraries() for file in library.files} | {
     "PyInstaller"
